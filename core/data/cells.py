@@ -1,0 +1,126 @@
+"""Bring cells into one spelling: unique names, one kind of missing, numbers as Python writes them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..errors import quoted
+
+MISSING_SPELLINGS = frozenset(
+    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "#NV", "\\N"}
+)
+# Among words these are often real answers, so they mean "missing" only among numbers.
+_MISSING_AMONG_NUMBERS = frozenset(
+    {"-", "--", "–", "—", ".", "na", "n.a.", "none", "missing", "unknown", "#div/0!", "#value!", "#num!"}
+)
+PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_UNIT_SIGNS = "[$€£¥%]"
+_SPACING = "[ '’\u00a0\u202f]"
+_POINT_NUMBER = rf"{PLAIN_NUMBER}|[+-]?[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?:\.[0-9]*)?"
+_COMMA_NUMBER = (
+    r"[+-]?(?:[0-9]+,?[0-9]*|,[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?"
+)
+_ANY_NUMBER = re.compile(f"{_POINT_NUMBER}|{_COMMA_NUMBER}")
+
+
+def looks_like_number(cell: str) -> bool:
+    """Whether a cell is a number in any of the spellings that `tidy_text` understands."""
+    return bool(_ANY_NUMBER.fullmatch(re.sub(f"{_UNIT_SIGNS}|{_SPACING}", "", cell).replace("−", "-")))
+
+
+def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
+    """Name the unnamed columns by position, and number the repeats: `age`, `age.1`."""
+    taken, seen, result, renamed = set(names), set(), [], []
+    for position, given in enumerate(names, start=1):
+        name = base = given or f"column_{position}"
+        repeat = 0
+        while name in seen or (name != given and name in taken):
+            repeat += 1
+            name = f"{base}.{repeat}"
+        if given and repeat:
+            renamed.append(name)
+        seen.add(name)
+        result.append(name)
+    if renamed:
+        notes.append(f"Some column names occur twice; the later columns are called {quoted(renamed)}.")
+    return result
+
+
+def column_name(label: object) -> str:
+    """A DataFrame's column label as text; the levels of a MultiIndex are joined by a slash."""
+    return " / ".join(str(part) for part in label if part != "") if isinstance(label, tuple) else str(label)
+
+
+def frame_cells(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Cells from a DataFrame. Its types are trusted; only what Parquet cannot hold becomes text."""
+    notes: list[str] = []
+    names = unique_names([column_name(label) for label in frame.columns], notes)
+    columns = {}
+    for position, name in enumerate(names):
+        column = frame.iloc[:, position].reset_index(drop=True).infer_objects()
+        if isinstance(column.dtype, pd.SparseDtype):
+            column = column.sparse.to_dense()
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            if column.cat.categories.dtype.kind not in "iuf":
+                column = column.cat.rename_categories(unique_names(list(map(str, column.cat.categories)), []))
+        elif column.dtype.kind not in "biufM":
+            column = column.astype("str")
+        columns[name] = column
+    return pd.DataFrame(columns), notes
+
+
+def tidy_text(cells: pd.DataFrame, notes: list[str], *, decimal_comma_likely: bool) -> pd.DataFrame:
+    """Turn the spellings of missing into missing, and numbers such as `1.234,5 €` into `1234.5`."""
+    spellings: set[str] = set()
+    columns, dressed = {}, {}
+    for name, column in cells.items():
+        missing = column.isin(MISSING_SPELLINGS)
+        plain = column.str.fullmatch(PLAIN_NUMBER)
+        if not (plain | missing).all():
+            blank = missing | column.str.lower().isin(_MISSING_AMONG_NUMBERS)
+            bare = _undress(column[~blank])
+            if len(bare) and bare.str.fullmatch(_ANY_NUMBER.pattern).mean() >= 0.9:
+                missing, dressed[name] = blank, bare
+        spellings.update(column[missing].unique())
+        columns[name] = column.mask(missing)
+
+    # A column that can be read one way only settles the doubtful ones: a file has one decimal mark.
+    votes = {name: _decimal_mark(bare) for name, bare in dressed.items()}
+    marks = set(votes.values()) - {None}
+    usual = marks.pop() if len(marks) == 1 else "," if decimal_comma_likely else "."
+    for name, column in columns.items():
+        if name not in dressed and "," in votes.values() and _decimal_mark(column.dropna()) is None:
+            dressed[name] = column.dropna()
+    for name, bare in dressed.items():
+        mark = votes.get(name) or usual
+        valid = bare[bare.str.fullmatch(_COMMA_NUMBER if mark == "," else _POINT_NUMBER)]
+        numbers = valid.str.replace("." if mark == "," else ",", "").str.replace(",", ".")
+        doubtful = valid[valid != numbers]
+        if votes.get(name) is None and len(doubtful):
+            notes.append(
+                f"In {name!r}, {doubtful.iloc[0]!r} could be read two ways; it was read as "
+                f"{numbers[doubtful.index[0]]}. If that is wrong, save the file without thousands separators "
+                "and with decimal points."
+            )
+        columns[name] = numbers.reindex(cells.index).fillna(columns[name])
+    if "," in votes.values():
+        notes.append("Commas in numbers were read as decimal marks: 28,7 is 28.7.")
+    if spellings - {""}:
+        notes.append(f"Cells that say {quoted(sorted(spellings - {''}))} were read as missing.")
+    return pd.DataFrame(columns)
+
+
+def _undress(column: "pd.Series[str]") -> "pd.Series[str]":
+    """Strip currency and percent signs and digit spacing, and spell minus with a hyphen."""
+    bare = column.str.replace(f"{_SPACING}?{_UNIT_SIGNS}{_SPACING}?", "", regex=True).str.replace("−", "-")
+    spaced = bare.str.fullmatch(rf"[+-]?[0-9]{{1,3}}(?:{_SPACING}[0-9]{{3}})+(?:[.,][0-9]*)?")
+    bare = bare.mask(spaced, bare.str.replace(_SPACING, "", regex=True))
+    return bare.str.replace(r"^\(([0-9.,]+)\)$", r"-\1", regex=True)
+
+
+def _decimal_mark(column: "pd.Series[str]") -> str | None:
+    """The decimal mark that a column's numbers force, or None if both readings fit equally."""
+    lead = int(np.sum(column.str.fullmatch(_COMMA_NUMBER)) - np.sum(column.str.fullmatch(_POINT_NUMBER)))
+    return None if lead == 0 else "," if lead > 0 else "."

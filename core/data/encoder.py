@@ -1,0 +1,56 @@
+"""The one encoding that every method uses: numbers scaled from 0 to 1, categories one-hot."""
+
+import warnings
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from .schema import Schema
+
+_MAX_ENCODED_CELLS = 500_000_000
+_MISSING_LEVEL = -2.0
+
+
+def medians(values: Floats) -> Floats:
+    """Each column's median, which stands in for its missing values; 0 where all are missing."""
+    if not np.isnan(values).any():
+        return np.asarray(np.median(values, axis=0))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.asarray(np.nan_to_num(np.nanmedian(values, axis=0)))
+
+
+class Encoder:
+    """Learned from the training rows alone.
+
+    A value outside their range is not clipped. A missing number takes their median. A missing category is a
+    level of its own, and a level that they lack has no column, so it encodes as all zeros.
+    """
+
+    def __init__(self, schema: Schema, training: Floats, *, scale: bool = True) -> None:
+        self._numeric = schema.is_numeric
+        numbers = training[:, self._numeric]
+        self._medians = medians(numbers)
+        numbers = np.where(np.isnan(numbers), self._medians, numbers)
+        span = np.ptp(numbers, axis=0)
+        self._low = numbers.min(axis=0) if scale else np.zeros(len(span))
+        self._span = np.where(span > 0, span, 1.0) if scale else np.ones(len(span))
+        self._levels = {
+            int(feature): np.unique(np.nan_to_num(training[:, feature], nan=_MISSING_LEVEL))
+            for feature in np.flatnonzero(~self._numeric)
+        }
+        self.width = len(span) + sum(map(len, self._levels.values()))
+        if self._levels and self.width * len(training) > _MAX_ENCODED_CELLS:
+            widest = max(self._levels, key=lambda feature: len(self._levels[feature]))
+            raise InputError(
+                f"{schema.names[widest]!r} has {len(self._levels[widest]):,} categories, too many to encode for "
+                f"{len(training):,} rows. Leave the column out, or mark it as an id."
+            )
+
+    def transform(self, values: Floats) -> Floats:
+        """The numbers first, in the table's order, then a block of columns for each category."""
+        numbers = values[:, self._numeric]
+        blocks = [(np.where(np.isnan(numbers), self._medians, numbers) - self._low) / self._span]
+        for feature, levels in self._levels.items():
+            blocks.append(np.nan_to_num(values[:, [feature]], nan=_MISSING_LEVEL) == levels)
+        return np.ascontiguousarray(np.hstack(blocks))

@@ -1,0 +1,35 @@
+"""Write rows as CSV that a spreadsheet opens without running any of it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from .cells import PLAIN_NUMBER, unique_names
+
+_CHUNK_ROWS = 20_000
+
+
+def with_columns(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """The user's columns and then ours. Where a name is taken, ours gives way: `weak_ru.1`."""
+    both = pd.concat([cells.reset_index(drop=True), added.reset_index(drop=True)], axis=1)
+    return both.set_axis(unique_names(list(both.columns), []), axis=1)
+
+
+def csv_chunks(cells: pd.DataFrame) -> Iterator[str]:
+    """The CSV text, piece by piece."""
+    header = _defused(pd.Series(cells.columns, dtype="str")).tolist()
+    for start in range(0, max(len(cells), 1), _CHUNK_ROWS):
+        chunk = cells.iloc[start : start + _CHUNK_ROWS]
+        safe = {
+            name: column if column.dtype.kind in "biufM" else _defused(column.astype("str"))
+            for name, column in chunk.items()
+        }
+        yield pd.DataFrame(safe).to_csv(
+            index=False, header=header if start == 0 else False, lineterminator="\r\n"
+        )
+
+
+def _defused(text: "pd.Series[str]") -> "pd.Series[str]":
+    """Put an apostrophe before what a spreadsheet would take for a formula."""
+    formula = text.str.match(r"[=+\-@\t\r]") & ~text.str.fullmatch(PLAIN_NUMBER)
+    return text.mask(formula, "'" + text)

@@ -1,0 +1,197 @@
+"""Open a file as a frame of cells: the right rows under the right names, nothing yet interpreted."""
+
+import csv
+import gzip
+import io
+import itertools
+import zlib
+from collections import Counter
+from pathlib import Path
+
+import charset_normalizer
+import pandas as pd
+import pyarrow
+
+from ..errors import InputError, counted, quoted
+from .cells import MISSING_SPELLINGS, frame_cells, looks_like_number, tidy_text, unique_names
+
+MAX_BYTES = 2 * 1024**3
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 200_000_000
+
+_SEPARATORS = ("\t", ";", "|", ",", " ")  # of two that fit, the earlier is less likely to be part of a value
+_SNIFFED_LINES = 60
+_UNSUPPORTED = {".xlsx": "an Excel workbook", ".xls": "an Excel workbook", ".ods": "a spreadsheet",
+                ".arff": "an ARFF file", ".zip": "a zip archive", ".json": "a JSON file"}  # fmt: skip
+
+
+def read_cells(
+    path: Path, *, name: str | None = None, encoding: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the file's cells and notes on how it was read. `name` is what the user calls the file."""
+    name = name or path.name
+    suffix = Path(name).suffix.lower()
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{name} is larger than the limit of 2 GB.")
+        if suffix in _UNSUPPORTED:
+            raise InputError(f"{name} is {_UNSUPPORTED[suffix]}. Save it as CSV or Parquet, and open that.")
+        if suffix == ".parquet":
+            cells, notes = frame_cells(pd.read_parquet(path))
+        else:
+            cells, notes = _parse_text(_read_text(path, name, encoding), name)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {str(path)!r}. Check its name and folder.") from None
+    except (OSError, EOFError, zlib.error, csv.Error, pyarrow.ArrowException) as error:
+        raise InputError(f"{name} could not be read: {getattr(error, 'strerror', None) or error}.") from None
+    check_size(cells, name)
+    return cells, notes
+
+
+def check_size(cells: pd.DataFrame, name: str) -> None:
+    """Refuse a table that is empty or past a limit."""
+    rows, columns = cells.shape
+    if not rows:
+        raise InputError(f"{name} has no rows of data.")
+    for size, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise InputError(f"{name} has {size:,} {unit}; the limit is {limit:,}. Open a part of it.")
+
+
+def _read_text(path: Path, name: str, encoding: str | None) -> str:
+    with gzip.open(path) if name.lower().endswith(".gz") else path.open("rb") as file:
+        content = b"".join(itertools.islice(iter(lambda: file.read(2**20), b""), MAX_BYTES // 2**20 + 1))
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of 2 GB.")
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{name} could not be read with the encoding {encoding!r}: {error}.") from None
+    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+    return str(match)
+
+
+def _records(text: str, separator: str) -> "csv.Reader":
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+
+
+def _filled(record: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in record)
+
+
+def _guess_separator(head: str) -> str:
+    """The separator that cuts the most lines into the same number of cells."""
+
+    def agreement(separator: str) -> float:
+        records = itertools.islice(_records(head, separator), _SNIFFED_LINES)
+        widths = Counter(len(record) for record in records if _filled(record))
+        lines = max((count for width, count in widths.items() if width > 1), default=0)
+        share = lines / max(widths.total(), 1)
+        return share / 2 if separator == " " else share
+
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) > 0.3 else ","
+
+
+def _is_header(first: list[str], body: list[list[str]]) -> bool:
+    """Whether the first line holds names, and is not a case like the lines below it."""
+    if first[:3] == ["0", "1", "2"] and all(cell == str(i) for i, cell in enumerate(first[:-1])):
+        return all(record[:-1] != first[:-1] for record in body)
+    numbers_above_numbers = False
+    for position, cell in enumerate(cell.strip() for cell in first):
+        below = [record[position].strip() for record in body if position < len(record)]
+        below = [value for value in below if value not in MISSING_SPELLINGS]
+        if cell in MISSING_SPELLINGS or not below:
+            continue
+        if sum(map(looks_like_number, below)) > len(below) / 2:
+            if not looks_like_number(cell):
+                return True
+            numbers_above_numbers = True
+        elif len(set(below)) <= len(below) / 10 and cell not in below:
+            return True
+    return not numbers_above_numbers
+
+
+def _parse_text(text: str, name: str) -> tuple[pd.DataFrame, list[str]]:
+    head = text[:4_000_000]
+    separator = _guess_separator(head)
+    reader = _records(head, separator)
+    sniffed = [(reader.line_num, record) for record in itertools.islice(reader, _SNIFFED_LINES)]
+    lines = [(end, record) for end, record in sniffed if _filled(record)]
+    if not lines:
+        raise InputError(f"{name} is empty.")
+
+    typical = sorted(_filled(record) for _, record in lines)[len(lines) // 2]
+    start = next(
+        i
+        for i, (_, record) in enumerate(lines)
+        if _filled(record) > typical / 2 and not (record[0].startswith("#") and _filled(record) < typical)
+    )
+    notes = [f"Skipped {counted(start, 'line')} above the table."] if start else []
+    first, body = lines[start][1], [record for _, record in lines[start + 1 :]]
+    if has_header := _is_header(first, body):
+        skipped = lines[start][0]
+    else:
+        skipped = lines[start - 1][0] if start else 0
+        notes.append("The first line is a case, not a header, so the columns are named column_1 and so on.")
+    names = [cell.strip() for cell in first] if has_header else [""] * len(first)
+    if (
+        has_header
+        and body
+        and all(len(record) == len(first) + 1 for record in body)
+        and any(record[-1].strip() for record in body)
+    ):
+        names.insert(0, "")
+        notes.append("Every line has one cell more than the header, so the first is read as a row name.")
+
+    rest = io.StringIO(text, newline=None)
+    for _ in range(skipped):
+        rest.readline()
+    cells = _parse_body(rest.read(), separator, len(names), skipped, name, notes)
+    used = [bool(names[i]) or bool((cells[i] != "").any()) for i in cells]
+    cells = cells.loc[:, used]
+    cells.columns = pd.Index(unique_names(list(itertools.compress(names, used)), notes))
+    return tidy_text(cells, notes, decimal_comma_likely=separator == ";"), notes
+
+
+def _parse_body(
+    body: str, separator: str, width: int, skipped: int, name: str, notes: list[str]
+) -> pd.DataFrame:
+    """The lines below the header as text, `width` cells each, without the empty ones."""
+    reader = _records(body, separator)
+    short, widest = [], width
+    for record in reader:
+        if len(record) == width:
+            continue
+        line = skipped + reader.line_num
+        if _filled(record[width:]):
+            raise InputError(
+                f"Line {line:,} of {name} has {len(record)} cells, but the table has {width} columns. "
+                f"Put quotes around any value that contains {separator!r}."
+            )
+        widest = max(widest, len(record))
+        if len(record) < width and _filled(record):
+            short.append(line)
+    try:
+        cells = pd.read_csv(
+            io.StringIO(body), sep=separator, header=None, names=range(widest), dtype="str",
+            na_filter=False, skipinitialspace=True, index_col=False,
+        )  # fmt: skip
+    except pd.errors.ParserError as error:
+        raise InputError(f"{name} has a quotation mark that is never closed ({error}).") from None
+    cells = cells.iloc[:, :width].fillna("").apply(lambda column: column.str.strip())
+    cells = cells[(cells != "").any(axis=1)].reset_index(drop=True)
+    if 0 < len(short) < len(cells):
+        notes.append(
+            f"Too few cells on {'line' if len(short) == 1 else 'lines'} {quoted(short)}: "
+            "the last columns count as missing there.".replace("'", "")
+        )
+    return cells

@@ -1,0 +1,133 @@
+"""Guess what each column is, which one is the target, and whether the target is a class or a quantity."""
+
+import re
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from ..errors import counted, quoted
+from .cells import PLAIN_NUMBER
+
+Kind = Literal["numeric", "categorical", "date", "id", "text"]
+Task = Literal["classification", "regression"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+TASKS: tuple[Task, ...] = get_args(Task)
+
+MAX_LEVELS = 200
+"""A column with more distinct words than this is free text unless the user says otherwise."""
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
+_COUNTER_NAME = re.compile(r"(?i)^(index|row_?(name|num|number)?s?|no\.?|nr\.?|#|unnamed: 0|column_1)$")
+_DATE = (
+    r"(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
+    r"|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ][0-9]{2,4}|[A-Za-z]{3,9} [0-9]{1,2}, [0-9]{4})(?:[T ].*)?"
+    r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: ?[AP]M)?"
+)
+_CLASS_NAMES = ("class", "label", "diagnosis", "species", "category", "survived", "churn", "digit")
+_TARGET_NAMES = ("target", *_CLASS_NAMES, "outcome", "response", "price")
+
+
+def to_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The column as floats. Whatever is not a finite number becomes missing."""
+    if column.dtype.kind == "M":
+        numbers = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+    elif column.dtype.kind in "biuf":
+        numbers = column.astype("float64")
+    else:
+        text = column.astype("str")
+        numbers = text.where(text.str.fullmatch(PLAIN_NUMBER)).astype("float64[pyarrow]").astype("float64")
+    return numbers.where(np.isfinite(numbers))
+
+
+def to_levels(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The column as categories. Numbers and truth values keep their type, but `007` stays text."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_unused_categories()
+    present = column.dropna()
+    if column.dtype.kind not in "biu":
+        numbers = to_numbers(column)
+        if column.dtype.kind != "M" and numbers.count() == len(present) and not _has_codes(present):
+            column = numbers.astype("Int64") if (numbers.dropna() % 1 == 0).all() else numbers
+        elif (words := column.astype("str").str.lower()).dropna().isin(["true", "false"]).all():
+            column = (words == "true").astype("boolean").mask(column.isna())
+        else:
+            column = column.astype("str")
+    return column.astype("category")
+
+
+def _has_codes(present: "pd.Series[Any]") -> bool:
+    """Whether digits would be lost by reading the cells as numbers: leading zeros, or past 2**53."""
+    if present.dtype.kind in "iu":
+        return bool((present.astype("float64").abs() >= 2**53).any())
+    return present.dtype.kind != "f" and bool(present.astype("str").str.fullmatch("0[0-9]+|[0-9]{17,}").any())
+
+
+def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str]) -> Kind:
+    """What a column holds. `first` marks the leftmost one, where row counters usually stand."""
+    if column.dtype.kind == "M":
+        return "date"
+    if column.dtype.kind == "b" or isinstance(column.dtype, pd.CategoricalDtype):
+        return "categorical"
+    present = column.dropna()
+    if present.empty:
+        return "numeric"
+    numbers = to_numbers(present)
+    share = numbers.count() / len(present)
+    whole = share == 1 and bool((numbers % 1 == 0).all())
+    if _ID_NAME.search(name) and (whole or share < 1) and present.nunique() > min(len(present) / 2, 20):
+        return "id"
+    if share == 1 and not _has_codes(present):
+        return "id" if whole and _is_counter(name, numbers, first) else "numeric"
+
+    distinct = present.nunique()
+    odd = present[numbers.isna()]
+    if share >= 0.5 and len(odd) and odd.nunique() <= 20 and distinct > 2:
+        as_numbers = share >= 0.8 or distinct > 20
+        notes.append(
+            f"{name!r} mixes numbers with {counted(len(odd), 'other cell')} ({quoted(odd.unique())}). "
+            + ("They count as missing; " if as_numbers else "It was read as categories; ")
+            + "change the column's kind if that is wrong."
+        )
+        return "numeric" if as_numbers else "categorical"
+    text = present.astype("str")
+    if text.str.fullmatch(_DATE).mean() >= 0.9 or name.lower() in ("date", "time", "timestamp"):
+        if text.str.contains("[0-9]").all():
+            return "date"
+    if distinct > MAX_LEVELS or (distinct > 10 and distinct > len(column) / 2):
+        return "text" if text.str.count(" ").mean() >= 4 else "id"
+    return "categorical"
+
+
+def _is_counter(name: str, numbers: "pd.Series[Any]", first: bool) -> bool:
+    """Whether whole numbers number the rows instead of measuring them."""
+    if len(numbers) < 5 or not (first or _COUNTER_NAME.match(name)):
+        return False
+    if numbers.iloc[0] in (0, 1) and (numbers.diff().iloc[1:] == 1).all():
+        return len(numbers) > 20 or bool(_COUNTER_NAME.match(name))
+    if name == "column_1":
+        return numbers.nunique() > 0.9 * len(numbers) > 20 and bool(numbers.median() >= 100_000)
+    return bool(_COUNTER_NAME.match(name)) and numbers.is_unique
+
+
+def guess_target(kinds: dict[str, Kind]) -> str:
+    """A column with a telling name, or else the last one that a model could predict."""
+    usable = [name for name, kind in kinds.items() if kind in ("numeric", "categorical")] or list(kinds)
+    by_lower_case = {name.lower(): name for name in usable}
+    return next((by_lower_case[name] for name in _TARGET_NAMES if name in by_lower_case), usable[-1])
+
+
+def guess_task(target: "pd.Series[Any]") -> Task:
+    """Words and a few whole numbers are classes; a scale such as 3 to 8, or many values, is a quantity."""
+    if target.dtype.kind not in "iuf":
+        return "classification"
+    present = target.dropna()
+    values = np.unique(present.to_numpy(dtype=float))
+    if len(values) <= 2:
+        return "classification"
+    if (values % 1 != 0).any() or len(values) > len(present) / 2:
+        return "regression"
+    if str(target.name).lower() in _CLASS_NAMES:
+        return "classification" if len(values) <= MAX_LEVELS else "regression"
+    is_scale = len(values) >= 5 and values[0] > 1 and bool((np.diff(values) == 1).all())
+    return "regression" if is_scale or len(values) > 20 else "classification"

@@ -1,0 +1,1 @@
+"""The named models, and training any model on rows of a table."""

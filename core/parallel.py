@@ -1,0 +1,44 @@
+"""Run many independent fits, with results that do not depend on the number of workers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+from .errors import InputError, check_range
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[float], None]
+"""Told the share of the work that is done, from 0 to 1."""
+
+
+def no_progress(share: float) -> None:
+    """The `Progress` of a caller that does not watch."""
+
+
+def resolve_seed(random_state: int | None) -> int:
+    """One seed from which every piece of work derives its own; drawn afresh for `None`."""
+    if random_state is None:
+        return int(np.random.default_rng().integers(2**31))
+    check_range("The seed", random_state, 0, 2**32 - 1, whole=True)
+    return int(random_state)
+
+
+def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+    """Yield `work(item)` for each item, using `jobs` processes (-1: one a core).
+
+    Every fit gets one thread, because the order of a threaded sum changes its last digits.
+    """
+    if jobs == 0 or jobs < -1:
+        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs}.")
+    if jobs == 1 or len(items) == 1:
+        with threadpool_limits(1):
+            yield from map(work, items)
+        return
+    with parallel_config(backend="loky", inner_max_num_threads=1):
+        pool = Parallel(n_jobs=jobs, return_as="generator")
+    yield from pool(delayed(work)(item) for item in items)
