@@ -1,0 +1,1 @@
+"""Hyperblocks: classes described by intervals on the features (Huber, Kovalerchuk and Recaido)."""

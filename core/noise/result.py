@@ -1,0 +1,52 @@
+"""DDR curves and what can be read off them."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One model's mean scores at each level of DDR: 0 is pure noise, 1 the data as measured."""
+
+    model: str
+    title: str
+    auc: float
+    """The area under the test curve: the paper's trustworthiness portfolio."""
+    auc_se: float | None
+    """Its standard error over the draws; None with a single draw."""
+    ddr: list[float]
+    train: list[float]
+    test: list[float]
+    test_sd: list[float]
+
+    def noise_tolerated(self, floor: float) -> float:
+        """The largest share of noise up to which the test score stays at or above `floor`."""
+        below = [level for level, score in zip(self.ddr, self.test, strict=True) if score < floor]
+        return 1 - min((level for level in self.ddr if level > max(below, default=-np.inf)), default=1)
+
+
+@dataclass(frozen=True, repr=False)
+class NoiseResult:
+    """What `ddr_curve` returns."""
+
+    metric: str
+    metric_title: str
+    baseline_auc: float
+    """The score without any skill. It is the same at every level, so it is also its own area."""
+    curves: list[Curve]
+    draws: int
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `surelens noise`."""
+        return asdict(self)
+
+    @classmethod
+    def _from_dict(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{**stored, "curves": [Curve(**curve) for curve in stored["curves"]]})
+
+    def __repr__(self) -> str:
+        areas = ", ".join(f"{curve.model} {curve.auc:.3f}" for curve in self.curves)
+        return f"<NoiseResult: area under {self.metric_title}: {areas}; no skill {self.baseline_auc:.3f}>"

@@ -1,0 +1,60 @@
+"""Draw how the noise is shared among the features, and mix it in."""
+
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..data.encoder import medians
+from ..data.schema import Schema
+
+Constraint = Literal["mean", "squares"]
+
+
+def hit_and_run(level: float, features: int, rng: np.random.Generator, count: int = 1) -> Floats:
+    """`count` independent tuples, uniform over those in [0, 1]^features whose mean is `level`.
+
+    Each move picks the direction that raises one ratio and lowers another, and jumps to a uniform point of
+    that chord. A sweep moves disjoint pairs at once, so the chain forgets its start in O(log features) sweeps,
+    where directions drawn from the whole sphere crawl in the corners near levels 0 and 1.
+    """
+    ratios = np.full((count, features), level, dtype=float)
+    pairs, chain = features // 2, np.arange(count)[:, None]
+    for _ in range(30 + 10 * features.bit_length()):
+        order = rng.random((count, features)).argsort(axis=1)
+        first, second = order[:, :pairs], order[:, pairs : 2 * pairs]
+        total = ratios[chain, first] + ratios[chain, second]
+        moved = rng.uniform(np.maximum(total - 1, 0), np.minimum(total, 1))
+        ratios[chain, first], ratios[chain, second] = moved, np.clip(total - moved, 0, 1)
+    return ratios
+
+
+def draw_ratios(level: float, features: int, constraint: Constraint, rng: np.random.Generator) -> Floats:
+    """One ratio a feature, with mean(r) = level or, under "squares", mean(r²) = level²."""
+    if constraint == "squares":
+        return np.asarray(np.sqrt(hit_and_run(level**2, features, rng)[0]))
+    return np.asarray(hit_and_run(level, features, rng)[0])
+
+
+def add_noise(
+    schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: np.random.Generator
+) -> Floats:
+    """DDR-invariant standardisation, returned in the features' own units.
+
+    In standard units a number becomes √r·z + √(1 − r)·noise, which keeps its mean and variance. A category
+    keeps its value with probability √r and is otherwise redrawn from its column. Means, spreads and
+    frequencies are those of the `train` rows. A missing number takes their median first, so that the pattern
+    of gaps does not survive the noise.
+    """
+    noisy, numeric = values.copy(), schema.is_numeric
+    numbers = values[:, numeric]
+    numbers = np.where(np.isnan(numbers), medians(numbers[train]), numbers)
+    mean, sd, r = numbers[train].mean(axis=0), numbers[train].std(axis=0), ratios[numeric]
+    mixed = mean + np.sqrt(r) * (numbers - mean) + np.sqrt(1 - r) * sd * rng.standard_normal(numbers.shape)
+    noisy[:, numeric] = np.where((r == 1) | (np.ptp(numbers[train], axis=0) == 0), numbers, mixed)
+    for feature in np.flatnonzero(~numeric):
+        kept = rng.random(len(values)) < np.sqrt(ratios[feature])
+        noisy[:, feature] = np.where(
+            kept, values[:, feature], rng.choice(values[train, feature], len(values))
+        )
+    return noisy

@@ -1,0 +1,1 @@
+"""Model Sureness: how few of the training cases a model needs (Williams and Kovalerchuk)."""
