@@ -79,14 +79,12 @@ class Cases:
         columns = {
             feature: values[:, feature]
             if levels is None
-            else pd.Series([*levels, None])
-            .take(np.nan_to_num(values[:, feature], nan=-1).astype(int))
-            .to_numpy()
+            else pd.Series([*levels, None]).take(np.nan_to_num(values[:, feature], nan=-1).astype(int)).to_numpy()
             for feature, levels in enumerate(self.schema.levels)
         }
         raw = pd.DataFrame(columns).set_axis(self.raw.columns, axis=1)
-        for feature in np.flatnonzero(~self.schema.is_numeric):
-            raw.isetitem(int(feature), raw.iloc[:, feature].astype(self.raw.dtypes.iloc[feature]).array)
+        for feature in map(int, np.flatnonzero(~self.schema.is_numeric)):
+            raw.isetitem(feature, raw.iloc[:, feature].astype(self.raw.dtypes.iloc[feature]).array)
         return replace(self, values=values, y=self.y[rows], raw=raw)
 
 

@@ -19,9 +19,7 @@ PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _UNIT_SIGNS = "[$€£¥%]"
 _SPACING = "[ '’\u00a0\u202f]"
 _POINT_NUMBER = rf"{PLAIN_NUMBER}|[+-]?[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?:\.[0-9]*)?"
-_COMMA_NUMBER = (
-    r"[+-]?(?:[0-9]+,?[0-9]*|,[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?"
-)
+_COMMA_NUMBER = r"[+-]?(?:[0-9]+,?[0-9]*|,[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?"
 _ANY_NUMBER = re.compile(f"{_POINT_NUMBER}|{_COMMA_NUMBER}")
 
 
@@ -61,7 +59,7 @@ def frame_cells(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     for position, name in enumerate(names):
         column = frame.iloc[:, position].reset_index(drop=True).infer_objects()
         if isinstance(column.dtype, pd.SparseDtype):
-            column = column.sparse.to_dense()
+            column = pd.Series(np.asarray(column))
         if isinstance(column.dtype, pd.CategoricalDtype):
             if column.cat.categories.dtype.kind not in "iuf":
                 column = column.cat.rename_categories(unique_names(list(map(str, column.cat.categories)), []))

@@ -24,9 +24,7 @@ def csv_chunks(cells: pd.DataFrame) -> Iterator[str]:
             name: column if column.dtype.kind in "biufM" else _defused(column.astype("str"))
             for name, column in chunk.items()
         }
-        yield pd.DataFrame(safe).to_csv(
-            index=False, header=header if start == 0 else False, lineterminator="\r\n"
-        )
+        yield pd.DataFrame(safe).to_csv(index=False, header=header if start == 0 else False, lineterminator="\r\n")
 
 
 def _defused(text: "pd.Series[str]") -> "pd.Series[str]":

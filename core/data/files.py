@@ -7,6 +7,7 @@ import itertools
 import zlib
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import charset_normalizer
 import pandas as pd
@@ -14,6 +15,9 @@ import pyarrow
 
 from ..errors import InputError, counted, quoted
 from .cells import MISSING_SPELLINGS, frame_cells, looks_like_number, tidy_text, unique_names
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 2_000_000
@@ -26,9 +30,7 @@ _UNSUPPORTED = {".xlsx": "an Excel workbook", ".xls": "an Excel workbook", ".ods
                 ".arff": "an ARFF file", ".zip": "a zip archive", ".json": "a JSON file"}  # fmt: skip
 
 
-def read_cells(
-    path: Path, *, name: str | None = None, encoding: str | None = None
-) -> tuple[pd.DataFrame, list[str]]:
+def read_cells(path: Path, *, name: str | None = None, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
     """Return the file's cells and notes on how it was read. `name` is what the user calls the file."""
     name = name or path.name
     suffix = Path(name).suffix.lower()
@@ -79,7 +81,7 @@ def _read_text(path: Path, name: str, encoding: str | None) -> str:
     return str(match)
 
 
-def _records(text: str, separator: str) -> "csv.Reader":
+def _records(text: str, separator: str) -> "Reader":
     return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
 
 
@@ -156,15 +158,13 @@ def _parse_text(text: str, name: str) -> tuple[pd.DataFrame, list[str]]:
     for _ in range(skipped):
         rest.readline()
     cells = _parse_body(rest.read(), separator, len(names), skipped, name, notes)
-    used = [bool(names[i]) or bool((cells[i] != "").any()) for i in cells]
+    used = [bool(names[i]) or bool((cells[i] != "").any()) for i in range(len(names))]
     cells = cells.loc[:, used]
     cells.columns = pd.Index(unique_names(list(itertools.compress(names, used)), notes))
     return tidy_text(cells, notes, decimal_comma_likely=separator == ";"), notes
 
 
-def _parse_body(
-    body: str, separator: str, width: int, skipped: int, name: str, notes: list[str]
-) -> pd.DataFrame:
+def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, notes: list[str]) -> pd.DataFrame:
     """The lines below the header as text, `width` cells each, without the empty ones."""
     reader = _records(body, separator)
     short, widest = [], width
@@ -181,13 +181,13 @@ def _parse_body(
         if len(record) < width and _filled(record):
             short.append(line)
     try:
-        cells = pd.read_csv(
+        read = pd.read_csv(
             io.StringIO(body), sep=separator, header=None, names=range(widest), dtype="str",
             na_filter=False, skipinitialspace=True, index_col=False,
         )  # fmt: skip
     except pd.errors.ParserError as error:
         raise InputError(f"{name} has a quotation mark that is never closed ({error}).") from None
-    cells = cells.iloc[:, :width].fillna("").apply(lambda column: column.str.strip())
+    cells = pd.DataFrame({position: read[position].fillna("").str.strip() for position in range(width)})
     cells = cells[(cells != "").any(axis=1)].reset_index(drop=True)
     if 0 < len(short) < len(cells):
         notes.append(

@@ -91,9 +91,9 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
         )
         return "numeric" if as_numbers else "categorical"
     text = present.astype("str")
-    if text.str.fullmatch(_DATE).mean() >= 0.9 or name.lower() in ("date", "time", "timestamp"):
-        if text.str.contains("[0-9]").all():
-            return "date"
+    named_date = name.lower() in ("date", "time", "timestamp") and text.str.contains("[0-9]").all()
+    if named_date or text.str.fullmatch(_DATE).mean() >= 0.9:
+        return "date"
     if distinct > MAX_LEVELS or (distinct > 10 and distinct > len(column) / 2):
         return "text" if text.str.count(" ").mean() >= 4 else "id"
     return "categorical"

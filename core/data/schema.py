@@ -93,9 +93,7 @@ def _levels(column: "pd.Series[Any]") -> tuple[Any, ...] | None:
         return tuple(column.cat.categories.tolist())
     if column.dropna().infer_objects().dtype.kind in "iufM":
         return None
-    return tuple(
-        sorted({label(value): value for value in column.dropna().unique().tolist()}.values(), key=label)
-    )
+    return tuple(sorted({label(value): value for value in column.dropna().unique().tolist()}.values(), key=label))
 
 
 def _numbers(column: "pd.Series[Any]") -> Floats:

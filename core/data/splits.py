@@ -47,9 +47,7 @@ def cut(order: Rows, shares: tuple[float, ...]) -> list[Rows]:
     ends = np.round(np.cumsum(shares) * len(order)).astype(int)
     parts = [np.sort(part) for part in np.split(order, ends[:-1])]
     if len(parts[0]) < 2 or not all(map(len, parts)):
-        raise InputError(
-            f"{counted(len(order), 'labelled row')} cannot be split for training and testing. Add rows."
-        )
+        raise InputError(f"{counted(len(order), 'labelled row')} cannot be split for training and testing. Add rows.")
     return parts
 
 

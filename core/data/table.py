@@ -168,15 +168,11 @@ def _settle_task(cells: "pd.Series[Any]", kind: Kind, task: Task | None, notes: 
     task = guess_task(numbers)
     if 2 < (distinct := numbers.nunique()) <= 20:
         reading = "classes" if task == "classification" else "a quantity (regression)"
-        notes.append(
-            f"{cells.name!r} has {distinct} different numbers, read as {reading}; the task can be changed."
-        )
+        notes.append(f"{cells.name!r} has {distinct} different numbers, read as {reading}; the task can be changed.")
     return task
 
 
-def _content_notes(
-    frame: pd.DataFrame, cells: pd.DataFrame, columns: tuple[Column, ...], target: str
-) -> list[str]:
+def _content_notes(frame: pd.DataFrame, cells: pd.DataFrame, columns: tuple[Column, ...], target: str) -> list[str]:
     notes = []
     if set_aside := [c.name for c in columns if c.kind not in MODELLED_KINDS]:
         notes.append(f"Shown but not used by models, as ids, dates or free text: {quoted(set_aside)}.")
@@ -188,9 +184,7 @@ def _content_notes(
             f"Values are missing in {quoted(gaps)}. Models take the training median for a missing number, "
             "and treat a missing category as a category of its own."
         )
-    if infinite := [
-        n for n in features if cells[n].dtype.kind == "f" and cells[n].count() > frame[n].count()
-    ]:
+    if infinite := [n for n in features if cells[n].dtype.kind == "f" and cells[n].count() > frame[n].count()]:
         notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
     if unlabelled := int(frame[target].isna().sum()):
         notes.append(f"Models leave out {counted(unlabelled, 'row')} with no value for {target!r}.")
@@ -209,16 +203,10 @@ def _class_notes(target: "pd.Series[Any]") -> list[str]:
     notes = []
     sizes = target.value_counts()
     if len(sizes) == 1:
-        notes.append(
-            f"{target.name!r} has only one class, {str(sizes.index[0])!r}, so no model can be trained."
-        )
+        notes.append(f"{target.name!r} has only one class, {str(sizes.index[0])!r}, so no model can be trained.")
     elif len(rare := sizes[sizes < 5]):
-        notes.append(
-            f"Classes with fewer than 5 rows cannot be learned or tested well: {quoted(rare.index)}."
-        )
+        notes.append(f"Classes with fewer than 5 rows cannot be learned or tested well: {quoted(rare.index)}.")
     labels = sizes.index.astype("str")
     if len(twins := labels[labels.str.lower().duplicated(keep=False)]):
-        notes.append(
-            f"The classes {quoted(sorted(twins))} differ only in case, and count as different classes."
-        )
+        notes.append(f"The classes {quoted(sorted(twins))} differ only in case, and count as different classes.")
     return notes

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..data.schema import label
+from ..errors import counted
 from .boxes import Box, Space
 
 
@@ -48,10 +49,14 @@ class Block:
             clauses.append(f"{name} is {' or '.join(filter(None, [', '.join(words[:-1]), words[-1]]))}")
         return clauses
 
-    def __str__(self) -> str:
+    @property
+    def support(self) -> str:
+        """The training cases behind the rule, in words."""
         wrong = round(self.size * (1 - self.purity))
-        cases = f"{self.size:,} {'case' if self.size == 1 else 'cases'}, {f'{wrong:,}' if wrong else 'none'} wrong"
-        return f"{' and '.join(self.clauses) or 'every case'} → {label(self.label)}: {cases}"
+        return f"{counted(self.size, 'case')}, {f'{wrong:,}' if wrong else 'none'} wrong"
+
+    def __str__(self) -> str:
+        return f"{' and '.join(self.clauses) or 'every case'} → {label(self.label)}: {self.support}"
 
 
 def _interval_words(name: str, low: float | None, high: float | None) -> str:

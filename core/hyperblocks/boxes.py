@@ -22,9 +22,7 @@ class Points:
         return int(self.numbers.shape[1])
 
     def take(self, cases: Rows | Mask) -> "Points":
-        return Points(
-            np.ascontiguousarray(self.numbers[:, cases]), np.ascontiguousarray(self.slots[:, cases])
-        )
+        return Points(np.ascontiguousarray(self.numbers[:, cases]), np.ascontiguousarray(self.slots[:, cases]))
 
 
 class Space:
@@ -81,7 +79,7 @@ class Box:
         )
 
     def holds(self, points: Points) -> Mask:
-        inside = ((points.numbers >= self.low[:, None]) & (points.numbers <= self.high[:, None])).all(axis=0)
+        inside = np.all((points.numbers >= self.low[:, None]) & (points.numbers <= self.high[:, None]), axis=0)
         near = np.flatnonzero(inside)
         inside[near] = self.allowed[points.slots[:, near]].all(axis=0)
         return np.asarray(inside)
@@ -93,6 +91,6 @@ class Box:
         return np.asarray((scaled**2).sum(axis=0) + 2.0 * (~self.allowed[points.slots]).sum(axis=0))
 
 
-def within_limit(wrong: Rows | int, held: Rows | int, max_impurity: float) -> Mask:
+def within_limit(wrong: Floats | Rows | int, held: Rows | int, max_impurity: float) -> Mask:
     """Whether a box with `wrong` cases of other classes among those it holds is pure enough."""
     return np.asarray(wrong <= max_impurity * held + 1e-9)

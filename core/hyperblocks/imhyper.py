@@ -13,13 +13,9 @@ from .simplify import drop_blocks, drop_bounds
 
 def twin_impurity(points: Points, y: Rows) -> Floats:
     """For each case, the share of the cases identical to it that carry another label."""
-    twins = pd.util.hash_pandas_object(
-        pd.DataFrame(np.vstack([points.numbers + 0.0, points.slots]).T), index=False
-    )
+    twins = pd.util.hash_pandas_object(pd.DataFrame(np.vstack([points.numbers + 0.0, points.slots]).T), index=False)
     cases = pd.DataFrame({"twin": twins, "y": y})
-    agreeing = cases.groupby(["twin", "y"])["y"].transform("size") / cases.groupby("twin")["y"].transform(
-        "size"
-    )
+    agreeing = cases.groupby(["twin", "y"])["y"].transform("size") / cases.groupby("twin")["y"].transform("size")
     return 1 - agreeing.to_numpy()
 
 

@@ -50,9 +50,7 @@ def merge_pure(boxes: list[Box], others: Points, space: Space) -> Iterator[tuple
         yield box, before - int(free.sum())
 
 
-def merge_impure(
-    boxes: list[Box], points: Points, other: Mask, max_impurity: float
-) -> Iterator[tuple[Box, int]]:
+def merge_impure(boxes: list[Box], points: Points, other: Mask, max_impurity: float) -> Iterator[tuple[Box, int]]:
     """Let each box in turn, largest first, absorb the one that leaves it purest, while within the limit.
 
     `other` marks the points of other classes. Yields as `merge_pure` does.

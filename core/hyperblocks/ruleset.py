@@ -33,16 +33,12 @@ class RuleSet:
         assert cases.classes is not None
         self._space = space = Space(cases.schema, cases.values[training])
         points, y = space.points(cases.values[training]), cases.y[training]
-        found = [
-            (box, y[box.holds(points)]) for box in imhyper(points, y, space, max_impurity, simplify, progress)
-        ]
+        found = [(box, y[box.holds(points)]) for box in imhyper(points, y, space, max_impurity, simplify, progress)]
         found = sorted((pair for pair in found if len(pair[1]) >= min_size), key=lambda pair: -len(pair[1]))
         self._boxes = [box for box, _ in found]
         self._commonest = int(np.bincount(y).argmax())
         self.blocks = [
-            Block._from_box(
-                box, space, cases.classes[box.label], len(held), float(np.mean(held == box.label))
-            )
+            Block._from_box(box, space, cases.classes[box.label], len(held), float(np.mean(held == box.label)))
             for box, held in found
         ]
         self.conflicts: Rows = training[twin_impurity(points, y) > 0]

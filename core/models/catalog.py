@@ -51,14 +51,10 @@ _NAMED = {
     "lda": _Named("Linear discriminant", LinearDiscriminantAnalysis, None, 500_000),
     "logistic": _Named("Logistic regression", lambda: LogisticRegression(max_iter=1000), None, 200_000),
     "linear": _Named("Least squares", lambda: RidgeClassifier(alpha=1e-8), LinearRegression, 500_000),
-    "knn": _Named(
-        "Nearest neighbours", lambda: KNeighborsClassifier(3), lambda: KNeighborsRegressor(3), 100_000
-    ),
+    "knn": _Named("Nearest neighbours", lambda: KNeighborsClassifier(3), lambda: KNeighborsRegressor(3), 100_000),
     "tree": _Named("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000),
     "forest": _Named("Random forest", RandomForestClassifier, RandomForestRegressor, 10_000),
-    "boosting": _Named(
-        "Gradient boosting", HistGradientBoostingClassifier, HistGradientBoostingRegressor, 10_000
-    ),
+    "boosting": _Named("Gradient boosting", HistGradientBoostingClassifier, HistGradientBoostingRegressor, 10_000),
     "mlp": _Named(
         "Neural network",
         lambda: MLPClassifier(max_iter=500),
@@ -114,9 +110,7 @@ def resolve_model(model: Any, task: Task, seed: int) -> Model:
             )
         return Model(model, named.title, _seeded(make(), seed), True, False, named.quick_cells)
     if isinstance(model, type) or not all(hasattr(model, name) for name in ("fit", "predict", "get_params")):
-        raise InputError(
-            f"The model must be a name or a scikit-learn estimator such as SVC(), not {model!r}."
-        )
+        raise InputError(f"The model must be a name or a scikit-learn estimator such as SVC(), not {model!r}.")
     name = type(model[-1] if isinstance(model, Pipeline) else model).__name__
     if task_of(model) not in (None, task):
         raise InputError(f"{name} is made for {task_of(model)}, but the task is {task}.")
@@ -125,7 +119,5 @@ def resolve_model(model: Any, task: Task, seed: int) -> Model:
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
-    unset = [
-        key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None
-    ]
+    unset = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
     return estimator.set_params(**dict.fromkeys(unset, seed))

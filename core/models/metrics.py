@@ -12,6 +12,11 @@ from ..errors import check_choice
 METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
 
 
+def percent(share: float) -> str:
+    """`95%`, `96.4%`."""
+    return f"{share:.1%}".replace(".0%", "%")
+
+
 def confusion(truth: AnyArray, predicted: AnyArray, classes: int) -> Rows:
     """Counts with a row for each true class and a column for each predicted one."""
     return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
@@ -62,7 +67,7 @@ class Metric:
         return max(always_commonest, 1 / len(np.unique(test))) if self.name == "f1" else always_commonest
 
     def format(self, score: float) -> str:
-        return f"{score:.1%}".replace(".0%", "%") if self.name == "accuracy" else f"{score:.2f}"
+        return percent(score) if self.name == "accuracy" else f"{score:.2f}"
 
 
 def plain_metric(cases: Cases) -> Metric:

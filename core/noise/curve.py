@@ -89,21 +89,15 @@ def trace_curves(
         seed,
     )
     y = trial.cases.y
-    baseline = np.mean(
-        [trial.metric.no_skill(y[train], y[test]) for train, test in map(trial.split, range(draws))]
-    )
+    baseline = np.mean([trial.metric.no_skill(y[train], y[test]) for train, test in map(trial.split, range(draws))])
 
     # Draw by draw and from clean to noisy, so that a rough whole curve exists early and then settles.
     points = [(draw, level) for draw in range(draws) for level in reversed(range(levels))]
     scores = np.full((draws, levels, len(models), 2), np.nan)
-    for done, (point, score) in enumerate(
-        zip(points, map_in_order(trial, points, jobs), strict=True), start=1
-    ):
+    for done, (point, score) in enumerate(zip(points, map_in_order(trial, points, jobs), strict=True), start=1):
         scores[point] = score
         curves = _curves(trial, scores[: point[0] + 1])
-        result = NoiseResult(
-            trial.metric.name, trial.metric.title, float(baseline), curves, point[0] + 1, notes
-        )
+        result = NoiseResult(trial.metric.name, trial.metric.title, float(baseline), curves, point[0] + 1, notes)
         yield done / len(points), result
 
 
@@ -130,15 +124,10 @@ class _Trial:
         ratios = draw_ratios(float(self.levels[level]), len(cases.schema.names), self.constraint, sharing)
         # One draw uses the same noise at every level, so that its curve is smooth.
         noise = np.random.default_rng([self.seed, draw, 2])
-        noisy = cases.with_values(
-            cases.labelled, add_noise(cases.schema, cases.values, parts[0], ratios, noise)
-        )
+        noisy = cases.with_values(cases.labelled, add_noise(cases.schema, cases.values, parts[0], ratios, noise))
         predictions = (Learner(model, noisy, parts[0]).fit_predict(parts[0], *parts) for model in self.models)
         return np.array(
-            [
-                [self.metric(cases.y[rows], p) for rows, p in zip(parts, both, strict=True)]
-                for both in predictions
-            ]
+            [[self.metric(cases.y[rows], p) for rows, p in zip(parts, both, strict=True)] for both in predictions]
         )
 
 

@@ -36,9 +36,7 @@ def draw_ratios(level: float, features: int, constraint: Constraint, rng: np.ran
     return np.asarray(hit_and_run(level, features, rng)[0])
 
 
-def add_noise(
-    schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: np.random.Generator
-) -> Floats:
+def add_noise(schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: np.random.Generator) -> Floats:
     """DDR-invariant standardisation, returned in the features' own units.
 
     In standard units a number becomes √r·z + √(1 − r)·noise, which keeps its mean and variance. A category
@@ -54,7 +52,5 @@ def add_noise(
     noisy[:, numeric] = np.where((r == 1) | (np.ptp(numbers[train], axis=0) == 0), numbers, mixed)
     for feature in np.flatnonzero(~numeric):
         kept = rng.random(len(values)) < np.sqrt(ratios[feature])
-        noisy[:, feature] = np.where(
-            kept, values[:, feature], rng.choice(values[train, feature], len(values))
-        )
+        noisy[:, feature] = np.where(kept, values[:, feature], rng.choice(values[train, feature], len(values)))
     return noisy

@@ -1,0 +1,1 @@
+"""Ways to lay cases out along one or two axes."""

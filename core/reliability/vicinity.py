@@ -40,9 +40,7 @@ class Vicinities:
         self.notes = []
         if self.k < k:
             rows = counted(len(training), "training row")
-            self.notes.append(
-                f"The number of neighbours was lowered from {k} to {self.k}: there are only {rows}."
-            )
+            self.notes.append(f"The number of neighbours was lowered from {k} to {self.k}: there are only {rows}.")
         self._encoder = Encoder(cases.schema, cases.values[training], scale=scale)
         self._index = NeighborIndex(self._encoder.transform(cases.values[training]), self.k)
         self._position = np.full(len(cases.y), -1)
@@ -99,9 +97,7 @@ class Calibration:
 
     def scores(self, measures: Measures, training: Measures, classes: int | None) -> pd.DataFrame:
         """The five RU columns. `classes` is their number, or None for regression."""
-        p_outlier = ndtr(
-            (share_below(measures.radius, training.radius) - 1 + self.outlier_ratio) / self.outlier_sd
-        )
+        p_outlier = ndtr((share_below(measures.radius, training.radius) - 1 + self.outlier_ratio) / self.outlier_sd)
         if classes == 2 or (classes and self.uncertainty == "entropy"):
             p_uncertain = np.minimum(measures.disagreement / np.log2(classes), 1)
         else:

@@ -65,9 +65,7 @@ def measure_sureness(
         stop set, and all of `X` is the pool. Its rows are reported by their position in it.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
     """
-    plan = Plan(
-        preset or "default", direction, strategy, threshold, within, step, splits, repeats, keep_going
-    )
+    plan = Plan(preset or "default", direction, strategy, threshold, within, step, splits, repeats, keep_going)
     cases = Cases.from_xy(X, y, task or task_of(model))
     steps = trace_runs(model, cases, plan, test=test, jobs=jobs, seed=resolve_seed(random_state))
     return deque(steps, maxlen=1)[0][1]
@@ -114,9 +112,7 @@ def trace_runs(
     step = plan.step or default_step(pool_size)
     notes = both.notes
     if step > pool_size:
-        notes.append(
-            f"The step of {step:,} is larger than the pool, so only all {pool_size:,} cases were tried."
-        )
+        notes.append(f"The step of {step:,} is larger than the pool, so only all {pool_size:,} cases were tried.")
     runs: list[Run] = []
     for done, batch in enumerate(map_in_order(study, range(plan.splits), jobs), start=1):
         runs = runs + batch
@@ -162,9 +158,7 @@ class _Study:
             order = rng.permutation(split.pool) if paper else stratified_order(self.cases, split.pool, rng)
             run = searcher.run(order, step, threshold, plan.direction, plan.keep_going)
             runs.append(
-                replace(
-                    run, stop_rows=self._numbered(split.stop), held_out_rows=self._numbered(split.held_out)
-                )
+                replace(run, stop_rows=self._numbered(split.stop), held_out_rows=self._numbered(split.held_out))
             )
         return runs
 

@@ -1,6 +1,6 @@
 """The runs of a sureness measurement, and their summary."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from statistics import fmean
 from typing import Any, Self
 
@@ -60,6 +60,9 @@ class SurenessResult:
         values = {name: getattr(self, name) for name in (*summary, *(field.name for field in fields(self)))}
         return {**values, "runs": [{**vars(run), "curve": list(map(list, run.curve))} for run in self.runs]}
 
+    def _without_rows(self) -> Self:
+        return replace(self, runs=[replace(run, rows=[], stop_rows=[], held_out_rows=[]) for run in self.runs])
+
     @classmethod
     def _from_dict(cls, stored: dict[str, Any]) -> Self:
         values = {field.name: stored[field.name] for field in fields(cls)}
@@ -69,4 +72,6 @@ class SurenessResult:
         reached = f"{len(self._converged)} of {len(self.runs)} runs converged"
         if self.sureness is None:
             return f"<SurenessResult: {reached}>"
-        return f"<SurenessResult: sureness {self.sureness:.3f}, {self.mean_size:.1f} of {self.pool_size} cases, {reached}>"
+        return (
+            f"<SurenessResult: sureness {self.sureness:.3f}, {self.mean_size:.1f} of {self.pool_size} cases, {reached}>"
+        )

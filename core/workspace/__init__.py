@@ -1,0 +1,1 @@
+"""Stored analyses, and the jobs that compute their results."""

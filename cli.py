@@ -1,0 +1,368 @@
+"""The `surelens` command: parse, call the core, print.
+
+The core takes seconds to import, so each command imports what it needs, and `--help` imports none of it.
+"""
+
+import argparse
+import importlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+if TYPE_CHECKING:
+    from .core.data.cases import Cases
+    from .core.data.table import Table
+
+_Result = TypeVar("_Result")
+_Args = argparse.Namespace
+
+_MODELS = (
+    "svm, linear-svm, lda, logistic, linear, knn, tree, forest, boosting, mlp, hyperblocks, or package.module:factory"
+)
+_COMMANDS = {
+    "inspect": "show how a table is read",
+    "reliability": "score how well the data supports each prediction (RU scores)",
+    "noise": "measure how much noise models can take (DDR curves)",
+    "sureness": "measure how few cases a model needs (Model Sureness)",
+    "rules": "find plain rules that separate the classes (hyperblocks)",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"surelens: {message}. See `{self.prog} --help`.\n")
+
+
+def _table_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the table")
+    group.add_argument("--target", metavar="COLUMN", help="the column to predict (default: guessed)")
+    group.add_argument("--task", choices=["classification", "regression"], help="default: guessed")
+    group.add_argument(
+        "--kind", action="append", default=[], metavar="COLUMN=KIND",
+        help="read a column as numeric, categorical, date, id or text; may be repeated",
+    )  # fmt: skip
+    group.add_argument("--ignore", action="append", default=[], metavar="COLUMN", help="not a feature; may be repeated")
+    group.add_argument("--encoding", help="of a text file (default: UTF-8, UTF-16 or Windows-1252, detected)")
+
+
+def _app_parser() -> argparse.ArgumentParser:
+    commands = "\n".join(f"  {name:<12} {purpose}" for name, purpose in _COMMANDS.items())
+    parser = _Parser(
+        prog="surelens",
+        description="See how far a model trained on a table can be trusted. Without a command, opens the app.",
+        epilog=f"commands (each has its own --help):\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV or Parquet file (default: the last one opened)")
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8050, or the next free one")
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s, this machine only")
+    parser.add_argument("--workspace", metavar="DIR", help="where analyses are kept (default: your data folder)")
+    parser.add_argument("--no-browser", action="store_true", help="print the address without opening it")
+    parser.add_argument("--version", action="version", version=f"surelens {version('surelens')}")
+    _table_options(parser)
+    return parser
+
+
+def _command_parser(name: str) -> argparse.ArgumentParser:
+    parser = _Parser(prog=f"surelens {name}", description=_COMMANDS[name], allow_abbrev=False)
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a CSV (also gzipped) or Parquet file")
+    if name == "reliability":
+        add("--query", metavar="FILE", help="the cases to score (default: each row of FILE, left out in turn)")
+        add("--out", metavar="SCORES.csv", help="default: standard output")
+        add("--neighbors", type=int, default=10, metavar="K", help="default: %(default)s")
+        add(
+            "--outlier-ratio",
+            type=float,
+            default=0.1,
+            metavar="C",
+            help="expected share of outliers (default: 0.1)",
+        )
+    else:
+        add("--json", action="store_true", help="print one JSON object")
+    if name == "noise":
+        add("--model", action="append", metavar="M", help=f"{_MODELS}; may be repeated")
+        add("--levels", type=int, default=21, metavar="N", help="levels of noise (default: %(default)s)")
+        add("--draws", type=int, default=10, metavar="N", help="repeats of each level (default: %(default)s)")
+        add("--metric", choices=["f1", "accuracy", "r2", "nmse"], help="default: f1, or r2 for regression")
+        add(
+            "--constraint",
+            choices=["mean", "squares"],
+            default="mean",
+            help="what a level fixes (default: mean)",
+        )
+        add("--max-rows", type=int, metavar="N", help="use a sample of the rows")
+    if name == "sureness":
+        add("--model", metavar="M", help=_MODELS)
+        add("--preset", choices=["default", "paper"], default="default", help="paper: 70:30, no held-out rows")
+        add("--test", metavar="FILE", help="a given test set")
+        add("--direction", choices=["grow", "shrink"], default="grow", help="default: %(default)s")
+        add(
+            "--strategy",
+            choices=["random"],
+            default="random",
+            metavar="S",
+            help="how cases are chosen: random",
+        )
+        add(
+            "--threshold",
+            type=float,
+            metavar="X",
+            help="the accuracy or R² to reach (default: 0.95 accuracy)",
+        )
+        add(
+            "--within",
+            type=float,
+            metavar="X",
+            help="or: how far below the whole pool's score (regression: 0.02)",
+        )
+        add("--step", type=int, metavar="N", help="cases a step (default: 1%% of the pool)")
+        add("--splits", type=int, default=100, metavar="N", help="default: %(default)s")
+        add("--repeats", type=int, default=1, metavar="N", help="runs a split (default: %(default)s)")
+        add(
+            "--keep-going",
+            action="store_true",
+            help="shrink past a miss, and keep the smallest subset that passed",
+        )
+    if name in ("noise", "sureness"):
+        add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+        add(
+            "--jobs",
+            type=int,
+            default=-1,
+            metavar="N",
+            help="processes (default: one a core); same result for any",
+        )
+    if name == "rules":
+        add(
+            "--max-impurity",
+            type=float,
+            default=0.0,
+            metavar="X",
+            help="share of wrong cases a rule may hold",
+        )
+        add("--min-size", type=int, default=1, metavar="N", help="drop rules with fewer cases")
+        add(
+            "--bands",
+            type=int,
+            default=3,
+            metavar="N",
+            help="classes to cut a regression target into (default: 3)",
+        )
+    _table_options(parser)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in _COMMANDS else None
+    args = (_command_parser(name) if name else _app_parser()).parse_args(words)
+    try:
+        from .core.errors import InputError
+
+        try:
+            _RUN[name](args)
+        except InputError as error:
+            print(f"surelens: {error}", file=sys.stderr)
+            return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _refuse(message: str) -> NoReturn:
+    from .core.errors import InputError
+
+    raise InputError(message)
+
+
+def _reading(args: _Args) -> dict[str, Any]:
+    if odd := [pair for pair in args.kind if "=" not in pair]:
+        _refuse(f"--kind takes COLUMN=KIND, such as ward=categorical, not {odd[0]!r}.")
+    kinds = dict(pair.rsplit("=", 1) for pair in args.kind)
+    return {"target": args.target, "task": args.task, "kinds": kinds, "ignore": args.ignore}
+
+
+def _table_and_cases(args: _Args) -> tuple["Table", "Cases"]:
+    from .core.data.cases import Cases
+    from .core.data.table import read_table
+
+    table = read_table(args.file, encoding=args.encoding, **_reading(args))
+    return table, Cases.from_xy(table.X, table.y, table.task)
+
+
+def _model(name: str | None, table: "Table") -> Any:
+    from .core.models.catalog import default_model
+
+    if name is None or ":" not in name:
+        return name or default_model(table.task, len(table.frame))
+    module, _, factory = name.partition(":")
+    sys.path.append(str(Path.cwd()))
+    try:
+        return getattr(importlib.import_module(module), factory)()
+    except Exception as error:
+        _refuse(f"The model {name!r} could not be made: {type(error).__name__}: {error}")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float], None]]:
+    from tqdm import tqdm
+
+    with tqdm(total=1.0, disable=None, leave=False, delay=1, bar_format="{l_bar}{bar}| {remaining} left") as bar:
+
+        def show(share: float) -> None:
+            bar.update(min(share, 1) - bar.n)
+
+        yield show
+
+
+def _last(steps: Iterable[tuple[float, _Result]]) -> _Result:
+    with _progress_bar() as show:
+        for step in steps:
+            show(step[0])
+    return step[1]
+
+
+def _print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def _print(args: _Args, result: dict[str, Any], lines: Iterable[str], table: "Table") -> None:
+    notes = list(dict.fromkeys([*table.notes, *result["notes"]]))
+    if args.json:
+        print(json.dumps({**result, "notes": notes}, allow_nan=False))
+    else:
+        print("\n".join(lines), flush=True)
+        _print_notes(notes)
+
+
+def _serve(args: _Args) -> None:
+    from .app import _serve_forever
+    from .core.data.table import source_cells
+    from .core.workspace.analysis import Choices
+    from .core.workspace.workspace import Workspace
+
+    choices = Choices(**_reading(args))
+    if args.file is None and choices != Choices():
+        _refuse("--target and the other reading options need a FILE.")
+    source = None if args.file is None else source_cells(args.file, encoding=args.encoding)
+    workspace = Workspace(args.workspace)
+    analysis = None if source is None else workspace.open_trainable(Path(args.file).name, *source, choices)
+    _serve_forever(workspace, analysis, args.host, args.port, browser=not args.no_browser)
+
+
+def _inspect(args: _Args) -> None:
+    from .core.data.table import read_table
+
+    table = read_table(args.file, encoding=args.encoding, **_reading(args))
+    width = max(len(name) for name in [*table.frame.columns, "column"])
+    lines = [f"{len(table.frame):,} rows; {table.task} of {table.target!r}", ""]
+    lines.append(f"{'column':<{width}}  {'kind':<11}  {'missing':>9}  use")
+    for column in table.columns:
+        use = "target" if column.name == table.target else "feature" if column.feature else "not used"
+        lines.append(f"{column.name:<{width}}  {column.kind:<11}  {column.missing:>9,}  {use}")
+    _print(args, table.to_dict(), lines, table)
+
+
+def _reliability(args: _Args) -> None:
+    import warnings
+
+    from .core import RUScorer
+    from .core.data.export import csv_chunks, with_columns
+    from .core.data.table import build_table, read_like, source_cells
+
+    cells, notes = source_cells(args.file, encoding=args.encoding)
+    table, query = build_table(cells, notes, **_reading(args)), None
+    notes = list(table.notes)
+    if args.query:
+        cells, query_notes = source_cells(args.query, encoding=args.encoding)
+        query = read_like(table, cells, args.query)
+        notes += [f"{args.query}: {note}" for note in query_notes]
+    if args.out and any(
+        Path(args.out).resolve() == Path(given).resolve() for given in (args.file, args.query) if given
+    ):
+        _refuse(f"--out {args.out} would overwrite an input. Choose another name.")
+    with warnings.catch_warnings(record=True, action="always") as adjustments:
+        scorer = RUScorer(args.neighbors, args.outlier_ratio, task=table.task).fit(table.X, table.y)
+    chunks = csv_chunks(with_columns(cells, scorer.score_cases(query)))
+    if args.out:
+        try:
+            with Path(args.out).open("w", encoding="utf-8", newline="") as file:
+                file.writelines(chunks)
+        except OSError as error:
+            _refuse(f"{args.out} could not be written: {error.strerror}.")
+    else:
+        sys.stdout.writelines(chunks)
+    _print_notes([*notes, *(str(warning.message) for warning in adjustments)])
+
+
+def _noise(args: _Args) -> None:
+    from .components.wording import noise_answer
+    from .core.noise.curve import trace_curves
+    from .core.parallel import resolve_seed
+
+    table, cases = _table_and_cases(args)
+    models = [_model(name, table) for name in args.model or [None]]
+    options = {name: getattr(args, name) for name in ("levels", "draws", "metric", "constraint", "max_rows", "jobs")}
+    result = _last(trace_curves(models, cases, seed=resolve_seed(args.seed), **options))
+    width = max(len("no skill"), *(len(curve.model) for curve in result.curves))
+    lines = [noise_answer(result), "", f"{'model':<{width}}   area  as measured  pure noise"]
+    lines += [f"{c.model:<{width}}  {c.auc:.3f}  {c.test[-1]:>11.3f}  {c.test[0]:>10.3f}" for c in result.curves]
+    lines.append(f"{'no skill':<{width}}  {result.baseline_auc:.3f}")
+    _print(args, result.to_dict(), lines, table)
+
+
+def _sureness(args: _Args) -> None:
+    from dataclasses import fields
+
+    from .components.wording import sureness_answer, sureness_facts
+    from .core.data.table import read_like, source_cells
+    from .core.parallel import resolve_seed
+    from .core.sureness.measure import Plan, trace_runs
+
+    plan = Plan(**{field.name: getattr(args, field.name) for field in fields(Plan)})
+    table, cases = _table_and_cases(args)
+    test = None
+    if args.test:
+        given = read_like(table, source_cells(args.test, encoding=args.encoding)[0], args.test, with_target=True)
+        test = given[table.features], given[table.target]
+    model = _model(args.model, table)
+    result = _last(trace_runs(model, cases, plan, test=test, jobs=args.jobs, seed=resolve_seed(args.seed)))
+    lines = [sureness_answer(result), "", f"{'Model':<24}{result.model}"]
+    lines += [f"{name:<24}{value}" for name, value, _ in sureness_facts(result)]
+    _print(args, result.to_dict(), lines, table)
+
+
+def _rules(args: _Args) -> None:
+    from .core.hyperblocks.report import find_rules
+
+    table, cases = _table_and_cases(args)
+    options = {name: getattr(args, name) for name in ("max_impurity", "min_size", "bands")}
+    with _progress_bar() as show:
+        result = find_rules(cases, cases.labelled, cases.labelled[:0], progress=show, **options)
+    shown = {name: result.to_dict()[name] for name in ("blocks", "coverage", "medians", "notes")}
+    lines = [*map(str, result.blocks), "", f"These rules cover {result.coverage:.1%} of the cases."]
+    _print(args, shown, lines, table)
+
+
+_RUN: dict[str | None, Callable[[_Args], None]] = {
+    None: _serve,
+    "inspect": _inspect,
+    "reliability": _reliability,
+    "noise": _noise,
+    "sureness": _sureness,
+    "rules": _rules,
+}
+
+
+if __name__ == "__main__":
+    sys.exit(main())

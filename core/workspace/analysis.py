@@ -1,0 +1,92 @@
+"""An analysis: a table, how it is read, a model and a split. Every page works on one."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.cases import Cases
+from ..data.kinds import Kind, Task
+from ..data.splits import Split, default_split
+from ..data.table import Table, build_table
+from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for some JSON values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user has set. None leaves it to be guessed."""
+
+    target: str | None = None
+    task: Task | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    ignore: list[str] = field(default_factory=list)
+    model: str | None = None
+    seed: int = 0
+
+    def read(self, cells: pd.DataFrame, notes: Sequence[str]) -> Table:
+        return build_table(cells, notes, target=self.target, task=self.task, kinds=self.kinds, ignore=self.ignore)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    id: str
+    name: str
+    cells: pd.DataFrame
+    """The values as they were written, for showing and exporting."""
+    table: Table
+    choices: Choices
+    own_models: dict[str, Any]
+    """Estimators handed over from Python, by key. They live in memory only."""
+
+    @cached_property
+    def basis(self) -> str:
+        """Changes whenever earlier results no longer describe the analysis."""
+        columns = [(column.kind, column.feature) for column in self.table.columns]
+        return digest(self.split_key, columns)
+
+    @cached_property
+    def split_key(self) -> str:
+        """Changes whenever the rows fall differently into pool, stop set and held-out rows."""
+        return digest(self.id, self.table.target, self.table.task, self.choices.seed)
+
+    @cached_property
+    def cases(self) -> Cases:
+        """Raises `InputError` if no model can be trained on the table."""
+        return Cases.from_xy(self.table.X, self.table.y, self.table.task)
+
+    @cached_property
+    def split(self) -> Split:
+        return default_split(self.cases, np.random.default_rng([self.choices.seed, 0]))
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        """The titles of the models on offer, by key."""
+        task = self.table.task
+        own = {key: model for key, model in self.own_models.items() if task_of(model) in (None, task)}
+        titles = {key: f"Your {resolve_model(model, task, 0).title}" for key, model in own.items()}
+        return titles | named_models(task)
+
+    @property
+    def model_key(self) -> str:
+        chosen = self.choices.model
+        return chosen if chosen in self.models else default_model(self.table.task, len(self.cells))
+
+    def estimator(self, key: str) -> Any:
+        """What the methods take as their `model`: a name, or the user's own estimator."""
+        return self.own_models.get(key, key)
+
+    def model(self, key: str) -> Model:
+        return resolve_model(self.estimator(key), self.table.task, self.choices.seed)
+
+    def position(self, column: str) -> int:
+        return list(self.cells.columns).index(column)

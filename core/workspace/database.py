@@ -1,0 +1,88 @@
+"""The SQLite file of a workspace."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..errors import InputError
+
+FORMAT_VERSION = 1
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS analyses (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,  -- of the name, cells and options it was first opened with
+    opened REAL NOT NULL,
+    file_notes TEXT NOT NULL,   -- JSON, as are the next two
+    choices TEXT NOT NULL,      -- what the user set
+    reading TEXT NOT NULL       -- those choices with every guess filled in, so that it never guesses anew
+);
+CREATE TABLE IF NOT EXISTS state (
+    analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (analysis, key)
+);
+CREATE TABLE IF NOT EXISTS moves (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    split TEXT NOT NULL,
+    parent INTEGER REFERENCES moves,
+    visited INTEGER NOT NULL,   -- the highest marks the current move
+    words TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    members BLOB NOT NULL       -- a bit for each row of the table, zlib-compressed
+);
+CREATE TABLE IF NOT EXISTS jobs (
+    id TEXT PRIMARY KEY,
+    analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    params TEXT NOT NULL,
+    owner TEXT NOT NULL,        -- the server process that queued it
+    status TEXT NOT NULL,
+    progress REAL,
+    message TEXT NOT NULL DEFAULT '',
+    version INTEGER NOT NULL DEFAULT 0,
+    summary TEXT
+);
+"""
+
+
+class Database:
+    """Opens a connection for each transaction, so that threads and processes can share the file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "surelens.sqlite"
+        try:
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with closing(sqlite3.connect(self._path, timeout=30)) as connection:
+                version = connection.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT_VERSION:
+                    raise InputError(
+                        f"The workspace {folder} was written by a newer Surelens (format {version}). "
+                        "Upgrade, or choose another folder with --workspace."
+                    )
+                if version == 0:
+                    connection.execute("PRAGMA journal_mode = WAL")
+                    connection.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(
+                f"The workspace {folder} cannot be used: {error}. Choose another folder with --workspace."
+            ) from None
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """Commits on leaving. With `write`, what is read inside cannot change before it is acted on."""
+        with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA foreign_keys = ON")
+            if write:
+                connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def run(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """One statement in a transaction of its own."""
+        with self.transaction() as connection:
+            return connection.execute(sql, values).fetchall()

@@ -1,0 +1,119 @@
+"""Evaluate the browser's description of a selection. assets/js/selection.js does the same, to the same rows.
+
+A selection is a list of steps, applied in order to an empty set:
+
+    {"op": "add" | "subtract", "brushes": {axis key: {"ranges": [[low, high]], "missing": bool}}}
+    {"op": "add" | "subtract", "rows": a bit a row in base64, "words": where they came from}
+    {"op": "invert"}
+
+A row passes a step's brushes if on every axis it lies in one of the closed ranges. No steps: nothing selected.
+"""
+
+import base64
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..arrays import AnyArray, Mask
+from ..data.schema import label
+from ..errors import InputError
+from ..hyperblocks.blocks import Block
+from .analysis import Analysis
+from .axes import Axis, column_key, view_axes
+
+Steps = list[dict[str, Any]]
+
+
+def pack_rows(mask: Mask) -> str:
+    return base64.b64encode(np.packbits(mask).tobytes()).decode()
+
+
+def selected_rows(steps: Steps, size: int, values_of: Callable[[str], AnyArray]) -> Mask:
+    mask = np.zeros(size, dtype=bool)
+    for step in steps:
+        if step["op"] == "invert":
+            mask = ~mask
+            continue
+        if "rows" in step:
+            term = np.unpackbits(np.frombuffer(base64.b64decode(step["rows"]), dtype=np.uint8), count=size) == 1
+        else:
+            term = np.ones(size, dtype=bool)
+            for key, brush in step["brushes"].items():
+                term &= _brushed(values_of(key), brush)
+        mask = mask & ~term if step["op"] == "subtract" else mask | term
+    return mask
+
+
+def _brushed(values: AnyArray, brush: dict[str, Any]) -> Mask:
+    # Against a float32 array NumPy would round the bounds to float32; the browser compares doubles.
+    exact = values.astype(np.float64)
+    inside = np.isnan(exact) & bool(brush["missing"])
+    for low, high in brush["ranges"]:
+        inside |= (exact >= low) & (exact <= high)
+    return inside
+
+
+def block_brushes(analysis: Analysis, block: Block, medians: Mapping[str, float]) -> dict[str, Any]:
+    """Brushes that select exactly the rows in a hyperblock."""
+    axes, brushes = view_axes(analysis), {}
+    for name in [*block.bounds, *block.levels]:
+        axis = axes.get(column_key(analysis, name))
+        if axis is None:
+            raise InputError(f"This rule cannot be drawn: the table is too large for the views to hold {name!r}.")
+        if axis.levels is None:
+            low, high = block.bounds[name]
+            low = float(np.nanmin(axis.values)) if low is None else low
+            high = float(np.nanmax(axis.values)) if high is None else high
+            brushes[axis.key] = {"ranges": [[low, high]], "missing": low <= medians.get(name, np.nan) <= high}
+        else:
+            allowed = block.levels[name]
+            ranges = [[code, code] for code, level in enumerate(axis.levels) if level in allowed]
+            brushes[axis.key] = {"ranges": ranges, "missing": None in allowed}
+    return brushes
+
+
+def pandas_query(steps: Steps, axes: Mapping[str, Axis]) -> str:
+    """An expression for `DataFrame.query` that picks the same rows from the table as read."""
+    query = ""
+    for step in steps:
+        if step["op"] == "invert":
+            query = f"not ({query})" if query else _every_row(axes)
+            continue
+        if "rows" in step or not step["brushes"].keys() <= axes.keys():
+            raise InputError(
+                "Only brushes on the table's own columns can be written as a query. Export the rows instead."
+            )
+        term = " and ".join(_brush_query(axes[key], brush) for key, brush in step["brushes"].items())
+        if step["op"] == "subtract":
+            query = f"({query or f'not ({_every_row(axes)})'}) and not ({term})"
+        else:
+            query = f"({query}) or ({term})" if query else term
+    if not query:
+        raise InputError("No cases are selected.")
+    return query
+
+
+def _name(axis: Axis) -> str:
+    return "`" + axis.name.replace("`", "``") + "`"
+
+
+def _every_row(axes: Mapping[str, Axis]) -> str:
+    name = _name(next(iter(axes.values())))
+    return f"{name}.isna() or {name}.notna()"
+
+
+def _brush_query(axis: Axis, brush: dict[str, Any]) -> str:
+    name = _name(axis)
+    if axis.levels is not None:
+        chosen = _brushed(np.arange(len(axis.levels)), brush)
+        levels = [level for level, inside in zip(axis.levels, chosen, strict=True) if inside]
+        options = [f"{name} in {levels!r}"] if levels or not brush["missing"] else []
+    else:
+        options = [
+            f"{name} == {label(low)}" if low == high else f"{label(low)} <= {name} <= {label(high)}"
+            for low, high in brush["ranges"]
+        ]
+    if brush["missing"]:
+        options.append(f"{name}.isna()")
+    return options[0] if len(options) == 1 else f"({' or '.join(options)})"

@@ -1,0 +1,110 @@
+"""The one object through which the app reaches stored analyses and their results."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import joblib
+import pandas as pd
+import platformdirs
+
+from ..arrays import AnyArray, Mask
+from ..data.cases import Cases
+from ..data.samples import SAMPLES
+from ..data.table import source_cells
+from ..errors import InputError, check_choice
+from .analysis import Analysis, Choices
+from .axes import view_axes
+from .jobs import Job, Jobs
+from .reliability import Reliability, RUSettings
+from .selection import Steps, pack_rows, selected_rows
+from .store import Store
+from .subsets import Move, Subset
+
+_SAVED = "saved selection: "
+
+
+class Workspace:
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        folder = platformdirs.user_data_path("surelens", appauthor=False) if folder is None else Path(folder)
+        self.store = Store(folder.expanduser().resolve())
+        self.jobs = Jobs(self.store)
+        self._reliability = lru_cache(maxsize=2)(self._build_reliability)
+
+    def open_sample(self, key: str) -> Analysis:
+        check_choice("sample", key, SAMPLES)
+        sample = SAMPLES[key]
+        return self.store.add(sample.title, *source_cells(sample.path), Choices(target=sample.target))
+
+    def open_trainable(self, name: str, cells: pd.DataFrame, notes: list[str], choices: Choices) -> Analysis:
+        """Store a table, unless no model can be trained on it."""
+        table = choices.read(cells, notes)
+        Cases.from_xy(table.X, table.y, table.task)
+        return self.store.add(name, cells, notes, choices)
+
+    def lend_model(self, estimator: Any) -> str:
+        """Offer an estimator beside the named models for as long as this process lives. Returns its key."""
+        key = f"own-{joblib.hash(cloudpickle.dumps(estimator))}"
+        self.store.own_models[key] = estimator
+        return key
+
+    def current(self, analysis_id: str, basis: str) -> Analysis:
+        """An analysis that a page has loaded, provided that it still is what the page shows."""
+        analysis = self.store.get(analysis_id)
+        if analysis.basis != basis:
+            raise InputError("This analysis was changed in another tab. Reload the page to go on.")
+        return analysis
+
+    def use_model(self, analysis: Analysis, key: str) -> Analysis:
+        return analysis if key == analysis.model_key else self.store.change(analysis.id, model=key)
+
+    def subset(self, analysis: Analysis) -> Subset:
+        return Subset(self.store.database, analysis)
+
+    def predictions(self, analysis: Analysis) -> Job:
+        """The model trained on the whole pool."""
+        return self.jobs.ensure(analysis, "predictions", {"model": analysis.model_key})
+
+    def retrained(self, analysis: Analysis, move: Move, *, start: bool) -> Job | None:
+        """The model trained on the subset after a move."""
+        params = {"model": analysis.model_key, "move": move.id, "size": move.size}
+        return (self.jobs.ensure if start else self.jobs.peek)(analysis, "subset", params)
+
+    def ru_settings(self, analysis: Analysis) -> RUSettings:
+        return RUSettings(**self.store.state(analysis.id, "reliability", {}))
+
+    def vicinity(self, analysis: Analysis, settings: RUSettings) -> Job:
+        return self.jobs.ensure(analysis, "vicinity", {"k": settings.k})
+
+    def reliability(self, analysis: Analysis, settings: RUSettings, vicinity: Job) -> Reliability:
+        return self._reliability(analysis, settings, vicinity)
+
+    def _build_reliability(self, analysis: Analysis, settings: RUSettings, vicinity: Job) -> Reliability:
+        return Reliability(analysis, settings, self.jobs.columns(vicinity))
+
+    def selected(self, analysis: Analysis, steps: Steps) -> Mask:
+        def values_of(key: str) -> AnyArray:
+            if key != "lda":
+                return view_axes(analysis)[key].values
+            return self.jobs.columns(self.jobs.ensure(analysis, "lda", {}))["lda"].to_numpy()
+
+        return selected_rows(steps, len(analysis.cells), values_of)
+
+    def keep_selection(self, analysis: Analysis, steps: Steps, name: str | None = None) -> None:
+        """Store the current selection or, with a name, a saved one. No steps remove it."""
+        kept = {"basis": analysis.basis, "steps": steps, "rows": pack_rows(self.selected(analysis, steps))}
+        self.store.set_state(analysis.id, "selection" if name is None else _SAVED + name, kept if steps else None)
+
+    def kept_selection(self, analysis: Analysis, name: str | None = None) -> Steps:
+        """If the table is now read differently, brushes could mean other rows, so the rows themselves return."""
+        kept = self.store.state(analysis.id, "selection" if name is None else _SAVED + name)
+        if kept is None:
+            return []
+        if kept["basis"] == analysis.basis:
+            return list(kept["steps"])
+        return [{"op": "add", "rows": kept["rows"], "words": name or "chosen before the columns were changed"}]
+
+    def saved_selections(self, analysis: Analysis) -> list[str]:
+        return self.store.state_keys(analysis.id, _SAVED)
