@@ -15,6 +15,7 @@ lint: .venv/.lint node_modules/.installed
 	$(BIN)/mypy
 	cd .typing && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
 	npx tsc
+	npx prettier --check --log-level warn assets/js assets/css tests/js
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Surelens needs Python 3.11 or newer: try make PYTHON=python3.12")'

@@ -1,0 +1,1 @@
+"""Everything that Dash, Plotly and Flask draw or serve."""

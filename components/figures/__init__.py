@@ -1,0 +1,1 @@
+"""Plotly figures: one function for each kind of result."""

@@ -1,0 +1,1 @@
+"""The Subsets page."""

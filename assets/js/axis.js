@@ -1,0 +1,19 @@
+/** @import { Axis, Values } from "./types.js" */
+
+/**
+ * @param {{key: string, name: string, levels?: string[] | null, separation?: number, computed?: boolean}} about
+ * @param {Values} values
+ * @returns {Axis}
+ */
+export function makeAxis({ key, name, levels = null, separation = 0, computed = false }, values) {
+  let [min, max, whole, hasMissing] = [Infinity, -Infinity, true, false];
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (value < min) min = value;
+    if (value > max) max = value;
+    if (Number.isNaN(value)) hasMissing = true;
+    else if (whole && !Number.isInteger(value)) whole = false;
+  }
+  if (levels?.length) [min, max] = [0, levels.length - 1];
+  return { key, name, levels, values, min, max, whole, hasMissing, separation, computed };
+}

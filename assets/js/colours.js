@@ -1,0 +1,60 @@
+/** Give every row a colour. */
+
+/** @import { Axis, Colouring } from "./types.js" */
+import { rgb, scaleLinear } from "../vendor/d3.js";
+import { valueText } from "./format.js";
+
+const MISSING = "#8b94a3";
+const SHADES = 64;
+const MAX_LEVELS = 254;
+// Kept apart from the class colours, which mean a class wherever they appear.
+const LEVELS = ["#7a5cc7", "#d4a017", "#1fa5b8", "#b5533c", "#6f9a37", "#e07fb0", "#44639c", "#a08c7d"];
+const RAMP = ["#5b4bc4", "#2f8fbf", "#2fb08a", "#b5be2e", "#f2a516"];
+/** @type {Record<string, string[]>} */
+export const LAYER_COLOURS = { correct: ["#7fa3c4", "#d1266f"], subset: ["#d1266f", "#7fa3c4", "#c9b98f"] };
+
+/** @param {string[]} stops @param {number} count */
+export function shades(stops, count) {
+  const blend = scaleLinear(
+    stops.map((_, stop) => (stop * (count - 1)) / (stops.length - 1)),
+    stops,
+  );
+  return Array.from({ length: count }, (_, shade) => blend(shade));
+}
+
+/** @param {Axis} axis @param {string[]} [levelColours] @returns {Colouring} */
+export function colourBy(axis, levelColours = LEVELS) {
+  const { values, levels, min, max } = axis;
+  const index = new Uint8Array(values.length);
+  const named = levels?.slice(0, MAX_LEVELS);
+  const palette = [
+    ...(named?.map((_, code) => levelColours[code % levelColours.length]) ?? shades(RAMP, SHADES)),
+    MISSING,
+  ];
+  const [scale, missing] = [named ? 1 : (SHADES - 1) / (max - min || 1), palette.length - 1];
+  for (let row = 0; row < values.length; row++) {
+    const shade = Math.round((values[row] - min) * scale);
+    index[row] = shade < missing ? shade : missing;
+  }
+  return {
+    index,
+    palette,
+    labels: named ?? [min, max].map((end) => valueText(axis, Number.isFinite(end) ? end : NaN)),
+    ramp: !named,
+  };
+}
+
+/** One colour for all rows. @param {string} colour @param {number} size @returns {Colouring} */
+export function plain(colour, size) {
+  return { index: new Uint8Array(size), palette: [colour], labels: [], ramp: false };
+}
+
+/** Red, green and blue of each colour, one after the other. @param {string[]} palette */
+export function channels(palette) {
+  return Float32Array.from(palette.map((colour) => rgb(colour)).flatMap(({ r, g, b }) => [r, g, b]));
+}
+
+/** A colour of the current theme. @param {string} name */
+export function token(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}

@@ -1,0 +1,124 @@
+/** Build elements. Strings always become text, never markup. */
+
+/** @typedef {Node | string | null | false | undefined} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, any>} [attributes] A function is a listener for the event of that name.
+ * @param {...Child} children
+ */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (name === "style") Object.assign(element.style, value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  fill(element, ...children);
+  return element;
+}
+
+/** @param {Element} element @param {...Child} children */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
+}
+
+/** @param {string} text @param {(event: MouseEvent) => unknown} click @param {Record<string, any>} [attributes] */
+export function button(text, click, attributes = {}) {
+  return el("button", { type: "button", class: "tool", click, ...attributes }, text);
+}
+
+/** @param {HTMLElement} toggle @param {boolean} on */
+export function press(toggle, on) {
+  toggle.setAttribute("aria-pressed", String(on));
+}
+
+/**
+ * Buttons of which one is pressed.
+ * @template {string} Value
+ * @param {string} label @param {[Value, string, string?][]} options Value, text and explanation.
+ * @param {Value} chosen @param {(value: Value) => void} change
+ */
+export function choice(label, options, chosen, change) {
+  const group = el("div", { class: "choice", role: "group", "aria-label": label });
+  for (const [value, text, title] of options) {
+    const option = button(
+      text,
+      () => {
+        for (const other of group.querySelectorAll("button")) press(other, other === option);
+        change(value);
+      },
+      { title },
+    );
+    press(option, value === chosen);
+    group.append(option);
+  }
+  return group;
+}
+
+/** @param {string} label @param {string[][]} options Value and text. @param {string} chosen @param {(value: string) => void} change */
+export function dropdown(label, options, chosen, change) {
+  const select = el("select", {
+    class: "form-select form-select-sm",
+    "aria-label": label,
+    change: () => change(select.value),
+  });
+  select.append(...options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)));
+  return el("label", { class: "inline-field" }, label, select);
+}
+
+/** @param {string} colour @param {string} text */
+export function swatch(colour, text) {
+  return el("span", { class: "key" }, el("i", { style: { background: colour } }), text);
+}
+
+/**
+ * Open a panel below a control. The browser closes it on Escape or a click elsewhere.
+ * @param {HTMLElement} anchor @param {string} label @param {...Child} children
+ */
+export function popover(anchor, label, ...children) {
+  const panel = el("div", { popover: "auto", class: "menu", role: "dialog", "aria-label": label }, ...children);
+  panel.addEventListener("toggle", () => panel.matches(":popover-open") || panel.remove());
+  document.body.append(panel);
+  anchor.focus({ preventScroll: true });
+  panel.showPopover();
+  const box = anchor.getBoundingClientRect();
+  placeWithinWindow(panel, box.left, box.bottom + 4);
+  panel.querySelector("input")?.focus({ preventScroll: true });
+  if (!panel.contains(document.activeElement)) panel.querySelector("button")?.focus({ preventScroll: true });
+  return panel;
+}
+
+/** @param {HTMLElement} panel @param {number} x @param {number} y */
+export function placeWithinWindow(panel, x, y) {
+  panel.style.left = `${Math.max(8, Math.min(x, innerWidth - panel.offsetWidth - 24))}px`;
+  panel.style.top = `${Math.max(8, Math.min(y, innerHeight - panel.offsetHeight - 8))}px`;
+}
+
+/** Tell the user something, in the corner of the page. @param {unknown} message */
+export function notify(message) {
+  const children = message instanceof Error ? message.message : String(message);
+  const header = message instanceof Error ? "That did not work" : "Done";
+  window.dash_clientside.set_props("toast", { children, header, is_open: true });
+}
+
+/** @param {Blob} content @param {string} name */
+export function download(content, name) {
+  const href = URL.createObjectURL(content);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Run `work` once before the next paint, however often it is asked for. @param {() => void} work */
+export function oncePerFrame(work) {
+  let asked = false;
+  return () => {
+    if (asked) return;
+    asked = true;
+    requestAnimationFrame(() => {
+      asked = false;
+      work();
+    });
+  };
+}

@@ -1,0 +1,54 @@
+/** Feeds the row grid from the server, a page at a time, and ties it to the selection. */
+
+/** @import { Step, View } from "./types.js" */
+/** @import { Session } from "./session.js" */
+import { request } from "./api.js";
+import { notify } from "./dom.js";
+import { counted } from "./format.js";
+import { maskOf, withRows } from "./selection.js";
+
+/** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
+export function rowGrid(root, session, signal) {
+  window.dash_ag_grid
+    .getApiAsync("row-grid")
+    .then((api) => signal.aborted || connect(root, api, session, signal), notify);
+  return {};
+}
+
+/** @param {HTMLElement} root @param {any} api @param {Session} session @param {AbortSignal} signal */
+function connect(root, api, session, signal) {
+  /** The selection that is listed. Picking rows in the list leaves it standing, so that more can be picked. @type {Step[]} */
+  let listed = [];
+  const list = () => {
+    const steps = (listed = session.steps);
+    const listing = session.rows ? `The ${counted(session.rows.length, "selected case")}` : "All cases";
+    root
+      .querySelector("#row-grid-listing")
+      ?.replaceChildren(`${listing}. Tick rows to select them; click a heading to sort.`);
+    api.deselectAll();
+    api.setGridOption("datasource", {
+      async getRows(/** @type {any} */ { startRow, endRow, sortModel, successCallback, failCallback }) {
+        try {
+          const page = await (
+            await request(`${session.path}/rows`, { steps, start: startRow, stop: endRow, sort: sortModel })
+          ).json();
+          successCallback(page.rows, page.total);
+          if (steps === listed) root.dataset.total = page.total;
+        } catch (error) {
+          failCallback();
+          notify(error);
+        }
+      },
+    });
+  };
+  api.addEventListener("selectionChanged", (/** @type {{source: string}} */ event) => {
+    if (event.source.startsWith("api") || event.source === "rowDataChanged") return;
+    const rows = api.getSelectedRows().map((/** @type {{row: number}} */ { row }) => row);
+    const words = `${counted(rows.length, "row")} ticked in the table`;
+    session.select(rows.length ? withRows(listed, session.mode, maskOf(rows, session.size), words) : listed, {
+      source: "grid",
+    });
+  });
+  session.on(["selection"], signal, () => session.dragging || session.source === "grid" || list());
+  list();
+}

@@ -1,0 +1,71 @@
+/** Put cases in order, find where the classes overlap, and average neighbours into bands. No DOM. */
+
+/** @import { Axis, Values } from "../types.js" */
+
+/** Rows from the highest value to the lowest, then those without one. Ties keep the order of `rows`. @param {Uint32Array} rows @param {Values} values */
+export function orderBy(rows, values) {
+  const present = rows.filter((row) => !Number.isNaN(values[row])).sort((a, b) => values[b] - values[a]);
+  const order = new Uint32Array(rows.length);
+  order.set(present);
+  order.set(
+    rows.filter((row) => Number.isNaN(values[row])),
+    present.length,
+  );
+  return order;
+}
+
+/**
+ * Stretches of an order. Each class spans the values from its lowest case to its highest: a stretch that lies
+ * in one span only is pure and has that class's `code`, and the rest is overlap, with the code null.
+ * @param {Uint32Array} order @param {Values} values @param {Values} classes
+ * @returns {{start: number, end: number, code: number | null}[]}
+ */
+export function findAreas(order, values, classes) {
+  /** @type {Map<number, [number, number]>} */
+  const spans = new Map();
+  let count = 0;
+  for (; count < order.length && !Number.isNaN(values[order[count]]); count++) {
+    const [code, value] = [classes[order[count]], values[order[count]]];
+    const span = spans.get(code);
+    if (span) span[0] = value;
+    else if (!Number.isNaN(code)) spans.set(code, [value, value]);
+  }
+  const all = [...spans];
+  /** @type {ReturnType<typeof findAreas>} */
+  const areas = [];
+  for (let place = 0; place < count; place++) {
+    const value = values[order[place]];
+    let [code, within] = [/** @type {number | null} */ (null), 0];
+    for (let i = 0; i < all.length; i++) {
+      if (value >= all[i][1][0] && value <= all[i][1][1]) code = within++ ? null : all[i][0];
+    }
+    const last = areas.at(-1);
+    // A row without a class, between two spans, joins the stretch before it.
+    if (last && (last.code === code || !within)) last.end = place + 1;
+    else if (within) areas.push({ start: place, end: place + 1, code });
+  }
+  return areas;
+}
+
+/** The first place in the order that falls into a band. @param {number} band @param {number} bands @param {number} size */
+export function bandStart(band, bands, size) {
+  return Math.ceil((band * size) / bands);
+}
+
+/** Each row's band. @param {Uint32Array} order @param {number} bands */
+export function bandOfRows(order, bands) {
+  const bandOf = new Uint16Array(order.length);
+  for (let place = 0; place < order.length; place++) bandOf[order[place]] = Math.floor((place * bands) / order.length);
+  return bandOf;
+}
+
+/** Each band's mean value, or NaN if all its values are missing. @param {Axis} axis @param {Uint16Array} bandOf @param {number} bands */
+export function bandMeans({ values }, bandOf, bands) {
+  const [sums, counts] = [new Float64Array(bands), new Uint32Array(bands)];
+  for (let row = 0; row < values.length; row++) {
+    if (Number.isNaN(values[row])) continue;
+    sums[bandOf[row]] += values[row];
+    counts[bandOf[row]]++;
+  }
+  return sums.map((sum, band) => sum / counts[band]);
+}

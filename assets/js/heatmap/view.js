@@ -1,0 +1,218 @@
+/** Cases by features as shades, in an order that shows where the classes separate and where they overlap. */
+
+/** @import { Axis, View } from "../types.js" */
+/** @import { Session } from "../session.js" */
+import { drag, pointer, select } from "../../vendor/d3.js";
+import { token } from "../colours.js";
+import { button, dropdown, el, fill, oncePerFrame, swatch } from "../dom.js";
+import { counted, grouped, rough, valueText } from "../format.js";
+import { maskOf, withRows } from "../selection.js";
+import { drawPixels, savePicture, Surface, watchAppearance } from "../surface.js";
+import { hideTip, showRow, showTip } from "../tooltip.js";
+import { bandMeans, bandOfRows, bandStart, findAreas, orderBy } from "./order.js";
+import { cellPixels, heatPalette, stripPixels } from "./paint.js";
+
+const [STRIP, CELLS_FROM, AREAS, LABELS] = [24, 38, 116, 78];
+const MIN_COLUMN = 2;
+const LABEL_ROOM = 13;
+
+/** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
+export function heatmap(root, session, signal) {
+  const { target, size } = session;
+  const height = Number(root.dataset.height) - LABELS;
+  const bands = Math.min(size, height);
+  const surface = new Surface();
+  const [names, marks, foot] = ["hm-names", "hm-areas", "view-foot"].map((name) => el("div", { class: name }));
+  const plot = el("div", { class: "hm-plot", style: { height: `${height}px` } }, surface.canvas, marks);
+  const picture = el("div", {}, names, plot, foot);
+  const options = [
+    ["lda", "LDA score"],
+    ["target", target.name],
+    ...session.columns.slice(0, -1).map((axis) => [axis.key, axis.name]),
+  ];
+  const control = dropdown("Order by", options, session.arrangement.heatmap, (key) =>
+    session.arrange({ heatmap: key }),
+  );
+  const save = button("Save PNG", () => savePicture(picture, `${session.name} - heatmap.png`));
+  fill(
+    root,
+    el("div", { class: "view-head" }, el("h2", {}, root.dataset.title), el("div", { class: "tools" }, control, save)),
+    picture,
+  );
+
+  let [sortedBy, order, bandOf] = [/** @type {Axis | null} */ (null), session.allRows, new Uint16Array()];
+  let [axes, width, problem] = [/** @type {Axis[]} */ ([]), 0, ""];
+  /** @type {Map<Axis, Float64Array>} */ const means = new Map();
+  /** @type {{cells: ImageData | null, strip: ImageData} | undefined} */ let pixels;
+
+  async function sort() {
+    const key = session.arrangement.heatmap;
+    problem = "";
+    const explain = (/** @type {Error} */ error) => void (problem = `Ordered by ${target.name}. ${error.message}`);
+    const axis = (key === "lda" ? await session.layerAxis(key).catch(explain) : session.axes.get(key)) ?? target;
+    if (key !== session.arrangement.heatmap || signal.aborted) return;
+    if (axis !== sortedBy) {
+      sortedBy = axis;
+      // Within a value, cases of one class stand together.
+      order = orderBy(
+        axis.computed || axis === target ? session.allRows : orderBy(session.allRows, target.values),
+        axis.values,
+      );
+      bandOf = bandOfRows(order, bands);
+      means.clear();
+      markAreas(axis);
+    }
+    arrange();
+  }
+
+  /** @param {Axis} axis */
+  function markAreas(axis) {
+    const { levels } = target;
+    const areas = levels && !axis.levels ? findAreas(order, axis.values, target.values) : [];
+    let free = 0;
+    const brackets = areas.map(({ start, end, code }, i) => {
+      const text = `${code === null ? "overlap" : `only ${levels?.[code]}`}: ${grouped(end - start)}`;
+      const [top, bottom] = [start, end].map((place) => (place / size) * height);
+      const middle = Math.min(Math.max((top + bottom) / 2, free + 9), height - 9 - 18 * (areas.length - 1 - i));
+      free = middle + 9;
+      const words = `the ${code === null ? "overlap" : `pure ${levels?.[code]}`} area along ${axis.name}`;
+      const background = code === null ? "var(--ink)" : session.byTarget.palette[code];
+      return [
+        el("i", { style: { top: `${top}px`, height: `${Math.max(1, bottom - top - 1)}px`, background } }),
+        button(text, () => session.pick(order.subarray(start, end), words), {
+          class: "hm-area",
+          style: { top: `${middle}px` },
+          title: `Select ${words}`,
+        }),
+        i > 0 && el("hr", { style: { top: `${top}px` } }),
+      ];
+    });
+    fill(marks, ...brackets.flat());
+  }
+
+  function arrange() {
+    if (!sortedBy) return;
+    width = plot.clientWidth - CELLS_FROM - (marks.firstChild ? AREAS : 0);
+    plot.style.setProperty("--end", `${CELLS_FROM + width}px`);
+    const features = session.shown.filter((axis) => axis !== target && !axis.computed);
+    axes = features.slice(0, Math.floor(width / MIN_COLUMN));
+    for (const axis of axes) if (!means.has(axis)) means.set(axis, bandMeans(axis, bandOf, bands));
+    const cells = axes.length
+      ? cellPixels(
+          axes,
+          axes.map((axis) => /** @type {Float64Array} */ (means.get(axis))),
+        )
+      : null;
+    pixels = { cells, strip: stripPixels(session.byTarget, bandOf, bands) };
+
+    const every = Math.ceil((LABEL_ROOM * axes.length) / width);
+    const name = (/** @type {string} */ text, /** @type {number} */ x) =>
+      el("span", { style: { left: `${x}px` }, title: text }, text);
+    fill(
+      names,
+      name(target.name, STRIP / 2),
+      ...axes.map((axis, i) => i % every === 0 && name(axis.name, CELLS_FROM + ((i + 0.5) * width) / axes.length)),
+    );
+    const palette = heatPalette();
+    const ramp = el(
+      "span",
+      { class: "ramp" },
+      ...palette.slice(0, -1).map((background) => el("i", { style: { background } })),
+    );
+    const notes = [
+      problem,
+      bands < size ? `Binned: each line averages about ${rough(size / bands)} cases.` : "Each line is one case.",
+      axes.length < features.length && `Shows the first ${axes.length} of ${grouped(features.length)} axes.`,
+      "Drag to select.",
+    ];
+    const key = el(
+      "div",
+      { class: "legend" },
+      el("span", {}, "low"),
+      ramp,
+      el("span", {}, "high"),
+      axes.some((axis) => axis.hasMissing) && swatch(palette[palette.length - 1], "missing"),
+    );
+    fill(foot, key, el("span", { class: "hint" }, notes.filter(Boolean).join(" ")));
+    repaint();
+  }
+
+  const repaint = oncePerFrame(() => {
+    if (!pixels) return;
+    const context = surface.clear(plot.clientWidth, height);
+    context.imageSmoothingEnabled = false;
+    drawPixels(context, pixels.strip, [0, 0, STRIP, height]);
+    if (pixels.cells) drawPixels(context, pixels.cells, [CELLS_FROM, 0, width, height]);
+    const { rows } = session;
+    if (rows) {
+      const [chosen, veil, accent, thickness] = [
+        new Uint32Array(bands),
+        token("surface"),
+        token("accent"),
+        height / bands,
+      ];
+      for (let i = 0; i < rows.length; i++) chosen[bandOf[rows[i]]]++;
+      chosen.forEach((count, band) => {
+        const share = count / (bandStart(band + 1, bands, size) - bandStart(band, bands, size));
+        const [y, end] = [band, band + 1].map((edge) => Math.round(edge * thickness));
+        Object.assign(context, { fillStyle: veil, globalAlpha: 0.72 * (1 - share) }).fillRect(
+          CELLS_FROM,
+          y,
+          width,
+          end - y,
+        );
+        if (count)
+          Object.assign(context, { fillStyle: accent, globalAlpha: 1 }).fillRect(STRIP + 3, y, 2 + 6 * share, end - y);
+      });
+    }
+    root.dataset.painted = "final";
+  });
+
+  const bandAt = (/** @type {number} */ y) => Math.max(0, Math.min(bands - 1, Math.floor((y / height) * bands)));
+  const rowsBetween = (/** @type {number} */ a, /** @type {number} */ b) =>
+    order.subarray(bandStart(Math.min(a, b), bands, size), bandStart(Math.max(a, b) + 1, bands, size));
+
+  const dragging = drag()
+    .container(plot)
+    .on("start", (start) => {
+      const before = session.steps;
+      const pick = (/** @type {{y: number, type: string}} */ { y, type }) => {
+        const mask = maskOf(rowsBetween(bandAt(start.y), bandAt(y)), size);
+        session.select(withRows(before, session.mode, mask, `a stretch of the heatmap along ${sortedBy?.name}`), {
+          dragging: type === "drag",
+        });
+      };
+      hideTip();
+      start.on("drag end", pick);
+    });
+  select(/** @type {Element} */ (surface.canvas)).call(dragging);
+  surface.canvas.addEventListener("mouseleave", hideTip);
+  surface.canvas.addEventListener("mousemove", (event) => {
+    const [x, y] = pointer(event, plot);
+    const [axis, rows] = [
+      axes[Math.floor(((x - CELLS_FROM) / width) * axes.length)],
+      rowsBetween(bandAt(y), bandAt(y)),
+    ];
+    if (!axis || !sortedBy) return hideTip();
+    if (rows.length === 1) return showRow(event, session, rows[0], [axis, sortedBy]);
+    const mean = means.get(axis)?.[bandAt(y)] ?? NaN;
+    const ends = [rows[rows.length - 1], rows[0]].map((row) =>
+      valueText(/** @type {Axis} */ (sortedBy), sortedBy?.values[row] ?? NaN),
+    );
+    const value = Number.isNaN(mean)
+      ? "missing"
+      : axis.levels
+        ? [...new Set(Array.from(rows, (row) => valueText(axis, axis.values[row])))].slice(0, 4).join(", ")
+        : `${rough(mean)} on average`;
+    showTip(event, counted(rows.length, "case"), [
+      [axis.name, value],
+      [sortedBy.name, [...new Set(ends)].join(" to ")],
+    ]);
+  });
+
+  session.on(["selection"], signal, repaint);
+  session.on(["arrangement"], signal, sort);
+  watchAppearance(plot, signal, arrange);
+  sort();
+  return {};
+}

@@ -1,0 +1,47 @@
+/** The key to the rows' colours, and the control that chooses them. */
+
+/** @import { Session } from "./session.js" */
+import { dropdown, el, fill, swatch } from "./dom.js";
+import { LAYER_NAMES } from "./session.js";
+
+const MAX_KEYS = 14;
+
+/** @param {Session} session @param {AbortSignal} signal */
+export function legend(session, signal) {
+  const element = el("div", { class: "legend" });
+  const show = () => {
+    const { palette, labels, ramp, index } = session.colouring;
+    const missing = index.includes(palette.length - 1) && swatch(palette[palette.length - 1], "missing");
+    if (ramp) {
+      const steps = palette.slice(0, -1).map((background) => el("i", { style: { background } }));
+      return fill(
+        element,
+        el("span", {}, labels[0]),
+        el("span", { class: "ramp" }, ...steps),
+        el("span", {}, labels[1]),
+        missing,
+      );
+    }
+    const more = labels.length > MAX_KEYS && el("span", {}, `and ${labels.length - MAX_KEYS} more`);
+    fill(element, ...labels.slice(0, MAX_KEYS).map((label, code) => swatch(palette[code], label)), more, missing);
+  };
+  session.on(["colouring"], signal, show);
+  show();
+  return element;
+}
+
+/** @param {Session} session @param {AbortSignal} signal */
+export function colourControl(session, signal) {
+  const options = [
+    ["target", session.target.name],
+    ...Object.entries(LAYER_NAMES),
+    ...session.columns.slice(0, -1).map((axis) => [axis.key, axis.name]),
+  ];
+  const control = dropdown("Colour by", options, session.arrangement.colour, (colour) => session.arrange({ colour }));
+  const select = /** @type {HTMLSelectElement} */ (control.lastChild);
+  session.on(["colouring"], signal, () => {
+    select.value = session.arrangement.colour;
+    if (!select.value) select.value = "target";
+  });
+  return control;
+}

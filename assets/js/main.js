@@ -1,0 +1,90 @@
+/** Brings to life the elements that Dash lays out with a `data-view`, and passes on their `data-config`. */
+
+/** @import { View } from "./types.js" */
+import { el, fill } from "./dom.js";
+import { rowGrid } from "./grid.js";
+import { heatmap } from "./heatmap/view.js";
+import { parcoords } from "./parcoords/view.js";
+import { scatter } from "./scatter/view.js";
+import { selectionBar } from "./selection-bar.js";
+import { Session } from "./session.js";
+import { hideTip } from "./tooltip.js";
+import { upload } from "./upload.js";
+
+/** Lets a page's callbacks act on the session. @param {HTMLElement} _ @param {Session} session @returns {View} */
+function remote(_, session) {
+  return {
+    configure({ layers, select }) {
+      if (layers) session.refresh(layers);
+      if (select) session.select(select);
+    },
+  };
+}
+
+/** @type {Record<string, (root: HTMLElement, session: Session, signal: AbortSignal) => View>} */
+const VIEWS = { parcoords, heatmap, scatter, remote, grid: rowGrid, selection: selectionBar };
+// These depend on the model, the subset or the RU settings, which another page may have changed.
+const PAGE_LAYERS = ["subset", "correct", "weak_ru", "strong_ru"];
+
+/** @type {Map<HTMLElement, {stop: AbortController, config?: string, view?: View}>} */
+const mounted = new Map();
+/** @type {{path: string, page: HTMLElement, session: Promise<Session>} | undefined} */
+let current;
+
+/** @param {HTMLElement} page */
+function sessionFor(page) {
+  const { analysis = "", basis = "" } = page.dataset;
+  const path = `${analysis}/${basis}`;
+  if (current?.path !== path) {
+    current = { path, page, session: Session.load(analysis, basis) };
+    current.session.catch(() => (current = undefined));
+  } else if (current.page !== page) {
+    current.page = page;
+    current.session.then((session) => session.refresh(PAGE_LAYERS));
+  }
+  return current.session;
+}
+
+/** @param {HTMLElement} root */
+async function mount(root) {
+  /** @type {{stop: AbortController, view?: View}} */
+  const entry = { stop: new AbortController() };
+  mounted.set(root, entry);
+  const name = root.dataset.view ?? "";
+  if (name === "upload") return upload(root);
+  try {
+    const session = await sessionFor(/** @type {HTMLElement} */ (root.closest("[data-analysis]")));
+    if (entry.stop.signal.aborted) return;
+    entry.view = VIEWS[name](root, session, entry.stop.signal);
+    synchronise();
+  } catch (error) {
+    if (name !== "grid") fill(root, el("p", { class: "problem" }, /** @type {Error} */ (error).message));
+    throw error;
+  }
+}
+
+function synchronise() {
+  for (const [root, entry] of mounted) {
+    if (!root.isConnected) {
+      entry.stop.abort();
+      mounted.delete(root);
+      hideTip();
+    } else if (entry.view && entry.config !== root.dataset.config) {
+      entry.config = root.dataset.config;
+      entry.view.configure?.(JSON.parse(entry.config ?? "{}"));
+    }
+  }
+  for (const root of document.querySelectorAll("[data-view]")) {
+    if (root instanceof HTMLElement && !mounted.has(root)) mount(root);
+  }
+  // Without the id in the address, a reload would show whichever analysis another tab opened last.
+  const analysis = document.querySelector("[data-analysis]")?.getAttribute("data-analysis");
+  if (analysis && !location.search.includes("analysis=")) history.replaceState(null, "", `?analysis=${analysis}`);
+}
+
+new MutationObserver(synchronise).observe(document.body, {
+  childList: true,
+  subtree: true,
+  attributeFilter: ["data-config"],
+});
+synchronise();

@@ -1,0 +1,196 @@
+/** The axes as elements: names that reorder, tracks that brush, ticks, and the mark for missing values. */
+
+/** @import { Range, Step } from "../types.js" */
+/** @import { Session } from "../session.js" */
+/** @import { AxisScale } from "./geometry.js" */
+/** @import { Layout } from "./layout.js" */
+import { drag, select } from "../../vendor/d3.js";
+import { button, el, fill, press } from "../dom.js";
+import { rangesOn, toggleMissing, withBrush, withoutAxis, withRange } from "../selection.js";
+import { MISSING_AT } from "./geometry.js";
+import { axisMenu, moveAxis } from "./menus.js";
+
+// A brush reaches this far past its values, so that one of no length can be seen and held.
+const PAD = 4;
+const CLICK_DISTANCE = 3;
+
+/**
+ * Build every axis. The function returned brings the ticks and brushes of a stretch of them up to date, since
+ * a table may have thousands.
+ * @param {HTMLElement} host @param {Session} session @param {Layout} layout
+ */
+export function buildAxes(host, session, layout) {
+  const axes = layout.scales.map((scale, position) => {
+    const tracks = layout.panels.map((panel, i) => {
+      const style = { top: `${panel.top}px`, height: `${layout.axisHeight}px` };
+      return el("div", {
+        class: "pc-track",
+        style,
+        "data-axis": i === 0 && String(position),
+        "data-name": scale.axis.name,
+      });
+    });
+    const style = { left: `${layout.x(position)}px` };
+    const element = el(
+      "div",
+      { class: "pc-axis", style, "data-key": scale.axis.key },
+      nameButton(session, layout, position),
+      ...tracks,
+    );
+    return { scale, element, tracks, updates: /** @type {(() => void)[] | null} */ (null) };
+  });
+  const titles = layout.panels.map(
+    ({ name, top }) => name && el("div", { class: "pc-panel", style: { top: `${top - 26}px` } }, el("b", {}, name)),
+  );
+  host.classList.toggle("compact", layout.compact);
+  host.style.setProperty("--spacing", `${Math.min(layout.spacing, 150)}px`);
+  host.style.setProperty("--label-height", `${layout.labelHeight}px`);
+  fill(host, ...titles, ...axes.map((axis) => axis.element));
+
+  return (/** @type {number} */ first, /** @type {number} */ end) => {
+    for (const axis of axes.slice(first, end)) {
+      axis.updates ??= axis.tracks.map((track) => equipTrack(track, session, axis.scale, layout));
+      for (const update of axis.updates) update();
+    }
+  };
+}
+
+/** @param {Session} session @param {Layout} layout @param {number} position */
+function nameButton(session, layout, position) {
+  const scale = layout.scales[position];
+  const { key, name } = scale.axis;
+  const marks = `${session.arrangement.flipped.includes(key) ? " ↓" : ""}${scale.log ? " (log)" : ""}`;
+  const title = `${name}\nClick for options, or drag to move the axis.`;
+  const move = (/** @type {number} */ by) =>
+    moveAxis(session, key, layout.scales[Math.max(0, Math.min(layout.scales.length - 1, position + by))].axis.key);
+  // A long name may break after any underscore.
+  const text = el("span", {}, ...(name + marks).split(/(?<=_)/).flatMap((part, i) => (i ? [el("wbr"), part] : [part])));
+  const label = el(
+    "button",
+    {
+      type: "button",
+      class: "pc-name",
+      title,
+      "aria-haspopup": "dialog",
+      click: () => axisMenu(label, session, scale, move),
+    },
+    text,
+  );
+  let shift = 0;
+  const dragging = drag()
+    .container(() => document.body)
+    .clickDistance(CLICK_DISTANCE)
+    .on("start", () => (shift = 0))
+    .on("drag", (event) => {
+      shift += event.dx;
+      label.parentElement?.style.setProperty("translate", `${shift}px`);
+    })
+    .on("end", () => {
+      label.parentElement?.style.removeProperty("translate");
+      const by = Math.round(shift / layout.spacing);
+      if (by) move(by);
+    });
+  select(/** @type {Element} */ (label)).call(dragging);
+  return label;
+}
+
+/** Give a track its ticks and gestures. Returns what redraws its brushes. @param {HTMLElement} track @param {Session} session @param {AxisScale} scale @param {Layout} layout */
+function equipTrack(track, session, scale, { axisHeight: height, compact }) {
+  const { key, name, levels, hasMissing } = scale.axis;
+  const at = (/** @type {number} */ place) => ({ top: `${place * height}px` });
+  const ticks = (compact ? [] : scale.ticks(height)).map(({ value, text }) =>
+    el(
+      "span",
+      { class: levels ? "pc-tick level" : "pc-tick", style: at(scale.place(value)), title: levels && text },
+      text,
+    ),
+  );
+  const missing = button(
+    compact ? "×" : "missing",
+    () => session.select(toggleMissing(session.steps, session.mode, key)),
+    {
+      class: "pc-missing",
+      style: at(MISSING_AT),
+      "aria-label": `Select the cases where ${name} is missing`,
+    },
+  );
+  const brushes = el("div");
+  fill(track, el("i", { class: "pc-line" }), brushes, ...ticks, hasMissing && missing);
+  select(/** @type {Element} */ (track)).call(brushing(track, session, scale, height));
+
+  return () => {
+    press(
+      missing,
+      session.steps.some((step) => step.brushes?.[key]?.missing),
+    );
+    const marks = rangesOn(session.steps, key).map(({ range, op }) => {
+      const [top, bottom] = scale.extent(range).map((place) => place * height);
+      return el("div", {
+        class: `pc-brush ${op}`,
+        style: { top: `${top - PAD}px`, height: `${bottom - top + 2 * PAD}px` },
+      });
+    });
+    if (marks.length || brushes.firstChild) fill(brushes, ...marks);
+  };
+}
+
+/** @param {HTMLElement} track @param {Session} session @param {AxisScale} scale @param {number} height */
+function brushing(track, session, scale, height) {
+  const { key, levels } = scale.axis;
+  return drag()
+    .container(track)
+    .clickDistance(CLICK_DISTANCE)
+    .on("start", (start) => {
+      const [before, beside] = [session.steps, start.sourceEvent.shiftKey];
+      const change = gesture(session, scale, start.y, height, beside);
+      let moved = false;
+      start.on("drag", (/** @type {{y: number}} */ { y }) => {
+        moved ||= Math.abs(y - start.y) > CLICK_DISTANCE;
+        if (moved) session.select(change(y / height), { dragging: true });
+      });
+      start.on("end", () => {
+        if (moved) return session.select(session.steps);
+        if (start.sourceEvent.target.closest(".pc-missing")) return;
+        const held = heldRange(before, scale, start.y, height);
+        if (held) return session.select(withRange(before, held.place, null));
+        if (levels?.length) {
+          const code = Math.max(0, Math.min(levels.length - 1, Math.round(scale.valueAt(start.y / height))));
+          return session.select(
+            withBrush(before, session.mode, key, { ranges: [[code, code]], missing: false }, beside),
+          );
+        }
+        if (rangesOn(before, key).length) session.select(withoutAxis(before, key));
+      });
+    });
+}
+
+/** The range under the pointer, with its ends in pixels. @param {Step[]} steps @param {AxisScale} scale @param {number} y @param {number} height */
+function heldRange(steps, scale, y, height) {
+  return rangesOn(steps, scale.axis.key)
+    .map((found) => ({ ...found, ends: scale.extent(found.range).map((place) => place * height) }))
+    .findLast(({ ends }) => y >= ends[0] - PAD - 1 && y <= ends[1] + PAD + 1);
+}
+
+/**
+ * What a drag from `y` does: start a brush, or slide or stretch the one that it holds. When adding or
+ * subtracting, a drag always starts a brush, so that one can cut into another.
+ * @param {Session} session @param {AxisScale} scale @param {number} y @param {number} height @param {boolean} beside
+ * @returns {(place: number) => Step[]}
+ */
+function gesture({ steps, mode }, scale, y, height, beside) {
+  const held = mode === "replace" && !beside && heldRange(steps, scale, y, height);
+  if (!held) return (place) => withBrush(steps, mode, scale.axis.key, scale.brushBetween(y / height, place), beside);
+  const [top, bottom] = held.ends;
+  if (y >= top && y <= bottom && (bottom - top < 3 * PAD || (y > top + 2 && y < bottom - 2))) {
+    return (place) => withRange(steps, held.place, scale.moved(held.range, place - y / height));
+  }
+  // The end that is not held keeps its exact value, which may have been typed.
+  const [low, high] = held.range;
+  const fixed = y < (top + bottom) / 2 === scale.place(high) <= scale.place(low) ? low : high;
+  return (place) => {
+    const value = scale.axis.whole
+      ? scale.moved([fixed, fixed], place - scale.extent([fixed, fixed])[0])[0]
+      : scale.valueAt(place);
+    return withRange(steps, held.place, /** @type {Range} */ ([Math.min(fixed, value), Math.max(fixed, value)]));
+  };
+}

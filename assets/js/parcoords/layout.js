@@ -1,0 +1,83 @@
+/** Where the axes and panels of the parallel coordinates go. */
+
+/** @import { Axis } from "../types.js" */
+/** @import { Session } from "../session.js" */
+/** @import { Frame } from "./lines.js" */
+import { AxisScale, MISSING_AT } from "./geometry.js";
+
+export const SIDE = 56;
+export const MIN_FIT_SPACING = 8;
+export const MAX_PANELS = 12;
+const MIN_SPACING = 82;
+const COMPACT_BELOW = 56;
+const MIN_PANEL_HEIGHT = 130;
+const PANEL_TITLE = 22;
+
+/** @type {WeakMap<Axis, Map<string, AxisScale>>} */
+const scalesByAxis = new WeakMap();
+
+/** Scales keep their rows' places, so they are reused. @param {Axis} axis @param {boolean} flipped @param {boolean} log */
+function scaleFor(axis, flipped, log) {
+  const [known, name] = [scalesByAxis.get(axis), `${flipped} ${log}`];
+  const scale = known?.get(name) ?? new AxisScale(axis, flipped, log);
+  scalesByAxis.set(axis, new Map([[name, scale]]));
+  return scale;
+}
+
+export class Layout {
+  /** @param {Session} session @param {number} viewport The visible width. @param {number} plotHeight @param {string[]} [only] */
+  constructor(session, viewport, plotHeight, only) {
+    const { flipped, log, fit, panels } = session.arrangement;
+    const classes = session.target.levels ?? [];
+    this.viewport = viewport;
+    const axes = only ? session.ordered.filter((axis) => only.includes(axis.key)) : session.shown;
+    this.scales = axes.map((axis) => scaleFor(axis, flipped.includes(axis.key), log.includes(axis.key)));
+    const even = (viewport - 2 * SIDE) / Math.max(1, this.scales.length - 1);
+    this.crowded = even < MIN_SPACING;
+    this.spacing = Math.max(even, fit ? MIN_FIT_SPACING : MIN_SPACING);
+    this.compact = this.spacing < COMPACT_BELOW;
+    this.width = Math.max(viewport, Math.floor(this.x(this.scales.length - 1) + SIDE));
+    this.labelHeight = this.compact ? 76 : 40;
+
+    const split = panels && classes.length > 1 && classes.length <= MAX_PANELS;
+    const room = split ? Math.max(MIN_PANEL_HEIGHT, plotHeight / classes.length) : plotHeight;
+    const depth = this.scales.some((scale) => scale.axis.hasMissing) ? MISSING_AT : 1;
+    const title = split ? PANEL_TITLE : 0;
+    this.axisHeight = Math.floor((room - title - 20) / depth);
+    /** `code` is the class that a panel shows, or null for all rows. */
+    this.panels = (split ? classes : [""]).map((name, i) => ({
+      name,
+      code: split ? i : null,
+      top: Math.round(this.labelHeight + i * room + title + 8),
+    }));
+    this.height = Math.round(this.labelHeight + room * this.panels.length);
+  }
+
+  /** @param {number} position */
+  x(position) {
+    return SIDE + position * this.spacing;
+  }
+
+  /** The first and one past the last axis whose lines reach into view. @param {number} scroll */
+  visible(scroll) {
+    const first = Math.max(0, Math.floor((scroll - SIDE) / this.spacing));
+    return [first, Math.min(this.scales.length, Math.ceil((scroll + this.viewport - SIDE) / this.spacing) + 1)];
+  }
+
+  /** @param {number} scroll @param {{top: number}} panel @returns {Frame} */
+  frame(scroll, { top }) {
+    const [first, end] = this.visible(scroll);
+    const scales = this.scales.slice(first, end);
+    const xs = scales.map((_, i) => this.x(first + i) - scroll);
+    // A lone axis has no neighbour to draw lines to, so its rows are short dashes across it.
+    if (scales.length === 1)
+      return {
+        scales: [scales[0], scales[0]],
+        xs: [xs[0], xs[0] + 80],
+        top,
+        height: this.axisHeight,
+        width: this.viewport,
+      };
+    return { scales, xs, top, height: this.axisHeight, width: this.viewport };
+  }
+}

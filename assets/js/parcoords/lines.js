@@ -1,0 +1,110 @@
+/** Draw rows, bands and single cases across the visible axes. */
+
+/** @import { Band, Colouring } from "../types.js" */
+/** @import { AxisScale } from "./geometry.js" */
+import { channels, token } from "../colours.js";
+import { drawPixels } from "../surface.js";
+import { countCells, paintCells } from "./density.js";
+import { MISSING_AT } from "./geometry.js";
+
+/**
+ * The visible part of one panel, in the canvas's CSS pixels.
+ * @typedef {{scales: AxisScale[], xs: number[], top: number, height: number, width: number}} Frame
+ */
+
+const MAX_SEGMENTS = 12_000;
+const MAX_DRAFT_SEGMENTS = 3_000;
+const MARGIN = 6;
+
+/**
+ * Real lines while they are few, and their density above that. A draft is coarser and several times quicker.
+ * @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Uint32Array} rows @param {Colouring} colouring
+ * @param {{draft?: boolean, strength?: number}} style
+ * @returns {boolean} Whether the picture is final, so that no second pass would improve it.
+ */
+export function drawRows(context, frame, rows, colouring, { draft = false, strength = 1 }) {
+  const segments = rows.length * (frame.xs.length - 1);
+  if (segments <= (draft ? MAX_DRAFT_SEGMENTS : MAX_SEGMENTS)) {
+    const places = frame.scales.map((scale) => scale.places);
+    context.globalAlpha = strength * Math.max(0.16, Math.min(0.9, 6 / Math.sqrt(rows.length)));
+    context.lineWidth = rows.length <= 40 ? 1.75 : 1;
+    for (const row of rows) {
+      context.strokeStyle = colouring.palette[colouring.index[row]];
+      trace(context, frame, places, row);
+      context.stroke();
+    }
+    context.globalAlpha = 1;
+    return true;
+  }
+  const [across, down] = draft ? [0.5, 1] : [devicePixelRatio, devicePixelRatio];
+  const tall = frame.height * MISSING_AT + 2 * MARGIN;
+  const image = new ImageData(Math.ceil(frame.width * across), Math.ceil(tall * down));
+  const rgb = channels(colouring.palette);
+  const shared = {
+    top: MARGIN * down,
+    height: frame.height * down,
+    line: down,
+    full: Math.max(10, (rows.length * 4) / frame.height),
+  };
+  for (let pair = 1; pair < frame.xs.length; pair++) {
+    const cells = countCells(
+      rows,
+      frame.scales[pair - 1].places,
+      frame.scales[pair].places,
+      colouring.index,
+      rgb,
+      draft ? 64 : 128,
+    );
+    paintCells(image, cells, { ...shared, x0: frame.xs[pair - 1] * across, x1: frame.xs[pair] * across });
+  }
+  context.globalAlpha = strength;
+  drawPixels(context, image, [0, frame.top - MARGIN, image.width / across, image.height / down]);
+  context.globalAlpha = 1;
+  return !draft;
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Float32Array[]} places @param {number} row */
+function trace(context, { xs, top, height }, places, row) {
+  context.beginPath();
+  for (let axis = 0; axis < xs.length; axis++) context.lineTo(xs[axis], top + places[axis][row] * height);
+}
+
+/** One row with a halo, so that it stands out of any crowd. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number} row @param {string} colour @param {number} width */
+export function drawCase(context, frame, row, colour, width) {
+  trace(
+    context,
+    frame,
+    frame.scales.map((scale) => scale.places),
+    row,
+  );
+  Object.assign(context, { lineJoin: "round", strokeStyle: token("surface"), lineWidth: width + 2 }).stroke();
+  Object.assign(context, { strokeStyle: colour, lineWidth: width }).stroke();
+}
+
+/** A ribbon through each axis's bounds, with a solid bar on the axes that it limits. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Band} band */
+export function drawBand(context, { scales, xs, top, height }, { colour, brushes }) {
+  const stretches = scales.map((scale) => {
+    const ranges = brushes[scale.axis.key]?.ranges;
+    return (ranges?.length ? ranges.map((range) => scale.extent(range)) : [[0, 1]]).map((ends) =>
+      ends.map((place) => top + place * height),
+    );
+  });
+  context.beginPath();
+  xs.forEach((x, axis) => context.lineTo(x, Math.min(...stretches[axis].flat()) - 3));
+  for (let axis = xs.length - 1; axis >= 0; axis--) context.lineTo(xs[axis], Math.max(...stretches[axis].flat()) + 3);
+  context.closePath();
+  Object.assign(context, {
+    fillStyle: colour,
+    strokeStyle: colour,
+    lineWidth: 1.5,
+    lineJoin: "round",
+    globalAlpha: 0.1,
+  }).fill();
+  context.globalAlpha = 0.9;
+  context.stroke();
+  scales.forEach((scale, axis) => {
+    if (!brushes[scale.axis.key]?.ranges.length) return;
+    for (const [from, to] of stretches[axis]) context.fillRect(xs[axis] - 4, from - 3, 8, to - from + 6);
+  });
+  context.globalAlpha = 1;
+}

@@ -1,0 +1,204 @@
+/** The menu of one axis, and the list of all axes. Everything that a drag can do can be done here by keyboard. */
+
+/** @import { Range } from "../types.js" */
+/** @import { Session } from "../session.js" */
+/** @import { AxisScale } from "./geometry.js" */
+import { button, el, fill, popover } from "../dom.js";
+import { editBrushes, rangesOn, toggleMissing, withBrush, withoutAxis, withRange } from "../selection.js";
+import { reordered } from "./geometry.js";
+
+const MAX_LISTED = 200;
+
+/** @param {Session} session @param {"hidden" | "flipped" | "log"} list @param {string} key */
+function toggle(session, list, key) {
+  const keys = session.arrangement[list];
+  session.arrange({ [list]: keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key] });
+}
+
+/** Put an axis in the place of another. @param {Session} session @param {string} key @param {string} passed */
+export function moveAxis(session, key, passed) {
+  const all = session.ordered.map((axis) => axis.key);
+  session.arrange({ order: reordered(all, all.indexOf(key), all.indexOf(passed)) });
+}
+
+/** @param {string} text @param {boolean} checked @param {(checked: boolean) => void} change */
+function checkbox(text, checked, change) {
+  const box = el("input", { type: "checkbox", class: "form-check-input", checked, change: () => change(box.checked) });
+  return el("label", { class: "menu-row" }, box, el("span", { class: "grow" }, text));
+}
+
+/** @param {HTMLElement} anchor @param {Session} session @param {AxisScale} scale @param {(by: number) => void} move */
+export function axisMenu(anchor, session, { axis, log, empty }, move) {
+  const { key, name, levels, hasMissing } = axis;
+  const action = (/** @type {string} */ text, /** @type {() => void} */ act) =>
+    button(text, () => {
+      menu.hidePopover();
+      act();
+    });
+  const missing = session.steps.some((step) => step.brushes?.[key]?.missing);
+  const menu = popover(
+    anchor,
+    name,
+    el("b", {}, name),
+    levels ? levelPicker(session, key, levels) : !empty && rangeEditor(session, key, [axis.min, axis.max]),
+    hasMissing && checkbox("missing", missing, () => session.select(toggleMissing(session.steps, session.mode, key))),
+    el(
+      "div",
+      { class: "tools" },
+      action("Clear brushes", () => session.select(withoutAxis(session.steps, key))),
+      action("Flip", () => toggle(session, "flipped", key)),
+      !levels && action(log ? "Linear scale" : "Log scale", () => toggle(session, "log", key)),
+      action("Move left", () => move(-1)),
+      action("Move right", () => move(1)),
+      action("Hide", () => toggle(session, "hidden", key)),
+    ),
+  );
+}
+
+/** Typed bounds for each range on an axis, and for a new one. @param {Session} session @param {string} key @param {Range} limits */
+function rangeEditor(session, key, limits) {
+  const editor = el("div", { class: "menu-list" });
+  /** @param {Range | null} range @param {string} verb @param {(range: Range) => void} apply @param {HTMLElement} [extra] */
+  const row = (range, verb, apply, extra) => {
+    const fields = ["From", "To"].map((label, end) =>
+      el("input", {
+        type: "number",
+        step: "any",
+        class: "form-control form-control-sm",
+        "aria-label": label,
+        placeholder: String(limits[end]),
+        value: range && String(range[end]),
+      }),
+    );
+    const submit = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      const [from, to] = fields.map((field) => field.valueAsNumber);
+      // An empty end is open. It must not swap with a typed end that lies outside the data.
+      const low = Number.isNaN(from) ? Math.min(limits[0], Number.isNaN(to) ? Infinity : to) : from;
+      const high = Number.isNaN(to) ? Math.max(limits[1], low) : to;
+      apply([Math.min(low, high), Math.max(low, high)]);
+      show();
+    };
+    return el(
+      "form",
+      { class: "menu-row", submit },
+      fields[0],
+      "to",
+      fields[1],
+      el("button", { class: "tool" }, verb),
+      extra,
+    );
+  };
+  const show = () => {
+    const existing = rangesOn(session.steps, key).map(({ range, place }) => {
+      const remove = () => {
+        session.select(withRange(session.steps, place, null));
+        show();
+      };
+      return row(
+        range,
+        "Set",
+        (typed) => session.select(withRange(session.steps, place, typed)),
+        button("×", remove, { "aria-label": "Remove this range" }),
+      );
+    });
+    const add = (/** @type {Range} */ typed) =>
+      session.select(withBrush(session.steps, session.mode, key, { ranges: [typed], missing: false }, true));
+    fill(editor, ...existing, row(null, existing.length ? "Add" : "Select", add));
+    editor.querySelector("input")?.focus({ preventScroll: true });
+  };
+  show();
+  return editor;
+}
+
+/** @param {Session} session @param {string} key @param {string[]} levels */
+function levelPicker(session, key, levels) {
+  const boxes = levels.map((level, code) => {
+    const checked = rangesOn(session.steps, key).some(({ range }) => range[0] <= code && code <= range[1]);
+    /** @param {Range} range @returns {Range[]} */
+    const without = ([low, high]) =>
+      /** @type {Range[]} */ ([
+        [low, Math.min(high, code - 1)],
+        [Math.max(low, code + 1), high],
+      ]).filter(([a, b]) => a <= b);
+    return checkbox(level, checked, (on) =>
+      session.select(
+        on
+          ? withBrush(session.steps, session.mode, key, { ranges: [[code, code]], missing: false }, true)
+          : editBrushes(session.steps, key, (brush) => ({ ...brush, ranges: brush.ranges.flatMap(without) })),
+      ),
+    );
+  });
+  return el("div", { class: "menu-list" }, ...boxes);
+}
+
+/** @param {HTMLElement} anchor @param {Session} session @param {(key: string) => void} reveal Scrolls to an axis. */
+export function axesMenu(anchor, session, reveal) {
+  const list = el("div", { class: "menu-list" });
+  const matches = () => session.ordered.filter((axis) => axis.name.toLowerCase().includes(search.value.toLowerCase()));
+  const goTo = (/** @type {string} */ key) => {
+    menu.hidePopover();
+    if (session.arrangement.hidden.includes(key)) toggle(session, "hidden", key);
+    reveal(key);
+  };
+  const show = () => {
+    const found = matches();
+    const rows = found.slice(0, MAX_LISTED).map(({ key, name, separation, computed }) => {
+      const row = checkbox(name, !session.arrangement.hidden.includes(key), () => toggle(session, "hidden", key));
+      const telling = !computed && key !== session.target.key;
+      const meter =
+        telling &&
+        el("meter", {
+          value: String(separation),
+          title: `Explains ${Math.round(separation * 100)}% of ${session.target.name}`,
+        });
+      return el(
+        "div",
+        { class: "menu-row" },
+        row,
+        meter,
+        button("Go", () => goTo(key), { "aria-label": `Go to ${name}` }),
+      );
+    });
+    const rest = found.length - rows.length;
+    fill(
+      list,
+      ...rows,
+      rest > 0 && el("p", {}, `and ${rest} more: type to narrow the list`),
+      !found.length && el("p", {}, "No axis has that in its name."),
+    );
+  };
+  const keydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter" || !matches().length) return;
+    event.preventDefault();
+    goTo((matches().find((axis) => axis.name === search.value) ?? matches()[0]).key);
+  };
+  const search = el("input", {
+    type: "search",
+    class: "form-control form-control-sm",
+    placeholder: "Find an axis",
+    "aria-label": "Find an axis",
+    input: show,
+    keydown,
+  });
+  const act = (/** @type {string} */ text, /** @type {() => Parameters<Session["arrange"]>[0]} */ changes) =>
+    button(text, () => {
+      session.arrange(changes());
+      show();
+    });
+  const unmatched = () => session.ordered.filter((axis) => axis !== session.target && !matches().includes(axis));
+  show();
+  const menu = popover(
+    anchor,
+    "Axes",
+    search,
+    list,
+    el(
+      "div",
+      { class: "tools" },
+      act("Show all", () => ({ hidden: [] })),
+      act("Show only these", () => ({ hidden: unmatched().map((axis) => axis.key) })),
+      act("Reset", () => ({ order: [], hidden: [], flipped: [], log: [] })),
+    ),
+  );
+}

@@ -1,0 +1,53 @@
+/** The controls above the parallel coordinates. */
+
+/** @import { Session } from "../session.js" */
+import { button, el, notify, press } from "../dom.js";
+import { colourControl } from "../legend.js";
+import { MAX_PANELS } from "./layout.js";
+import { axesMenu } from "./menus.js";
+
+/** @param {Session} session @param {AbortSignal} signal @param {{reveal: (key: string) => void, save: () => void}} actions */
+export function toolbar(session, signal, { reveal, save }) {
+  const { target } = session;
+  const rank = () => {
+    const features = session.ordered.filter((axis) => axis !== target).sort((a, b) => b.separation - a.separation);
+    // On a table that scrolls, the target is of no use at the far end.
+    const axes = features.length > 12 ? [target, ...features] : [...features, target];
+    session.arrange({ order: axes.map((axis) => axis.key) });
+    reveal(session.shown[0]?.key);
+  };
+  const toggleLda = async () => {
+    if (!session.arrangement.lda) await session.layerAxis("lda");
+    session.arrange({ lda: !session.arrangement.lda });
+    if (session.arrangement.lda) reveal("lda");
+  };
+  const classes = target.levels?.length ?? 0;
+  const axes = button("Axes…", () => axesMenu(axes, session, reveal), { title: "Find, hide and show axes" });
+  const toggles = {
+    lda: button("LDA axis", () => toggleLda().catch(notify), {
+      title: `Add the one blend of all features that best separates ${target.name}`,
+    }),
+    panels: button("Panel per class", () => session.arrange({ panels: !session.arrangement.panels }), {
+      hidden: classes < 2 || classes > MAX_PANELS,
+    }),
+    fit: button("Fit all", () => session.arrange({ fit: !session.arrangement.fit }), {
+      title: "Squeeze the axes together instead of scrolling",
+    }),
+  };
+  const show = () =>
+    Object.entries(toggles).forEach(([name, toggle]) =>
+      press(toggle, session.arrangement[/** @type {keyof typeof toggles} */ (name)]),
+    );
+  session.on(["arrangement"], signal, show);
+  show();
+  const element = el(
+    "div",
+    { class: "tools" },
+    colourControl(session, signal),
+    button("Most telling first", rank, { title: `Order the axes by how much each says about ${target.name}` }),
+    axes,
+    ...Object.values(toggles),
+    button("Save PNG", save),
+  );
+  return { element, fit: toggles.fit };
+}

@@ -1,0 +1,215 @@
+/**
+ * Parallel coordinates: an axis for each column and a line for each row.
+ *
+ * Three canvases lie under the axes. The backdrop holds all rows in grey and is kept while brushing, the next
+ * holds the rows in colour, and the top one holds bands and single cases.
+ */
+
+/** @import { Config, View } from "../types.js" */
+/** @import { Session } from "../session.js" */
+import { pointer } from "../../vendor/d3.js";
+import { plain, token } from "../colours.js";
+import { el, fill, notify, oncePerFrame } from "../dom.js";
+import { legend } from "../legend.js";
+import { brushedRows, rowsOf } from "../selection.js";
+import { savePicture, Surface, watchAppearance } from "../surface.js";
+import { hideTip, showRow } from "../tooltip.js";
+import { buildAxes } from "./axes.js";
+import { nearestLine } from "./geometry.js";
+import { Layout, SIDE } from "./layout.js";
+import { drawBand, drawCase, drawRows } from "./lines.js";
+import { toolbar } from "./toolbar.js";
+
+const REFINE_AFTER_MS = 200;
+const HINT = "Each line is one case. Drag along an axis to select; Shift-drag adds a range; click a name for more.";
+
+/** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
+export function parcoords(root, session, signal) {
+  const surfaces = { backdrop: new Surface(), lines: new Surface(), overlay: new Surface() };
+  const canvases = el("div", { class: "pc-canvases" }, ...Object.values(surfaces).map((surface) => surface.canvas));
+  const axes = el("div", { class: "pc-axes" });
+  const stage = el("div", { class: "pc-stage" }, canvases, axes);
+  const scroller = el("div", { class: "pc-scroller" }, stage);
+  const picture = el(
+    "div",
+    {},
+    scroller,
+    el(
+      "div",
+      { class: "view-foot" },
+      legend(session, signal),
+      el("span", { class: "hint" }, [...session.notes, HINT].join(" ")),
+    ),
+  );
+  const tools = toolbar(session, signal, {
+    reveal,
+    save: () => savePicture(picture, `${session.name} - parallel coordinates.png`),
+  });
+  fill(root, el("div", { class: "view-head" }, el("h2", {}, root.dataset.title), tools.element), picture);
+
+  /** @type {Config} */ let config = {};
+  /** The rows that the page is about, such as the subset. @type {Uint32Array | null} */ let focus = null;
+  /** @type {Layout} */ let layout;
+  /** @type {ReturnType<typeof buildAxes>} */ let updateAxes;
+  /** @type {"stale" | "draft" | "final"} */ let backdrop = "stale";
+  let [scroll, hovered, refining] = [0, -1, 0];
+
+  function arrange() {
+    const focused =
+      axes.contains(document.activeElement) && document.activeElement?.closest(".pc-axis")?.getAttribute("data-key");
+    layout = new Layout(session, scroller.clientWidth, Number(root.dataset.height), config.only);
+    Object.assign(stage.style, { width: `${layout.width}px`, height: `${layout.height}px` });
+    tools.fit.hidden = !layout.crowded;
+    updateAxes = buildAxes(axes, session, layout);
+    if (focused) nameOf(focused)?.focus({ preventScroll: true });
+    repaintAll();
+  }
+
+  /** @param {string} key @returns {HTMLElement | null} */
+  function nameOf(key) {
+    return axes.querySelector(`[data-key="${key}"] .pc-name`);
+  }
+
+  /** @param {string} key */
+  function reveal(key) {
+    scroller.scrollLeft = layout.x(layout.scales.findIndex((scale) => scale.axis.key === key)) - layout.viewport / 2;
+    nameOf(key)?.focus({ preventScroll: true });
+  }
+
+  /** @param {Uint32Array} rows @param {number | null} code */
+  const ofClass = (rows, code) => (code === null ? rows : rows.filter((row) => session.target.values[row] === code));
+
+  /** Paint a draft at once, and the final picture when nothing has changed for a moment. @param {boolean} draft */
+  function paint(draft) {
+    if (signal.aborted) return;
+    clearTimeout(refining);
+    scroll = scroller.scrollLeft;
+    canvases.style.left = `${scroll}px`;
+    updateAxes(.../** @type {[number, number]} */ (layout.visible(scroll)));
+    /** @param {Surface} surface @param {[Uint32Array, Parameters<typeof drawRows>[3], number][]} layers */
+    const draw = (surface, layers) => {
+      const context = surface.clear(layout.viewport, layout.height);
+      return layout.panels
+        .flatMap((panel) =>
+          layers.map(([rows, colouring, strength]) =>
+            drawRows(context, layout.frame(scroll, panel), ofClass(rows, panel.code), colouring, { draft, strength }),
+          ),
+        )
+        .every(Boolean);
+    };
+    const emphasised = session.rows ?? focus;
+    surfaces.backdrop.canvas.hidden = !emphasised;
+    if (emphasised && (backdrop === "stale" || (backdrop === "draft" && !draft))) {
+      backdrop = draw(surfaces.backdrop, [[session.allRows, plain(token("faded"), session.size), 0.7]])
+        ? "final"
+        : "draft";
+    }
+    /** @type {Parameters<typeof draw>[1]} */
+    const beneath = session.rows && focus ? [[focus, plain(token("ink"), session.size), 0.55]] : [];
+    const final = draw(surfaces.lines, [...beneath, [emphasised ?? session.allRows, session.colouring, 1]]);
+    paintOverlay();
+    const settled = final && !(emphasised && backdrop === "draft");
+    if (!settled && !session.dragging) refining = setTimeout(() => paint(false), REFINE_AFTER_MS);
+    root.dataset.painted = settled ? "final" : "draft";
+  }
+
+  function paintOverlay() {
+    const context = surfaces.overlay.clear(layout.viewport, layout.height);
+    const { palette, index } = session.colouring;
+    const { row = null, neighbours = [] } = config.highlight ?? {};
+    for (const panel of layout.panels) {
+      const frame = layout.frame(scroll, panel);
+      const belongs = (/** @type {number} */ other) =>
+        other >= 0 && (panel.code === null || session.target.values[other] === panel.code);
+      if (frame.xs.length) for (const band of config.bands ?? []) drawBand(context, frame, band);
+      for (const other of neighbours.filter(belongs)) drawCase(context, frame, other, palette[index[other]], 1.25);
+      if (row !== null && belongs(row)) drawCase(context, frame, row, token("ink"), 3);
+      if (belongs(hovered)) drawCase(context, frame, hovered, palette[index[hovered]], 3);
+    }
+  }
+
+  const repaint = oncePerFrame(() => paint(true));
+  function repaintAll() {
+    backdrop = "stale";
+    root.dataset.painted = "stale";
+    repaint();
+  }
+
+  async function refocus() {
+    const asked = config;
+    let rows = asked.subset ? await session.subset() : null;
+    if (asked.bands?.length) {
+      const masks = asked.bands.map(({ brushes }) => brushedRows(brushes, session.size, session.axisOf));
+      rows = rowsOf(masks[0].map((_, row) => +masks.some((mask) => mask[row])));
+    }
+    if (asked.highlight) rows = new Uint32Array();
+    if (asked !== config) return;
+    focus = rows;
+    repaint();
+  }
+
+  /** The line under the pointer. Rows in colour come first. @param {MouseEvent} event */
+  function lineAt(event) {
+    const [x, y] = pointer(event, stage);
+    const [left, panel] = [Math.floor((x - SIDE) / layout.spacing), layout.panels.findLast(({ top }) => y >= top - 8)];
+    if (event.target !== axes || !panel || left < 0 || left + 1 >= layout.scales.length) return { row: -1, left };
+    const point = {
+      along: (x - layout.x(left)) / layout.spacing,
+      place: (y - panel.top) / layout.axisHeight,
+      width: layout.spacing,
+      height: layout.axisHeight,
+      reach: 5,
+    };
+    const { row = null, neighbours = [] } = config.highlight ?? {};
+    for (const rows of [
+      Uint32Array.from(row === null ? neighbours : [row, ...neighbours]),
+      session.rows,
+      focus,
+      session.allRows,
+    ]) {
+      const found = rows
+        ? nearestLine(ofClass(rows, panel.code), layout.scales[left].places, layout.scales[left + 1].places, point)
+        : -1;
+      if (found >= 0) return { row: found, left };
+    }
+    return { row: -1, left };
+  }
+
+  /** @param {MouseEvent} event */
+  function hover(event) {
+    const { row, left } = event.buttons || event.type === "mouseleave" ? { row: -1, left: 0 } : lineAt(event);
+    if (row < 0) hideTip();
+    else
+      showRow(
+        event,
+        session,
+        row,
+        layout.scales.slice(Math.max(0, Math.min(left - 3, layout.scales.length - 10))).map((scale) => scale.axis),
+      );
+    axes.style.cursor = row < 0 ? "" : "pointer";
+    if (row === hovered) return;
+    hovered = row;
+    paintOverlay();
+  }
+
+  axes.addEventListener("mousemove", hover);
+  axes.addEventListener("mouseleave", hover);
+  axes.addEventListener("click", (event) => {
+    const { row } = lineAt(event);
+    if (row >= 0) session.pick([row], `row ${row}`);
+  });
+  scroller.addEventListener("scroll", repaintAll);
+  session.on(["selection", "colouring"], signal, repaint);
+  session.on(["arrangement"], signal, arrange);
+  session.on(["layers"], signal, () => refocus().catch(notify));
+  watchAppearance(scroller, signal, arrange);
+  arrange();
+  return {
+    configure(next) {
+      const otherAxes = String(next.only) !== String(config.only);
+      config = next;
+      if (otherAxes) arrange();
+      refocus().catch(notify);
+    },
+  };
+}

@@ -1,0 +1,64 @@
+/** Measures on a cloud of points. Rows that a sample left out are NaN, and count nowhere. No DOM. */
+
+/** @import { Point, Values } from "../types.js" */
+import { polygonContains } from "../../vendor/d3.js";
+
+/** @typedef {{x: Float64Array, y: Float64Array}} Cloud */
+
+/** The lowest and highest x and y. @param {Cloud} cloud @param {Uint32Array} rows */
+export function bounds({ x, y }, rows) {
+  let [left, right, bottom, top] = [Infinity, -Infinity, Infinity, -Infinity];
+  for (const row of rows) {
+    if (x[row] < left) left = x[row];
+    if (x[row] > right) right = x[row];
+    if (y[row] < bottom) bottom = y[row];
+    if (y[row] > top) top = y[row];
+  }
+  return { left, right, bottom, top };
+}
+
+/** Each class's mean point, by its code. @param {Cloud} cloud @param {Uint32Array} rows @param {Values} classes */
+export function centroids({ x, y }, rows, classes) {
+  /** @type {number[][]} */
+  const sums = [];
+  for (const row of rows) {
+    if (Number.isNaN(classes[row] + x[row])) continue;
+    const sum = (sums[classes[row]] ??= [0, 0, 0]);
+    sum[0] += x[row];
+    sum[1] += y[row];
+    sum[2]++;
+  }
+  return new Map(
+    sums.flatMap(([sumX, sumY, count], code) => [[code, /** @type {Point} */ ([sumX / count, sumY / count])]]),
+  );
+}
+
+/** The root-mean-square distance of the points from their centre. @param {Cloud} cloud @param {Uint32Array} rows */
+export function spread(cloud, rows) {
+  const [x, y] = centroids(cloud, rows, new Uint8Array(cloud.x.length)).get(0) ?? [0, 0];
+  return Math.sqrt(rows.reduce((sum, row) => sum + (cloud.x[row] - x) ** 2 + (cloud.y[row] - y) ** 2, 0) / rows.length);
+}
+
+/** @param {Cloud} cloud @param {Uint32Array} rows @param {Point[]} outline */
+export function rowsInside({ x, y }, rows, outline) {
+  const [xs, ys] = [0, 1].map((coordinate) => outline.map((point) => point[coordinate]));
+  const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  return rows.filter(
+    (row) =>
+      x[row] >= left &&
+      x[row] <= right &&
+      y[row] >= bottom &&
+      y[row] <= top &&
+      polygonContains(outline, [x[row], y[row]]),
+  );
+}
+
+/** The row nearest to a point, or -1 if none is within `reach`. @param {Cloud} cloud @param {Uint32Array} rows @param {Point} point @param {number} reach */
+export function nearestPoint({ x, y }, rows, [px, py], reach) {
+  let [nearest, least] = [-1, reach ** 2];
+  for (let i = 0; i < rows.length; i++) {
+    const squared = (x[rows[i]] - px) ** 2 + (y[rows[i]] - py) ** 2;
+    if (squared <= least) [nearest, least] = [rows[i], squared];
+  }
+  return nearest;
+}

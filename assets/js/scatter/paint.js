@@ -1,0 +1,90 @@
+/** Draw points and class centres. */
+
+/** @import { Colouring, Point } from "../types.js" */
+/** @import { Cloud } from "./geometry.js" */
+import { channels, token } from "../colours.js";
+import { drawPixels } from "../surface.js";
+
+/**
+ * From data to the canvas: a point lands at (x0 + k·x, y0 − k·y). Both axes share k, so distances are true.
+ * @typedef {{x0: number, y0: number, k: number, width: number, height: number}} Camera
+ */
+
+const MAX_DISCS = 2_500;
+
+/** @param {Camera} camera @param {Point} point @returns {Point} */
+export const toScreen = ({ x0, y0, k }, [x, y]) => [x0 + k * x, y0 - k * y];
+
+/** @param {Camera} camera @param {Point} point @returns {Point} */
+export const toData = ({ x0, y0, k }, [x, y]) => [(x - x0) / k, (y0 - y) / k];
+
+/**
+ * Discs while the points are few. Above that each pixel takes the mean colour of its points, so that no class
+ * hides another merely by coming later in the table.
+ * @param {CanvasRenderingContext2D} context @param {Camera} camera @param {Cloud} cloud @param {Uint32Array} rows @param {Colouring} colouring
+ */
+export function drawPoints(context, camera, { x, y }, rows, { index, palette }) {
+  if (rows.length <= MAX_DISCS) {
+    const radius = rows.length <= 200 ? 3.5 : rows.length <= 1000 ? 2.75 : 2.1;
+    context.globalAlpha = rows.length <= 200 ? 0.85 : 0.65;
+    for (const row of rows) {
+      context.fillStyle = palette[index[row]];
+      context.beginPath();
+      context.arc(...toScreen(camera, [x[row], y[row]]), radius, 0, 2 * Math.PI);
+      context.fill();
+    }
+    context.globalAlpha = 1;
+    return;
+  }
+  const ratio = devicePixelRatio;
+  const image = new ImageData(Math.ceil(camera.width * ratio), Math.ceil(camera.height * ratio));
+  const { width, height, data } = image;
+  const [x0, y0, k] = [camera.x0 * ratio, camera.y0 * ratio, camera.k * ratio];
+  const side = Math.round((rows.length <= 20_000 ? 3 : rows.length <= 200_000 ? 2 : 1) * ratio);
+  const [sums, rgb] = [new Float32Array(width * height * 4), channels(palette)];
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    const left = Math.round(x0 + k * x[row] - side / 2);
+    const top = Math.round(y0 - k * y[row] - side / 2);
+    if (!(left >= 0 && top >= 0 && left + side <= width && top + side <= height)) continue;
+    const colour = index[row] * 3;
+    for (let down = 0; down < side; down++) {
+      for (let across = 0, at = ((top + down) * width + left) * 4; across < side; across++, at += 4) {
+        sums[at] += rgb[colour];
+        sums[at + 1] += rgb[colour + 1];
+        sums[at + 2] += rgb[colour + 2];
+        sums[at + 3]++;
+      }
+    }
+  }
+  for (let at = 0; at < sums.length; at += 4) {
+    const count = sums[at + 3];
+    if (!count) continue;
+    for (let channel = 0; channel < 3; channel++) data[at + channel] = sums[at + channel] / count;
+    data[at + 3] = 255 * (1 - 0.55 / Math.sqrt(count));
+  }
+  drawPixels(context, image, [0, 0, width / ratio, height / ratio]);
+}
+
+/**
+ * A class's centre as a diamond; with `from`, a line back to where the centre of all its cases lies.
+ * @param {CanvasRenderingContext2D} context @param {Point} at @param {string} colour @param {string} name @param {Point} [from]
+ */
+export function drawCentroid(context, [x, y], colour, name, from) {
+  const [ink, surface] = [token("ink"), token("surface")];
+  Object.assign(context, { strokeStyle: ink, lineWidth: 1.5, lineJoin: "round" });
+  if (from) context.stroke(new Path2D(`M${from[0] - 4} ${from[1]}h8m-4 -4v8m0 -4L${x} ${y}`));
+  const diamond = new Path2D(`M${x} ${y - 7}l7 7l-7 7l-7 -7z`);
+  Object.assign(context, { fillStyle: colour }).fill(diamond);
+  context.stroke(diamond);
+  Object.assign(context, {
+    font: `600 11px ${token("font")}`,
+    textAlign: "center",
+    strokeStyle: surface,
+    lineWidth: 3,
+    fillStyle: ink,
+  });
+  const text = name.length > 20 ? `${name.slice(0, 19)}…` : name;
+  context.strokeText(text, x, y - 11);
+  context.fillText(text, x, y - 11);
+}

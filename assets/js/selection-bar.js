@@ -1,0 +1,136 @@
+/** Says what is selected, and offers what can be done with it. */
+
+/** @import { Step, View } from "./types.js" */
+/** @import { Session } from "./session.js" */
+import { request } from "./api.js";
+import { button, choice, download, el, fill, notify, oncePerFrame, popover, swatch } from "./dom.js";
+import { grouped } from "./format.js";
+import { selectionWords } from "./selection-words.js";
+import { inverted } from "./selection.js";
+
+const MAX_CLASSES = 10;
+
+/** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
+export function selectionBar(root, session, signal) {
+  const count = el("b", { "data-testid": "selection-count", role: "status" });
+  const [classes, words] = [el("span", { class: "legend" }), el("span", { class: "selection-words" })];
+  const post = (/** @type {string} */ route) => request(`${session.path}/${route}`, { steps: session.steps });
+  const exportRows = async () => download(await (await post("export")).blob(), `${session.name} - selection.csv`);
+  const undo = button("Undo", () => session.undo(), { title: "Go back to the selection before this one" });
+  const needSelection = [
+    button("Clear", () => session.select([])),
+    button("Export CSV", () => exportRows().catch(notify)),
+    button("Copy query", (event) => copyQuery(/** @type {HTMLElement} */ (event.target), post).catch(notify), {
+      title: "Copy the brushes as a pandas query",
+    }),
+  ];
+  const modes = choice(
+    "What a new drag does",
+    [
+      ["replace", "Replace", "A drag selects afresh. Brushes on different axes narrow each other."],
+      ["add", "Add", "A drag adds cases to the selection"],
+      ["subtract", "Subtract", "A drag takes cases out of the selection"],
+    ],
+    session.mode,
+    (mode) => (session.mode = mode),
+  );
+  const saved = button("Saved…", () => savedMenu(saved, session), {
+    title: "Save this selection under a name, or bring one back",
+  });
+  const invert = button("Invert", () => session.select(inverted(session.steps)));
+  fill(
+    root,
+    el("div", { class: "selection-summary" }, el("div", {}, count, classes), words),
+    el("div", { class: "tools" }, modes, invert, needSelection[0], undo, saved, ...needSelection.slice(1)),
+  );
+
+  const show = () => {
+    const { rows, steps, size } = session;
+    count.textContent = `${grouped(rows?.length ?? 0)} of ${grouped(size)} selected`;
+    words.title = words.textContent =
+      selectionWords(steps, session.axisOf) ||
+      "Drag along an axis to select cases. They are selected in every view, on every page.";
+    fill(classes, ...(rows ? byClass(session, rows) : []));
+    for (const action of needSelection) action.disabled = !rows;
+    undo.disabled = !session.canUndo;
+  };
+  const showSoon = oncePerFrame(show);
+  session.on(["selection"], signal, () => (session.dragging ? showSoon() : show()));
+  show();
+  return {};
+}
+
+/** @param {Session} session @param {Uint32Array} rows */
+function byClass({ target, byTarget }, rows) {
+  if (!target.levels) return [];
+  const counts = new Uint32Array(byTarget.palette.length);
+  for (let i = 0; i < rows.length; i++) counts[byTarget.index[rows[i]]]++;
+  const present = [...counts.keys()].filter((code) => counts[code]);
+  const keys = present
+    .slice(0, MAX_CLASSES)
+    .map((code) => swatch(byTarget.palette[code], `${byTarget.labels[code] ?? "no class"}: ${grouped(counts[code])}`));
+  return present.length > MAX_CLASSES ? [...keys, `and ${present.length - MAX_CLASSES} more classes`] : keys;
+}
+
+/** @param {HTMLElement} anchor @param {(route: string) => Promise<Response>} post */
+async function copyQuery(anchor, post) {
+  const query = await (await post("query")).text();
+  // Browsers withhold the clipboard in some settings, so the text is also shown, ready to copy.
+  const copied = await navigator.clipboard?.writeText(query).then(
+    () => true,
+    () => false,
+  );
+  const field = el("input", {
+    class: "form-control form-control-sm wide",
+    readonly: true,
+    value: query,
+    "aria-label": "Query",
+  });
+  popover(
+    anchor,
+    "pandas query",
+    el("p", {}, `${copied ? "Copied. Pass it" : "Copy this, and pass it"} to df.query(…).`),
+    field,
+  );
+  field.select();
+}
+
+/** @param {HTMLElement} anchor @param {Session} session */
+function savedMenu(anchor, session) {
+  /** @param {string} name @param {Step[]} steps */
+  const store = async (name, steps) => {
+    session.saved = await (await request(`${session.path}/saved`, { name, steps })).json();
+    list();
+  };
+  /** @param {string} name */
+  const restore = async (name) => {
+    const steps = await (await request(`${session.path}/saved?name=${encodeURIComponent(name)}`)).json();
+    if (steps.some((/** @type {Step} */ step) => step.brushes?.lda)) await session.layerAxis("lda");
+    session.select(steps);
+    menu.hidePopover();
+  };
+  const entries = el("div", { class: "menu-list" });
+  const entry = (/** @type {string} */ name) =>
+    el(
+      "div",
+      { class: "menu-row" },
+      button(name, () => restore(name).catch(notify), { class: "tool grow", title: "Select these cases" }),
+      button("Delete", () => store(name, []).catch(notify), { "aria-label": `Delete ${name}` }),
+    );
+  const list = () =>
+    fill(entries, ...(session.saved.length ? session.saved.map(entry) : [el("p", {}, "Nothing is saved yet.")]));
+  const name = el("input", {
+    class: "form-control form-control-sm",
+    placeholder: "Name this selection",
+    "aria-label": "Name",
+    required: true,
+    maxlength: 80,
+  });
+  const submit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    store(name.value, session.steps).then(() => (name.value = ""), notify);
+  };
+  list();
+  const form = session.rows && el("form", { class: "menu-row", submit }, name, el("button", { class: "tool" }, "Save"));
+  const menu = popover(anchor, "Saved selections", form, entries);
+}

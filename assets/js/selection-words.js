@@ -1,0 +1,36 @@
+/** Say a selection in words. */
+
+/** @import { Axis, Brush, Step } from "./types.js" */
+
+const LEVELS_NAMED = 4;
+
+/** @param {Axis} axis @param {Brush} brush */
+function brushWords({ name, levels, min, max }, { ranges, missing }) {
+  let options = ranges.map(([low, high]) => {
+    if (low === high) return String(low);
+    if (low <= min && high < max) return `at most ${high}`;
+    return high >= max && low > min ? `at least ${low}` : `${low} to ${high}`;
+  });
+  if (levels) {
+    options = levels.filter((_, code) => ranges.some(([low, high]) => code >= low && code <= high));
+    if (options.length > LEVELS_NAMED + 1)
+      options.splice(LEVELS_NAMED, Infinity, `${options.length - LEVELS_NAMED} more`);
+  }
+  return `${name} is ${[...options, ...(missing ? ["missing"] : [])].join(" or ") || "none of its categories"}`;
+}
+
+/** @param {Step[]} steps @param {(key: string) => Axis} axisOf */
+export function selectionWords(steps, axisOf) {
+  let text = "";
+  for (const { op, words, brushes = {} } of steps) {
+    const term =
+      words ??
+      Object.entries(brushes)
+        .map(([key, brush]) => brushWords(axisOf(key), brush))
+        .join(", and ");
+    if (op === "invert") text = text ? `all except (${text})` : "all";
+    else if (op === "add") text = text ? `${text}; plus ${term}` : term;
+    else text = `${text || "none"}; minus ${term}`;
+  }
+  return text;
+}

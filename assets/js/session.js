@@ -1,0 +1,190 @@
+/** The state that all views of one analysis share. It outlives a change of page. */
+
+/** @import { Arrangement, Axis, Colouring, Mask, Mode, Step } from "./types.js" */
+import { request, saver } from "./api.js";
+import { makeAxis } from "./axis.js";
+import { colourBy, LAYER_COLOURS } from "./colours.js";
+import { notify } from "./dom.js";
+import { Layers } from "./layers.js";
+import { maskOf, rowsOf, selectedRows, withRows } from "./selection.js";
+
+const TYPES = { uint8: Uint8Array, float32: Float32Array, float64: Float64Array };
+const UNDO_DEPTH = 30;
+/** @type {Record<string, string>} */
+export const LAYER_NAMES = {
+  lda: "LDA score",
+  weak_ru: "weakRU",
+  strong_ru: "strongRU",
+  correct: "Model's errors",
+  subset: "Training subset",
+};
+
+/** @typedef {"selection" | "arrangement" | "colouring" | "layers"} Topic */
+
+export class Session {
+  /** @param {string} id @param {string} basis */
+  static async load(id, basis) {
+    const path = `${id}/${basis}`;
+    const [about, buffer] = await Promise.all([
+      request(`${path}/table`).then((response) => response.json()),
+      request(`${path}/columns`).then((response) => response.arrayBuffer()),
+    ]);
+    const session = new Session(path, about, buffer);
+    if (session.arrangement.lda || about.selection.some((/** @type {Step} */ step) => step.brushes?.lda)) {
+      await session.layerAxis("lda").catch(notify);
+    }
+    session.#apply(about.selection.filter((/** @type {Step} */ step) => !step.brushes?.lda || session.axes.has("lda")));
+    session.#announce();
+    session.recolour();
+    return session;
+  }
+
+  /** @type {Step[]} */ steps = [];
+  /** Null when nothing is selected. @type {Mask | null} */ mask = null;
+  /** @type {Uint32Array | null} */ rows = null;
+  /** @type {Mode} */ mode = "replace";
+  /** Whether a gesture is still changing the selection. */ dragging = false;
+  /** The view that last changed the selection, if it cares to know. */ source = "";
+  /** The selections before this one, ending with this one. @type {Step[][]} */ #history = [];
+  #events = new EventTarget();
+  #saveSelection;
+  #saveArrangement;
+
+  /** @param {string} path @param {any} about @param {ArrayBuffer} buffer */
+  constructor(path, about, buffer) {
+    this.path = path;
+    this.size = /** @type {number} */ (about.rows);
+    this.name = /** @type {string} */ (about.name);
+    this.notes = /** @type {string[]} */ (about.notes);
+    this.classColours = /** @type {string[]} */ (about.colours);
+    this.saved = /** @type {string[]} */ (about.saved);
+    this.allRows = new Uint32Array(this.size).map((_, row) => row);
+    this.layers = new Layers(path, this.size);
+    /** The features, the target, and the computed columns that have been loaded. @type {Map<string, Axis>} */
+    this.axes = new Map();
+    for (const axis of about.axes) {
+      const Type = TYPES[/** @type {keyof typeof TYPES} */ (axis.type)];
+      this.axes.set(axis.key, makeAxis(axis, new Type(buffer, axis.offset, this.size)));
+    }
+    this.columns = [...this.axes.values()];
+    this.target = this.columns[this.columns.length - 1];
+    /** @type {Arrangement} */
+    this.arrangement = {
+      ...{ order: [], hidden: [], flipped: [], log: [], panels: false, fit: false, lda: false },
+      ...{ colour: "target", heatmap: "lda", projection: "pca" },
+      ...about.arrangement,
+    };
+    /** @type {Colouring} */
+    this.colouring = this.byTarget = colourBy(this.target, this.classColours);
+    this.#saveSelection = saver(`${path}/selection`, notify);
+    this.#saveArrangement = saver(`${path}/arrangement`, notify);
+  }
+
+  axisOf = (/** @type {string} */ key) => /** @type {Axis} */ (this.axes.get(key));
+
+  /** @param {Topic[]} topics @param {AbortSignal} signal @param {() => void} listener */
+  on(topics, signal, listener) {
+    for (const topic of topics) this.#events.addEventListener(topic, listener, { signal });
+  }
+
+  /** @param {Topic} topic */
+  #emit(topic) {
+    this.#events.dispatchEvent(new Event(topic));
+  }
+
+  /** Show a selection at once. Unless a gesture is still `dragging`, also store it and tell Dash. @param {Step[]} steps */
+  select(steps, { dragging = false, source = "" } = {}) {
+    Object.assign(this, { dragging, source });
+    this.#apply(steps);
+    if (!dragging) {
+      this.#announce();
+      this.#saveSelection({ steps });
+    }
+    this.#emit("selection");
+  }
+
+  /** Select rows, in the current mode. @param {Iterable<number>} rows @param {string} words */
+  pick(rows, words) {
+    this.select(withRows(this.steps, this.mode, maskOf(rows, this.size), words));
+  }
+
+  get canUndo() {
+    return this.#history.length > 1;
+  }
+
+  undo() {
+    if (this.canUndo) this.select(this.#history.splice(-2)[0]);
+  }
+
+  /** @param {Step[]} steps */
+  #apply(steps) {
+    this.steps = steps;
+    this.mask = steps.length ? selectedRows(steps, this.size, this.axisOf) : null;
+    this.rows = this.mask && rowsOf(this.mask);
+  }
+
+  #announce() {
+    this.#history = [...this.#history.slice(-UNDO_DEPTH), this.steps];
+    window.dash_clientside.set_props("selection", { data: this.steps });
+  }
+
+  /** @param {Partial<Arrangement>} changes */
+  arrange(changes) {
+    this.arrangement = { ...this.arrangement, ...changes };
+    this.#saveArrangement(this.arrangement);
+    this.#emit("arrangement");
+    if (changes.colour) this.recolour();
+  }
+
+  /** Every axis that can be drawn, in the user's order. */
+  get ordered() {
+    const { order, lda } = this.arrangement;
+    const keys = [...(lda && this.axes.has("lda") ? ["lda"] : []), ...this.columns.map((axis) => axis.key)];
+    const places = new Map(order.map((key, place) => [key, place]));
+    const place = (/** @type {string} */ key) => places.get(key) ?? (key === "lda" ? -1 : order.length);
+    return keys.toSorted((a, b) => place(a) - place(b)).map(this.axisOf);
+  }
+
+  get shown() {
+    const hidden = new Set(this.arrangement.hidden);
+    return this.ordered.filter((axis) => !hidden.has(axis.key));
+  }
+
+  /** A computed column as an axis. @param {string} key */
+  async layerAxis(key) {
+    const { columns, facts } = await this.layers.get(key);
+    if (this.axes.get(key)?.values !== columns[0]) {
+      this.axes.set(
+        key,
+        makeAxis({ key, name: LAYER_NAMES[key], levels: facts.levels, separation: 1, computed: true }, columns[0]),
+      );
+    }
+    return this.axisOf(key);
+  }
+
+  /** The rows of the training subset. */
+  async subset() {
+    const { values } = await this.layerAxis("subset");
+    return this.allRows.filter((row) => values[row] === 0);
+  }
+
+  /** Layers that the server would now compute differently. @param {string[]} keys */
+  refresh(keys) {
+    this.layers.forget(keys);
+    this.#emit("layers");
+    if (keys.includes(this.arrangement.colour)) this.recolour();
+  }
+
+  async recolour() {
+    const key = this.arrangement.colour;
+    try {
+      const axis = key in LAYER_NAMES ? await this.layerAxis(key) : this.axes.get(key);
+      if (key !== this.arrangement.colour) return;
+      this.colouring = axis && axis !== this.target ? colourBy(axis, LAYER_COLOURS[key]) : this.byTarget;
+      this.#emit("colouring");
+    } catch (error) {
+      notify(error);
+      if (key === this.arrangement.colour) this.arrange({ colour: "target" });
+    }
+  }
+}

@@ -1,0 +1,100 @@
+/** Shapes that the browser modules share. */
+
+export type Values = Uint8Array | Float32Array | Float64Array;
+/** 1 for each row that is in. */
+export type Mask = Uint8Array;
+export type Range = [low: number, high: number];
+export type Point = [x: number, y: number];
+export type Mode = "replace" | "add" | "subtract";
+
+/** A column. A category's values are positions in `levels`; missing is NaN. */
+export interface Axis {
+  key: string;
+  name: string;
+  levels: string[] | null;
+  values: Values;
+  min: number;
+  max: number;
+  whole: boolean;
+  hasMissing: boolean;
+  separation: number;
+  /** Whether Surelens worked the values out, so that their last digits mean nothing. */
+  computed: boolean;
+}
+
+export interface Brush {
+  ranges: Range[];
+  missing: boolean;
+}
+export type Brushes = Record<string, Brush>;
+
+/** core/workspace/selection.py describes how steps combine. */
+export interface Step {
+  op: "add" | "subtract" | "invert";
+  brushes?: Brushes;
+  rows?: string;
+  words?: string;
+}
+
+/** Where one range sits in a selection. */
+export interface Place {
+  step: number;
+  key: string;
+  index: number;
+}
+
+/** What the user has arranged, kept with the analysis. */
+export interface Arrangement {
+  order: string[];
+  hidden: string[];
+  flipped: string[];
+  log: string[];
+  colour: string;
+  panels: boolean;
+  fit: boolean;
+  lda: boolean;
+  heatmap: string;
+  projection: string;
+}
+
+export interface Colouring {
+  /** Each row's place in `palette`, whose last colour means missing. */
+  index: Uint8Array;
+  palette: string[];
+  /** The levels' names, or the two ends of a ramp. */
+  labels: string[];
+  ramp: boolean;
+}
+
+export interface Layer {
+  columns: Float64Array[];
+  facts: { levels?: string[]; explained?: number[] | null };
+}
+
+/** A region drawn over the parallel coordinates, such as a hyperblock. */
+export interface Band {
+  colour: string;
+  brushes: Brushes;
+}
+
+/** What a page asks of a view, through the element's `data-config`. */
+export interface Config {
+  subset?: boolean;
+  bands?: Band[];
+  /** Draw these axes alone. */
+  only?: string[];
+  highlight?: { row: number | null; neighbours: number[] };
+  layers?: string[];
+  select?: Step[];
+}
+
+export interface View {
+  configure?(config: Config): void;
+}
+
+declare global {
+  interface Window {
+    dash_clientside: { set_props(id: string, props: object): void };
+    dash_ag_grid: { getApiAsync(id: string): Promise<any> };
+  }
+}

@@ -1,0 +1,51 @@
+/** Sends a chosen or dropped file to the server as a stream, with progress. */
+
+import { ROOT } from "./api.js";
+import { el, fill } from "./dom.js";
+
+/** @param {HTMLElement} root */
+export function upload(root) {
+  const input = el("input", { type: "file", class: "visually-hidden", change: () => send(input.files?.[0]) });
+  const [status, bar] = [el("p", { role: "status" }), el("progress", { hidden: true, "aria-label": "Upload" })];
+  const zone = el(
+    "label",
+    {
+      class: "dropzone",
+      dragover: (/** @type {DragEvent} */ event) => event.preventDefault(),
+      drop(/** @type {DragEvent} */ event) {
+        event.preventDefault();
+        send(event.dataTransfer?.files[0]);
+      },
+    },
+    input,
+    el("b", {}, "Choose a file, or drop it here"),
+    el("span", {}, "CSV or Parquet. It stays on this computer."),
+  );
+  fill(root, zone, bar, status);
+
+  /** @param {string} text @param {boolean} failed */
+  function say(text, failed) {
+    Object.assign(status, { textContent: text, className: failed ? "problem" : "hint" });
+    bar.hidden = failed;
+    input.disabled = !failed;
+  }
+
+  /** @param {File | undefined} file */
+  function send(file) {
+    if (!file || input.disabled) return;
+    say(`Sending ${file.name}…`, false);
+    const request = new XMLHttpRequest();
+    request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total || 0);
+    request.upload.onload = () => {
+      say(`Reading ${file.name}…`, false);
+      bar.removeAttribute("value");
+    };
+    request.onloadend = () => {
+      input.value = "";
+      if (request.status === 200) location.assign(`/?analysis=${request.responseText}`);
+      else say(request.responseText || "Surelens does not answer. Is it still running?", true);
+    };
+    request.open("POST", `${ROOT}/upload?name=${encodeURIComponent(file.name)}`);
+    request.send(file);
+  }
+}

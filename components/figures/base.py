@@ -1,0 +1,65 @@
+"""The one Plotly template. Its greys are for the light theme; assets/css/views.css swaps them in the dark one."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+from dash import dcc
+
+from ..palette import MODELS
+
+_AXIS = {
+    "gridcolor": "#e9ecf1",
+    "linecolor": "#c9cfda",
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 8, "font": {"size": 12}},
+}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": "Inter, system-ui, sans-serif", "size": 12, "color": "#566072"},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": MODELS,
+        "margin": {"l": 8, "r": 12, "t": 26, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hoverlabel": {"bgcolor": "#1b2230", "bordercolor": "#566072", "font": {"color": "#ffffff"}},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": "#8b94a3", "activecolor": "#5b54d6"},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+_CONFIG: Any = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtons": [["resetScale2d", "toImage"]],
+    "toImageButtonOptions": {"scale": 2, "filename": "surelens", "setBackground": "opaque"},
+}
+
+
+def figure(traces: list[Any], **layout: Any) -> go.Figure:
+    return go.Figure(traces, {"template": _TEMPLATE, **layout})
+
+
+def blank(message: str = "") -> go.Figure:
+    note = {"text": plain(message), "showarrow": False, "xref": "paper", "yref": "paper"}
+    return figure([], xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])
+
+
+def graph(name: str, height: int) -> dcc.Graph:
+    return dcc.Graph(id=name, figure=blank(), config=_CONFIG, responsive=True, style={"height": height})
+
+
+def plain(text: str, limit: int = 60) -> str:
+    """Users' text for a chart, where Plotly would otherwise read tags and `%{…}`."""
+    short = text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return html.escape(short, quote=False).replace("%{", "%&#123;")
+
+
+def level_line(y: float, text: str, colour: str, dash: str = "dash") -> dict[str, Any]:
+    """A labelled line across the plot, as a layout shape."""
+    return {
+        "type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y,
+        "line": {"color": colour, "width": 1.25, "dash": dash},
+        "label": {"text": plain(text), "textposition": "end", "yanchor": "bottom", "font": {"size": 11}},
+    }  # fmt: skip

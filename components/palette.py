@@ -1,0 +1,28 @@
+"""Colours that carry meaning. They are mid-tones, so that one set serves the light and the dark theme."""
+
+from ..core.data.schema import label
+from ..core.workspace.analysis import Analysis
+
+# The first seven follow the hues of Okabe and Ito's set for colour-blind readers.
+CLASSES = (
+    "#2b7fd4", "#ec8b12", "#12a182", "#cf6bab", "#63c1ee", "#c9480f",
+    "#c7b51e", "#7655c9", "#8a6244", "#5f7184", "#8fcf7a", "#9c2350",
+)  # fmt: skip
+MODELS = ("#6d5bd0", "#14a3a8", "#d4a017", "#d1568a", "#64748b", "#7f9f2f")
+ACCENT = "#5b54d6"
+NEUTRAL = "#8b94a3"
+
+
+def class_colour(code: int) -> str:
+    return CLASSES[code % len(CLASSES)]
+
+
+def class_colours(analysis: Analysis) -> dict[str, str]:
+    """Each class's colour, by its label and in the table's order; empty for regression."""
+    target = analysis.table.y
+    levels = list(target.cat.categories) if analysis.table.task == "classification" else []
+    return {label(level): class_colour(code) for code, level in enumerate(levels)}
+
+
+def translucent(colour: str, alpha: float) -> str:
+    return f"rgba({', '.join(str(channel) for channel in bytes.fromhex(colour[1:]))}, {alpha})"

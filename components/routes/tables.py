@@ -1,0 +1,59 @@
+"""Tables coming in and rows going out."""
+
+import itertools
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from flask import Blueprint, Response, jsonify, request
+
+from ...core.arrays import Rows
+from ...core.data.export import csv_chunks
+from ...core.data.files import read_cells
+from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.rows import cell_texts, sorted_rows
+from ...core.workspace.workspace import Workspace
+from .guard import text
+
+_MAX_PAGE = 1_000
+
+
+def table_routes(workspace: Workspace) -> Blueprint:
+    routes = Blueprint("tables", __name__)
+
+    def listed(analysis: Analysis) -> Rows:
+        steps = request.get_json()["steps"]
+        return np.flatnonzero(workspace.selected(analysis, steps)) if steps else np.arange(len(analysis.cells))
+
+    @routes.post("/upload")
+    def upload() -> Response:
+        # The name is only ever shown, and never part of a path.
+        name = request.args.get("name") or "upload.csv"
+        with tempfile.TemporaryDirectory(dir=workspace.store.folder) as folder:
+            path = Path(folder) / "upload"
+            with path.open("wb") as file:
+                shutil.copyfileobj(request.stream, file)
+            cells, notes = read_cells(path, name=name)
+        return text(workspace.store.add(name, cells, notes, Choices()).id)
+
+    @routes.post("/<analysis_id>/<basis>/rows")
+    def rows(analysis_id: str, basis: str) -> Response:
+        analysis, asked = workspace.current(analysis_id, basis), request.get_json()
+        keys = tuple((order["colId"], order["sort"] == "asc") for order in asked["sort"])
+        found = sorted_rows(analysis, listed(analysis), keys)
+        page = found[asked["start"] : min(asked["stop"], asked["start"] + _MAX_PAGE)]
+        records = [
+            {"row": row, **{f"c{position}": cell for position, cell in enumerate(cells)}}
+            for row, cells in zip(page.tolist(), cell_texts(analysis, page), strict=True)
+        ]
+        return jsonify(rows=records, total=len(found))
+
+    @routes.post("/<analysis_id>/<basis>/export")
+    def export(analysis_id: str, basis: str) -> Response:
+        analysis = workspace.current(analysis_id, basis)
+        # The byte-order mark is what tells Excel that the file is UTF-8.
+        chunks = itertools.chain(["\ufeff"], csv_chunks(analysis.cells.iloc[listed(analysis)]))
+        return Response(chunks, mimetype="text/csv")
+
+    return routes

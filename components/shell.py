@@ -1,0 +1,146 @@
+"""The frame around every page: navigation, routing, and the place where errors are shown."""
+
+import logging
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, dcc, html
+
+from ..core.data.samples import DEFAULT_SAMPLE
+from ..core.errors import InputError
+from ..core.workspace.analysis import Analysis
+from ..core.workspace.workspace import Workspace
+from .data import page as data
+from .explore import page as explore
+from .noise import page as noise
+from .reliability import page as reliability
+from .routes.guard import protect
+from .routes.tables import table_routes
+from .routes.views import view_routes
+from .rules import page as rules
+from .subsets import page as subsets
+from .widgets.parts import card, page_head, tell
+
+_PAGES = {
+    "/": data.PAGE,
+    "/explore": explore.PAGE,
+    "/reliability": reliability.PAGE,
+    "/noise": noise.PAGE,
+    "/subsets": subsets.PAGE,
+    "/rules": rules.PAGE,
+}
+_STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/controls.css", "css/views.css")
+_INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">
+<script src="/assets/js/theme.js"></script>{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer>
+<script type="module" src="/assets/js/main.js"></script></body>
+</html>"""
+
+
+def build_app(workspace: Workspace, *, local_only: bool) -> Dash:
+    app = Dash(
+        __name__,
+        title="Surelens",
+        update_title=None,
+        assets_folder=str(Path(__file__).resolve().parents[1] / "assets"),
+        include_assets_files=False,
+        external_stylesheets=[f"/assets/{name}" for name in _STYLES],
+        index_string=_INDEX,
+        suppress_callback_exceptions=True,
+        on_error=_show_error,
+        add_log_handler=False,
+        enable_mcp=False,
+    )
+    app.enable_dev_tools(debug=False, dev_tools_disable_version_check=True)
+    app.layout = _frame()
+    protect(app.server, local_only=local_only)
+    for routes in (table_routes(workspace), view_routes(workspace)):
+        app.server.register_blueprint(routes, url_prefix="/_surelens")
+    for page in _PAGES.values():
+        page.register(app, workspace)
+
+    @app.callback(
+        Output("page", "children"),
+        Output("navigation", "children"),
+        Output("table-name", "children"),
+        Input("url", "pathname"),
+        Input("url", "search"),
+    )
+    def route(path: str, search: str) -> tuple[Any, list[Any], str]:
+        wanted = parse_qs((search or "").removeprefix("?")).get("analysis", [None])[0]
+        try:
+            analysis = _analysis(workspace, wanted)
+        except InputError as error:
+            return _problem("Not found", str(error), "/"), _navigation(path, None), ""
+        return _page(workspace, analysis, path), _navigation(path, analysis), analysis.name
+
+    return app
+
+
+def _analysis(workspace: Workspace, wanted: str | None) -> Analysis:
+    recent = workspace.store.recent()
+    if wanted is None and not recent:
+        return workspace.open_sample(DEFAULT_SAMPLE)
+    analysis = workspace.store.get(wanted or recent[0][0])
+    workspace.store.touch(analysis.id)
+    return analysis
+
+
+def _page(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
+    home = f"/?analysis={analysis.id}"
+    page = _PAGES.get(path.rstrip("/") or "/")
+    if page is None:
+        return _problem("Not found", f"There is no page at {path}.", home)
+    try:
+        content = page.layout(workspace, analysis)
+    except InputError as error:
+        return _problem(page.question, str(error), home)
+    identity: dict[str, Any] = {"data-analysis": analysis.id, "data-basis": analysis.basis}
+    reference = dcc.Store(id="analysis", data={"analysis_id": analysis.id, "basis": analysis.basis})
+    # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
+    return html.Div([reference, *content], className="page", key=secrets.token_hex(4), **identity)
+
+
+def _problem(question: str, message: str, home: str) -> html.Div:
+    way_out = dcc.Link("Go to the Data page", href=home)
+    return html.Div([page_head(question, message), card(way_out)], className="page")
+
+
+def _navigation(path: str, analysis: Analysis | None) -> list[Any]:
+    query = f"?analysis={analysis.id}" if analysis else ""
+    return [
+        dcc.Link(page.title, href=at + query, title=page.question, className="current" if at == path else "")
+        for at, page in _PAGES.items()
+    ]
+
+
+def _frame() -> html.Div:
+    bar = html.Header(
+        [
+            html.Span([html.Img(src="/assets/logo.svg", alt=""), "Surelens"], className="brand"),
+            html.Nav(id="navigation"),
+            html.Span(id="table-name"),
+            html.Button("Light / dark", id="theme-toggle", className="tool"),
+        ],
+        className="top-bar",
+    )
+    corner = html.Div(
+        [html.Div(id="background-jobs"), dbc.Toast(id="toast", is_open=False, dismissable=True, duration=12_000)],
+        className="corner",
+    )
+    page = html.Main(html.P("Opening the table…", className="page hint"), id="page")
+    return html.Div(
+        [dcc.Location(id="url", refresh="callback-nav"), dcc.Store(id="selection", data=[]), bar, page, corner]
+    )
+
+
+def _show_error(error: Exception) -> None:
+    if isinstance(error, InputError):
+        return tell(str(error))
+    logging.getLogger(__name__).error("A callback failed", exc_info=error)
+    return tell(f"Something went wrong: {type(error).__name__}: {error}")

@@ -1,0 +1,110 @@
+"""The building blocks of a page."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Dash, html, set_props
+
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.workspace import Workspace
+
+Reference = dict[str, str]
+"""The `analysis` store: the arguments of `Workspace.current`."""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    question: str
+    layout: Callable[[Workspace, Analysis], list[Any]]
+    register: Callable[[Dash, Workspace], None] = lambda app, workspace: None
+
+
+def attributes(**named: str) -> dict[str, Any]:
+    """Keyword arguments for HTML attributes with a hyphen: `aria_label` is `aria-label`."""
+    return {name.replace("_", "-"): value for name, value in named.items()}
+
+
+def page_head(question: str, answer: str = "Working it out…", *, name: str = "page", aside: Any = None) -> html.Div:
+    """The page's question, and its answer in one sentence, whose id is `<name>-answer`."""
+    sentence = html.P(answer, id=f"{name}-answer", className="answer", **attributes(data_testid="answer"))
+    return html.Div([html.Div([html.H1(question), sentence]), aside], className="page-head")
+
+
+def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), className: str = "") -> html.Section:
+    head = [html.Div([html.H2(title), html.Div(list(tools), className="tools")], className="view-head")]
+    return html.Section([*(head if title else []), *children], className=f"card {className}".strip())
+
+
+def columns(*children: Any, widths: str) -> html.Div:
+    """Side by side, with `widths` as in CSS grid; one below the other on a narrow screen."""
+    return html.Div(list(children), className="columns", style={"--widths": widths})
+
+
+def hint(text: Any) -> html.P:
+    return html.P(text, className="hint")
+
+
+def notes(texts: Iterable[str]) -> html.Ul | None:
+    items = [html.Li(text) for text in texts]
+    return html.Ul(items, className="notes") if items else None
+
+
+def tiles(facts: Iterable[tuple[str, Any, Any]]) -> html.Div:
+    """Figures, each with a name above it and an explanation below."""
+    shown = [html.Div([html.Span(name), html.B(value), html.Small(why)]) for name, value, why in facts]
+    return html.Div(shown, className="tiles")
+
+
+def swatch(colour: str, text: str) -> html.Span:
+    return html.Span([html.I(style={"background": colour}), text], className="key")
+
+
+def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], className: str = "") -> html.Div:
+    head = html.Thead(html.Tr([html.Th(name) for name in header]))
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
+    return html.Div(html.Table([head, body], className=className), className="table-box", tabIndex=0)
+
+
+def button(text: str, name: Any, *, primary: bool = False, title: str | None = None) -> html.Button:
+    return html.Button(text, id=name, className="tool primary" if primary else "tool", title=title)
+
+
+def field(label: str, control: Any, why: str | None = None) -> html.Label:
+    """A labelled control, with an explanation below it."""
+    return html.Label([html.Span(label), control, why and html.Small(why)], className="field")
+
+
+def inline(label: str, control: Any) -> html.Label:
+    return html.Label([label, control], className="inline-field")
+
+
+def select(name: Any, options: Mapping[str, str], value: str, *, disabled: bool = False) -> dbc.Select:
+    listed = [{"value": key, "label": text} for key, text in options.items()]
+    return dbc.Select(id=name, options=listed, value=value, size="sm", disabled=disabled)
+
+
+def number_input(name: str, value: float | None, placeholder: str | None = None) -> dbc.Input:
+    """No `min` or `max`: Dash would turn a value outside them into None, and the core explains it better."""
+    return dbc.Input(id=name, type="number", value=value, step="any", size="sm", debounce=500, placeholder=placeholder)
+
+
+def settings(*fields: Any) -> html.Details:
+    return html.Details([html.Summary("Settings"), html.Div(list(fields), className="fields")], className="settings")
+
+
+def model_picker(name: str, analysis: Analysis) -> html.Label:
+    return inline("Model", select(name, analysis.models, analysis.model_key))
+
+
+def tell(message: str) -> None:
+    """From a callback: show why something could not be done."""
+    set_props("toast", {"children": message, "header": "That did not work", "is_open": True})
+
+
+def config(**values: Any) -> str:
+    """The `data-config` of a canvas view; `Config` in assets/js/types.d.ts lists what it may hold."""
+    return json.dumps(values)

@@ -1,0 +1,74 @@
+"""The linked views. Dash lays out an empty element, and assets/js/main.js fills it."""
+
+from typing import Any
+
+import dash_ag_grid as dag
+from dash import html
+
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.axes import column_key
+from .parts import attributes, config
+
+_GRID_THEME = """themeQuartz.withParams({
+    backgroundColor: "var(--surface)", foregroundColor: "var(--ink)", borderColor: "var(--line)",
+    accentColor: "var(--accent)", headerBackgroundColor: "var(--sunken)", browserColorScheme: "inherit",
+    fontFamily: "inherit", fontSize: 13, headerFontSize: 12.5, headerFontWeight: 600, spacing: 5})"""
+
+
+def _view(kind: str, title: str, height: int, **options: Any) -> html.Section:
+    data = attributes(
+        data_view=kind, data_testid=kind, data_title=title, data_height=str(height), data_config=config(**options)
+    )
+    return html.Section(id=kind, className="card view", style={"minHeight": height + 110}, **data)
+
+
+def parcoords(title: str, *, height: int = 300, **options: Any) -> html.Section:
+    return _view("parcoords", title, height, **options)
+
+
+def heatmap(title: str, *, height: int = 380) -> html.Section:
+    return _view("heatmap", title, height)
+
+
+def scatter(title: str, *, height: int = 380, **options: Any) -> html.Section:
+    return _view("scatter", title, height, **options)
+
+
+def selection_bar() -> html.Div:
+    return html.Div(className="card selection-bar", **attributes(data_view="selection"))
+
+
+def remote() -> html.Div:
+    """Set its `data-config` to reload layers or to replace the selection."""
+    return html.Div(id="remote", hidden=True, **attributes(data_view="remote"))
+
+
+def row_grid(analysis: Analysis) -> html.Section:
+    definitions: list[dict[str, Any]] = [{"field": "row", "headerName": "Row", "pinned": "left", "width": 90}]
+    definitions += [
+        {
+            "field": column_key(analysis, column.name),
+            "headerName": column.name,
+            "headerTooltip": column.name,
+            "minWidth": min(220, max(100, 8 * len(column.name) + 40)),
+            "flex": 1,
+            **({"type": "rightAligned"} if column.kind == "numeric" else {}),
+        }
+        for column in analysis.table.columns
+    ]
+    grid = dag.AgGrid(
+        id="row-grid",
+        columnDefs=definitions,
+        rowModelType="infinite",
+        getRowId="'' + params.data.row",
+        dashGridOptions={
+            "theme": {"function": _GRID_THEME},
+            "rowSelection": {"mode": "multiRow", "enableClickSelection": True, "headerCheckbox": False},
+            "selectionColumnDef": {"pinned": "left"},
+            "blockLoadDebounceMillis": 30,
+            "maxBlocksInCache": 20,
+        },
+        style={"height": 360},
+    )
+    head = html.Div([html.H2("Rows"), html.Span(className="hint", id="row-grid-listing")], className="view-head")
+    return html.Section([head, grid], className="card", **attributes(data_view="grid", data_testid="grid"))
