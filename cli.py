@@ -5,6 +5,7 @@ The core takes seconds to import, so each command imports what it needs, and `--
 
 import argparse
 import importlib
+import io
 import json
 import os
 import sys
@@ -160,6 +161,8 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise choke on "≤"
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in _COMMANDS else None
     args = (_command_parser(name) if name else _app_parser()).parse_args(words)

@@ -78,9 +78,11 @@ def tidy_text(cells: pd.DataFrame, notes: list[str], *, decimal_comma_likely: bo
         plain = column.str.fullmatch(PLAIN_NUMBER)
         if not (plain | missing).all():
             blank = missing | column.str.lower().isin(_MISSING_AMONG_NUMBERS)
-            bare = _undress(column[~blank])
+            bare, unit = _split_unit(_undress(column[~blank]))
             if len(bare) and bare.str.fullmatch(_ANY_NUMBER.pattern).mean() >= 0.9:
                 missing, dressed[name] = blank, bare
+                if unit:
+                    notes.append(f"{name!r} was read as numbers, without the unit {unit!r} that its cells carry.")
         spellings.update(column[missing].unique())
         columns[name] = column.mask(missing)
 
@@ -110,9 +112,19 @@ def tidy_text(cells: pd.DataFrame, notes: list[str], *, decimal_comma_likely: bo
     return pd.DataFrame(columns)
 
 
+def _split_unit(column: "pd.Series[str]") -> tuple["pd.Series[str]", str]:
+    """Take off a unit, as in `39.1 mm`, if every cell has the same one."""
+    found = re.fullmatch(r"[-+0-9.,]*[0-9] ?([^\W\d_][^\d]{0,7}|°.?)", column.iloc[0]) if len(column) else None
+    if not found or not column.str.endswith(found[1]).all():
+        return column, ""
+    return column.str.removesuffix(found[1]).str.strip(), found[1]
+
+
 def _undress(column: "pd.Series[str]") -> "pd.Series[str]":
     """Strip currency and percent signs and digit spacing, and spell minus with a hyphen."""
-    bare = column.str.replace(f"{_SPACING}?{_UNIT_SIGNS}{_SPACING}?", "", regex=True).str.replace("−", "-")
+    wide = column.str.contains("[０-９]")
+    bare = column.mask(wide, column[wide].str.normalize("NFKC"))
+    bare = bare.str.replace(f"{_SPACING}?{_UNIT_SIGNS}{_SPACING}?", "", regex=True).str.replace("−", "-")
     spaced = bare.str.fullmatch(rf"[+-]?[0-9]{{1,3}}(?:{_SPACING}[0-9]{{3}})+(?:[.,][0-9]*)?")
     bare = bare.mask(spaced, bare.str.replace(_SPACING, "", regex=True))
     return bare.str.replace(r"^\(([0-9.,]+)\)$", r"-\1", regex=True)

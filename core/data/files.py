@@ -15,6 +15,7 @@ import pyarrow
 
 from ..errors import InputError, counted, quoted
 from .cells import MISSING_SPELLINGS, frame_cells, looks_like_number, tidy_text, unique_names
+from .margins import drop_margins
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -178,7 +179,7 @@ def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, 
                 f"Put quotes around any value that contains {separator!r}."
             )
         widest = max(widest, len(record))
-        if len(record) < width and _filled(record):
+        if len(record) < width and _filled(record) > 1:
             short.append(line)
     try:
         read = pd.read_csv(
@@ -189,6 +190,7 @@ def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, 
         raise InputError(f"{name} has a quotation mark that is never closed ({error}).") from None
     cells = pd.DataFrame({position: read[position].fillna("").str.strip() for position in range(width)})
     cells = cells[(cells != "").any(axis=1)].reset_index(drop=True)
+    cells = drop_margins(cells, notes)
     if 0 < len(short) < len(cells):
         notes.append(
             f"Too few cells on {'line' if len(short) == 1 else 'lines'} {quoted(short)}: "

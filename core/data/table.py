@@ -188,6 +188,10 @@ def _content_notes(frame: pd.DataFrame, cells: pd.DataFrame, columns: tuple[Colu
         notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
     if unlabelled := int(frame[target].isna().sum()):
         notes.append(f"Models leave out {counted(unlabelled, 'row')} with no value for {target!r}.")
+    for name in (c.name for c in columns if c.kind == "categorical"):
+        labels = frame[name].cat.categories.astype("str")
+        if len(twins := labels[labels.str.normalize("NFKC").str.lower().str.rstrip(".").duplicated(keep=False)]):
+            notes.append(f"In {name!r}, {quoted(twins)} are spelled almost alike, but count as different values.")
     if isinstance(frame[target].dtype, pd.CategoricalDtype):
         notes += _class_notes(frame[target])
     return notes
@@ -206,7 +210,4 @@ def _class_notes(target: "pd.Series[Any]") -> list[str]:
         notes.append(f"{target.name!r} has only one class, {str(sizes.index[0])!r}, so no model can be trained.")
     elif len(rare := sizes[sizes < 5]):
         notes.append(f"Classes with fewer than 5 rows cannot be learned or tested well: {quoted(rare.index)}.")
-    labels = sizes.index.astype("str")
-    if len(twins := labels[labels.str.lower().duplicated(keep=False)]):
-        notes.append(f"The classes {quoted(sorted(twins))} differ only in case, and count as different classes.")
     return notes
