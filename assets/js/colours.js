@@ -6,6 +6,7 @@ import { valueText } from "./format.js";
 
 const MISSING = "#8b94a3";
 const SHADES = 64;
+const MAX_WEIGHT = 10;
 const MAX_LEVELS = 254;
 // Kept apart from the class colours, which mean a class wherever they appear.
 const LEVELS = ["#7a5cc7", "#d4a017", "#1fa5b8", "#b5533c", "#6f9a37", "#e07fb0", "#44639c", "#a08c7d"];
@@ -36,9 +37,13 @@ export function colourBy(axis, levelColours = LEVELS) {
     const shade = Math.round((values[row] - min) * scale);
     index[row] = shade < missing ? shade : missing;
   }
+  const counts = new Float32Array(palette.length);
+  for (let row = 0; row < index.length; row++) counts[index[row]]++;
+  const commonest = Math.max(...counts);
   return {
     index,
     palette,
+    weights: counts.map((count) => (named && count ? Math.min(MAX_WEIGHT, Math.sqrt(commonest / count)) : 1)),
     labels: named ?? [min, max].map((end) => valueText(axis, Number.isFinite(end) ? end : NaN)),
     ramp: !named,
   };
@@ -46,7 +51,7 @@ export function colourBy(axis, levelColours = LEVELS) {
 
 /** One colour for all rows. @param {string} colour @param {number} size @returns {Colouring} */
 export function plain(colour, size) {
-  return { index: new Uint8Array(size), palette: [colour], labels: [], ramp: false };
+  return { index: new Uint8Array(size), palette: [colour], labels: [], ramp: false, weights: Float32Array.of(1) };
 }
 
 /** Red, green and blue of each colour, one after the other. @param {string[]} palette */

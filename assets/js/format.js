@@ -4,7 +4,7 @@
 export const grouped = (count) => count.toLocaleString("en-US");
 
 /** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) => `${grouped(count)} ${count === 1 ? noun : plural}`;
 
 /** A computed value, to three digits. @param {number} value */
 export const rough = (value) => (Math.abs(value) >= 1000 ? grouped(Math.round(value)) : String(+value.toPrecision(3)));

@@ -27,6 +27,7 @@ function connect(root, api, session, signal) {
       ?.replaceChildren(`${listing}. Tick rows to select them; click a heading to sort.`);
     api.deselectAll();
     api.setGridOption("datasource", {
+      ours: true,
       async getRows(/** @type {any} */ { startRow, endRow, sortModel, successCallback, failCallback }) {
         try {
           const page = await (
@@ -49,6 +50,8 @@ function connect(root, api, session, signal) {
       source: "grid",
     });
   });
+  // Dash installs a source of its own once the grid is ready, which may be after we have installed ours.
+  api.addEventListener("modelUpdated", () => api.getGridOption("datasource").ours || list());
   session.on(["selection"], signal, () => session.dragging || session.source === "grid" || list());
   list();
 }

@@ -10,6 +10,8 @@ import { maskOf, rowsOf, selectedRows, withRows } from "./selection.js";
 
 const TYPES = { uint8: Uint8Array, float32: Float32Array, float64: Float64Array };
 const UNDO_DEPTH = 30;
+const LIVE_ROWS = 2_500;
+const PAUSE_MS = 150;
 /** @type {Record<string, string>} */
 export const LAYER_NAMES = {
   lda: "LDA score",
@@ -44,7 +46,7 @@ export class Session {
   /** @type {Uint32Array | null} */ rows = null;
   /** @type {Mode} */ mode = "replace";
   /** Whether a gesture is still changing the selection. */ dragging = false;
-  /** The view that last changed the selection, if it cares to know. */ source = "";
+  /** The view that last changed the selection. */ source = "";
   /** The selections before this one, ending with this one. @type {Step[][]} */ #history = [];
   #events = new EventTarget();
   #saveSelection;
@@ -85,6 +87,20 @@ export class Session {
   /** @param {Topic[]} topics @param {AbortSignal} signal @param {() => void} listener */
   on(topics, signal, listener) {
     for (const topic of topics) this.#events.addEventListener(topic, listener, { signal });
+  }
+
+  /**
+   * Follow the selection. On a large table a view that is not being dragged in waits for a pause in the drag,
+   * so that the one under the pointer stays quick.
+   * @param {AbortSignal} signal @param {string} view @param {() => void} repaint
+   */
+  follow(signal, view, repaint) {
+    let waiting = 0;
+    this.on(["selection"], signal, () => {
+      clearTimeout(waiting);
+      if (this.dragging && this.source !== view && this.size > LIVE_ROWS) waiting = setTimeout(repaint, PAUSE_MS);
+      else repaint();
+    });
   }
 
   /** @param {Topic} topic */

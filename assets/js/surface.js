@@ -3,6 +3,8 @@
 import { token } from "./colours.js";
 import { download, el } from "./dom.js";
 
+const sheet = new OffscreenCanvas(1, 1);
+
 export class Surface {
   canvas = el("canvas", { "aria-hidden": "true" });
   context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
@@ -24,7 +26,8 @@ export class Surface {
  * @param {CanvasRenderingContext2D} context @param {ImageData} image @param {[number, number, number, number]} rectangle
  */
 export function drawPixels(context, image, rectangle) {
-  const sheet = new OffscreenCanvas(image.width, image.height);
+  if (sheet.width !== image.width || sheet.height !== image.height)
+    Object.assign(sheet, { width: image.width, height: image.height });
   sheet.getContext("2d")?.putImageData(image, 0, 0);
   context.drawImage(sheet, ...rectangle);
 }

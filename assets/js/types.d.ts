@@ -64,6 +64,8 @@ export interface Colouring {
   /** The levels' names, or the two ends of a ramp. */
   labels: string[];
   ramp: boolean;
+  /** How much a row of each colour counts where colours blend, so that a rare class is not drowned. */
+  weights: Float32Array;
 }
 
 export interface Layer {

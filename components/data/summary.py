@@ -113,7 +113,9 @@ def _contents(values: "pd.Series[Any]", column: Column) -> list[Any]:
         counts = np.bincount(((present - low) / (high - low or 1) * bins).clip(upper=bins - 1).astype(int))
         return [_bars(counts), f"{number(low)} to {number(high)}"]
     sizes = present.value_counts()
-    words = ", ".join(map(label, sizes.index[:4])) + (f" … {len(sizes):,} different" if len(sizes) > 4 else "")
+    words = ", ".join(map(label, sizes.index[:4]))
+    if len(sizes) > 4:
+        words = f"{len(sizes):,} different: {words}, …"
     bars = _bars(sizes.to_numpy()[:_BARS]) if column.kind == "categorical" else ""
     return [bars, html.Span(words, className="name", title=words)]
 

@@ -12,8 +12,8 @@ from ...core.reliability.maps import RUMap
 from ..palette import NEUTRAL, translucent
 from .base import figure, plain
 
-_RISK = "#8e2f8a"
-_SCALE = [[0, translucent(_RISK, 0.0)], [1, translucent(_RISK, 0.72)]]
+_RISK = "#a13f9c"
+_SCALE = [[0, translucent(_RISK, 0.0)], [1, translucent(_RISK, 0.66)]]
 # The same ramp as assets/js/colours.js gives a regression target.
 _TARGET_RAMP = ["#5b4bc4", "#2f8fbf", "#2fb08a", "#b5be2e", "#f2a516"]
 _FEW_VALUES = 30

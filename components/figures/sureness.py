@@ -53,9 +53,12 @@ def runs_figure(result: SurenessResult) -> go.Figure:
         marker={"color": translucent(ACCENT, 0.7), "size": 7}, hovertemplate="%{x} cases: %{y}<extra></extra>",
     )  # fmt: skip
     goal = sum(run.threshold for run in runs) / len(runs)
+    # Most runs end early and a few very late; on a linear scale the many would be one smudge.
+    sizes = [size for run in runs for size, _ in run.curve]
+    wide = {"type": "log", "dtick": "D2"} if max(sizes) > 20 * min(sizes) else {}
     return figure(
         [lines, ends],
-        xaxis=_SIZE_AXIS,
+        xaxis=_SIZE_AXIS | wide,
         yaxis=_score_axis(result.metric, [score for run in runs for _, score in run.curve]),
         shapes=[level_line(goal, "goal", NEUTRAL)],
         showlegend=False,

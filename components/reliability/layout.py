@@ -6,12 +6,13 @@ from dash import dcc, html
 
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import view_axes
+from ...core.workspace.reliability import WARNING_LEVEL
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..palette import class_colours
 from ..widgets import parts, views
 from ..widgets.jobs import job_panel
-from ..widgets.parts import card, field, inline, number_input, select
+from ..widgets.parts import card, field, hint, inline, number_input, select
 
 QUESTION = "Can I trust this one prediction?"
 
@@ -30,8 +31,8 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     keys = [parts.swatch(colour, name) for name, colour in list(class_colours(analysis).items())[:12]]
     maps = card(
         parts.columns(
-            _map("ru-weak", "weakRU", "dark where a case would be unusual or ambiguous"),
-            _map("ru-strong", "strongRU", "dark where it would be both"),
+            _map("ru-weak", "weakRU", "shaded where a case would be unusual or ambiguous"),
+            _map("ru-strong", "strongRU", "shaded where it would be both"),
             widths="minmax(0, 1fr) minmax(0, 1fr)",
         ),
         html.Div(
@@ -46,6 +47,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     )
     case = card(
         html.Div(id="ru-verdict", className="stack tight"),
+        hint(f"Scores run from 0 (good) to 1. A warning starts at a weakRU of {WARNING_LEVEL}."),
         title="One case",
         tools=[inline("Row", number_input("ru-row", None))],
     )

@@ -28,9 +28,7 @@ def row_words(analysis: Analysis, row: int, predicted: AnyArray | None) -> str:
     def shown(value: Any) -> str:
         return number(value) if cases.classes is None else label(cases.classes[int(value)])
 
-    role = (
-        "a training case, here left out of its own neighbours" if row in analysis.split.pool else "not used in training"
-    )
+    role = "a training case, here left out of its own neighbours" if row in analysis.split.pool else "new to the model"
     truth = f"the table says {shown(cases.y[row])}" if row in cases.labelled else "the table has no answer"
     model = "has not answered yet" if predicted is None else f"says {shown(predicted[row])}"
     return f"Row {row} is {role}. The model {model}; {truth}."

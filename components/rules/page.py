@@ -1,5 +1,6 @@
 """The list of hyperblocks, with the chosen one drawn on the parallel coordinates."""
 
+import re
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -65,14 +66,19 @@ def _colour(analysis: Analysis, block: Block) -> str:
     return class_colours(analysis).get(label(block.label), ACCENT)
 
 
+def _conditions(block: Block) -> str:
+    """The clauses as a phrase in which a line never breaks beside a sign."""
+    return re.sub(" ([≤≥=]) ", "\u00a0\\1\u00a0", " and ".join(block.clauses)) or "any case"
+
+
 def _entry(analysis: Analysis, block: Block) -> html.Span:
     head = [parts.swatch(_colour(analysis, block), label(block.label)), html.Small(block.support)]
-    return html.Span([html.Span(head, className="rule-head"), " and ".join(block.clauses) or "every case"])
+    return html.Span([html.Span(head, className="rule-head"), _conditions(block)])
 
 
 def _detail(analysis: Analysis, result: RulesResult, position: int) -> list[Any]:
     block, (held, right) = result.blocks[position], result.unseen_counts[position]
-    sentence = f"If {' and '.join(block.clauses) or 'anything'}, then {analysis.table.target} is {label(block.label)}."
+    sentence = f"If {_conditions(block)}, then {analysis.table.target} is {label(block.label)}."
     unseen = (
         f"Of the cases never used it holds {held:,}, and is right about {right:,}."
         if held

@@ -19,7 +19,7 @@ def _view(kind: str, title: str, height: int, **options: Any) -> html.Section:
     data = attributes(
         data_view=kind, data_testid=kind, data_title=title, data_height=str(height), data_config=config(**options)
     )
-    return html.Section(id=kind, className="card view", style={"minHeight": height + 110}, **data)
+    return html.Section(id=kind, className="card view", style={"minHeight": height + 90}, **data)
 
 
 def parcoords(title: str, *, height: int = 300, **options: Any) -> html.Section:
@@ -65,6 +65,8 @@ def row_grid(analysis: Analysis) -> html.Section:
             "theme": {"function": _GRID_THEME},
             "rowSelection": {"mode": "multiRow", "enableClickSelection": True, "headerCheckbox": False},
             "selectionColumnDef": {"pinned": "left"},
+            # assets/js/grid.js supplies the rows; Dash's own first request stays unanswered, and must not block it.
+            "maxConcurrentDatasourceRequests": -1,
             "blockLoadDebounceMillis": 30,
             "maxBlocksInCache": 20,
         },

@@ -59,13 +59,22 @@ export function bandOfRows(order, bands) {
   return bandOf;
 }
 
-/** Each band's mean value, or NaN if all its values are missing. @param {Axis} axis @param {Uint16Array} bandOf @param {number} bands */
-export function bandMeans({ values }, bandOf, bands) {
-  const [sums, counts] = [new Float64Array(bands), new Uint32Array(bands)];
+/**
+ * Each band's mean value or, for a category, its commonest; NaN if all its values are missing.
+ * @param {Axis} axis @param {Uint16Array} bandOf @param {number} bands
+ */
+export function bandValues({ values, levels }, bandOf, bands) {
+  const width = levels?.length || 1;
+  const [sums, counts] = [new Float64Array(bands), new Uint32Array(bands * width)];
   for (let row = 0; row < values.length; row++) {
     if (Number.isNaN(values[row])) continue;
     sums[bandOf[row]] += values[row];
-    counts[bandOf[row]]++;
+    counts[bandOf[row] * width + (levels ? values[row] : 0)]++;
   }
-  return sums.map((sum, band) => sum / counts[band]);
+  if (!levels) return sums.map((sum, band) => sum / counts[band]);
+  return sums.map((_, band) => {
+    const own = counts.subarray(band * width, (band + 1) * width);
+    const most = own.reduce((a, b) => Math.max(a, b));
+    return most ? own.indexOf(most) : NaN;
+  });
 }

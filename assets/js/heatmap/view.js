@@ -9,7 +9,7 @@ import { counted, grouped, rough, valueText } from "../format.js";
 import { maskOf, withRows } from "../selection.js";
 import { drawPixels, savePicture, Surface, watchAppearance } from "../surface.js";
 import { hideTip, showRow, showTip } from "../tooltip.js";
-import { bandMeans, bandOfRows, bandStart, findAreas, orderBy } from "./order.js";
+import { bandValues, bandOfRows, bandStart, findAreas, orderBy } from "./order.js";
 import { cellPixels, heatPalette, stripPixels } from "./paint.js";
 
 const [STRIP, CELLS_FROM, AREAS, LABELS] = [24, 38, 116, 78];
@@ -96,7 +96,7 @@ export function heatmap(root, session, signal) {
     plot.style.setProperty("--end", `${CELLS_FROM + width}px`);
     const features = session.shown.filter((axis) => axis !== target && !axis.computed);
     axes = features.slice(0, Math.floor(width / MIN_COLUMN));
-    for (const axis of axes) if (!means.has(axis)) means.set(axis, bandMeans(axis, bandOf, bands));
+    for (const axis of axes) if (!means.has(axis)) means.set(axis, bandValues(axis, bandOf, bands));
     const cells = axes.length
       ? cellPixels(
           axes,
@@ -121,8 +121,11 @@ export function heatmap(root, session, signal) {
     );
     const notes = [
       problem,
-      bands < size ? `Binned: each line averages about ${rough(size / bands)} cases.` : "Each line is one case.",
+      bands < size
+        ? `Binned: each line averages about ${rough(+(size / bands).toPrecision(2))} cases.`
+        : "Each line is one case.",
       axes.length < features.length && `Shows the first ${axes.length} of ${grouped(features.length)} axes.`,
+      axes.some((axis) => axis.levels) && "Categories are shaded in the order of their names.",
       "Drag to select.",
     ];
     const key = el(
@@ -180,6 +183,7 @@ export function heatmap(root, session, signal) {
         const mask = maskOf(rowsBetween(bandAt(start.y), bandAt(y)), size);
         session.select(withRows(before, session.mode, mask, `a stretch of the heatmap along ${sortedBy?.name}`), {
           dragging: type === "drag",
+          source: "heatmap",
         });
       };
       hideTip();
@@ -202,7 +206,7 @@ export function heatmap(root, session, signal) {
     const value = Number.isNaN(mean)
       ? "missing"
       : axis.levels
-        ? [...new Set(Array.from(rows, (row) => valueText(axis, axis.values[row])))].slice(0, 4).join(", ")
+        ? `most often ${axis.levels[mean]}`
         : `${rough(mean)} on average`;
     showTip(event, counted(rows.length, "case"), [
       [axis.name, value],
@@ -210,7 +214,7 @@ export function heatmap(root, session, signal) {
     ]);
   });
 
-  session.on(["selection"], signal, repaint);
+  session.follow(signal, "heatmap", repaint);
   session.on(["arrangement"], signal, sort);
   watchAppearance(plot, signal, arrange);
   sort();

@@ -146,7 +146,7 @@ function brushing(track, session, scale, height) {
       let moved = false;
       start.on("drag", (/** @type {{y: number}} */ { y }) => {
         moved ||= Math.abs(y - start.y) > CLICK_DISTANCE;
-        if (moved) session.select(change(y / height), { dragging: true });
+        if (moved) session.select(change(y / height), { dragging: true, source: "parcoords" });
       });
       start.on("end", () => {
         if (moved) return session.select(session.steps);

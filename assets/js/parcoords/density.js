@@ -5,16 +5,16 @@
 
 import { MISSING_AT } from "./geometry.js";
 
-// A cell holds its count, then the sums of: left place, right place, red, green, blue.
+// A cell holds its rows' total weight, then the weighted sums of: left place, right place, red, green, blue.
 const CELL = 6;
 // A strand holds its start, slope and half-thickness in pixels, then its ink, and ink times red, green, blue.
 const STRAND = 7;
 
 /**
  * @param {Uint32Array} rows @param {Float32Array} left @param {Float32Array} right
- * @param {Uint8Array} index @param {Float32Array} rgb @param {number} bins
+ * @param {{index: Uint8Array, rgb: Float32Array, weights: Float32Array}} colours @param {number} bins
  */
-export function countCells(rows, left, right, index, rgb, bins) {
+export function countCells(rows, left, right, { index, rgb, weights }, bins) {
   const cells = new Float64Array(bins * bins * CELL);
   const scale = (bins - 0.5) / MISSING_AT;
   for (let i = 0; i < rows.length; i++) {
@@ -23,12 +23,13 @@ export function countCells(rows, left, right, index, rgb, bins) {
     const b = right[row];
     const at = (((a * scale) | 0) * bins + ((b * scale) | 0)) * CELL;
     const colour = index[row] * 3;
-    cells[at] += 1;
-    cells[at + 1] += a;
-    cells[at + 2] += b;
-    cells[at + 3] += rgb[colour];
-    cells[at + 4] += rgb[colour + 1];
-    cells[at + 5] += rgb[colour + 2];
+    const weight = weights[index[row]];
+    cells[at] += weight;
+    cells[at + 1] += weight * a;
+    cells[at + 2] += weight * b;
+    cells[at + 3] += weight * rgb[colour];
+    cells[at + 4] += weight * rgb[colour + 1];
+    cells[at + 5] += weight * rgb[colour + 2];
   }
   return cells;
 }
@@ -76,11 +77,16 @@ function addEdge(edges, y, sign, strands, from) {
   const whole = y | 0;
   const lower = (y - whole) * sign;
   const upper = sign - lower;
-  for (let channel = 0, at = whole * 4; channel < 4; channel++, at++) {
-    const amount = strands[from + channel];
-    edges[at] += amount * upper;
-    edges[at + 4] += amount * lower;
-  }
+  const at = whole * 4;
+  // Written out, because this is the innermost loop.
+  edges[at] += strands[from] * upper;
+  edges[at + 1] += strands[from + 1] * upper;
+  edges[at + 2] += strands[from + 2] * upper;
+  edges[at + 3] += strands[from + 3] * upper;
+  edges[at + 4] += strands[from] * lower;
+  edges[at + 5] += strands[from + 1] * lower;
+  edges[at + 6] += strands[from + 2] * lower;
+  edges[at + 7] += strands[from + 3] * lower;
 }
 
 /** @param {Float64Array} cells @param {Parameters<typeof paintCells>[2]} frame */

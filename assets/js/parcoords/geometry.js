@@ -7,6 +7,7 @@ import { scaleLinear, scaleLog, scaleSymlog } from "../../vendor/d3.js";
 export const MISSING_AT = 1.1;
 const MISSING_FROM = (1 + MISSING_AT) / 2;
 const PLACES_PER_AXIS = 300;
+const LABEL_HEIGHT = 13;
 
 export class AxisScale {
   /** @type {Float32Array | undefined} */ #places;
@@ -91,17 +92,31 @@ export class AxisScale {
     const { levels, whole, min, max } = this.axis;
     if (this.empty) return [];
     if (levels) {
-      const every = Math.ceil((levels.length * 13) / height);
-      return levels.flatMap((text, value) => (value % every ? [] : [{ value, text }]));
+      // Where not all fit, the commonest categories get their labels first.
+      const counts = new Uint32Array(levels.length);
+      if (levels.length * LABEL_HEIGHT > height) for (const code of this.axis.values) counts[code]++;
+      const codes = [...levels.keys()].sort((a, b) => counts[b] - counts[a]);
+      return this.#spacedOut(codes, LABEL_HEIGHT / height).map((value) => ({ value, text: levels[value] }));
     }
     if (min === max) return [{ value: min, text: String(min) }];
     const count = Math.max(2, Math.round(height / 55));
     if (this.log) return this.#logTicks(height);
-    const format = this.scale.tickFormat(count, Math.max(-min, max) >= 1e4 ? ",~f" : "~f");
+    const size = Math.max(-min, max);
+    const format = this.scale.tickFormat(count, size < 1e4 ? "~f" : max - min > size / 100 ? "~s" : ",~f");
     return this.scale
       .ticks(count)
       .filter((value) => !whole || Number.isInteger(value))
-      .map((value) => ({ value, text: format(value) }));
+      .map((value) => ({ value, text: value ? format(value).replace("G", "B") : "0" }));
+  }
+
+  /** The values, in turn, that keep a distance from those before. @param {number[]} values @param {number} gap */
+  #spacedOut(values, gap) {
+    /** @type {number[]} */
+    const chosen = [];
+    for (const value of values) {
+      if (chosen.every((other) => Math.abs(this.scale(other) - this.scale(value)) >= gap - 1e-9)) chosen.push(value);
+    }
+    return chosen;
   }
 
   /** Powers of ten, and their doubles and halves where there is room. @param {number} height */
@@ -112,11 +127,7 @@ export class AxisScale {
     const inside = [0, ...round.filter((value) => min > 0 || Math.abs(value) >= 1)].filter(
       (value) => value >= min && value <= max,
     );
-    /** @type {number[]} */
-    const chosen = [];
-    for (const value of inside.length > 1 ? inside : [min, max]) {
-      if (chosen.every((other) => Math.abs(this.scale(other) - this.scale(value)) * height > 24)) chosen.push(value);
-    }
+    const chosen = this.#spacedOut(inside.length > 1 ? inside : [min, max], (2 * LABEL_HEIGHT) / height);
     return chosen.map((value) => ({ value, text: value.toLocaleString("en-US", { maximumSignificantDigits: 6 }) }));
   }
 }

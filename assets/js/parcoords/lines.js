@@ -13,7 +13,7 @@ import { MISSING_AT } from "./geometry.js";
  */
 
 const MAX_SEGMENTS = 12_000;
-const MAX_DRAFT_SEGMENTS = 3_000;
+const MAX_DRAFT_SEGMENTS = 2_000;
 const MARGIN = 6;
 
 /**
@@ -36,10 +36,10 @@ export function drawRows(context, frame, rows, colouring, { draft = false, stren
     context.globalAlpha = 1;
     return true;
   }
-  const [across, down] = draft ? [0.5, 1] : [devicePixelRatio, devicePixelRatio];
+  const [across, down] = draft ? [1 / 3, 1] : [devicePixelRatio, devicePixelRatio];
   const tall = frame.height * MISSING_AT + 2 * MARGIN;
   const image = new ImageData(Math.ceil(frame.width * across), Math.ceil(tall * down));
-  const rgb = channels(colouring.palette);
+  const colours = { ...colouring, rgb: channels(colouring.palette) };
   const shared = {
     top: MARGIN * down,
     height: frame.height * down,
@@ -47,17 +47,12 @@ export function drawRows(context, frame, rows, colouring, { draft = false, stren
     full: Math.max(10, (rows.length * 4) / frame.height),
   };
   for (let pair = 1; pair < frame.xs.length; pair++) {
-    const cells = countCells(
-      rows,
-      frame.scales[pair - 1].places,
-      frame.scales[pair].places,
-      colouring.index,
-      rgb,
-      draft ? 64 : 128,
-    );
+    const cells = countCells(rows, frame.scales[pair - 1].places, frame.scales[pair].places, colours, draft ? 64 : 128);
     paintCells(image, cells, { ...shared, x0: frame.xs[pair - 1] * across, x1: frame.xs[pair] * across });
   }
-  context.globalAlpha = strength;
+  // A mass of lines weighs more on the eye than single ones, so a faint layer is made fainter still.
+  context.globalAlpha = strength ** 2;
+  context.imageSmoothingEnabled = false;
   drawPixels(context, image, [0, frame.top - MARGIN, image.width / across, image.height / down]);
   context.globalAlpha = 1;
   return !draft;

@@ -10,6 +10,7 @@
 import { pointer } from "../../vendor/d3.js";
 import { plain, token } from "../colours.js";
 import { el, fill, notify, oncePerFrame } from "../dom.js";
+import { counted } from "../format.js";
 import { legend } from "../legend.js";
 import { brushedRows, rowsOf } from "../selection.js";
 import { savePicture, Surface, watchAppearance } from "../surface.js";
@@ -21,7 +22,7 @@ import { drawBand, drawCase, drawRows } from "./lines.js";
 import { toolbar } from "./toolbar.js";
 
 const REFINE_AFTER_MS = 200;
-const HINT = "Each line is one case. Drag along an axis to select; Shift-drag adds a range; click a name for more.";
+const HINT = "A line for each case. Drag along an axis to select; Shift-drag adds a range; click a name for more.";
 
 /** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
 export function parcoords(root, session, signal) {
@@ -30,17 +31,8 @@ export function parcoords(root, session, signal) {
   const axes = el("div", { class: "pc-axes" });
   const stage = el("div", { class: "pc-stage" }, canvases, axes);
   const scroller = el("div", { class: "pc-scroller" }, stage);
-  const picture = el(
-    "div",
-    {},
-    scroller,
-    el(
-      "div",
-      { class: "view-foot" },
-      legend(session, signal),
-      el("span", { class: "hint" }, [...session.notes, HINT].join(" ")),
-    ),
-  );
+  const hint = el("span", { class: "hint" });
+  const picture = el("div", {}, scroller, el("div", { class: "view-foot" }, legend(session, signal), hint));
   const tools = toolbar(session, signal, {
     reveal,
     save: () => savePicture(picture, `${session.name} - parallel coordinates.png`),
@@ -60,6 +52,11 @@ export function parcoords(root, session, signal) {
     layout = new Layout(session, scroller.clientWidth, Number(root.dataset.height), config.only);
     Object.assign(stage.style, { width: `${layout.width}px`, height: `${layout.height}px` });
     tools.fit.hidden = !layout.crowded;
+    const more =
+      layout.width > layout.viewport
+        ? [`Scroll sideways for all ${counted(layout.scales.length, "axis", "axes")}.`]
+        : [];
+    hint.textContent = [...session.notes, ...more, HINT].join(" ");
     updateAxes = buildAxes(axes, session, layout);
     if (focused) nameOf(focused)?.focus({ preventScroll: true });
     repaintAll();
@@ -114,6 +111,8 @@ export function parcoords(root, session, signal) {
   }
 
   function paintOverlay() {
+    surfaces.overlay.canvas.hidden = hovered < 0 && !config.highlight && !config.bands;
+    if (surfaces.overlay.canvas.hidden) return;
     const context = surfaces.overlay.clear(layout.viewport, layout.height);
     const { palette, index } = session.colouring;
     const { row = null, neighbours = [] } = config.highlight ?? {};
@@ -199,7 +198,8 @@ export function parcoords(root, session, signal) {
     if (row >= 0) session.pick([row], `row ${row}`);
   });
   scroller.addEventListener("scroll", repaintAll);
-  session.on(["selection", "colouring"], signal, repaint);
+  session.follow(signal, "parcoords", repaint);
+  session.on(["colouring"], signal, repaint);
   session.on(["arrangement"], signal, arrange);
   session.on(["layers"], signal, () => refocus().catch(notify));
   watchAppearance(scroller, signal, arrange);

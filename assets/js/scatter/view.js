@@ -178,7 +178,8 @@ export function scatter(root, session, signal) {
   }
 
   part.element.hidden = true;
-  session.on(["selection", "colouring"], signal, repaint);
+  session.follow(signal, "scatter", repaint);
+  session.on(["colouring"], signal, repaint);
   session.on(["layers"], signal, () => compare(comparing));
   watchAppearance(panels, signal, redraw);
   load();

@@ -1,0 +1,118 @@
+"""Time the linked views in Chromium without a GPU, beside Plotly's `go.Parcoords`.
+
+    .venv/bin/python benchmarks/views.py [ROWSxFEATURES ...]
+
+Both are brushed by the same real mouse events. A step's time runs, in the page, from the event's own timestamp to the
+start of the frame after the one that drew it; `idle` is the same for an event that changes nothing.
+"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from surelens.app import explore
+
+SHAPES = ["10000x10", "100000x10", "10000x121", "50000x200", "1000000x10"]
+BASELINE_SHAPE = "10000x10"
+STEPS = 12
+WATCH_NEXT_MOVE = """() => {
+    window.step = new Promise(done => addEventListener('pointermove', event => {
+        requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now() - event.timeStamp)));
+    }, {capture: true, once: true}));
+}"""
+FIRST_PAINT = """new MutationObserver(() => {
+    if (document.querySelector('[data-testid=parcoords]:is([data-painted=draft], [data-painted=final])'))
+        window.firstPaint ??= performance.now();
+}).observe(document, {subtree: true, attributeFilter: ['data-painted']})"""
+
+
+def make_table(rows: int, features: int) -> pd.DataFrame:
+    """Three overlapping Gaussian classes."""
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=rows)
+    values = rng.normal(size=(rows, features)) + rng.normal(size=(3, features))[classes]
+    return pd.DataFrame(values).add_prefix("x").assign(label=np.array(["a", "b", "c"])[classes])
+
+
+def step_times(page: Page, points: list[tuple[float, float]]) -> list[float]:
+    times = []
+    for point in points:
+        page.evaluate(WATCH_NEXT_MOVE)
+        page.mouse.move(*point)
+        times.append(page.evaluate("window.step"))
+    return times
+
+
+def brush_times(page: Page, axis: str, steps: int = STEPS) -> list[float]:
+    """Stretch a brush from the top tenth of an axis until it holds nearly every row."""
+    box = page.locator(axis).nth(2).bounding_box()
+    assert box
+    x, ys = box["x"] + box["width"] / 2, box["y"] + box["height"] * np.linspace(0.1, 0.9, steps + 1)
+    page.mouse.move(x, ys[0])
+    page.mouse.down()
+    times = step_times(page, [(x, y) for y in ys[1:]])
+    page.mouse.up()
+    return times
+
+
+def time_ours(browser: Browser, table: pd.DataFrame) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        server = explore(table, "label", workspace=folder, port=0, browser=False)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.add_init_script(FIRST_PAINT)
+        page.goto(server.url.replace("/?", "/explore?"))
+        for ready in ("parcoords][data-painted=final", "heatmap][data-painted", "scatter][data-painted"):
+            page.wait_for_selector(f"[data-testid={ready}]", timeout=300_000)
+        first_paint = page.evaluate("window.firstPaint")
+        idle = statistics.median(step_times(page, [(5, 5 + step) for step in range(STEPS)]))
+        times = brush_times(page, "[data-axis]")
+        selected = int(page.get_by_test_id("selection-count").inner_text().split()[0].replace(",", ""))
+        assert selected > len(table) / 2, "the brush did not take"
+        page.close()
+        server.close()
+    return {"first paint": first_paint, "median": statistics.median(times), "worst": max(times), "idle": idle}
+
+
+def time_plotly(browser: Browser, table: pd.DataFrame) -> float:
+    codes = table["label"].factorize()[0]
+    dimensions = [{"label": name, "values": table[name]} for name in table.columns[:-1]]
+    figure = go.Figure(go.Parcoords(dimensions=dimensions, line={"color": codes}), {"width": 1300, "height": 480})
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "plotly.html"
+        figure.write_html(path)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(path.as_uri())
+        page.wait_for_selector(".axis-brush .background", state="attached", timeout=300_000)
+        page.wait_for_timeout(8000)
+        times = brush_times(page, ".axis-brush .background")
+        page.wait_for_function("document.querySelector('.js-plotly-plot').data[0].dimensions[2].constraintrange")
+        assert not page.locator(".no-webgl:visible").count(), "Plotly drew nothing"
+        page.close()
+    return statistics.median(times)
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        # Plotly needs WebGL, which without a GPU is Chromium's software renderer.
+        browser = playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu", "--enable-unsafe-swiftshader"]
+        )
+        for shape in sys.argv[1:] or SHAPES:
+            table = make_table(*map(int, shape.split("x")))
+            ours = time_ours(browser, table)
+            print(f"{shape:>12}  " + "  ".join(f"{name} {ms:,.0f} ms" for name, ms in ours.items()), flush=True)
+            if shape == BASELINE_SHAPE:
+                theirs = time_plotly(browser, table)
+                print(f"{'go.Parcoords':>12}  median {theirs:,.0f} ms: {theirs / ours['median']:.0f}× ours", flush=True)
+
+
+if __name__ == "__main__":
+    main()
