@@ -33,8 +33,8 @@ class Learner:
         """Train on `train`, then predict each set of rows, in the coding of `Cases.y`."""
         y, classes = self._cases.y[train], self._cases.classes
         if len(train) < 2 or (classes is not None and (y == y[0]).all()):
-            need = "two cases" if classes is None else "cases of two classes"
-            raise FitError(f"A model needs at least {need} to learn from.")
+            need = "at least two cases" if classes is None else "cases of two classes"
+            raise FitError(f"A model needs {need} to learn from.")
         # The user's own estimator may refer to classes by name, as `class_weight` does.
         labels = None if self._model.is_named else classes
         if labels is not None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Rows
+from ..data.schema import label
 from .analysis import Analysis
 
 SortKeys = tuple[tuple[str, bool], ...]
@@ -17,7 +18,7 @@ def cell_texts(analysis: Analysis, rows: Rows, columns: slice = slice(None)) -> 
     """Cells as they were written. As JSON numbers, long ids would lose their last digits in the browser."""
     cells = analysis.cells.iloc[rows, columns].astype(object).to_numpy()
     return [
-        ["" if blank else str(cell) for cell, blank in zip(*pair, strict=True)]
+        ["" if blank else label(cell) for cell, blank in zip(*pair, strict=True)]
         for pair in zip(cells, pd.isna(cells), strict=True)
     ]
 

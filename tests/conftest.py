@@ -1,0 +1,78 @@
+import os
+import shutil
+import time
+
+import pytest
+from hypothesis import settings
+
+from surelens.core import read_table
+from surelens.core.data.samples import SAMPLES
+from surelens.core.data.table import source_cells
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def find_program():
+    """The first of some programs that is installed. Without one the test skips, but under CI it fails."""
+
+    def find(what, *names):
+        found = next(filter(None, map(shutil.which, names)), None)
+        if found is None:
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
+        return found
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def iris():
+    return read_table(SAMPLES["iris"].path)
+
+
+@pytest.fixture(scope="session")
+def penguins():
+    return read_table(SAMPLES["penguins"].path)
+
+
+@pytest.fixture(scope="session")
+def cancer():
+    """The 683 complete cases, as in the papers."""
+    return read_table(read_table(SAMPLES["breast_cancer"].path).frame.dropna())
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    space = Workspace(tmp_path / "workspace")
+    yield space
+    space.jobs.close()
+
+
+@pytest.fixture
+def analyse(workspace):
+    return lambda frame, **choices: workspace.store.add("table", *source_cells(frame), Choices(**choices))
+
+
+@pytest.fixture(scope="session")
+def wait_until():
+    def wait(condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.05)
+        return value
+
+    return wait

@@ -1,0 +1,89 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from surelens.core.data.cases import Cases
+from surelens.core.data.encoder import Encoder
+from surelens.core.data.schema import Schema
+from surelens.core.data.splits import default_split, stratified_order
+from surelens.core.errors import InputError
+from surelens.core.models.catalog import named_models, resolve_model
+from surelens.core.models.learner import Learner
+from surelens.core.models.metrics import Metric, plain_metric
+
+
+def test_the_encoding_is_learned_from_the_training_rows_alone():
+    training = pd.DataFrame({"n": [10, 20, np.nan, 50], "c": ["a", "b", None, "a"], "flat": 3.0})
+    query = pd.DataFrame({"flat": [3, 4, 3], "c": [None, "new", "b"], "n": [90, np.nan, 10]})
+    schema = Schema.infer(training)
+    encoded = Encoder(schema, schema.to_values(training)).transform(schema.to_values(query))
+    #                  n    flat  missing a  b
+    assert encoded.tolist() == [[2.0, 0, 1, 0, 0], [0.25, 1, 0, 0, 0], [0.0, 0, 0, 0, 1]]
+
+
+def test_a_missing_feature_is_named():
+    with pytest.raises(InputError, match="lack 1 feature: 'b'"):
+        Schema.infer(pd.DataFrame({"a": [1], "b": [2]})).to_values(pd.DataFrame({"a": [1]}))
+
+
+def test_the_default_split_is_60_20_20_in_every_class(iris):
+    cases = Cases.from_xy(iris.X, iris.y)
+    split = default_split(cases, np.random.default_rng(1))
+    parts = [split.pool, split.stop, split.held_out]
+    assert [np.bincount(cases.y[part]).tolist() for part in parts] == [[30] * 3, [10] * 3, [10] * 3]
+    assert sorted(np.concatenate(parts)) == list(range(150))
+
+
+@given(st.lists(st.integers(1, 40), min_size=2, max_size=5), st.integers(0, 1000))
+def test_every_prefix_of_a_stratified_order_is_in_proportion(sizes, seed):
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    cases = Cases.from_xy(np.zeros((len(y), 1)), y, "classification")
+    order = y[stratified_order(cases, cases.labelled, np.random.default_rng(seed))]
+    assert len(set(order[: len(sizes)])) == len(sizes)
+    for code, size in enumerate(sizes):
+        fair = np.arange(1, len(y) + 1) * size / len(y)
+        assert np.abs(np.cumsum(order == code) - fair).max() <= len(sizes)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_every_named_model_learns(penguins, task):
+    target = "species" if task == "classification" else "body_mass_g"
+    cases = Cases.from_xy(penguins.frame.drop(columns=target), penguins.frame[target], task)
+    split = default_split(cases, np.random.default_rng(0))
+    for name in named_models(task):
+        learner = Learner(resolve_model(name, task, 0), cases, split.pool)
+        [predicted] = learner.fit_predict(split.pool, split.unseen)
+        assert plain_metric(cases)(cases.y[split.unseen], predicted) > (0.9 if cases.classes else 0.65), name
+
+
+def test_a_pipeline_gets_the_raw_columns_and_labels(penguins):
+    columns = make_column_transformer((OneHotEncoder(), ["island"]))
+    model = make_pipeline(columns, LogisticRegression(class_weight={"Chinstrap": 5}))
+    cases = Cases.from_xy(penguins.X, penguins.y)
+    [codes] = Learner(resolve_model(model, cases.task, 0), cases, cases.labelled).fit_predict(*[cases.labelled] * 2)
+    assert np.array(cases.classes)[codes].tolist() == model.fit(penguins.X, penguins.y).predict(penguins.X).tolist()
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"), [("svn", "Did you mean 'svm'"), ("lda", "predicts classes"), (LogisticRegression, "must be")]
+)
+def test_an_unfit_model_is_explained(model, cause):
+    with pytest.raises(InputError, match=cause):
+        resolve_model(model, "regression", 0)
+
+
+@given(st.integers(0, 1000), st.integers(2, 5))
+def test_scores_agree_with_scikit_learn(seed, classes):
+    rng = np.random.default_rng(seed)
+    truth, predicted = rng.permutation(np.arange(41) % classes), rng.integers(classes, size=41)
+    cases = Cases.from_xy(np.zeros((41, 1)), truth, "classification")
+    expected = metrics.f1_score(truth, predicted, average="binary" if classes == 2 else "macro")
+    assert Metric.for_cases("f1", cases)(truth, predicted) == pytest.approx(expected)
+    assert Metric("r2", "")(truth, predicted) == pytest.approx(metrics.r2_score(truth, predicted))

@@ -1,0 +1,147 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from surelens.cli import main
+from surelens.core import RUScorer, measure_sureness
+from surelens.core.data.samples import SAMPLES
+from surelens.core.models.catalog import named_models
+
+IRIS, PENGUINS = (str(SAMPLES[key].path) for key in ("iris", "penguins"))
+SCORES = ["radius", "p_outlier", "p_uncertain", "strong_ru", "weak_ru"]
+ANALYSING = [["reliability"], ["noise", "--model", "svm"], ["sureness", "--model", "svm"], ["rules"], ["--no-browser"]]
+
+
+@pytest.fixture
+def as_json(capsys):
+    def run(*words):
+        assert main([*map(str, words), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys, tmp_path):
+    def run(*words):
+        serving = ["--workspace", tmp_path / "workspace"] if "--no-browser" in words else []
+        assert main(list(map(str, [*words, *serving]))) == 2
+        out, err = capsys.readouterr()
+        assert (out, err.count("\n")) == ("", 1)
+        return err
+
+    return run
+
+
+def test_inspect(as_json):
+    found = as_json("inspect", PENGUINS, "--kind", "year=categorical", "--ignore", "island")
+    assert (found["rows"], found["target"], found["task"]) == (344, "species", "classification")
+    assert found["columns"][1] == {"name": "island", "kind": "categorical", "missing": 0, "feature": False}
+    assert found["columns"][-2:] == [
+        {"name": "sex", "kind": "categorical", "missing": 11, "feature": True},
+        {"name": "year", "kind": "categorical", "missing": 0, "feature": True},
+    ]
+
+
+def test_reliability_writes_the_querys_columns_and_then_the_scores(tmp_path, penguins):
+    query = penguins.X.iloc[[5, 3, 300], ::-1].assign(ticket=["007", "=1", "x"])
+    query.to_csv(tmp_path / "query.csv", index=False)
+    out = tmp_path / "scores.csv"
+    assert (
+        main(["reliability", PENGUINS, "--query", str(tmp_path / "query.csv"), "--out", str(out), "--neighbors", "4"])
+        == 0
+    )
+    written = pd.read_csv(out)
+    assert list(written) == [*query, *SCORES]
+    assert written["ticket"].tolist() == ["007", "'=1", "x"]
+    np.testing.assert_allclose(written[SCORES], RUScorer(4).fit(penguins.X, penguins.y).score_cases(query))
+
+
+def test_reliability_without_a_query_leaves_each_row_out(tmp_path, iris):
+    assert main(["reliability", IRIS, "--out", str(tmp_path / "scores.csv")]) == 0
+    np.testing.assert_allclose(
+        pd.read_csv(tmp_path / "scores.csv")[SCORES], RUScorer().fit(iris.X, iris.y).score_cases()
+    )
+
+
+def test_noise(as_json):
+    found = as_json(
+        "noise", IRIS, "--model", "lda", "--model", "sklearn.naive_bayes:GaussianNB", "--draws", 1, "--jobs", 1
+    )
+    assert (found["metric"], found["baseline_auc"]) == ("f1", pytest.approx(1 / 3))
+    assert [curve["model"] for curve in found["curves"]] == ["lda", "GaussianNB"]
+    for curve in found["curves"]:
+        assert len(curve["ddr"]) == len(curve["train"]) == len(curve["test"]) == 21
+        assert curve["auc"] == pytest.approx(np.trapezoid(curve["test"], curve["ddr"]))
+
+
+def test_sureness_equals_the_function(as_json, iris):
+    found = as_json("sureness", IRIS, "--model", "lda", "--preset", "paper", "--step", 10, "--splits", 5, "--seed", 4)
+    expected = measure_sureness("lda", iris.X, iris.y, preset="paper", step=10, splits=5, random_state=4).to_dict()
+    assert {**found, "notes": []} == {**expected, "notes": []}
+    assert found.keys() >= {"sureness", "convergence_rate", "mean_size", "mean_held_out_score"}
+    assert found["runs"][0].keys() >= {
+        "converged",
+        "size",
+        "score",
+        "held_out_score",
+        "rows",
+        "stop_rows",
+        "held_out_rows",
+    }
+
+
+def test_rules(as_json):
+    block = as_json("rules", IRIS)["blocks"][0]
+    assert block == {
+        "label": "setosa",
+        "size": 50,
+        "purity": 1,
+        "bounds": {"petal width (cm)": [None, 0.6]},
+        "levels": {},
+    }
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["inspect"], "150 rows; classification of 'species'"),
+        (["noise", "--draws", "1", "--jobs", "1"], "of the variance is noise"),
+        (["sureness", "--splits", "2", "--jobs", "1", "--test", IRIS], "of 112 cases are enough for 95% accuracy"),
+        (["rules"], "petal width (cm) ≤ 0.6 → setosa: 50 cases, none wrong"),
+    ],
+)
+def test_without_json_the_answer_is_in_words(capsys, words, expected):
+    assert main([*words, IRIS]) == 0
+    assert expected in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", [["inspect"], *ANALYSING])
+def test_a_missing_file_and_an_unknown_target(refusal, command):
+    assert "There is no file 'absent.csv'" in refusal(*command, "absent.csv")
+    assert "no column 'specie'. Did you mean 'species'?" in refusal(*command, IRIS, "--target", "specie")
+
+
+@pytest.mark.parametrize("command", ANALYSING)
+def test_a_table_of_one_class(refusal, write, command):
+    path = write("x,class\n" + "".join(f"{x}.5,benign\n" for x in range(20)))
+    assert "'class' has only one class, 'benign'" in refusal(*command, path)
+
+
+def test_other_bad_input(refusal, write):
+    query = write("island,year\nDream,2007\n")
+    assert "lacks 5 columns of the table: 'bill_length_mm'" in refusal("reliability", PENGUINS, "--query", query)
+    assert "would overwrite" in refusal("reliability", write("x,y\n1,a\n2,b\n"), "--out", query)
+    assert "No module named 'nowhere'" in refusal("noise", IRIS, "--model", "nowhere:model")
+    assert "COLUMN=KIND" in refusal("inspect", IRIS, "--kind", "species")
+
+
+def test_help_lists_the_models_without_importing_them():
+    script = "import sys, atexit, surelens.cli as c; atexit.register(lambda: print('numpy' in sys.modules)); c.main()"
+    words = subprocess.check_output([sys.executable, "-c", script, "noise", "--help"], text=True)
+    assert words.endswith("False\n")
+    assert all(name in "".join(words.split()) for name in named_models("classification"))
