@@ -1,0 +1,82 @@
+import re
+
+from playwright.sync_api import expect
+
+from surelens.core.data.samples import SAMPLES
+
+
+def test_from_an_upload_through_every_page(open_app, penguins, write):
+    app = open_app(SAMPLES["iris"].path, "/")
+    page = app.page
+    page.locator("input[type=file]").set_input_files(write(penguins.frame.to_csv(index=False, sep=";"), "birds.csv"))
+    app.expect_answer("birds.csv has 344 cases")
+    page.get_by_label("Predict").select_option(label="sex")
+    app.expect_answer("to predict sex, one of 2 classes")
+
+    app.go("Explore")
+    app.view("heatmap")
+    app.view("scatter", "pca")
+    app.type_range("body_mass_g", 5000, 7000)
+    heavy = int((penguins.frame["body_mass_g"] >= 5000).sum())
+    app.expect_selected(heavy)
+
+    app.go("Reliability")
+    app.expect_answer("unseen cases")
+    app.expect_selected(heavy)
+    page.get_by_label("Row", exact=True).fill("12")
+    expect(page.locator("#ru-verdict")).to_contain_text("Row 12 is")
+    app.drag(page.locator("#ru-weak .nsewdrag"), (0.02, 0.04))
+    expect(page.locator("#ru-verdict")).to_contain_text("An imagined case")
+
+    app.go("Noise")
+    app.expect_answer("of the variance is noise")
+    expect(page.locator("#noise-areas .point")).to_have_count(4)
+
+    app.go("Subsets")
+    size = page.get_by_test_id("subset-size")
+    before = int(size.inner_text())
+    app.press("Add selected")
+    expect(page.locator("#subset-words")).to_contain_text("selected cases")
+    assert before < int(size.inner_text()) < before + heavy
+    app.expect_answer(r"On average \\d+ of 200 cases")
+
+    app.go("Rules")
+    app.expect_answer("rules describe")
+    support = page.locator(".rule-head small").first.inner_text()
+    app.press("Select its cases")
+    expect(page.locator(".selection-words")).not_to_have_text("body_mass_g is at least 5000")
+    assert app.selected >= int(support.split()[0]) > 0
+
+
+def test_a_file_that_is_no_table_is_refused_and_the_open_one_stays(open_app, write):
+    app = open_app(SAMPLES["iris"].path, "/")
+    app.page.locator("input[type=file]").set_input_files(write(b"", "empty.csv"))
+    expect(app.page.locator(".problem")).to_contain_text("empty")
+    app.expect_answer("150 cases")
+
+
+def test_a_regression_sample_works_on_every_page(open_app):
+    app = open_app(SAMPLES["iris"].path, "/")
+    app.page.get_by_role("button", name=re.compile("^Diamonds")).click()
+    app.expect_answer("to predict price, a number from")
+    app.page.get_by_label("With the model").select_option("linear")
+    expect(app.page.get_by_label("With the model")).to_have_value("linear")
+    answers = {
+        "Explore": "the most about price",
+        "Reliability": "is off by",
+        "Rules": "rules describe",
+        "Subsets": "enough for about an R²",
+    }
+    for title, answer in answers.items():
+        app.go(title)
+        app.expect_answer(answer)
+        app.view("parcoords")
+
+
+def test_a_job_can_be_cancelled_and_run_again(open_app):
+    app = open_app(SAMPLES["digits"].path, "/noise", model="mlp")
+    app.press("Cancel")
+    app.expect_answer("No answer yet")
+    app.press("Run again")
+    app.expect_answer("Working it out")
+    expect(app.page.get_by_role("button", name="Cancel")).to_be_visible()
