@@ -38,7 +38,7 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.press("Add selected")
     expect(page.locator("#subset-words")).to_contain_text("selected cases")
     assert before < int(size.inner_text()) < before + heavy
-    app.expect_answer(r"On average \\d+ of 200 cases")
+    app.expect_answer(r"On average \d+ of 200 cases")
 
     app.go("Rules")
     app.expect_answer("rules describe")

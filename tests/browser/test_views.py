@@ -30,8 +30,8 @@ def app(open_app, ramp):
 
 
 def test_two_brushes_give_the_same_rows_in_count_grid_file_and_query(app, ramp):
-    app.brush("a", 0.2, 0.7)
-    app.brush("b", 0.5, 0)
+    app.brush("a", 0.195, 0.705)
+    app.brush("b", 0.5, -0.01)
     wanted = ramp[ramp.a.between(60, 80)].reset_index(drop=True)
     app.expect_selected(len(wanted))
     expect(app.page.get_by_test_id("grid")).to_have_attribute("data-total", str(len(wanted)))
@@ -42,14 +42,14 @@ def test_two_brushes_give_the_same_rows_in_count_grid_file_and_query(app, ramp):
 
 
 def test_a_brush_moves_stretches_gets_company_and_goes(app):
-    app.brush("a", 0.2, 0.4)
+    app.brush("a", 0.195, 0.405)
     assert app.exported().a.tolist() == list(range(60, 81))
     app.brush("a", 0.3, 0.5)
     assert app.exported().a.tolist() == list(range(40, 61))
     app.brush("a", 0.6, 0.7)
     assert app.exported().a.tolist() == list(range(30, 61))
     app.page.keyboard.down("Shift")
-    app.brush("a", 0.1, 0)
+    app.brush("a", 0.105, -0.01)
     app.page.keyboard.up("Shift")
     assert app.exported().a.tolist() == [*range(30, 61), *range(90, 101)]
     app.drag(app.axis("a"), (0.5, 0.5))
@@ -57,12 +57,12 @@ def test_a_brush_moves_stretches_gets_company_and_goes(app):
 
 
 def test_add_subtract_invert_undo_and_saved_selections(app):
-    app.brush("a", 0.2, 0.4)
+    app.brush("a", 0.195, 0.405)
     app.press("Add")
-    app.brush("a", 0.9, 1)
+    app.brush("a", 0.895, 1.01)
     app.expect_selected(32)
     app.press("Subtract")
-    app.brush("a", 0.1, 0.3)
+    app.brush("a", 0.095, 0.305)
     app.expect_selected(21)
     app.press("Saved…")
     app.page.get_by_label("Name", exact=True).fill("<b>mine</b>")
@@ -89,7 +89,7 @@ def test_order_and_brushes_survive_a_redraw_a_change_of_page_and_a_reload(app):
     app.press("Hide")
     app.axis_label("a").click()
     app.press("Flip")
-    app.brush("a", 0.1, 0.3)
+    app.brush("a", 0.095, 0.305)
     for change in (lambda: app.press("Light / dark"), lambda: (app.go("Rules"), app.go("Explore")), app.reload):
         change()
         app.view("parcoords")
