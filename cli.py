@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .core.data.cases import Cases
     from .core.data.table import Table
 
@@ -104,26 +106,18 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
         add("--preset", choices=["default", "paper"], default="default", help="paper: 70:30, no held-out rows")
         add("--test", metavar="FILE", help="a given test set")
         add("--direction", choices=["grow", "shrink"], default="grow", help="default: %(default)s")
-        add(
-            "--strategy",
-            choices=["random"],
-            default="random",
-            metavar="S",
-            help="how cases are chosen: random",
-        )
-        add(
-            "--threshold",
-            type=float,
-            metavar="X",
-            help="the accuracy or R² to reach (default: 0.95 accuracy)",
-        )
-        add(
-            "--within",
-            type=float,
-            metavar="X",
-            help="or: how far below the whole pool's score (regression: 0.02)",
-        )
-        add("--step", type=int, metavar="N", help="cases a step (default: 1%% of the pool)")
+        strategies = ["random", "margin", "k-center", "border"]
+        add("--strategy", choices=strategies, default="random", help="all but random search for a small subset")
+        scores = "accuracy, balanced_accuracy, f1, recall:CLASS, precision:CLASS, f1:CLASS or r2"
+        add("--metric", action="append", metavar="NAME", help=f"{scores}; if repeated, all must be met")
+        each: dict[str, Any] = {"type": float, "action": "append", "metavar": "X"}
+        add("--threshold", **each, help="the score to reach (default: 0.95); once, or once for each metric")
+        add("--within", **each, help="or: how far below the whole pool's score (default for regression: 0.02)")
+        add("--step", metavar="N", help="cases a step, or a share of the pool (default: 1%%)")
+        add("--max-steps", type=int, metavar="N", help="end a run after this many steps")
+        add("--ratio", **each, dest="ratios", help="the pool's share of the rows; may be repeated")
+        add("--prune", action="store_true", help="afterwards drop every case that the goal is met without")
+        add("--out", metavar="SUBSET.csv", help="write the smallest subset that was found")
         add("--splits", type=int, default=100, metavar="N", help="default: %(default)s")
         add("--repeats", type=int, default=1, metavar="N", help="runs a split (default: %(default)s)")
         add(
@@ -248,6 +242,24 @@ def _print(args: _Args, result: dict[str, Any], lines: Iterable[str], table: "Ta
         _print_notes(notes)
 
 
+def _check_out(out: str | None, *inputs: str | None) -> None:
+    if out and any(Path(out).resolve() == Path(given).resolve() for given in inputs if given):
+        _refuse(f"--out {out} would overwrite an input. Choose another name.")
+
+
+def _write_csv(out: str | None, cells: "pd.DataFrame") -> None:
+    from .core.data.export import csv_chunks
+
+    if not out:
+        sys.stdout.writelines(csv_chunks(cells))
+        return
+    try:
+        with Path(out).open("w", encoding="utf-8", newline="") as file:
+            file.writelines(csv_chunks(cells))
+    except OSError as error:
+        _refuse(f"{out} could not be written: {error.strerror}.")
+
+
 def _serve(args: _Args) -> None:
     from .app import _serve_forever
     from .core.data.table import source_cells
@@ -280,7 +292,7 @@ def _reliability(args: _Args) -> None:
     import warnings
 
     from .core import RUScorer
-    from .core.data.export import csv_chunks, with_columns
+    from .core.data.export import with_columns
     from .core.data.table import build_table, read_like, source_cells
 
     cells, notes = source_cells(args.file, encoding=args.encoding)
@@ -290,21 +302,10 @@ def _reliability(args: _Args) -> None:
         cells, query_notes = source_cells(args.query, encoding=args.encoding)
         query = read_like(table, cells, args.query)
         notes += [f"{args.query}: {note}" for note in query_notes]
-    if args.out and any(
-        Path(args.out).resolve() == Path(given).resolve() for given in (args.file, args.query) if given
-    ):
-        _refuse(f"--out {args.out} would overwrite an input. Choose another name.")
+    _check_out(args.out, args.file, args.query)
     with warnings.catch_warnings(record=True, action="always") as adjustments:
         scorer = RUScorer(args.neighbors, args.outlier_ratio, task=table.task).fit(table.X, table.y)
-    chunks = csv_chunks(with_columns(cells, scorer.score_cases(query)))
-    if args.out:
-        try:
-            with Path(args.out).open("w", encoding="utf-8", newline="") as file:
-                file.writelines(chunks)
-        except OSError as error:
-            _refuse(f"{args.out} could not be written: {error.strerror}.")
-    else:
-        sys.stdout.writelines(chunks)
+    _write_csv(args.out, with_columns(cells, scorer.score_cases(query)))
     _print_notes([*notes, *(str(warning.message) for warning in adjustments)])
 
 
@@ -327,22 +328,32 @@ def _noise(args: _Args) -> None:
 def _sureness(args: _Args) -> None:
     from dataclasses import fields
 
-    from .components.wording import sureness_answer, sureness_facts
+    from .components.wording import settling_words, sureness_answer, sureness_facts, sureness_table
     from .core.data.table import read_like, source_cells
     from .core.parallel import resolve_seed
-    from .core.sureness.measure import Plan, trace_runs
+    from .core.sureness.measure import out_of_reach, prepare_study, trace_runs
+    from .core.sureness.plan import Plan, parse_step
 
+    args.step = None if args.step is None else parse_step(args.step)
     plan = Plan(**{field.name: getattr(args, field.name) for field in fields(Plan)})
+    _check_out(args.out, args.file, args.test)
     table, cases = _table_and_cases(args)
     test = None
     if args.test:
         given = read_like(table, source_cells(args.test, encoding=args.encoding)[0], args.test, with_target=True)
         test = given[table.features], given[table.target]
-    model = _model(args.model, table)
-    result = _last(trace_runs(model, cases, plan, test=test, jobs=args.jobs, seed=resolve_seed(args.seed)))
-    lines = [sureness_answer(result), "", f"{'Model':<24}{result.model}"]
-    lines += [f"{name:<24}{value}" for name, value, _ in sureness_facts(result)]
-    _print(args, result.to_dict(), lines, table)
+    study = prepare_study(_model(args.model, table), cases, plan, resolve_seed(args.seed), test)
+    if missed := out_of_reach(study):
+        _print_notes([f"{missed} That is on the first split. To aim just below that score, use --within 0.02."])
+    result = _last(trace_runs(study, args.jobs))
+    lines = [sureness_answer(result), "", f"{'Model':<26}{result.model}"]
+    lines += [f"{name:<26}{value:<19} {why}" for name, value, why in sureness_facts(result) + sureness_table(result)]
+    _print(args, result.to_dict(), [*lines, "", settling_words(result)], table)
+    if args.out:
+        if not (met := [run for run in result.runs if run.converged]):
+            _refuse(f"No run met the goal, so there is no subset to write to {args.out}.")
+        cells = source_cells(args.file, encoding=args.encoding)[0]
+        _write_csv(args.out, cells.iloc[min(met, key=lambda run: run.size).rows])
 
 
 def _rules(args: _Args) -> None:

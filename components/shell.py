@@ -32,7 +32,14 @@ _PAGES = {
     "/subsets": subsets.PAGE,
     "/rules": rules.PAGE,
 }
-_STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/controls.css", "css/views.css")
+_STYLES = (
+    "vendor/bootstrap.min.css",
+    "css/tokens.css",
+    "css/layout.css",
+    "css/controls.css",
+    "css/views.css",
+    "css/pages.css",
+)
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">

@@ -2,9 +2,11 @@
 
 import math
 
+import numpy as np
+
 from ..core.errors import counted
 from ..core.hyperblocks.report import RulesResult
-from ..core.models.metrics import Metric, percent
+from ..core.models.metrics import format_score, is_share, percent
 from ..core.noise.result import NoiseResult
 from ..core.sureness.result import SurenessResult
 from ..core.workspace.reliability import Warnings
@@ -15,6 +17,10 @@ _ALLOWED_LOSS = 0.1
 def number(value: float) -> str:
     """A measurement with about four significant digits, and never in exponent form when it is large."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def noise_floor(result: NoiseResult) -> float:
@@ -34,39 +40,103 @@ def noise_answer(result: NoiseResult) -> str:
     return f"{start}, and stays above {floor:.2f} until {noise:.0%} of the variance is noise."
 
 
-def score_words(metric: str, score: float) -> str:
-    return f"{percent(score)} accuracy" if metric == "accuracy" else f"an R² of {score:.2f}"
+def _goal_words(result: SurenessResult) -> str:
+    wanted = np.array([run.thresholds for run in result.runs])
+    words = [
+        f"{'about ' * bool(np.ptp(scores))}{format_score(metric, scores.mean())} {title}"
+        for (metric, title), scores in zip(result.metrics.items(), wanted.T, strict=False)
+    ]
+    return " and ".join(words) + ", close to what they all achieve" * bool(np.ptp(wanted, axis=0).all())
 
 
 def sureness_answer(result: SurenessResult) -> str:
-    thresholds = [run.threshold for run in result.runs]
-    goal = score_words(result.metric, sum(thresholds) / len(thresholds))
-    if len(set(thresholds)) > 1:
-        goal = f"about {goal}, close to what they all achieve"
+    goal = _goal_words(result)
     if result.mean_size is None:
-        return f"Not even all {result.pool_size:,} training cases reach {goal}."
-    answer = f"On average {result.mean_size:,.0f} of {result.pool_size:,} cases are enough for {goal}"
+        most = max(run.size for run in result.runs)
+        return f"Not even {'all ' * (most >= result.pool_size)}{most:,} training cases reach {goal}."
+    cases = "cases" if result.strategy == "random" else "cases, well chosen,"
+    answer = f"On average {result.mean_size:,.0f} of {result.pool_size:,} {cases} are enough for {goal}"
     if result.convergence_rate < 0.9:
         answer += f", in the {result.convergence_rate:.0%} of runs that reach it at all"
     if result.mean_held_out_score is None:
         return f"{answer}."
-    held_out = Metric(result.metric, "").format(result.mean_held_out_score)
-    return f"{answer}; on cases never used, such a model scores {held_out}."
+    return (
+        f"{answer}; on cases never used, such a model scores {format_score(result.metric, result.mean_held_out_score)}."
+    )
 
 
 def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:
     """A name, a value and an explanation for each headline figure."""
-    sizes = [run.size for run in result.runs if run.converged]
-    facts = [("Runs that got there", f"{len(sizes):,} of {len(result.runs):,}", "only these count in the averages")]
-    if result.sureness is not None and result.mean_size is not None:
+    met = sum(run.converged for run in result.runs)
+    facts = [("Runs that got there", f"{met:,} of {len(result.runs):,}", "only these count in the averages")]
+    if result.sureness is not None:
+        name = "Sureness" if result.strategy == "random" else "Left out by the search"
+        spread = "" if result.sd_size is None else f" ± {result.sd_size:,.1f}"
         facts[:0] = [
-            ("Sureness", percent(result.sureness), "of the training cases can be left out"),
-            ("Cases needed", f"{result.mean_size:,.1f}", f"from {min(sizes):,} to {max(sizes):,}"),
+            (name, percent(result.sureness), "of the training cases can be left out"),
+            ("Cases needed", f"{result.mean_size:,.1f}{spread}", f"from {result.min_size:,} to {result.max_size:,}"),
         ]
     if result.mean_held_out_score is not None:
-        score = Metric(result.metric, "").format(result.mean_held_out_score)
+        score = format_score(result.metric, result.mean_held_out_score)
         facts.append(("Held-out score", score, "on cases the search never saw"))
     return facts
+
+
+def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
+    """The remaining figures, in the form of `sureness_facts`."""
+    work = ("Work", f"{counted(result.fits, 'fit')}, {result.seconds:.1f} s", "subsets tried, and the time for all")
+    if result.sureness is None or result.mean_score is None or result.lower_bound is None:
+        return [work]
+    scale, unit = (100, " points") if is_share(result.metric) else (1, "")
+    spread = "" if result.sd_score is None else f" ± {scale * result.sd_score:.2g}"
+    shares = [1 - run.sureness for run in result.runs if run.converged]
+    facts = [
+        (
+            "Share of the pool needed",
+            percent(1 - result.sureness),
+            f"from {percent(min(shares))} to {percent(max(shares))}",
+        ),
+        (
+            "Score on stopping",
+            format_score(result.metric, result.mean_score) + spread,
+            "on the stop set, so a little kind",
+        ),
+        (
+            "Best possible sureness",
+            f"{percent(result.lower_bound)} to {percent(result.upper_bound)}",
+            f"from the smallest subset found, to one of just {counted(result.fewest_possible, 'case')}",
+        ),
+        (
+            "Sureness per attribute",
+            f"{result.sureness_per_attribute:.3g}",
+            f"divided by {counted(result.features, 'feature')}",
+        ),
+    ]
+    if result.noise_reduction is not None:
+        gain = f"{scale * result.noise_reduction:+.2g}{unit}".replace("-", "−")
+        facts.append(
+            ("Noise reduction", gain, "held-out score minus the whole pool's: above 0, fewer cases did better")
+        )
+    pools = sorted({run.pool_size for run in result.runs})
+    for size in pools if len(pools) > 1 else []:
+        part = result._of_runs([run for run in result.runs if run.pool_size == size])
+        sureness = "–" if part.sureness is None else percent(part.sureness)
+        facts.append(
+            (f"With a pool of {size:,}", sureness, f"sureness; {percent(part.convergence_rate)} of runs got there")
+        )
+    return [*facts, work]
+
+
+def settling_words(result: SurenessResult) -> str:
+    """Whether more splits would still change the answer."""
+    if result.margin_of_error is None:
+        return "Too few splits met the goal to say whether more would change the answer."
+    if result.margin_of_error <= 0.01:
+        return "Settled: more splits would move the sureness by less than a point."
+    return (
+        f"More splits could still move the sureness by {100 * result.margin_of_error:.1f} points. "
+        f"About {result.splits_needed:,} would settle it to within one."
+    )
 
 
 def reliability_answer(found: Warnings, regression: bool) -> str:

@@ -12,10 +12,12 @@ export function legend(session, signal) {
   const show = () => {
     const { palette, labels, ramp, index } = session.colouring;
     const missing = index.includes(palette.length - 1) && swatch(palette[palette.length - 1], "missing");
+    const name = el("b", {}, (session.axes.get(session.arrangement.colour) ?? session.target).name);
     if (ramp) {
       const steps = palette.slice(0, -1).map((background) => el("i", { style: { background } }));
       return fill(
         element,
+        name,
         el("span", {}, labels[0]),
         el("span", { class: "ramp" }, ...steps),
         el("span", {}, labels[1]),
@@ -23,7 +25,13 @@ export function legend(session, signal) {
       );
     }
     const more = labels.length > MAX_KEYS && el("span", {}, `and ${labels.length - MAX_KEYS} more`);
-    fill(element, ...labels.slice(0, MAX_KEYS).map((label, code) => swatch(palette[code], label)), more, missing);
+    fill(
+      element,
+      session.colouring !== session.byTarget && name,
+      ...labels.slice(0, MAX_KEYS).map((label, code) => swatch(palette[code], label)),
+      more,
+      missing,
+    );
   };
   session.on(["colouring"], signal, show);
   show();

@@ -1,6 +1,7 @@
 /** Brings to life the elements that Dash lays out with a `data-view`, and passes on their `data-config`. */
 
 /** @import { View } from "./types.js" */
+import { listenForActions } from "./actions.js";
 import { el, fill } from "./dom.js";
 import { rowGrid } from "./grid.js";
 import { heatmap } from "./heatmap/view.js";
@@ -14,7 +15,8 @@ import { upload } from "./upload.js";
 /** Lets a page's callbacks act on the session. @param {HTMLElement} _ @param {Session} session @returns {View} */
 function remote(_, session) {
   return {
-    configure({ layers, select }) {
+    configure({ layers, select, marks }) {
+      if (marks) session.mark(marks);
       if (layers) session.refresh(layers);
       if (select) session.select(select);
     },
@@ -40,7 +42,10 @@ function sessionFor(page) {
     current.session.catch(() => (current = undefined));
   } else if (current.page !== page) {
     current.page = page;
-    current.session.then((session) => session.refresh(PAGE_LAYERS));
+    current.session.then((session) => {
+      session.mark([]);
+      session.refresh(PAGE_LAYERS);
+    });
   }
   return current.session;
 }
@@ -88,3 +93,4 @@ new MutationObserver(synchronise).observe(document.body, {
   attributeFilter: ["data-config"],
 });
 synchronise();
+listenForActions();

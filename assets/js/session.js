@@ -21,7 +21,7 @@ export const LAYER_NAMES = {
   subset: "Training subset",
 };
 
-/** @typedef {"selection" | "arrangement" | "colouring" | "layers"} Topic */
+/** @typedef {"selection" | "arrangement" | "colouring" | "layers" | "marks"} Topic */
 
 export class Session {
   /** @param {string} id @param {string} basis */
@@ -44,6 +44,7 @@ export class Session {
   /** @type {Step[]} */ steps = [];
   /** Null when nothing is selected. @type {Mask | null} */ mask = null;
   /** @type {Uint32Array | null} */ rows = null;
+  /** A few rows that the page points at, such as proposed cases. @type {number[]} */ marked = [];
   /** @type {Mode} */ mode = "replace";
   /** Whether a gesture is still changing the selection. */ dragging = false;
   /** The view that last changed the selection. */ source = "";
@@ -78,6 +79,7 @@ export class Session {
     };
     /** @type {Colouring} */
     this.colouring = this.byTarget = colourBy(this.target, this.classColours);
+    if (this.target.levels) this.byTarget.labels = about.classNames.slice(0, this.byTarget.labels.length);
     this.#saveSelection = saver(`${path}/selection`, notify);
     this.#saveArrangement = saver(`${path}/arrangement`, notify);
   }
@@ -122,6 +124,12 @@ export class Session {
   /** Select rows, in the current mode. @param {Iterable<number>} rows @param {string} words */
   pick(rows, words) {
     this.select(withRows(this.steps, this.mode, maskOf(rows, this.size), words));
+  }
+
+  /** @param {number[]} rows */
+  mark(rows) {
+    this.marked = rows;
+    this.#emit("marks");
   }
 
   get canUndo() {

@@ -3,6 +3,7 @@
 import { token } from "./colours.js";
 import { download, el } from "./dom.js";
 
+const PICTURE_MARGIN = 16;
 const sheet = new OffscreenCanvas(1, 1);
 
 export class Surface {
@@ -50,13 +51,13 @@ export function watchAppearance(element, signal, redraw) {
 export function savePicture(view, name) {
   const frame = view.getBoundingClientRect();
   const surface = new Surface();
-  const context = surface.clear(frame.width, frame.height);
+  const context = surface.clear(frame.width + 2 * PICTURE_MARGIN, frame.height + 2 * PICTURE_MARGIN);
   context.fillStyle = token("surface");
-  context.fillRect(0, 0, frame.width, frame.height);
-  context.translate(-frame.left, -frame.top);
+  context.fillRect(0, 0, frame.width + 2 * PICTURE_MARGIN, frame.height + 2 * PICTURE_MARGIN);
+  context.translate(PICTURE_MARGIN - frame.left, PICTURE_MARGIN - frame.top);
   for (const element of view.querySelectorAll("*")) {
     const box = element.getBoundingClientRect();
-    if (!box.width || box.right < frame.left || box.left > frame.right) continue;
+    if (!box.width || element.closest(".screen-only") || box.right < frame.left || box.left > frame.right) continue;
     const style = getComputedStyle(element);
     context.fillStyle = style.backgroundColor;
     context.fillRect(box.x, box.y, box.width, box.height);
@@ -66,21 +67,24 @@ export function savePicture(view, name) {
   surface.canvas.toBlob((picture) => picture && download(picture, name));
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Node} text @param {CSSStyleDeclaration} style @param {DOMRect} box */
-function drawText(context, text, style, box) {
-  const range = new Range();
-  const pieces = [...text.childNodes].filter((node) => node instanceof Text);
-  range.setStartBefore(pieces[0]);
-  range.setEndAfter(pieces[pieces.length - 1]);
-  const extent = range.getBoundingClientRect();
-  const upright = style.writingMode.startsWith("vertical");
-  const [left, right] = [Math.max(extent.left, box.left), Math.min(extent.right, box.right)];
-  const [top, bottom] = [Math.max(extent.top, box.top), Math.min(extent.bottom, box.bottom)];
-  context.save();
-  context.translate((left + right) / 2, (top + bottom) / 2);
-  context.rotate(upright ? -Math.PI / 2 : 0);
+/** Word by word, so that wrapped text wraps alike. @param {CanvasRenderingContext2D} context @param {Node} holder @param {CSSStyleDeclaration} style @param {DOMRect} box */
+function drawText(context, holder, style, box) {
   const font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  context.save();
+  context.clip(new Path2D(`M${box.x - 1} ${box.y - 1}h${box.width + 2}v${box.height + 2}h${-box.width - 2}z`));
   Object.assign(context, { font, fillStyle: style.color, textAlign: "center", textBaseline: "middle" });
-  context.fillText(text.textContent ?? "", 0, 0, upright ? box.height : box.width);
+  for (const text of [...holder.childNodes].filter((node) => node instanceof Text)) {
+    for (const { 0: word, index } of text.data.matchAll(/\S+/g)) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      const { x, y, width, height } = range.getBoundingClientRect();
+      context.save();
+      context.translate(x + width / 2, y + height / 2);
+      context.rotate(style.writingMode === "horizontal-tb" ? 0 : -Math.PI / 2);
+      context.fillText(word, 0, 0, Math.max(width, height));
+      context.restore();
+    }
+  }
   context.restore();
 }

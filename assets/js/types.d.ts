@@ -88,6 +88,7 @@ export interface Config {
   highlight?: { row: number | null; neighbours: number[] };
   layers?: string[];
   select?: Step[];
+  marks?: number[];
 }
 
 export interface View {

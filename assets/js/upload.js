@@ -1,10 +1,12 @@
 /** Sends a chosen or dropped file to the server as a stream, with progress. */
 
+import { sendAction } from "./actions.js";
 import { ROOT } from "./api.js";
 import { el, fill } from "./dom.js";
 
-/** @param {HTMLElement} root */
+/** The file becomes a new analysis, unless the element names a `route` for it and a `store` to tell. @param {HTMLElement} root */
 export function upload(root) {
+  const { route = "upload", store, title = "Choose a file, or drop it here" } = root.dataset;
   const input = el("input", { type: "file", class: "visually-hidden", change: () => send(input.files?.[0]) });
   const [status, bar] = [el("p", { role: "status" }), el("progress", { hidden: true, "aria-label": "Upload" })];
   const zone = el(
@@ -18,8 +20,8 @@ export function upload(root) {
       },
     },
     input,
-    el("b", {}, "Choose a file, or drop it here"),
-    el("span", {}, "CSV or Parquet. It stays on this computer."),
+    el("b", {}, title),
+    el("span", {}, store ? "With the same column names, in any order." : "CSV or Parquet. It stays on this computer."),
   );
   fill(root, zone, bar, status);
 
@@ -42,10 +44,13 @@ export function upload(root) {
     };
     request.onloadend = () => {
       input.value = "";
-      if (request.status === 200) location.assign(`/?analysis=${request.responseText}`);
-      else say(request.responseText || "Surelens does not answer. Is it still running?", true);
+      if (request.status !== 200)
+        return say(request.responseText || "Surelens does not answer. Is it still running?", true);
+      if (!store) return location.assign(`/?analysis=${request.responseText}`);
+      upload(root);
+      sendAction(store, ["uploaded"]);
     };
-    request.open("POST", `${ROOT}/upload?name=${encodeURIComponent(file.name)}`);
+    request.open("POST", `${ROOT}/${route}?name=${encodeURIComponent(file.name)}`);
     request.send(file);
   }
 }

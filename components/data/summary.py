@@ -14,7 +14,7 @@ from ...core.errors import InputError, counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.rows import cell_texts
 from ..palette import class_colours
-from ..widgets.parts import field, hint, notes, select, swatch, table
+from ..widgets.parts import field, hidden_label, hint, notes, select, swatch, table
 from ..wording import number
 
 COLUMNS_A_PAGE = 15
@@ -89,16 +89,13 @@ def column_table(analysis: Analysis, page: int) -> html.Div:
 
 
 def _controls(column: Column, position: int, *, is_target: bool) -> list[Any]:
-    def labelled(words: str, control: Any) -> html.Label:
-        return html.Label([html.Span(words, className="visually-hidden"), control])
-
     kind = select({"choice": "kind", "column": position}, _KIND_WORDS, column.kind, disabled=is_target)
     use = dbc.Checkbox(
         id={"choice": "feature", "column": position}, value=column.feature, disabled=column.kind not in MODELLED_KINDS
     )
     return [
-        labelled(f"Kind of {column.name}", kind),
-        html.Span("target", className="tag") if is_target else labelled(f"Use {column.name} as a feature", use),
+        hidden_label(f"Kind of {column.name}", kind),
+        html.Span("target", className="tag") if is_target else hidden_label(f"Use {column.name} as a feature", use),
     ]
 
 

@@ -46,8 +46,10 @@ def blank(message: str = "") -> go.Figure:
     return figure([], xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])
 
 
-def graph(name: str, height: int) -> dcc.Graph:
-    return dcc.Graph(id=name, figure=blank(), config=_CONFIG, responsive=True, style={"height": height})
+def graph(name: str, height: int, drawn: go.Figure | None = None) -> dcc.Graph:
+    return dcc.Graph(
+        id=name, figure=blank() if drawn is None else drawn, config=_CONFIG, responsive=True, style={"height": height}
+    )
 
 
 def plain(text: str, limit: int = 60) -> str:

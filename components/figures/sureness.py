@@ -3,40 +3,55 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
+from ...core.models.metrics import Metric, is_share
 from ...core.sureness.result import SurenessResult
+from ...core.workspace.subsets import Move
 from ..palette import ACCENT, NEUTRAL, translucent
+from ..wording import capital
 from .base import blank, figure, level_line, plain
 
 _RUNS_DRAWN = 100
+_FEATURES_DRAWN = 8
 _SIZE_AXIS = {"title": "Cases in the training subset", "rangemode": "tozero"}
 
 
-def _score_axis(metric: str, scores: Sequence[float]) -> dict[str, Any]:
-    if metric == "accuracy":
-        return {"title": "Accuracy on the stop set", "tickformat": ".0%", "hoverformat": ".1%"}
+def _score_axis(metric: str, title: str, scores: Sequence[float]) -> dict[str, Any]:
+    if is_share(metric):
+        return {"title": plain(capital(title), 30), "tickformat": ".0%", "hoverformat": ".1%"}
     # A model fitted to a handful of cases can have an R² of minus thousands.
-    floor = {"range": [-0.05, 1.02]} if min(scores, default=0) < 0 else {}
-    return {"title": "R² on the stop set", "hoverformat": ".3f", **floor}
+    floor = {"range": [-0.05, 1.02]} if metric == "r2" and min(scores, default=0) < 0 else {}
+    return {"title": plain(title, 30), "hoverformat": ".3f", **floor}
 
 
-def history_figure(moves: Sequence[tuple[int, float, str]], metric: str, goal: float | None) -> go.Figure:
-    """The size, score and words of each move, the current one last."""
+def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Metric, goal: float | None) -> go.Figure:
+    """Each move with its score. A point carries its move as `customdata`."""
     if not moves:
         return blank("No subset has been trained yet.")
-    sizes, scores, words = zip(*moves, strict=True)
+    scores = [score for _, score in moves]
     trace = go.Scatter(
-        x=sizes,
+        x=[move.size for move, _ in moves],
         y=scores,
-        text=[plain(text, 120) for text in words],
-        mode="lines+markers",
-        line={"color": translucent(ACCENT, 0.5), "width": 1.5},
-        marker={"color": ACCENT, "size": [7] * (len(moves) - 1) + [13], "opacity": 1},
-        hovertemplate="%{text}<br>%{x} cases: %{y}<extra></extra>",
+        customdata=[move.id for move, _ in moves],
+        hovertext=[plain(move.words, 120) for move, _ in moves],
+        text=[plain(move.name or "", 20) for move, _ in moves],
+        textposition="bottom right",
+        mode="lines+markers+text",
+        cliponaxis=False,
+        line={"color": translucent(ACCENT, 0.4), "width": 1.5},
+        marker={
+            "color": ACCENT,
+            "opacity": 1,
+            "line": {"width": 1.5, "color": ACCENT},
+            "size": [14 if move.id == current else 7 for move, _ in moves],
+            "symbol": ["circle-open" if move.id > current else "circle" for move, _ in moves],
+        },
+        hovertemplate="%{hovertext}<br>%{x} cases: %{y}<extra></extra>",
     )
     shapes = [] if goal is None else [level_line(goal, "goal", NEUTRAL)]
-    return figure([trace], xaxis=_SIZE_AXIS, yaxis=_score_axis(metric, scores), shapes=shapes)
+    return figure([trace], xaxis=_SIZE_AXIS, yaxis=_score_axis(metric.name, metric.title, scores), shapes=shapes)
 
 
 def runs_figure(result: SurenessResult) -> go.Figure:
@@ -55,11 +70,14 @@ def runs_figure(result: SurenessResult) -> go.Figure:
     goal = sum(run.threshold for run in runs) / len(runs)
     # Most runs end early and a few very late; on a linear scale the many would be one smudge.
     sizes = [size for run in runs for size, _ in run.curve]
-    wide = {"type": "log", "dtick": "D2"} if max(sizes) > 20 * min(sizes) else {}
+    ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
+    wide = {"type": "log", "tickvals": ticks} if max(sizes) > 20 * min(sizes) else {}
     return figure(
         [lines, ends],
         xaxis=_SIZE_AXIS | wide,
-        yaxis=_score_axis(result.metric, [score for run in runs for _, score in run.curve]),
+        yaxis=_score_axis(
+            result.metric, result.metrics[result.metric], [score for run in runs for _, score in run.curve]
+        ),
         shapes=[level_line(goal, "goal", NEUTRAL)],
         showlegend=False,
     )
@@ -77,3 +95,33 @@ def sizes_figure(result: SurenessResult) -> go.Figure:
         hovertemplate="%{y} runs needed %{x} cases<extra></extra>",
     )
     return figure([bars], xaxis={**_SIZE_AXIS, "title": "Cases needed"}, yaxis={"title": "Runs"}, bargap=0.08)
+
+
+def running_mean_figure(result: SurenessResult) -> go.Figure:
+    """The sureness as it stood after each split, with two standard errors."""
+    values = np.array(result._by_split)
+    if len(values) < 2:
+        return blank()
+    count = np.arange(1, len(values) + 1)
+    mean = np.cumsum(values) / count
+    error = 2 * values.std(ddof=1) / np.sqrt(count)
+    band = go.Scatter(
+        x=[*count, *count[::-1]], y=[*np.minimum(mean + error, 1), *np.maximum(mean - error, 0)[::-1]], mode="none",
+        fill="toself", fillcolor=translucent(ACCENT, 0.14), hoverinfo="skip",
+    )  # fmt: skip
+    line = go.Scatter(x=count, y=mean, mode="lines", line={"color": ACCENT}, hovertemplate="%{y:.1%}<extra></extra>")
+    axis = {"title": "Sureness so far", "tickformat": ".0%"}
+    return figure([band, line], xaxis={"title": "Splits that met the goal"}, yaxis=axis, showlegend=False)
+
+
+def importances_figure(
+    names: Sequence[str], subset: Sequence[float], pool: Sequence[float], metric: Metric
+) -> go.Figure:
+    top = np.argsort(-np.maximum(subset, pool), kind="stable")[:_FEATURES_DRAWN]
+    bars = [
+        go.Bar(x=np.array(losses)[top], orientation="h", name=name, marker_color=colour, hovertemplate="%{x}")
+        for name, losses, colour in (("Subset", subset, ACCENT), ("Whole pool", pool, NEUTRAL))
+    ]
+    labels = {"tickvals": list(range(len(top))), "ticktext": [f"{plain(names[feature], 24)} " for feature in top]}
+    lost = {"tickformat": ".0%", "hoverformat": ".1%"} if is_share(metric.name) else {"hoverformat": ".3f"}
+    return figure(bars, xaxis=lost, yaxis={"autorange": "reversed", "showgrid": False, **labels}, bargap=0.3)

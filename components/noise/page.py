@@ -6,7 +6,8 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, html
 from dash.exceptions import PreventUpdate
 
-from ...core.models.metrics import METRICS, Metric
+from ...core.models.metrics import Metric
+from ...core.noise.curve import METRICS
 from ...core.noise.result import NoiseResult
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.workspace import Workspace

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from flask import Blueprint, Response, jsonify, request
 
 from ...core.arrays import Rows
@@ -13,10 +14,17 @@ from ...core.data.export import csv_chunks
 from ...core.data.files import read_cells
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.rows import cell_texts, sorted_rows
+from ...core.workspace.side_tables import add_side_table
 from ...core.workspace.workspace import Workspace
 from .guard import text
 
 _MAX_PAGE = 1_000
+
+
+def csv_response(cells: pd.DataFrame) -> Response:
+    # The byte-order mark is what tells Excel that the file is UTF-8.
+    chunks = itertools.chain(["\ufeff"], csv_chunks(cells))
+    return Response(chunks, mimetype="text/csv", headers={"Cache-Control": "no-store"})
 
 
 def table_routes(workspace: Workspace) -> Blueprint:
@@ -26,16 +34,23 @@ def table_routes(workspace: Workspace) -> Blueprint:
         steps = request.get_json()["steps"]
         return np.flatnonzero(workspace.selected(analysis, steps)) if steps else np.arange(len(analysis.cells))
 
-    @routes.post("/upload")
-    def upload() -> Response:
+    def received() -> tuple[str, pd.DataFrame, list[str]]:
         # The name is only ever shown, and never part of a path.
         name = request.args.get("name") or "upload.csv"
         with tempfile.TemporaryDirectory(dir=workspace.store.folder) as folder:
             path = Path(folder) / "upload"
             with path.open("wb") as file:
                 shutil.copyfileobj(request.stream, file)
-            cells, notes = read_cells(path, name=name)
-        return text(workspace.store.add(name, cells, notes, Choices()).id)
+            return name, *read_cells(path, name=name)
+
+    @routes.post("/upload")
+    def upload() -> Response:
+        return text(workspace.store.add(*received(), Choices()).id)
+
+    @routes.post("/<analysis_id>/<basis>/side/<any(test, query):role>")
+    def upload_side_table(analysis_id: str, basis: str, role: str) -> Response:
+        add_side_table(workspace.store, workspace.current(analysis_id, basis), role, *received()[:2])
+        return text("")
 
     @routes.post("/<analysis_id>/<basis>/rows")
     def rows(analysis_id: str, basis: str) -> Response:
@@ -52,8 +67,16 @@ def table_routes(workspace: Workspace) -> Blueprint:
     @routes.post("/<analysis_id>/<basis>/export")
     def export(analysis_id: str, basis: str) -> Response:
         analysis = workspace.current(analysis_id, basis)
-        # The byte-order mark is what tells Excel that the file is UTF-8.
-        chunks = itertools.chain(["\ufeff"], csv_chunks(analysis.cells.iloc[listed(analysis)]))
-        return Response(chunks, mimetype="text/csv")
+        return csv_response(analysis.cells.iloc[listed(analysis)])
+
+    @routes.get("/<analysis_id>/<basis>/subset.csv")
+    def export_subset(analysis_id: str, basis: str) -> Response:
+        analysis = workspace.current(analysis_id, basis)
+        return csv_response(analysis.cells.iloc[workspace.subset(analysis).rows()])
+
+    @routes.get("/<analysis_id>/<basis>/runs/<job>/<int:run>.csv")
+    def export_run(analysis_id: str, basis: str, job: str, run: int) -> Response:
+        analysis = workspace.current(analysis_id, basis)
+        return csv_response(analysis.cells.iloc[np.sort(workspace.run_rows(analysis, job, run))])
 
     return routes

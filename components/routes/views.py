@@ -38,6 +38,7 @@ def view_routes(workspace: Workspace) -> Blueprint:
             rows=len(analysis.cells),
             axes=described,
             colours=CLASSES,
+            classNames=analysis.class_names,
             notes=[f"Shows the {drawn:,} most telling of {features:,} features."] if drawn < features else [],
             selection=workspace.kept_selection(analysis),
             saved=workspace.saved_selections(analysis),

@@ -87,7 +87,7 @@ def _detail(analysis: Analysis, result: RulesResult, position: int) -> list[Any]
     caution = (
         f" With {counted(block.size, 'case')} behind it, it may well be chance." if block.size < _FEW_CASES else ""
     )
-    return [html.P(sentence, className="rule-sentence"), parts.hint(f"In training: {block.support}. {unseen}{caution}")]
+    return [html.P(sentence, className="lead-in"), parts.hint(f"In training: {block.support}. {unseen}{caution}")]
 
 
 def _register(app: Dash, workspace: Workspace) -> None:

@@ -1,37 +1,87 @@
-"""The score that a subset has to reach."""
+"""The controls for the goal and the step, which the workbench and the measure share."""
 
-from dataclasses import dataclass
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import ALL, Dash, Input, Output, State, html
 
 from ...core.errors import check_range
-from ...core.models.metrics import plain_metric
-from ...core.sureness.measure import DEFAULT_MARGIN, DEFAULT_THRESHOLD
-from ...core.sureness.search import meets
-from ...core.workspace.analysis import Analysis
+from ...core.models.metrics import Metric, metric_names
+from ...core.sureness.goal import DEFAULT_MARGIN
+from ...core.sureness.plan import parse_step
+from ...core.workspace.workbench import Setup, Workbench
+from ...core.workspace.workspace import Workspace
+from ..widgets.parts import Reference, hidden_label, number_input, select
+
+_CRITERIA = 3
+_MODES = {"threshold": "at least", "within": "below the whole pool's by at most"}
 
 
-@dataclass(frozen=True)
-class Goal:
-    score: float
-    """On the analysis's own stop set."""
-    criterion: dict[str, float]
-    """The same goal for other splits, as an argument of `measure_sureness`."""
-    note: str | None = None
+def goal_controls(bench: Workbench) -> html.Div:
+    cases, setup = bench.analysis.cases, bench.setup
+    regression = cases.classes is None
+    names = ["r2"] if regression else [name for name in metric_names(cases) if not name.startswith("f1:")]
+    titles = {name: Metric.for_cases(name, cases).title for name in names}
+    kept = [*zip(setup.metric, setup.threshold, setup.within, strict=True), *[("", None, None)] * _CRITERIA]
 
+    def criterion(place: int) -> html.Div:
+        metric, threshold, within = kept[place]
+        value = threshold if within is None else within
+        shown = value if value is None or regression else round(100 * value, 6)
+        options = {"": "nothing else", **titles} if place else titles
+        controls = {
+            "Score": select({"goal": "metric", "place": place}, options, names[0] if metric is None else metric),
+            "Kind of goal": select(
+                {"goal": "mode", "place": place}, _MODES, "threshold" if within is None else "within"
+            ),
+            "Goal": number_input({"goal": "value", "place": place}, shown, "auto"),
+        }
+        labelled = [hidden_label(f"{words} {place + 1}", control) for words, control in controls.items()]
+        return html.Div(["and" if place else html.B("Goal"), *labelled, "" if regression else "%"], className="goal")
 
-def settle_goal(analysis: Analysis, typed: float | None, full_score: float) -> Goal:
-    """What the user typed or else 95%; where even the whole pool misses 95%, a margin below its score."""
-    metric, regression = plain_metric(analysis.cases), analysis.cases.classes is None
-    full = f"Trained on the whole pool the model scores {metric.format(full_score)}"
-    if typed is not None:
-        check_range("The goal", typed, 0, 1 if regression else 100)
-        score = typed if regression else typed / 100
-        missed = f"{full}, which misses the goal. Clear the goal to aim just below that score."
-        return Goal(score, {"threshold": score}, None if meets(full_score, score) else missed)
-    if not regression and meets(full_score, DEFAULT_THRESHOLD):
-        return Goal(DEFAULT_THRESHOLD, {"threshold": DEFAULT_THRESHOLD})
-    margin = f"{DEFAULT_MARGIN:g}" if regression else f"{100 * DEFAULT_MARGIN:g} points"
-    return Goal(
-        full_score - DEFAULT_MARGIN,
-        {"within": DEFAULT_MARGIN},
-        f"{full}, so the goal is to come within {margin} of that.",
+    more = html.Details(
+        [html.Summary("More criteria"), *map(criterion, range(1, _CRITERIA))],
+        className="settings",
+        open=len(setup.metric) > 1,
     )
+    return html.Div([criterion(0), None if regression else more], className="goals")
+
+
+def step_input(bench: Workbench) -> dbc.Input:
+    step = bench.setup.step
+    typed = f"{100 * step:g}%" if step and step < 1 else str(bench.step)
+    return dbc.Input(id="subset-step", value=typed, size="sm", debounce=500, placeholder="1%")
+
+
+def register_goal(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("subset-setup", "data"),
+        Output("pool-jobs", "data"),
+        Input("subset-model", "value"),
+        *(Input({"goal": part, "place": ALL}, "value") for part in ("metric", "mode", "value")),
+        *(Input(f"subset-{name}", "value") for name in ("step", "direction", "strategy")),
+        State("analysis", "data"),
+    )
+    def set_up(
+        model: str, metrics: list[str], modes: list[str], values: list[float | None], step: str, direction: str,
+        strategy: str, reference: Reference,
+    ) -> tuple[Any, ...]:  # fmt: skip
+        analysis = workspace.use_model(workspace.current(**reference), model)
+        whole = 1 if analysis.cases.classes is None else 100
+        criteria = [parts for parts in zip(metrics, modes, values, strict=True) if parts[0]]
+        for *_, value in criteria:
+            check_range("The goal", value or 0, 0, whole)
+        setup = Setup(
+            [metric for metric, _, _ in criteria],
+            [None if value is None or mode == "within" else value / whole for _, mode, value in criteria],
+            [
+                None if mode != "within" else DEFAULT_MARGIN if value is None else value / whole
+                for _, mode, value in criteria
+            ],
+            parse_step(step) if step else None,
+            direction,
+            strategy,
+        )
+        bench = Workbench(workspace, analysis)
+        bench.set_up(setup)
+        return [model, vars(setup)], [bench.pool_fit.id]

@@ -2,72 +2,120 @@
 
 from typing import Any
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import dcc, html
 
-from ...core.sureness.measure import default_step
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.workbench import Workbench
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..widgets import parts, views
 from ..widgets.jobs import job_panel
-from ..widgets.parts import button, card, columns, hint, inline, number_input, select
+from ..widgets.parts import card, columns, hint, inline, select
+from .divide import divide_card
+from .goal import goal_controls, step_input
+from .measure import measure_cards
+from .status import act, strategies
 
 QUESTION = "Which cases does the model really need?"
-DEFAULTS: dict[str, Any] = {"splits": 50, "direction": "grow", "preset": "default", "goal": None}
-_PRESETS = {"default": "With held-out cases", "paper": "As in the paper (70:30)"}
+_TICK_MS = 350
+_SECTIONS = {
+    "by-hand": "By hand",
+    "cost": "What did shrinking cost?",
+    "divide": "Divide and classify",
+    "runs": "Many runs",
+}
+
+
+def _bench_card(bench: Workbench) -> html.Section:
+    analysis = bench.analysis
+    moves = [
+        act("Add selected", "add"),
+        act("Remove selected", "remove"),
+        act("Pin", "pin", title="Put the selected cases in the subset, and keep them there"),
+        act("Ban", "ban", title="Take the selected cases out of the subset, and keep them out"),
+        act("Release", "release", title="Lift the pins and bans of the selected cases"),
+        html.Span(className="divider"),
+        act("Empty", "empty", title="Start again with no cases"),
+        act("Everything", "all", title="Start again with the whole pool"),
+        html.Span(className="divider"),
+        act("Undo move", "undo"),
+        act("Redo move", "redo"),
+        parts.download_link("Export subset", analysis, "subset.csv", "subset"),
+    ]
+    return card(
+        html.Div(id="subset-tiles"),
+        html.P(id="subset-words", className="hint", role="status"),
+        title="Try it by hand",
+        tools=moves,
+        name="by-hand",
+    )
+
+
+def _next_card(bench: Workbench) -> html.Section:
+    setup = bench.setup
+    choices = [
+        parts.hidden_label(
+            "Direction", select("subset-direction", {"grow": "Grow", "shrink": "Shrink"}, setup.direction)
+        ),
+        inline("by", select("subset-strategy", strategies(bench.analysis), setup.strategy)),
+        inline("Step", step_input(bench)),
+    ]
+    return card(
+        html.Div(choices, className="tools compact"),
+        html.Div(id="subset-proposals", className="proposals"),
+        title="What next?",
+        tools=[html.Div(id="subset-controls", className="tools")],
+    )
+
+
+def _history_card() -> html.Section:
+    naming = [
+        parts.hidden_label("Snapshot name", dbc.Input(id="snapshot-name", size="sm", placeholder="Name this subset")),
+        act("Keep as snapshot", "name"),
+    ]
+    return card(
+        graph("subset-history", 230),
+        hint("Click a point to go back to it. Hollow points are moves that Redo brings back."),
+        html.Div(id="subset-snapshots", className="stack tight"),
+        title="Your moves",
+        tools=naming,
+    )
 
 
 def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    kept: dict[str, Any] = DEFAULTS | {"step": default_step(len(analysis.split.pool))}
-    kept |= workspace.store.state(analysis.id, f"subsets {analysis.split_key}", {})
-    regression = analysis.cases.classes is None
-    goal = inline("Goal, R²" if regression else "Goal, %", number_input("subset-goal", kept["goal"], "auto"))
-    workbench = card(
-        html.Div(id="subset-tiles"),
-        html.P(id="subset-words", className="hint", role="status"),
-        job_panel("subset"),
-        title="Try it by hand",
-        tools=[
-            inline("Step", number_input("subset-step", kept["step"])),
-            button(
-                "Add a step", "subset-add", primary=True, title="Add random cases, keeping the classes in proportion"
-            ),
-            button("Remove a step", "subset-remove"),
-            button("Add selected", "subset-add-selected"),
-            button("Remove selected", "subset-remove-selected"),
-            button("Empty", "subset-empty", title="Start again with no cases"),
-            button("Everything", "subset-all", title="Start again with the whole pool"),
-            button("Undo move", "subset-undo"),
-        ],
-    )
-    measure = card(
-        hint("The same search, done at random many times over, each time on a new split of the table."),
-        html.Div(id="sureness-tiles"),
-        columns(graph("sureness-runs", 280), graph("sureness-sizes", 280), widths="minmax(0, 3fr) minmax(0, 2fr)"),
-        html.Div(id="sureness-notes"),
-        title="Model Sureness",
-        tools=[
-            inline("Splits", number_input("sureness-splits", kept["splits"])),
-            inline("Direction", select("sureness-direction", {"grow": "Grow", "shrink": "Shrink"}, kept["direction"])),
-            inline("Protocol", select("sureness-preset", _PRESETS, kept["preset"])),
-        ],
+    bench, regression = Workbench(workspace, analysis), analysis.cases.classes is None
+    links = [
+        html.A(words, href=f"#{name}") for name, words in _SECTIONS.items() if not (regression and name == "divide")
+    ]
+    errors = card(html.Div(id="subset-errors", className="stack tight"), title="On the stop set")
+    cost = card(
+        html.Div(id="subset-cost", className="stack"),
+        title=_SECTIONS["cost"],
+        tools=[html.Span(id="subset-checks", className="hint"), act("Check on held-out cases", "check")],
+        name="cost",
     )
     return [
-        parts.page_head(
-            QUESTION,
-            name="sureness",
-            aside=html.Div([parts.model_picker("subset-model", analysis), goal], className="tools"),
-        ),
-        job_panel("pool"),
-        job_panel("sureness"),
+        parts.page_head(QUESTION, name="sureness", aside=parts.model_picker("subset-model", analysis)),
+        html.Div([goal_controls(bench), html.Nav(links, className="jumps")], className="goal-row"),
+        *(job_panel(name) for name in ("sureness", "pool", "subset")),
+        *(dcc.Store(id=f"subset-{name}") for name in ("setup", "action", "playing", "compared")),
+        dcc.Interval(id="subset-tick", interval=_TICK_MS, max_intervals=0),
         views.remote(),
-        workbench,
+        _bench_card(bench),
         views.selection_bar(),
-        views.parcoords("The subset among all cases", height=230, subset=True),
         columns(
-            card(graph("subset-history", 250), html.Div(id="subset-confusion"), title="Your moves"),
+            views.parcoords("The subset (in colour) among all cases", height=240, subset=True),
+            _next_card(bench),
+            widths="minmax(0, 1fr) 380px",
+        ),
+        columns(_history_card(), errors, widths="minmax(0, 3fr) minmax(0, 2fr)"),
+        columns(
+            views.heatmap("Heatmap", height=300, subset=True),
             views.scatter("Map", height=300, subset=True),
             widths="minmax(0, 2fr) minmax(0, 3fr)",
         ),
-        measure,
+        cost,
+        None if regression else divide_card(analysis),
+        *measure_cards(workspace, analysis),
     ]

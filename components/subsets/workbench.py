@@ -1,130 +1,184 @@
-"""Move cases in and out of the subset, and show what the retrained model does."""
+"""Carry out what the user does on the workbench, and show the outcome, in one round trip."""
 
+import threading
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, ctx, html
+from dash import Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from ...core.data.schema import label
-from ...core.models.metrics import percent, plain_metric
-from ...core.sureness.search import meets
-from ...core.workspace.analysis import Analysis
-from ...core.workspace.selection import Steps
-from ...core.workspace.subsets import Move
+from ...core.errors import InputError
+from ...core.sureness.goal import DEFAULT_MARGIN, meets
+from ...core.workspace.selection import Steps, rows_selection
+from ...core.workspace.workbench import PROPOSALS_SHOWN, Workbench
 from ...core.workspace.workspace import Workspace
 from ..figures.sureness import history_figure
-from ..palette import class_colours
-from ..widgets import parts
-from ..widgets.jobs import News, jobs_of, register_job_panel
-from ..widgets.parts import Reference, config
-from .goal import Goal, settle_goal
+from ..widgets.jobs import register_job_panel
+from ..widgets.parts import config, tell
+from . import status
+from .cost import checks_words, cost_report
+from .divide import kept_by_division
 
-_BUTTONS = ("add", "remove", "add-selected", "remove-selected", "empty", "all", "undo")
 _MOVES_DRAWN = 200
-_CLASSES_LISTED = 12
+
+
+@dataclass
+class _Page:
+    """What the page holds that is not stored, as it comes in and as it goes back."""
+
+    playing: dict[str, Any] | None
+    """The `steps` taken so far, and whether it is `once` only."""
+    compared: list[int]
+    selection: Steps
+    name: str | None
+    division: dict[str, Any] | None
+    remark: str | None = None
+    views: dict[str, Any] = field(default_factory=dict)
 
 
 def register_workbench(app: Dash, workspace: Workspace) -> None:
     register_job_panel(app, workspace, "subset")
+    # Two quick clicks must become two steps, not the same step twice.
+    one_at_a_time = threading.Lock()
 
     @app.callback(
-        Output("subset-jobs", "data"),
-        Output("remote", "data-config"),
-        Input("subset-model", "value"),
-        *(Input(f"subset-{name}", "n_clicks") for name in _BUTTONS),
-        State("subset-step", "value"),
-        State("selection", "data"),
-        State("analysis", "data"),
-    )
-    def move(model: str, *rest: Any) -> tuple[list[str], str]:
-        *_, step, steps, reference = rest
-        analysis = workspace.use_model(workspace.current(**reference), model)
-        _apply(workspace, analysis, str(ctx.triggered_id).removeprefix("subset-"), step, steps)
-        current = workspace.subset(analysis).path()[-1]
-        job = workspace.retrained(analysis, current, start=True)
-        stale = ["subset", "correct"] if ctx.triggered_id == "subset-model" else ["subset"]
-        return [job.id] if job else [], config(layers=stale, occasion=[current.id, model])
-
-    @app.callback(
-        Output("subset-tiles", "children"),
-        Output("subset-words", "children"),
+        *(Output(f"subset-{part}", "children") for part in ("tiles", "words", "controls", "proposals", "errors")),
+        *(Output(f"subset-{part}", "children") for part in ("snapshots", "checks", "cost")),
         Output("subset-history", "figure"),
-        Output("subset-confusion", "children"),
+        Output("remote", "data-config"),
+        Output("subset-playing", "data"),
+        Output("subset-compared", "data"),
+        Output("subset-tick", "max_intervals"),
+        Input("subset-action", "data"),
+        Input("subset-history", "clickData"),
+        Input("subset-tick", "n_intervals"),
+        Input("subset-setup", "data"),
         Input("subset-news", "data"),
         Input("pool-news", "data"),
-        Input("subset-goal", "value"),
+        State("subset-jobs", "data"),
         State("analysis", "data"),
+        State("subset-playing", "data"),
+        State("subset-compared", "data"),
+        State("selection", "data"),
+        State("snapshot-name", "value"),
+        State("divide-state", "data", allow_optional=True),
     )
-    def show(news: News, pool_news: News, typed: float | None, reference: Reference) -> tuple[Any, ...]:
-        if not news:
+    def work(action: Any, click: Any, ticks: int | None, setup: Any, *rest: Any) -> tuple[Any, ...]:
+        if not setup:
             raise PreventUpdate
-        analysis = workspace.current(**reference)
-        full = [workspace.jobs.summary(job)["stop_score"] for job in jobs_of(workspace, pool_news) if job.done]
-        goal = settle_goal(analysis, typed, full[0]) if full else None
-        path = workspace.subset(analysis).path()[-_MOVES_DRAWN:]
-        jobs = [workspace.retrained(analysis, earlier, start=False) for earlier in path]
-        results = [workspace.jobs.summary(job) if job and job.done else None for job in jobs]
-        history = [(m.size, r["score"], m.words) for m, r in zip(path, results, strict=True) if r]
+        _, _, watched, reference, playing, compared, *held = rest
+        analysis, page = workspace.current(**reference), _Page(playing, compared or [], *held)
+        causes = set(ctx.triggered_prop_ids.values())
+        with one_at_a_time:
+            try:
+                if "subset-action" in causes:
+                    _act(workspace, Workbench(workspace, analysis), page, *action["what"])
+                elif "subset-history" in causes and click:
+                    _act(workspace, Workbench(workspace, analysis), page, "go", click["points"][0]["customdata"])
+                    set_props("subset-history", {"clickData": None})
+                if page.playing and causes & {"subset-tick", "subset-action"}:
+                    _play(Workbench(workspace, analysis), page)
+            except InputError as error:
+                page.playing = None
+                tell(str(error))
+            bench = Workbench(workspace, analysis)
+            jobs = [job for job in (bench.fit, bench.proposal, bench.cost) if job]
+        unfinished = [job.id for job in jobs if job.active or job.status == "cancelled"]
+        if unfinished != (watched or []):
+            set_props("subset-jobs", {"data": unfinished})
+        proposed = workspace.jobs.summary(bench.proposal) if bench.proposal.done else None
+        views = {
+            "layers": ["subset", "correct"] if "subset-setup" in causes else ["subset"],
+            "marks": proposed["rows"][:PROPOSALS_SHOWN] if proposed else [],
+            "occasion": [bench.history.current.id, analysis.model_key],
+        }
+        cost = workspace.jobs.summary(bench.cost) if bench.cost and bench.cost.done else None
         return (
-            _tiles(workspace, analysis, path[-1], results[-1], goal),
-            " ".join(filter(None, [path[-1].words, goal.note if goal else None])),
-            history_figure(history, plain_metric(analysis.cases).name, goal.score if goal else None),
-            _confusion(analysis, results[-1]),
+            status.tiles(bench),
+            status.words(bench, page.remark),
+            status.controls(bench, bool(page.playing)),
+            status.proposals(bench, proposed),
+            status.errors(bench),
+            status.snapshots(bench, page.compared),
+            checks_words(bench),
+            cost_report(bench, cost),
+            _history(bench),
+            config(**views | page.views | ({"occasion": action["at"]} if page.views else {})),
+            page.playing,
+            page.compared,
+            (ticks or 0) + 1 if page.playing else no_update,
         )
 
 
-def _apply(workspace: Workspace, analysis: Analysis, action: str, step: int, steps: Steps) -> None:
-    subset, pool = workspace.subset(analysis), analysis.split.pool
-    if action in ("add", "remove"):
-        subset.step(step, add=action == "add")
-    elif action in ("add-selected", "remove-selected"):
-        subset.apply(workspace.selected(analysis, steps), add=action == "add-selected")
-    elif action == "empty":
-        subset.reset(pool[:0], "Emptied the subset.")
-    elif action == "all":
-        subset.reset(pool, "Took the whole pool.")
-    elif action == "undo":
-        subset.undo()
+def _act(workspace: Workspace, bench: Workbench, page: _Page, action: str, *given: Any) -> None:
+    analysis, subset, pool = bench.analysis, bench.subset, bench.analysis.split.pool
+    if action != "select":
+        page.playing = {"steps": 0, "once": action == "step"} if action in ("step", "play") else None
+    match action, given:
+        case (("add" | "remove" | "pin" | "ban" | "release"), ()):
+            subset.apply(action, np.flatnonzero(workspace.selected(analysis, page.selection)), "from the selection")
+        case (("add" | "remove" | "pin" | "ban"), (row,)):
+            subset.apply(action, np.array([row]))
+        case "empty", ():
+            subset.reset(pool[:0], "Emptied the subset.")
+        case "all", ():
+            subset.reset(pool, "Took the whole pool.")
+        case "run", (job, run):
+            subset.reset(workspace.run_rows(analysis, job, run), f"Started from the subset of run {run + 1}.")
+        case "divide", ():
+            subset.reset(kept_by_division(workspace, analysis, page.division), "Kept the overlap and the border cases.")
+        case (("undo" | "redo"), ()):
+            (subset.undo if action == "undo" else subset.redo)()
+            page.remark = f"{'Undid' if action == 'undo' else 'Redid'} a move."
+        case "go", (move,):
+            subset.go_to(move)
+        case "name", ():
+            subset.name(bench.history.current.id, page.name or "")
+            set_props("snapshot-name", {"value": ""})
+        case "forget", (move,):
+            subset.name(move, None)
+        case "compare", (move,):
+            others = [other for other in page.compared if other != move]
+            page.compared = others if move in page.compared else [*others[-1:], move]
+        case "check", ():
+            bench.check()
+        case "lower", ():
+            _lower_goal(bench)
+        case "select", (rows, words):
+            page.views["select"] = rows_selection(analysis, np.array(rows), words)
+        case "select kept", ():
+            rows = kept_by_division(workspace, analysis, page.division)
+            page.views["select"] = rows_selection(analysis, rows, "the overlap and the border cases")
 
 
-def _tiles(workspace: Workspace, analysis: Analysis, move: Move, result: Any, goal: Goal | None) -> html.Div:
-    cases, pool, metric = analysis.cases, len(analysis.split.pool), plain_metric(analysis.cases)
-    met = bool(result and goal and meets(result["score"], goal.score))
-    against = "" if goal is None else f"{'meets' if met else 'below'} the goal of {metric.format(goal.score)}"
-    size = html.Span(f"{move.size:,}", **parts.attributes(data_testid="subset-size"))
-    facts: list[tuple[str, Any, Any]] = [
-        ("In the subset", size, f"of {pool:,} cases in the training pool"),
-        (
-            f"{metric.title[0].upper()}{metric.title[1:]} on {len(analysis.split.stop):,} other cases",
-            html.Span(metric.format(result["score"]), className="met" if met else "") if result else "–",
-            against if result else "no model yet",
-        ),
-        ("Left out", percent(1 - move.size / pool), "were not needed" if met else "counts once the goal is met"),
+def _play(bench: Workbench, page: _Page) -> None:
+    assert page.playing
+    if page.playing["once"]:
+        page.playing = None if bench.take_step() else page.playing
+    elif (steps := bench.play(page.playing["steps"])) is not None:
+        page.playing = {"steps": steps, "once": False}
+    else:
+        growing = bench.setup.direction == "grow"
+        page.playing = None
+        page.remark = "The goal is met." if growing else "The next step missed the goal, so it was undone."
+
+
+def _lower_goal(bench: Workbench) -> None:
+    """Turn each criterion that the whole pool misses into a margin, by way of the controls."""
+    if (aim := bench.aim) is None:
+        return
+    margin = DEFAULT_MARGIN * (1 if bench.analysis.cases.classes is None else 100)
+    for place in np.flatnonzero(~meets(aim.full_scores[:, None], aim.thresholds[:, None])).tolist():
+        set_props({"goal": "mode", "place": place}, {"value": "within"})
+        set_props({"goal": "value", "place": place}, {"value": margin})
+
+
+def _history(bench: Workbench) -> Any:
+    done, undone = bench.history.done[-_MOVES_DRAWN:], bench.history.undone[:_MOVES_DRAWN]
+    moves = [*done, *undone]
+    scored = [
+        (move, float(score[0])) for move, score in zip(moves, bench.scores(moves), strict=True) if score is not None
     ]
-    if cases.classes is not None:
-        counts = np.bincount(cases.y[workspace.subset(analysis).rows(move.id)], minlength=len(cases.classes))
-        names, colours = [label(name) for name in cases.classes], class_colours(analysis)
-        keys = [parts.swatch(colours[name], f"{name}: {count:,}") for name, count in zip(names, counts, strict=True)]
-        absent = int((counts == 0).sum())
-        lack = f"{absent} of {len(names)} classes absent, and so never predicted" if absent and move.size else ""
-        facts.append(("By class", html.Span(keys[:_CLASSES_LISTED], className="legend"), lack))
-    return parts.tiles(facts)
-
-
-def _confusion(analysis: Analysis, result: Any) -> Any:
-    classes = analysis.cases.classes
-    if not result or classes is None or len(classes) > _CLASSES_LISTED:
-        return None
-    names = [label(name) for name in classes]
-    rows = [
-        [
-            name,
-            *(
-                html.Span(f"{n:,}", className="right" if i == j else "wrong" if n else "none")
-                for j, n in enumerate(row)
-            ),
-        ]
-        for i, (name, row) in enumerate(zip(names, result["confusion"], strict=True))
-    ]
-    return parts.table(["Is ↓  Predicted →", *names], rows, "confusion")
+    goal = None if bench.aim is None else float(bench.aim.thresholds[0])
+    return history_figure(scored, bench.history.current.id, bench.goal.metric, goal)

@@ -23,9 +23,9 @@ class Page:
     register: Callable[[Dash, Workspace], None] = lambda app, workspace: None
 
 
-def attributes(**named: str) -> dict[str, Any]:
+def attributes(**named: str | None) -> dict[str, Any]:
     """Keyword arguments for HTML attributes with a hyphen: `aria_label` is `aria-label`."""
-    return {name.replace("_", "-"): value for name, value in named.items()}
+    return {name.replace("_", "-"): value for name, value in named.items() if value is not None}
 
 
 def page_head(question: str, answer: str = "Working it out…", *, name: str = "page", aside: Any = None) -> html.Div:
@@ -34,9 +34,9 @@ def page_head(question: str, answer: str = "Working it out…", *, name: str = "
     return html.Div([html.Div([html.H1(question), sentence]), aside], className="page-head")
 
 
-def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), className: str = "") -> html.Section:
+def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), name: str | None = None) -> html.Section:
     head = [html.Div([html.H2(title), html.Div(list(tools), className="tools")], className="view-head")]
-    return html.Section([*(head if title else []), *children], className=f"card {className}".strip())
+    return html.Section([*(head if title else []), *children], className="card", **attributes(id=name))
 
 
 def columns(*children: Any, widths: str) -> html.Div:
@@ -64,13 +64,42 @@ def swatch(colour: str, text: str) -> html.Span:
 
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], className: str = "") -> html.Div:
-    head = html.Thead(html.Tr([html.Th(name) for name in header]))
+    head = html.Thead(html.Tr([html.Th(name) for name in header])) if header else None
     body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
     return html.Div(html.Table([head, body], className=className), className="table-box", tabIndex=0)
 
 
 def button(text: str, name: Any, *, primary: bool = False, title: str | None = None) -> html.Button:
     return html.Button(text, id=name, className="tool primary" if primary else "tool", title=title)
+
+
+def action(
+    text: str, store: str, *what: Any, primary: bool = False, link: bool = False, pressed: bool | None = None,
+    title: str | None = None, then: str | None = None,
+) -> html.Button:  # fmt: skip
+    """A button whose click writes `{"what": what, "at": time}` to a store, and `then` scrolls to an id."""
+    data = attributes(
+        data_action=json.dumps([store, *what]),
+        data_then=then,
+        aria_pressed=None if pressed is None else json.dumps(pressed),
+    )
+    return html.Button(text, className="link" if link else "tool primary" if primary else "tool", title=title, **data)
+
+
+def download_link(text: str, analysis: Analysis, route: str, name: str) -> html.A:
+    file = f"{analysis.name} - {name}.{route.rpartition('.')[2]}"
+    return html.A(text, href=f"/_surelens/{analysis.id}/{analysis.basis}/{route}", download=file, className="tool")
+
+
+def side_upload(analysis: Analysis, role: str, store: str, title: str) -> html.Div:
+    """Takes a further table for the analysis, and then sends the action "uploaded" to a store."""
+    route = f"{analysis.id}/{analysis.basis}/side/{role}"
+    return html.Div(**attributes(data_view="upload", data_route=route, data_store=store, data_title=title))
+
+
+def hidden_label(label: str, control: Any) -> html.Label:
+    """For a control whose purpose is plain to the eye, but not to a screen reader."""
+    return html.Label([html.Span(label, className="visually-hidden"), control], className="inline-field")
 
 
 def field(label: str, control: Any, why: str | None = None) -> html.Label:
@@ -87,7 +116,7 @@ def select(name: Any, options: Mapping[str, str], value: str, *, disabled: bool 
     return dbc.Select(id=name, options=listed, value=value, size="sm", disabled=disabled)
 
 
-def number_input(name: str, value: float | None, placeholder: str | None = None) -> dbc.Input:
+def number_input(name: Any, value: float | None, placeholder: str | None = None) -> dbc.Input:
     """No `min` or `max`: Dash would turn a value outside them into None, and the core explains it better."""
     return dbc.Input(id=name, type="number", value=value, step="any", size="sm", debounce=500, placeholder=placeholder)
 

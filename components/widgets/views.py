@@ -26,8 +26,8 @@ def parcoords(title: str, *, height: int = 300, **options: Any) -> html.Section:
     return _view("parcoords", title, height, **options)
 
 
-def heatmap(title: str, *, height: int = 380) -> html.Section:
-    return _view("heatmap", title, height)
+def heatmap(title: str, *, height: int = 380, **options: Any) -> html.Section:
+    return _view("heatmap", title, height, **options)
 
 
 def scatter(title: str, *, height: int = 380, **options: Any) -> html.Section:

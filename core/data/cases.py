@@ -55,6 +55,11 @@ class Cases:
         """The rows that have a target."""
         return np.flatnonzero(~np.isnan(self.y) if self.classes is None else self.y >= 0)
 
+    @cached_property
+    def labels(self) -> AnyArray | None:
+        """The classes as an array, to turn codes back into what the caller wrote."""
+        return None if self.classes is None else pd.Series(self.classes).to_numpy()
+
     @property
     def notes(self) -> list[str]:
         unlabelled = len(self.y) - len(self.labelled)
@@ -76,6 +81,10 @@ class Cases:
 
     def with_values(self, rows: Rows, values: Floats) -> "Cases":
         """Some of the rows with other feature values, such as noisy ones."""
+        return replace(self, values=values, y=self.y[rows], raw=self.as_raw(values))
+
+    def as_raw(self, values: Floats) -> pd.DataFrame:
+        """Feature values with the names and types of `raw`."""
         columns = {
             feature: values[:, feature]
             if levels is None
@@ -85,7 +94,7 @@ class Cases:
         raw = pd.DataFrame(columns).set_axis(self.raw.columns, axis=1)
         for feature in map(int, np.flatnonzero(~self.schema.is_numeric)):
             raw.isetitem(feature, raw.iloc[:, feature].astype(self.raw.dtypes.iloc[feature]).array)
-        return replace(self, values=values, y=self.y[rows], raw=raw)
+        return raw
 
 
 def _as_series(y: Any) -> "pd.Series[Any]":

@@ -1,6 +1,7 @@
 """The one encoding that every method uses: numbers scaled from 0 to 1, categories one-hot."""
 
 import warnings
+from functools import cached_property
 
 import numpy as np
 
@@ -29,9 +30,8 @@ class Encoder:
 
     def __init__(self, schema: Schema, training: Floats, *, scale: bool = True) -> None:
         self._numeric = schema.is_numeric
-        numbers = training[:, self._numeric]
-        self._medians = medians(numbers)
-        numbers = np.where(np.isnan(numbers), self._medians, numbers)
+        self._training = training
+        numbers = self._numbers(training)
         span = np.ptp(numbers, axis=0)
         self._low = numbers.min(axis=0) if scale else np.zeros(len(span))
         self._span = np.where(span > 0, span, 1.0) if scale else np.ones(len(span))
@@ -47,10 +47,21 @@ class Encoder:
                 f"{len(training):,} rows. Leave the column out, or mark it as an id."
             )
 
+    @cached_property
+    def _medians(self) -> Floats:
+        return medians(self._training[:, self._numeric])
+
+    def _numbers(self, values: Floats) -> Floats:
+        numbers = values if self._numeric.all() else values[:, self._numeric]
+        missing = np.isnan(numbers)
+        return np.where(missing, self._medians, numbers) if missing.any() else numbers
+
     def transform(self, values: Floats) -> Floats:
         """The numbers first, in the table's order, then a block of columns for each category."""
-        numbers = values[:, self._numeric]
-        blocks = [(np.where(np.isnan(numbers), self._medians, numbers) - self._low) / self._span]
+        encoded, start = np.empty((len(values), self.width)), len(self._span)
+        np.subtract(self._numbers(values), self._low, out=encoded[:, :start])
+        encoded[:, :start] /= self._span
         for feature, levels in self._levels.items():
-            blocks.append(np.nan_to_num(values[:, [feature]], nan=_MISSING_LEVEL) == levels)
-        return np.ascontiguousarray(np.hstack(blocks))
+            encoded[:, start : start + len(levels)] = np.nan_to_num(values[:, [feature]], nan=_MISSING_LEVEL) == levels
+            start += len(levels)
+        return encoded

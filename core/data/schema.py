@@ -36,7 +36,7 @@ def as_frame(X: Any) -> pd.DataFrame:
             f"X must have a row a case and a column a feature, but its shape is {array.shape}. "
             "Reshape your data, for example with X.reshape(-1, 1) for one feature."
         )
-    return pd.DataFrame(array)
+    return pd.DataFrame(array, copy=False)
 
 
 def _names(frame: pd.DataFrame) -> list[str]:
@@ -71,6 +71,11 @@ class Schema:
         """The matrix for `X`. A DataFrame's columns are matched by name, an array's by position."""
         frame = as_frame(X)
         positions = self._positions(frame, by_name=self.named and isinstance(X, pd.DataFrame))
+        chosen = frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
+        if self.is_numeric.all() and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in chosen.dtypes):
+            values = np.array(chosen, dtype=float, order="C")
+            if not np.isinf(values).any():
+                return values
         values = np.empty((len(frame), len(self.names)))
         for feature, (position, levels) in enumerate(zip(positions, self.levels, strict=True)):
             column = frame.iloc[:, position]
@@ -91,7 +96,7 @@ class Schema:
 def _levels(column: "pd.Series[Any]") -> tuple[Any, ...] | None:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return tuple(column.cat.categories.tolist())
-    if column.dropna().infer_objects().dtype.kind in "iufM":
+    if column.dtype.kind in "iuf" or column.dropna().infer_objects().dtype.kind in "iufM":
         return None
     return tuple(sorted({label(value): value for value in column.dropna().unique().tolist()}.values(), key=label))
 

@@ -1,6 +1,7 @@
 """Random orders and splits that keep the classes in proportion."""
 
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.stats import rankdata
@@ -44,8 +45,8 @@ def stratified_order(cases: Cases, rows: Rows, rng: np.random.Generator) -> Rows
 
 def cut(order: Rows, shares: tuple[float, ...]) -> list[Rows]:
     """Cut an order into consecutive parts, each sorted. Refuses to leave a part empty."""
-    ends = np.round(np.cumsum(shares) * len(order)).astype(int)
-    parts = [np.sort(part) for part in np.split(order, ends[:-1])]
+    ends = [round(share * len(order)) for share in accumulate(shares[:-1])]
+    parts = [np.sort(order[start:end]) for start, end in pairwise([0, *ends, len(order)])]
     if len(parts[0]) < 2 or not all(map(len, parts)):
         raise InputError(f"{counted(len(order), 'labelled row')} cannot be split for training and testing. Add rows.")
     return parts

@@ -60,7 +60,7 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
             min_size=self.min_size,
             simplify=self.simplify,
         )
-        self.classes_ = pd.Series(cases.classes).to_numpy()
+        self.classes_ = np.asarray(cases.labels)
         self.blocks_ = self._rules.blocks
         self.conflicts_ = self._rules.conflicts
         for note in cases.notes:

@@ -14,7 +14,6 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,6 +23,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from ..data.kinds import Task
 from ..errors import InputError, check_choice, quoted
 from ..hyperblocks.classifier import HyperblockClassifier
+from .nearest import NearestClassifier, NearestRegressor
 
 
 def _on_standard_target(regressor: Any) -> Any:
@@ -51,7 +51,7 @@ _NAMED = {
     "lda": _Named("Linear discriminant", LinearDiscriminantAnalysis, None, 500_000),
     "logistic": _Named("Logistic regression", lambda: LogisticRegression(max_iter=1000), None, 200_000),
     "linear": _Named("Least squares", lambda: RidgeClassifier(alpha=1e-8), LinearRegression, 500_000),
-    "knn": _Named("Nearest neighbours", lambda: KNeighborsClassifier(3), lambda: KNeighborsRegressor(3), 100_000),
+    "knn": _Named("Nearest neighbours", NearestClassifier, NearestRegressor, 100_000),
     "tree": _Named("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000),
     "forest": _Named("Random forest", RandomForestClassifier, RandomForestRegressor, 10_000),
     "boosting": _Named("Gradient boosting", HistGradientBoostingClassifier, HistGradientBoostingRegressor, 10_000),
@@ -119,5 +119,7 @@ def resolve_model(model: Any, task: Task, seed: int) -> Model:
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
+    if type(estimator) is SVC and estimator.probability is not True:
+        return estimator  # it draws nothing, and making a generator from a seed is a tenth of a small fit
     unset = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
     return estimator.set_params(**dict.fromkeys(unset, seed))

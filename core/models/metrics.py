@@ -1,15 +1,18 @@
 """Scores on class codes or target values, without scikit-learn's input checks, which cost more than the sum."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..arrays import AnyArray, Rows
+from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.schema import label
-from ..errors import check_choice
+from ..errors import InputError, check_choice
 
-METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
+_TITLES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "r2": "R²", "nmse": "1 − MSE / range²"}
+_OF_ONE_CLASS = ("recall", "precision", "f1")
 
 
 def percent(share: float) -> str:
@@ -17,9 +20,26 @@ def percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%")
 
 
+def is_share(metric: str) -> bool:
+    return metric.partition(":")[0] in ("accuracy", "balanced_accuracy", *_OF_ONE_CLASS)
+
+
+def format_score(metric: str, score: float) -> str:
+    return percent(score) if is_share(metric) else f"{score:.2f}"
+
+
 def confusion(truth: AnyArray, predicted: AnyArray, classes: int) -> Rows:
-    """Counts with a row for each true class and a column for each predicted one."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+    """Counts with a row for each true class and a column for each predicted one; for stacked inputs, a stack."""
+    cells = np.atleast_2d(truth * classes + predicted.astype(np.intp))
+    cells += np.arange(len(cells))[:, None] * classes**2
+    return np.bincount(cells.ravel(), minlength=len(cells) * classes**2).reshape(*truth.shape[:-1], classes, classes)
+
+
+def metric_names(cases: Cases) -> list[str]:
+    if cases.classes is None:
+        return ["r2", "nmse"]
+    by_class = [f"{kind}:{label(name)}" for kind in _OF_ONE_CLASS for name in cases.classes]
+    return ["accuracy", "balanced_accuracy", "f1", *by_class]
 
 
 @dataclass(frozen=True)
@@ -28,33 +48,54 @@ class Metric:
     title: str
     classes: int = 0
     positive: int | None = None
-    """With two classes F1 is that of the rarer one; with more, it is the mean over classes."""
+    """The one class that is scored. Plain F1 is that of the rarer of two classes, or else the mean over classes."""
+    function: Callable[[AnyArray, AnyArray], float] | None = None
 
     @classmethod
-    def for_cases(cls, name: str, cases: Cases) -> "Metric":
-        check_choice(f"{cases.task} metric", name, METRICS[cases.task])
-        if cases.classes is None:
-            return cls(name, "R²" if name == "r2" else "1 − MSE / range²")
-        count = len(cases.classes)
-        if name == "accuracy":
-            return cls(name, "accuracy", count)
-        if count > 2:
+    def for_cases(cls, name: Any, cases: Cases) -> "Metric":
+        """From a name, or from a function of the true and the predicted targets, as the caller knows them."""
+        if callable(name):
+            title = getattr(name, "__name__", type(name).__name__).replace("<lambda>", "your criterion")
+            return cls(title, title, function=_OwnMetric(name, title, cases.labels))
+        check_choice(f"{cases.task} metric", name, metric_names(cases))
+        count = len(cases.classes or ())
+        if name in _TITLES:
+            return cls(name, _TITLES[name], count)
+        names = [label(known) for known in cases.classes or ()]
+        if name != "f1":
+            positive = names.index(name.partition(":")[2])
+        elif count > 2:
             return cls(name, "macro F1", count)
-        sizes = np.bincount(cases.y[cases.labelled], minlength=2)
-        positive = int(sizes[1] <= sizes[0])
-        return cls(name, f"F1 for “{label(cases.classes[positive])}”", count, positive)
+        else:
+            sizes = np.bincount(cases.y[cases.labelled], minlength=2)
+            positive = int(sizes[1] <= sizes[0])
+        return cls(name, f"{name.partition(':')[0].replace('f1', 'F1')} for “{names[positive]}”", count, positive)
 
     def __call__(self, truth: AnyArray, predicted: AnyArray) -> float:
+        return float(self.each(truth[None], predicted[None])[0])
+
+    def each(self, truth: AnyArray, predicted: AnyArray) -> Floats:
+        """A score for each row of two matrices."""
+        if self.function:
+            return np.array(list(map(self.function, truth, predicted)), dtype=float)
         if self.name == "accuracy":
-            return float(np.mean(truth == predicted))
-        if self.name == "f1":
-            counts = confusion(truth, predicted, self.classes)
-            involved = counts.sum(axis=0) + counts.sum(axis=1)
-            f1 = 2 * np.diag(counts) / np.maximum(involved, 1)
-            return float(f1[involved > 0].mean() if self.positive is None else f1[self.positive])
-        error = np.mean((truth - predicted) ** 2)
-        spread = np.var(truth) if self.name == "r2" else np.ptp(truth) ** 2
-        return float(1 - error / spread) if spread > 0 else float(error == 0)
+            return np.asarray(np.count_nonzero(truth == predicted, axis=1) / truth.shape[1])
+        if self.classes:
+            return self.of_confusion(confusion(truth, predicted, self.classes))
+        error = np.mean((truth - predicted) ** 2, axis=1)
+        spread = np.var(truth, axis=1) if self.name == "r2" else np.ptp(truth, axis=1) ** 2
+        return np.asarray(np.where(spread > 0, 1 - error / np.where(spread > 0, spread, 1), error == 0))
+
+    def of_confusion(self, counts: Rows) -> Floats:
+        """A share of no cases is 0, and a mean over classes skips those that are not involved."""
+        right, actual, called = np.diagonal(counts, axis1=-2, axis2=-1), counts.sum(axis=-1), counts.sum(axis=-2)
+        if self.name == "accuracy":
+            return np.asarray(right.sum(axis=-1) / actual.sum(axis=-1))
+        base = {"precision": called, "f1": (actual + called) / 2}.get(self.name.partition(":")[0], actual)
+        shares = right / np.where(base > 0, base, 1)
+        if self.positive is not None:
+            return np.asarray(shares[..., self.positive])
+        return np.asarray(shares.sum(axis=-1) / np.count_nonzero(base, axis=-1))
 
     def no_skill(self, train: AnyArray, test: AnyArray) -> float:
         """The best score to be had without looking at the features."""
@@ -67,7 +108,25 @@ class Metric:
         return max(always_commonest, 1 / len(np.unique(test))) if self.name == "f1" else always_commonest
 
     def format(self, score: float) -> str:
-        return percent(score) if self.name == "accuracy" else f"{score:.2f}"
+        return format_score(self.name, score)
+
+
+@dataclass(frozen=True, eq=False)
+class _OwnMetric:
+    function: Callable[[AnyArray, AnyArray], Any]
+    title: str
+    labels: AnyArray | None
+
+    def __call__(self, truth: AnyArray, predicted: AnyArray) -> float:
+        if self.labels is not None:
+            truth, predicted = self.labels[truth], self.labels[predicted.astype(np.intp)]
+        try:
+            score = float(self.function(truth, predicted))
+        except Exception as error:
+            raise InputError(f"The metric {self.title!r} failed on (y_true, y_pred): {error}") from error
+        if not np.isfinite(score):
+            raise InputError(f"The metric {self.title!r} gave {score}, but must give a finite number.")
+        return score
 
 
 def plain_metric(cases: Cases) -> Metric:

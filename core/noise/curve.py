@@ -15,10 +15,12 @@ from ..data.splits import cut, sample_rows, stratified_order
 from ..errors import InputError, check_choice, check_range
 from ..models.catalog import Model, resolve_model, task_of
 from ..models.learner import Learner
-from ..models.metrics import METRICS, Metric
+from ..models.metrics import Metric
 from ..parallel import map_in_order, resolve_seed
 from .result import Curve, NoiseResult
 from .sampling import Constraint, add_noise, draw_ratios
+
+METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
 
 
 def ddr_curve(

@@ -11,8 +11,8 @@ from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
 from ..errors import check_choice, check_range, counted
+from ..models.neighbors import NeighborIndex, rounded
 from ..parallel import Progress, no_progress
-from .neighbors import NeighborIndex, rounded
 
 _ROWS_AT_ONCE = 10_000
 

@@ -1,72 +1,243 @@
 """The runs of a sureness measurement, and their summary."""
 
+import math
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from statistics import fmean
 from typing import Any, Self
 
+import numpy as np
+from scipy.special import stdtrit
 
-@dataclass(frozen=True)
+from ..arrays import Rows
+from ..models.metrics import format_score
+
+_SETTLED = 0.01
+_SUMMARY = (
+    "sureness", "convergence_rate", "mean_size", "sd_size", "min_size", "max_size", "mean_score", "sd_score",
+    "mean_held_out_score", "noise_reduction", "lower_bound", "upper_bound", "sureness_per_attribute",
+    "margin_of_error", "splits_needed", "fits", "model", "strategy", "metric", "pool_size", "step", "notes",
+)  # fmt: skip
+_RUN = (
+    "converged", "size", "score", "held_out_score", "full_held_out_score", "threshold", "scores", "thresholds",
+    "split", "pool_size",
+)  # fmt: skip
+_ROW_FIELDS = ("order", "tipping_rows", "stop_rows", "held_out_rows")
+
+
+@dataclass(slots=True, eq=False)
 class Run:
-    """One search. If it never met the threshold, it reports the whole pool."""
+    """One search. If it never met the goal, it reports the largest subset that it tried."""
 
     converged: bool
     size: int
-    score: float
+    split: int
+    pool_size: int
+    scores: list[float]
+    """On the stop set, one for each criterion, as are the `thresholds`."""
+    thresholds: list[float]
     held_out_score: float | None
-    threshold: float
+    full_held_out_score: float | None
+    """That of the model trained on the whole pool."""
+    fits: int
     curve: list[tuple[int, float]]
     """Each size that was tried, with its score on the stop set."""
-    rows: list[int]
-    stop_rows: list[int]
-    held_out_rows: list[int]
+    order: Rows
+    """The subset, in the order in which its cases joined."""
+    tipping_rows: Rows
+    """The cases whose joining met the goal, or whose leaving missed it."""
+    stop_rows: Rows
+    held_out_rows: Rows
+
+    @property
+    def rows(self) -> Rows:
+        return np.sort(self.order)
+
+    @property
+    def score(self) -> float:
+        return self.scores[0]
+
+    @property
+    def threshold(self) -> float:
+        return self.thresholds[0]
+
+    @property
+    def sureness(self) -> float:
+        return 1 - self.size / self.pool_size
 
 
-@dataclass(frozen=True, repr=False)
+def _mean(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return fmean(listed) if listed else None
+
+
+def _sd(values: list[float]) -> float | None:
+    return float(np.std(values, ddof=1)) if len(values) > 1 else None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class SurenessResult:
-    """What `measure_sureness` returns. Means are over the runs that converged, and None if none did."""
+    """What `measure_sureness` returns. Figures are over the runs that converged, and None if none did."""
 
-    model: str
-    metric: str
-    pool_size: int
-    step: int
     runs: list[Run]
-    notes: list[str]
+    seconds: float
+    model: str
+    strategy: str
+    metrics: dict[str, str]
+    """Each criterion's name and title."""
+    step: int
+    features: int
+    fewest_possible: int
+    setup_notes: list[str]
 
     @property
     def _converged(self) -> list[Run]:
         return [run for run in self.runs if run.converged]
 
     @property
+    def metric(self) -> str:
+        return next(iter(self.metrics))
+
+    @property
+    def pool_size(self) -> int:
+        """With several split ratios, the mean."""
+        return round(fmean(run.pool_size for run in self.runs))
+
+    @property
     def convergence_rate(self) -> float:
         return len(self._converged) / len(self.runs)
 
     @property
-    def mean_size(self) -> float | None:
-        return fmean(run.size for run in self._converged) if self._converged else None
-
-    @property
     def sureness(self) -> float | None:
         """The share of the training pool that the model can do without."""
-        return None if self.mean_size is None else 1 - self.mean_size / self.pool_size
+        return _mean(run.sureness for run in self._converged)
+
+    @property
+    def mean_size(self) -> float | None:
+        return _mean(run.size for run in self._converged)
+
+    @property
+    def sd_size(self) -> float | None:
+        return _sd([run.size for run in self._converged])
+
+    @property
+    def min_size(self) -> int | None:
+        return min((run.size for run in self._converged), default=None)
+
+    @property
+    def max_size(self) -> int | None:
+        return max((run.size for run in self._converged), default=None)
+
+    @property
+    def mean_score(self) -> float | None:
+        return _mean(run.score for run in self._converged)
+
+    @property
+    def sd_score(self) -> float | None:
+        return _sd([run.score for run in self._converged])
 
     @property
     def mean_held_out_score(self) -> float | None:
-        scores = [run.held_out_score for run in self._converged if run.held_out_score is not None]
-        return fmean(scores) if scores else None
+        return _mean(run.held_out_score for run in self._converged if run.held_out_score is not None)
+
+    @property
+    def noise_reduction(self) -> float | None:
+        """The subset's held-out score minus the whole pool's. Above 0, leaving cases out helped."""
+        pairs = ((run.held_out_score, run.full_held_out_score) for run in self._converged)
+        return _mean(own - full for own, full in pairs if own is not None and full is not None)
+
+    @property
+    def lower_bound(self) -> float | None:
+        """The smallest subset found proves that the best one leaves out at least this share."""
+        return max((run.sureness for run in self._converged), default=None)
+
+    @property
+    def upper_bound(self) -> float:
+        """No subset has less than one case a class, or two cases for regression."""
+        return 1 - min([self.fewest_possible, *(run.size for run in self._converged)]) / max(
+            run.pool_size for run in self.runs
+        )
+
+    @property
+    def sureness_per_attribute(self) -> float | None:
+        return None if self.sureness is None else self.sureness / self.features
+
+    @property
+    def fits(self) -> int:
+        """The subsets that the searches tried."""
+        return sum(run.fits for run in self.runs)
+
+    @property
+    def _by_split(self) -> list[float]:
+        """Each split's mean sureness. Repeats share a stop set, so only splits count as independent."""
+        splits: dict[int, list[float]] = {}
+        for run in self._converged:
+            splits.setdefault(run.split, []).append(run.sureness)
+        return list(map(fmean, splits.values()))
+
+    @property
+    def margin_of_error(self) -> float | None:
+        """Half of the 95% interval for the sureness that endless splits would give."""
+        means = self._by_split
+        spread = _sd(means)
+        return None if spread is None else float(stdtrit(len(means) - 1, 0.975) * spread / math.sqrt(len(means)))
+
+    @property
+    def splits_needed(self) -> int | None:
+        """About how many splits would settle the sureness to within one point."""
+        done, margin = len({run.split for run in self.runs}), self.margin_of_error
+        return None if margin is None else max(2, math.ceil(done * (margin / _SETTLED) ** 2))
+
+    @property
+    def notes(self) -> list[str]:
+        missed = [run for run in self.runs if not run.converged]
+        if not missed:
+            return self.setup_notes
+        capped = any(run.size < run.pool_size for run in missed)
+        score = format_score(self.metric, fmean(run.score for run in missed))
+        note = (
+            f"{len(missed):,} of {len(self.runs):,} runs missed the goal "
+            f"{'within the cap on steps' if capped else 'even with the whole pool'}; "
+            f"their {self.metrics[self.metric]} was {score} on average. They are left out of the means."
+        )
+        advice = " Lower the threshold, or aim for a margin within the whole pool's score."
+        return [*self.setup_notes, note + advice * (len(missed) > len(self.runs) / 2 and not capped)]
+
+    def _tipping(self, count: int) -> list[tuple[int, int]]:
+        """The rows that most often tipped a run, with how often; none that did so only once."""
+        tips = Counter(row for run in self.runs for row in run.tipping_rows.tolist())
+        return [(row, times) for row, times in tips.most_common(count) if times > 1]
+
+    def _of_runs(self, runs: list[Run]) -> Self:
+        return replace(self, runs=runs)
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON of `surelens sureness`."""
-        summary = ("sureness", "convergence_rate", "mean_size", "mean_held_out_score")
-        values = {name: getattr(self, name) for name in (*summary, *(field.name for field in fields(self)))}
-        return {**values, "runs": [{**vars(run), "curve": list(map(list, run.curve))} for run in self.runs]}
+        """The JSON of `surelens sureness`. It leaves out the time taken, so that the seed alone settles it."""
+        runs = [
+            {name: getattr(run, name) for name in _RUN}
+            | {name: getattr(run, name).tolist() for name in ("rows", *_ROW_FIELDS[1:])}
+            | {"curve": list(map(list, run.curve))}
+            for run in self.runs
+        ]
+        return {name: getattr(self, name) for name in _SUMMARY} | {"runs": runs}
 
-    def _without_rows(self) -> Self:
-        return replace(self, runs=[replace(run, rows=[], stop_rows=[], held_out_rows=[]) for run in self.runs])
+    def _stored(self) -> dict[str, Any]:
+        """For a job's summary. Of the rows it keeps the tipping ones, since the rest can come to many megabytes."""
+        runs: list[dict[str, Any]] = [
+            {field.name: getattr(run, field.name) for field in fields(run)}
+            | {name: [] for name in _ROW_FIELDS}
+            | {"tipping_rows": run.tipping_rows.tolist()}
+            for run in self.runs
+        ]
+        return {**vars(self), "runs": runs}
 
     @classmethod
-    def _from_dict(cls, stored: dict[str, Any]) -> Self:
-        values = {field.name: stored[field.name] for field in fields(cls)}
-        return cls(**{**values, "runs": [Run(**run) for run in stored["runs"]]})
+    def _restored(cls, stored: dict[str, Any]) -> Self:
+        runs = [
+            Run(**run | {name: np.array(run[name], dtype=np.intp) for name in _ROW_FIELDS}) for run in stored["runs"]
+        ]
+        return replace(cls(**stored), runs=runs)
 
     def __repr__(self) -> str:
         reached = f"{len(self._converged)} of {len(self.runs)} runs converged"

@@ -1,76 +1,88 @@
-"""One search: grow or shrink a training subset along a fixed order until a score is just met."""
+"""Grow or shrink training subsets along fixed orders, many at once, until a goal is just met."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Rows
-from ..data.cases import Cases
+from ..arrays import Floats, Rows
 from ..data.splits import Split
-from ..models.learner import FitError, Learner
-from ..models.metrics import Metric
-from .result import Run
-
-# 19 right of 20 must meet a threshold of 0.95 however either number was arrived at.
-_TOLERANCE = 1e-12
-
-
-def meets(score: float | None, threshold: float) -> bool:
-    return score is not None and score >= threshold - _TOLERANCE
+from ..errors import InputError
+from ..models.learner import Learner
+from .goal import Goal, meets
+from .paths import Path
+from .plan import Plan
 
 
-class Searcher:
-    """Searches within one split. It decides by the stop set alone."""
+@dataclass(slots=True, eq=False)
+class Trial:
+    """What one run starts from."""
 
-    def __init__(self, learner: Learner, cases: Cases, split: Split, metric: Metric) -> None:
-        self._learner, self._y, self._split, self._metric = learner, cases.y, split, metric
+    split_number: int
+    split: Split
+    learner: Learner
+    order: Rows
 
-    @cached_property
-    def full_score(self) -> float:
-        """The whole pool's score on the stop set. A model that cannot be trained even on that raises."""
-        return self._fit_score(self._split.pool, self._split.stop)
 
-    def run(self, order: Rows, step: int, threshold: float, direction: str, keep_going: bool) -> Run:
-        """Every subset is a prefix of `order`."""
-        if direction == "grow":
-            sizes = [*range(step, len(order), step), len(order)]
-        else:
-            sizes = list(range(len(order), 0, -step))
-        scores: dict[int, float] = {}
-        best = None
-        for size in sizes:
-            score = self._try(order[:size])
-            if score is not None:
-                scores[size] = score
-            if meets(score, threshold):
-                best = size
-                if direction == "grow":
-                    break
-            elif direction == "shrink" and not keep_going:
-                break
-        size = best or len(order)
-        rows, held_out = np.sort(order[:size]), self._split.held_out
-        return Run(
-            converged=best is not None,
-            size=size,
-            score=scores[size],
-            held_out_score=self._fit_score(rows, held_out) if len(held_out) else None,
-            threshold=threshold,
-            curve=list(scores.items()),
-            rows=rows.tolist(),
-            stop_rows=self._split.stop.tolist(),
-            held_out_rows=held_out.tolist(),
-        )
+@dataclass(slots=True, eq=False)
+class Found:
+    converged: bool
+    rows: Rows
+    """The subset, in the order in which its cases joined."""
+    scores: list[float]
+    curve: list[tuple[int, float]]
+    tipping: Rows
+    """The cases whose joining met the goal, or whose leaving missed it."""
+    fits: int
 
-    def _try(self, rows: Rows) -> float | None:
-        """A subset's score, or None if it is too small to train on."""
-        if len(rows) == len(self._split.pool):
-            return self.full_score
-        try:
-            return self._fit_score(np.sort(rows), self._split.stop)
-        except FitError:
-            _ = self.full_score  # raises if the fault lies with the model, not with the subset
-            return None
 
-    def _fit_score(self, train: Rows, test: Rows) -> float:
-        return self._metric(self._y[test], self._learner.fit_predict(train, test)[0])
+def too_few_steps(cause: Exception | None) -> InputError:
+    return InputError(f"No subset within max_steps could be trained on. Raise it, or the step. {cause or ''}".strip())
+
+
+def score_prefixes(trials: Sequence[Trial], orders: Sequence[Rows], tests: Rows, goal: Goal, *, update: bool) -> Floats:
+    """Each trial's scores on its row of `tests`, after training on all of its order."""
+    sizes = np.array([len(order) for order in orders])
+    padded = np.zeros((len(orders), sizes.max()), dtype=np.intp)
+    for row, order in zip(padded, orders, strict=True):
+        row[: len(order)] = order
+    path = Path([trial.learner for trial in trials], padded, tests, update=update)
+    return goal.scores(trials[0].learner.cases.y[tests], path.predict(np.arange(len(trials)), sizes))
+
+
+def search_prefixes(
+    trials: Sequence[Trial], plan: Plan, goal: Goal, thresholds: Floats, *, update: bool
+) -> list[Found]:
+    """The trials' pools must be of one size. The search sees the stop sets alone."""
+    orders, stops = np.array([trial.order for trial in trials]), np.array([trial.split.stop for trial in trials])
+    path = Path([trial.learner for trial in trials], orders, stops, update=update)
+    truth, sizes, growing = trials[0].learner.cases.y[stops], plan.sizes(orders.shape[1]), plan.direction == "grow"
+    active = np.arange(len(trials))
+
+    def score(size: int) -> Floats:
+        return goal.scores(truth[active], path.predict(active, np.full(len(active), size)))
+
+    # Updates only go forward, but one pass forward costs no more than one fit to the whole pool.
+    ahead = {size: score(size) for size in reversed(sizes)} if update and not growing else {}
+    tried, best, history = np.zeros(len(trials), dtype=int), np.full(len(trials), -1), []
+    for position, size in enumerate(sizes):
+        scores = np.full(thresholds.shape, np.nan)
+        scores[active] = ahead[size][active] if ahead else score(size)
+        history.append(scores)
+        met = meets(scores[active], thresholds[active])
+        tried[active], best[active[met]] = position + 1, position
+        active = active[~met] if growing else active if plan.keep_going else active[met]
+        if not len(active):
+            break
+
+    table, found = np.stack(history, axis=1), []
+    for run, (order, count, position) in enumerate(zip(orders, tried.tolist(), best.tolist(), strict=True)):
+        scored = table[run, :count].tolist()
+        curve = [(size, first) for size, (first, *_) in zip(sizes, scored, strict=False) if first == first]
+        if not curve:
+            raise too_few_steps(path.error)
+        size = sizes[position] if position >= 0 else max(curve)[0]
+        smaller = position - 1 if growing else position + 1
+        tipping = order[sizes[smaller] : size] if position >= 0 and 0 <= smaller < count else order[:0]
+        found.append(Found(position >= 0, order[:size].copy(), scored[sizes.index(size)], curve, tipping.copy(), count))
+    return found

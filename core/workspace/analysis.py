@@ -10,9 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arrays import Rows
 from ..data.cases import Cases
+from ..data.cells import looks_like_number
 from ..data.kinds import Kind, Task
-from ..data.splits import Split, default_split
+from ..data.schema import label
+from ..data.splits import Split, default_split, stratified_order
 from ..data.table import Table, build_table
 from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
 
@@ -65,8 +68,22 @@ class Analysis:
         return Cases.from_xy(self.table.X, self.table.y, self.table.task)
 
     @cached_property
+    def class_names(self) -> list[str]:
+        """The classes for use in a sentence, where a bare `1` or `True` would say nothing; none for regression."""
+        if self.table.task == "regression":
+            return []
+        names = [label(level) for level in self.table.y.cat.categories]
+        bare = all(looks_like_number(name) or name.lower() in ("true", "false", "yes", "no") for name in names)
+        return [f"{self.table.target} = {name}" for name in names] if bare else names
+
+    @cached_property
     def split(self) -> Split:
         return default_split(self.cases, np.random.default_rng([self.choices.seed, 0]))
+
+    @cached_property
+    def pool_order(self) -> Rows:
+        """The pool in a fixed random order, of which every prefix has the classes in proportion."""
+        return stratified_order(self.cases, self.split.pool, np.random.default_rng([self.choices.seed, 1]))
 
     @cached_property
     def models(self) -> dict[str, str]:

@@ -69,3 +69,10 @@ def view_axes(analysis: Analysis) -> dict[str, Axis]:
         key = column_key(analysis, name)
         axes[key] = Axis(key, name, lossless(column.to_numpy(dtype=float)), levels, shares.get(name, 1.0))
     return axes
+
+
+def telling_axes(analysis: Analysis, count: int) -> list[Axis]:
+    """The features that say most about the target, in the table's order."""
+    features = list(view_axes(analysis).values())[:-1]
+    best = sorted(features, key=lambda axis: -axis.separation)[:count]
+    return [axis for axis in features if axis in best]

@@ -33,7 +33,8 @@ CREATE TABLE IF NOT EXISTS moves (
     visited INTEGER NOT NULL,   -- the highest marks the current move
     words TEXT NOT NULL,
     size INTEGER NOT NULL,
-    members BLOB NOT NULL       -- a bit for each row of the table, zlib-compressed
+    standings BLOB NOT NULL,    -- a byte for each row of the table, zlib-compressed: out, in, pinned or banned
+    name TEXT                   -- of a snapshot
 );
 CREATE TABLE IF NOT EXISTS jobs (
     id TEXT PRIMARY KEY,

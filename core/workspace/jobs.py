@@ -17,7 +17,8 @@ import psutil
 from . import worker
 from .analysis import Analysis
 from .store import Store
-from .tasks import TASKS, Params
+from .tasks import TASKS
+from .tasks.base import Params
 
 _PROCESSES_AT_ONCE = 2
 _ACTIVE = ("queued", "running")
@@ -106,6 +107,13 @@ class Jobs:
         """The job that answers a question, if it was ever asked."""
         return self.find(worker.job_id(analysis, kind, params))
 
+    def finished(self, analysis: Analysis, kind: str, questions: list[Params]) -> list[Any]:
+        """The summary for each question that has been answered, and None for the others."""
+        ids = [worker.job_id(analysis, kind, params) for params in questions]
+        query = "SELECT id, summary FROM jobs WHERE status = 'done' AND id IN (SELECT value FROM json_each(?))"
+        found = {row["id"]: json.loads(row["summary"]) for row in self._store.database.run(query, json.dumps(ids))}
+        return [found.get(job_id) for job_id in ids]
+
     def find(self, job_id: str) -> Job | None:
         query = "SELECT id, analysis, kind, status, progress, message, version FROM jobs WHERE id = ?"
         return next((Job(*row) for row in self._store.database.run(query, job_id)), None)
@@ -125,7 +133,7 @@ class Jobs:
         return json.loads(self._store.database.run("SELECT params FROM jobs WHERE id = ?", job.id)[0]["params"])
 
     def columns(self, job: Job) -> pd.DataFrame:
-        """A finished job's values for every row."""
+        """What a finished job kept outside its summary."""
         return pd.read_parquet(worker.columns_file(self._store, job.analysis, job.id))
 
     def cancel(self, job_id: str, status: str = "cancelled") -> None:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import AnyArray, Mask
+from ..arrays import AnyArray, Mask, Rows
 from ..data.schema import label
 from ..errors import InputError
 from ..hyperblocks.blocks import Block
@@ -27,6 +27,10 @@ Steps = list[dict[str, Any]]
 
 def pack_rows(mask: Mask) -> str:
     return base64.b64encode(np.packbits(mask).tobytes()).decode()
+
+
+def rows_selection(analysis: Analysis, rows: Rows, words: str) -> Steps:
+    return [{"op": "add", "rows": pack_rows(np.isin(np.arange(len(analysis.cells)), rows)), "words": words}]
 
 
 def selected_rows(steps: Steps, size: int, values_of: Callable[[str], AnyArray]) -> Mask:

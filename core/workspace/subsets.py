@@ -4,24 +4,64 @@ import sqlite3
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Mask, Rows
-from ..data.splits import stratified_order
-from ..errors import InputError, check_range, counted
-from ..sureness.measure import default_step
+from ..arrays import Rows
+from ..errors import InputError, counted
+from ..sureness.plan import default_step
 from .analysis import Analysis
 from .database import Database
 
-_Change = Callable[[Mask], tuple[Mask, str]]
+Standings = NDArray[np.uint8]
+"""A `Standing` for each row of the table."""
+
+
+class Standing(IntEnum):
+    OUT = 0
+    IN = 1
+    PINNED = 2
+    BANNED = 3
+
+
+_SAID = ("not in the subset", "in the subset", "pinned", "banned")
+# Each action's past tense, and the standings that it changes.
+_ACTIONS: dict[str, tuple[str, dict[Standing, Standing]]] = {
+    "add": ("Added", {Standing.OUT: Standing.IN}),
+    "remove": ("Removed", {Standing.IN: Standing.OUT}),
+    "pin": ("Pinned", dict.fromkeys((Standing.OUT, Standing.IN, Standing.BANNED), Standing.PINNED)),
+    "ban": ("Banned", dict.fromkeys((Standing.OUT, Standing.IN, Standing.PINNED), Standing.BANNED)),
+    "release": ("Released", {Standing.PINNED: Standing.IN, Standing.BANNED: Standing.OUT}),
+}
+
+
+def members_of(standings: Standings) -> Rows:
+    return np.flatnonzero((standings == Standing.IN) | (standings == Standing.PINNED))
 
 
 @dataclass(frozen=True)
 class Move:
     id: int
+    parent: int | None
     words: str
     size: int
+    name: str | None
+    """A move with a name is a snapshot."""
+
+
+@dataclass(frozen=True)
+class History:
+    done: list[Move]
+    """From the start to the current move."""
+    undone: list[Move]
+    """What Redo would bring back, in turn."""
+    snapshots: list[Move]
+
+    @property
+    def current(self) -> Move:
+        return self.done[-1]
 
 
 class Subset:
@@ -31,79 +71,107 @@ class Subset:
         self._database, self._analysis = database, analysis
         self._pool = analysis.split.pool
 
-    def path(self) -> list[Move]:
-        """The moves from the start to the current one."""
+    def history(self) -> History:
         with self._database.transaction(write=True) as connection:
-            at = self._current(connection)["id"]
-            query = "SELECT id, parent, words, size FROM moves WHERE split = ?"
-            moves = {row["id"]: row for row in connection.execute(query, [self._analysis.split_key])}
-        path = []
-        while at is not None:
-            path.append(Move(at, moves[at]["words"], moves[at]["size"]))
-            at = moves[at]["parent"]
-        return path[::-1]
+            return self._history(connection)
+
+    def standings(self, move: int | None = None) -> Standings:
+        """After a move; by default the current one."""
+        with self._database.transaction(write=move is None) as connection:
+            return _unpack(self._current(connection) if move is None else self._row(connection, move))
 
     def rows(self, move: int | None = None) -> Rows:
-        """The subset after a move; by default the current one."""
-        move = self.path()[-1].id if move is None else move
-        return np.flatnonzero(self._members(self._database.run("SELECT members FROM moves WHERE id = ?", move)[0]))
+        return members_of(self.standings(move))
 
-    def step(self, count: int, *, add: bool) -> None:
-        """Add the next cases of a fixed random order that keeps the classes in proportion, or remove the last."""
-        check_range("The step", count, 1, np.inf, whole=True)
+    def apply(self, action: str, rows: Rows, what: str | None = None) -> None:
+        """Add, remove, pin, ban or release rows, and say which of them that could not apply to."""
+        verb, changes = _ACTIONS[action]
 
-        def change(members: Mask) -> tuple[Mask, str]:
-            order = self._order()
-            rows = (order[~members[order]] if add else order[members[order]][::-1])[:count]
+        def change(standings: Standings) -> str:
             if not len(rows):
-                raise InputError("The subset already holds the whole pool." if add else "The subset is empty.")
-            members[rows] = add
-            return members, f"{'Added' if add else 'Removed'} {counted(len(rows), 'random case')}."
-
-        self._move(change)
-
-    def apply(self, selected: Mask, *, add: bool) -> None:
-        """Add or remove the selected rows, and say which of them that could not apply to."""
-
-        def change(members: Mask) -> tuple[Mask, str]:
-            if not selected.any():
                 raise InputError("No cases are selected. Drag along an axis of the chart to select some.")
-            in_pool = self._pool[selected[self._pool]]
-            rows = in_pool[members[in_pool] != add]
-            reasons = {
-                "kept aside for testing or without a target": int(selected.sum()) - len(in_pool),
-                "already in the subset" if add else "not in the subset": len(in_pool) - len(rows),
-            }
+            in_pool = np.intersect1d(rows, self._pool)
+            before = standings[in_pool]
+            reasons = {"kept aside for testing or without a target": len(rows) - len(in_pool)}
+            reasons |= {_SAID[kind]: int((before == kind).sum()) for kind in Standing if kind not in changes}
             skipped = " and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
-            if not len(rows):
-                raise InputError(f"Nothing changed. Of the selected cases: {skipped}.")
-            members[rows] = add
-            words = f"{'Added' if add else 'Removed'} {counted(len(rows), 'selected case')}"
-            return members, f"{words}; skipped {skipped}." if skipped else f"{words}."
+            if not (changed := in_pool[np.isin(before, list(changes))]).size:
+                raise InputError(f"Nothing changed. Of these cases: {skipped}.")
+            for old, new in changes.items():
+                standings[in_pool[before == old]] = new
+            cases = f"row {changed[0]}" if len(changed) == 1 else counted(len(changed), "case")
+            return " ".join(filter(None, [verb, cases, what])) + (f"; skipped {skipped}." if skipped else ".")
 
         self._move(change)
 
     def reset(self, rows: Rows, words: str) -> None:
-        """Start again from some pool rows."""
-        members = np.zeros(len(self._analysis.cells), dtype=bool)
-        members[np.intersect1d(rows, self._pool)] = True
-        self._move(lambda _: (members, words))
+        """Start again from some rows. Pins and bans stay."""
+
+        def change(standings: Standings) -> str:
+            free = self._pool[standings[self._pool] <= Standing.IN]
+            standings[free] = np.isin(free, rows)
+            aside = len(np.setdiff1d(rows, self._pool))
+            remarks = [
+                f"Left out {counted(aside, 'case')} kept aside for testing here." * (aside > 0),
+                "Pins and bans stay." * (len(free) < len(self._pool)),
+            ]
+            return " ".join(filter(None, [words, *remarks]))
+
+        self._move(change)
 
     def undo(self) -> None:
+        self._visit(lambda history: history.done[-2:-1], "There is no earlier move to go back to.")
+
+    def redo(self) -> None:
+        self._visit(lambda history: history.undone[:1], "There is no later move to bring back.")
+
+    def go_to(self, move: int) -> None:
+        self._visit(
+            lambda history: [m for m in (*history.done, *history.undone, *history.snapshots) if m.id == move],
+            "That move is no longer in the history. Reload the page.",
+        )
+
+    def name(self, move: int, name: str | None) -> None:
+        """Make a move a snapshot or, with None, an ordinary move again."""
+        with self._database.transaction(write=True) as connection:
+            if name is not None and not (name := name.strip()):
+                raise InputError("Give the snapshot a name.")
+            if any(other.name == name and other.id != move for other in self._history(connection).snapshots):
+                raise InputError(f"There already is a snapshot called {name!r}. Choose another name.")
+            connection.execute("UPDATE moves SET name = ? WHERE id = ?", [name, self._row(connection, move)["id"]])
+
+    def _history(self, connection: sqlite3.Connection) -> History:
+        done = [self._current(connection)["id"]]
+        query = "SELECT id, parent, words, size, name FROM moves WHERE split = ? ORDER BY visited"
+        moves = {row["id"]: Move(*row) for row in connection.execute(query, [self._analysis.split_key])}
+        last_child = {move.parent: move.id for move in moves.values()}
+        undone = done[:]
+        while (parent := moves[done[-1]].parent) is not None:
+            done.append(parent)
+        while undone[-1] in last_child:
+            undone.append(last_child[undone[-1]])
+        snapshots = [moves[move] for move in sorted(moves) if moves[move].name]
+        return History([moves[move] for move in done[::-1]], [moves[move] for move in undone[1:]], snapshots)
+
+    def _visit(self, pick: Callable[[History], list[Move]], refusal: str) -> None:
+        with self._database.transaction(write=True) as connection:
+            if not (found := pick(self._history(connection))):
+                raise InputError(refusal)
+            visited = self._current(connection)["visited"] + 1
+            connection.execute("UPDATE moves SET visited = ? WHERE id = ?", [visited, found[0].id])
+
+    def _move(self, change: Callable[[Standings], str]) -> None:
         with self._database.transaction(write=True) as connection:
             current = self._current(connection)
-            if current["parent"] is None:
-                raise InputError("There is no earlier move to go back to.")
-            connection.execute("UPDATE moves SET visited = ? WHERE id = ?", [current["visited"] + 1, current["parent"]])
+            words = change(standings := _unpack(current))
+            self._insert(connection, current, standings, words)
 
-    def _order(self) -> Rows:
-        rng = np.random.default_rng([self._analysis.choices.seed, 1])
-        return stratified_order(self._analysis.cases, self._pool, rng)
-
-    def _move(self, change: _Change) -> None:
-        with self._database.transaction(write=True) as connection:
-            current = self._current(connection)
-            self._insert(connection, current, *change(self._members(current)))
+    def _row(self, connection: sqlite3.Connection, move: int) -> sqlite3.Row:
+        query = "SELECT * FROM moves WHERE id = ? AND split = ?"
+        row: sqlite3.Row | None = connection.execute(query, [move, self._analysis.split_key]).fetchone()
+        if row is None:
+            raise InputError("That move belongs to another split of the table. Reload the page.")
+        return row
 
     def _current(self, connection: sqlite3.Connection) -> sqlite3.Row:
         query = "SELECT * FROM moves WHERE split = ? ORDER BY visited DESC LIMIT 1"
@@ -112,19 +180,21 @@ class Subset:
             return current
         # Two cases a class are the fewest that every named model can be trained on.
         size = max(default_step(len(self._pool)), 2 * len(self._analysis.cases.classes or (0, 1)))
-        members = np.zeros(len(self._analysis.cells), dtype=bool)
-        members[self._order()[:size]] = True
-        self._insert(connection, None, members, f"Started with {counted(int(members.sum()), 'random case')}.")
+        standings = np.zeros(len(self._analysis.cells), dtype=np.uint8)
+        standings[self._analysis.pool_order[:size]] = Standing.IN
+        self._insert(connection, None, standings, f"Started with {counted(int(standings.sum()), 'random case')}.")
         return self._current(connection)
 
-    def _insert(self, connection: sqlite3.Connection, parent: sqlite3.Row | None, members: Mask, words: str) -> None:
+    def _insert(
+        self, connection: sqlite3.Connection, parent: sqlite3.Row | None, standings: Standings, words: str
+    ) -> None:
         place = (None, 0) if parent is None else (parent["id"], parent["visited"] + 1)
-        packed = zlib.compress(np.packbits(members).tobytes())
+        size, packed = len(members_of(standings)), zlib.compress(standings.tobytes())
         connection.execute(
-            "INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            [self._analysis.id, self._analysis.split_key, *place, words, int(members.sum()), packed],
+            "INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            [self._analysis.id, self._analysis.split_key, *place, words, size, packed],
         )
 
-    def _members(self, move: sqlite3.Row) -> Mask:
-        bits = np.frombuffer(zlib.decompress(move["members"]), dtype=np.uint8)
-        return np.unpackbits(bits, count=len(self._analysis.cells)).astype(bool)
+
+def _unpack(move: sqlite3.Row) -> Standings:
+    return np.frombuffer(zlib.decompress(move["standings"]), dtype=np.uint8).copy()

@@ -16,7 +16,8 @@ import psutil
 from ..errors import InputError
 from .analysis import Analysis, digest
 from .store import Store
-from .tasks import TASKS, Params, Summary, Work
+from .tasks import TASKS
+from .tasks.base import Params, Summary, Work
 
 _SECONDS_BETWEEN_REPORTS = 0.4
 
@@ -93,11 +94,15 @@ def main(folder: str, job: str) -> None:
     # Both pickles come from the server that started this process, never from a file or a browser.
     sys.path[:] = pickle.load(sys.stdin.buffer)
     store = Store(Path(folder))
-    store.own_models.update(pickle.load(sys.stdin.buffer))
+    try:
+        store.own_models.update(pickle.load(sys.stdin.buffer))
+    except (ImportError, AttributeError) as error:
+        advice = "Define it in the script or notebook itself, or in a module that can be imported."
+        return finish(store, job, "failed", f"Your model could not be handed to a job: {error}. {advice}")
     threading.Thread(target=_end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)  # the pages should stay quick while jobs fill the cores
-    perform(store, job)
+    return perform(store, job)
 
 
 if __name__ == "__main__":

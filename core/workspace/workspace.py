@@ -10,7 +10,7 @@ import joblib
 import pandas as pd
 import platformdirs
 
-from ..arrays import AnyArray, Mask
+from ..arrays import AnyArray, Mask, Rows
 from ..data.cases import Cases
 from ..data.samples import SAMPLES
 from ..data.table import source_cells
@@ -21,7 +21,7 @@ from .jobs import Job, Jobs
 from .reliability import Reliability, RUSettings
 from .selection import Steps, pack_rows, selected_rows
 from .store import Store
-from .subsets import Move, Subset
+from .subsets import Subset
 
 _SAVED = "saved selection: "
 
@@ -67,11 +67,6 @@ class Workspace:
         """The model trained on the whole pool."""
         return self.jobs.ensure(analysis, "predictions", {"model": analysis.model_key})
 
-    def retrained(self, analysis: Analysis, move: Move, *, start: bool) -> Job | None:
-        """The model trained on the subset after a move."""
-        params = {"model": analysis.model_key, "move": move.id, "size": move.size}
-        return (self.jobs.ensure if start else self.jobs.peek)(analysis, "subset", params)
-
     def ru_settings(self, analysis: Analysis) -> RUSettings:
         return RUSettings(**self.store.state(analysis.id, "reliability", {}))
 
@@ -84,13 +79,22 @@ class Workspace:
     def _build_reliability(self, analysis: Analysis, settings: RUSettings, vicinity: Job) -> Reliability:
         return Reliability(analysis, settings, self.jobs.columns(vicinity))
 
-    def selected(self, analysis: Analysis, steps: Steps) -> Mask:
-        def values_of(key: str) -> AnyArray:
-            if key != "lda":
-                return view_axes(analysis)[key].values
-            return self.jobs.columns(self.jobs.ensure(analysis, "lda", {}))["lda"].to_numpy()
+    def axis_values(self, analysis: Analysis, key: str) -> AnyArray:
+        """A column of the views or, once its job is done, the LDA score."""
+        if key != "lda":
+            return view_axes(analysis)[key].values
+        return self.jobs.columns(self.jobs.ensure(analysis, "lda", {}))["lda"].to_numpy()
 
-        return selected_rows(steps, len(analysis.cells), values_of)
+    def selected(self, analysis: Analysis, steps: Steps) -> Mask:
+        return selected_rows(steps, len(analysis.cells), lambda key: self.axis_values(analysis, key))
+
+    def run_rows(self, analysis: Analysis, job_id: str, run: int) -> Rows:
+        """The subset that a run of a sureness job found, in the order in which its cases joined."""
+        job = self.jobs.find(job_id)
+        if job is None or not job.done or (job.analysis, job.kind) != (analysis.id, "sureness"):
+            raise InputError("That run is no longer there. Reload the page.")
+        joined = self.jobs.columns(job)
+        return joined["row"][joined["run"] == run].to_numpy()
 
     def keep_selection(self, analysis: Analysis, steps: Steps, name: str | None = None) -> None:
         """Store the current selection or, with a name, a saved one. No steps remove it."""

@@ -36,7 +36,7 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     size = page.get_by_test_id("subset-size")
     before = int(size.inner_text())
     app.press("Add selected")
-    expect(page.locator("#subset-words")).to_contain_text("selected cases")
+    expect(page.locator("#subset-words")).to_contain_text("from the selection")
     assert before < int(size.inner_text()) < before + heavy
     app.expect_answer(r"On average \d+ of 200 cases")
 

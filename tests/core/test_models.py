@@ -8,6 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import SVC
 
 from surelens.core.data.cases import Cases
 from surelens.core.data.encoder import Encoder
@@ -17,6 +18,7 @@ from surelens.core.errors import InputError
 from surelens.core.models.catalog import named_models, resolve_model
 from surelens.core.models.learner import Learner
 from surelens.core.models.metrics import Metric, plain_metric
+from surelens.core.models.svm import svc_predict
 
 
 def test_the_encoding_is_learned_from_the_training_rows_alone():
@@ -87,3 +89,25 @@ def test_scores_agree_with_scikit_learn(seed, classes):
     expected = metrics.f1_score(truth, predicted, average="binary" if classes == 2 else "macro")
     assert Metric.for_cases("f1", cases)(truth, predicted) == pytest.approx(expected)
     assert Metric("r2", "")(truth, predicted) == pytest.approx(metrics.r2_score(truth, predicted))
+    recalls = metrics.recall_score(truth, predicted, average=None)
+    assert Metric.for_cases("balanced_accuracy", cases)(truth, predicted) == pytest.approx(recalls.mean())
+    assert Metric.for_cases("recall:1", cases)(truth, predicted) == pytest.approx(recalls[1])
+    precision = metrics.precision_score(truth, predicted, average=None, zero_division=0)[1]
+    assert Metric.for_cases("precision:1", cases)(truth, predicted) == pytest.approx(precision)
+
+
+@given(st.integers(0, 1000), st.integers(2, 5), st.sampled_from([{}, {"kernel": "linear"}, {"gamma": "auto", "C": 9}]))
+def test_the_quick_svm_prediction_is_scikit_learns(seed, classes, options):
+    rng = np.random.default_rng(seed)
+    X, queries = rng.integers(4, size=(2, 30, 3)) / 3
+    svc = SVC(**options).fit(X, rng.permutation(np.arange(30) % classes))
+    assert svc_predict(svc, X, queries).tolist() == svc.predict(queries).tolist()
+
+
+def test_class_scores_stay_aligned_when_the_training_rows_lack_a_class(iris):
+    cases = Cases.from_xy(iris.X, iris.y)
+    for model in ("svm", "knn", LogisticRegression()):
+        fitted = Learner(resolve_model(model, cases.task, 0), cases, cases.labelled).fit(np.arange(50, 150))
+        scores = fitted.class_scores(cases.labelled)
+        assert not scores[:, 0].any()
+        assert scores.argmax(axis=1).tolist() == fitted.predict(cases.values).tolist()

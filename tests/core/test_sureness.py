@@ -2,11 +2,16 @@ import json
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_1samp
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import recall_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from surelens.core import measure_sureness
+from surelens.core import measure_sureness, read_table
+from surelens.core.data.samples import SAMPLES
 from surelens.core.errors import InputError
 
 
@@ -21,25 +26,45 @@ from surelens.core.errors import InputError
 )
 def test_the_papers_tables_land_in_their_bands(request, table, model, step, size, convergence):
     table = request.getfixturevalue(table)
-    result = measure_sureness(model, table.X, table.y, preset="paper", step=step, splits=1000, random_state=0)
+    result = measure_sureness(model, table.X, table.y, preset="paper", step=step, splits=1000, jobs=2, random_state=0)
     assert size[0] <= result.mean_size <= size[1]
     assert convergence[0] <= result.convergence_rate <= convergence[1]
     assert result.sureness == pytest.approx(1 - result.mean_size / round(0.7 * len(table.y)))
     assert result.mean_held_out_score is None
 
 
-@pytest.mark.parametrize("direction", ["grow", "shrink"])
-def test_a_reported_subset_gives_its_scores_in_plain_scikit_learn(iris, direction):
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (SVC(), {}),
+        (SVC(), {"direction": "shrink"}),
+        (SVC(), {"strategy": "margin", "prune": True}),
+        (SVC(), {"strategy": "margin", "direction": "shrink"}),
+        (LinearDiscriminantAnalysis(), {"prune": True}),
+        (LinearDiscriminantAnalysis(), {"strategy": "k-center"}),
+        (KNeighborsClassifier(3), {"direction": "shrink", "keep_going": True}),
+        (KNeighborsClassifier(3), {"strategy": "k-center", "direction": "shrink"}),
+        (KNeighborsClassifier(1), {"strategy": "border"}),
+        (KNeighborsClassifier(1), {"strategy": "border", "direction": "shrink", "max_steps": 3}),
+    ],
+    ids=str,
+)
+def test_a_reported_subset_gives_its_scores_in_plain_scikit_learn(iris, model, options):
     X, y = iris.X.to_numpy(), iris.y.to_numpy()
-    for run in measure_sureness(SVC(), X, y, direction=direction, step=4, splits=6, random_state=3).runs:
-        pool = np.setdiff1d(np.arange(150), run.stop_rows + run.held_out_rows)
-        assert (len(pool), len(run.stop_rows), len(run.held_out_rows)) == (90, 30, 30)
-        assert set(run.rows) <= set(pool)
+    result = measure_sureness(model, X, y, step=7, splits=4, random_state=3, **options)
+    assert result.convergence_rate > 0
+    for run in result.to_dict()["runs"]:
+        pool = np.setdiff1d(np.arange(150), run["stop_rows"] + run["held_out_rows"])
+        assert (len(pool), len(run["stop_rows"]), len(run["held_out_rows"])) == (90, 30, 30)
+        assert len(set(run["rows"]) & set(pool)) == run["size"]
         scaled = MinMaxScaler().fit(X[pool]).transform(X)
-        model = SVC().fit(scaled[run.rows], y[run.rows])
-        assert model.score(scaled[run.stop_rows], y[run.stop_rows]) == run.score
-        assert model.score(scaled[run.held_out_rows], y[run.held_out_rows]) == run.held_out_score
-        assert run.converged == (run.score >= 0.95)
+        for training, test, score in [
+            (run["rows"], run["stop_rows"], "score"),
+            (run["rows"], run["held_out_rows"], "held_out_score"),
+            (pool, run["held_out_rows"], "full_held_out_score"),
+        ]:
+            assert model.fit(scaled[training], y[training]).score(scaled[test], y[test]) == run[score]
+        assert run["converged"] == (run["score"] >= 0.95)
 
 
 class GoodAt(ClassifierMixin, BaseEstimator):
@@ -65,11 +90,14 @@ class GoodAt(ClassifierMixin, BaseEstimator):
         ((60, 53, 46, 11), {"direction": "shrink", "keep_going": True}, 11),
         ((53,), {"direction": "shrink"}, None),
         ((), {}, None),
+        ((14, 21), {"max_steps": 1}, None),
+        ((60, 53, 46), {"direction": "shrink", "max_steps": 1}, 53),
     ],
 )
-def test_where_a_search_stops(good, options, size):
+@pytest.mark.parametrize("strategy", ["random", "k-center"])
+def test_where_a_search_stops(good, options, size, strategy):
     y = np.arange(100) % 2
-    result = measure_sureness(GoodAt(good), y[:, None], y, step=7, splits=1, random_state=0, **options)
+    result = measure_sureness(GoodAt(good), y[:, None], y, step=7, splits=1, strategy=strategy, **options)
     assert (result.mean_size, result.convergence_rate) == (size, size is not None)
     assert result.sureness == (size and 1 - size / 60)
 
@@ -79,7 +107,7 @@ def test_runs_that_miss_stay_out_of_the_means(iris):
     sizes = [run.size for run in result.runs if run.converged]
     assert 0 < len(sizes) < 20
     assert (result.mean_size, result.convergence_rate) == (np.mean(sizes), len(sizes) / 20)
-    assert f"{20 - len(sizes)} of 20 runs missed 100%" in result.notes[0]
+    assert f"{20 - len(sizes)} of 20 runs missed the goal even with the whole pool" in result.notes[0]
 
 
 def test_regression_aims_near_the_whole_pool(penguins):
@@ -116,8 +144,71 @@ def test_a_model_that_raises_is_a_message(iris):
 
 
 @pytest.mark.parametrize(
-    "options", [{"threshold": 95}, {"threshold": 0.9, "within": 0.1}, {"step": 0}, {"splits": 0}, {"jobs": 0}]
+    "options",
+    [
+        {"threshold": 95},
+        {"threshold": 0.9, "within": 0.1},
+        {"step": 0},
+        {"splits": 0},
+        {"jobs": 0},
+        {"metric": "auc"},
+        {"ratios": [70]},
+        {"threshold": [0.9, 0.8]},
+    ],
 )
 def test_a_bad_setting_is_named(iris, options):
     with pytest.raises(InputError, match=next(iter(options))):
         measure_sureness("lda", iris.X, iris.y, **options)
+
+
+def test_several_criteria_must_all_hold_and_a_function_is_one(cancer):
+    def run(metric, **goal):
+        return measure_sureness("lda", cancer.X, cancer.y, metric=metric, splits=8, random_state=0, **goal)
+
+    def found(truth, predicted):
+        return recall_score(truth, predicted, pos_label="malignant")
+
+    both = run(["accuracy", "recall:malignant"], threshold=[0.9, None], within=[None, 0.01])
+    own = run(["accuracy", found], threshold=[0.9, None], within=[None, 0.01])
+    assert [r.scores for r in both.runs] == [r.scores for r in own.runs]
+    assert all(r.scores[0] >= 0.9 and r.scores[1] >= r.thresholds[1] for r in both.runs)
+    assert both.mean_size > run("accuracy", threshold=0.9).mean_size
+    assert (
+        run(lambda truth, predicted: np.mean(truth == predicted) >= 0.9).mean_size == run(None, threshold=0.9).mean_size
+    )
+    with pytest.raises(InputError, match="'your criterion' failed"):
+        run(lambda truth: 1)
+
+
+def test_ratios_and_a_step_as_a_share(iris):
+    result = measure_sureness(
+        "lda", iris.X, iris.y, ratios=[0.4, 0.8], step=0.1, splits=3, threshold=0.9, random_state=0
+    )
+    assert [(run.pool_size, len(run.stop_rows), run.curve[0][0]) for run in result.runs] == (
+        [(60, 45, 6)] * 3 + [(120, 15, 12)] * 3
+    )
+    assert result.sureness == pytest.approx(np.mean([1 - run.size / run.pool_size for run in result.runs]))
+
+
+def test_the_summary_follows_from_the_runs(iris):
+    result = measure_sureness("lda", iris.X, iris.y, threshold=0.9, step=2, splits=12, repeats=3, random_state=1)
+    sizes = np.array([run.size for run in result.runs])
+    assert result.convergence_rate == 1
+    assert (result.lower_bound, result.upper_bound) == (1 - sizes.min() / 90, 1 - 3 / 90)
+    assert result.sureness_per_attribute == pytest.approx(result.sureness / 4)
+    assert result.fits == sizes.sum() / 2
+    gains = [run.held_out_score - run.full_held_out_score for run in result.runs]
+    assert result.noise_reduction == pytest.approx(np.mean(gains))
+    low, high = ttest_1samp(1 - sizes.reshape(12, 3).mean(axis=1) / 90, 0).confidence_interval()
+    assert result.margin_of_error == pytest.approx((high - low) / 2)
+    assert all(run.tipping_rows.tolist() == run.order[-2:].tolist() for run in result.runs)
+
+
+def test_choosing_by_margin_needs_far_fewer_digits_and_says_that_it_is_a_search():
+    digits = read_table(SAMPLES["digits"].path)
+    random, margin = (
+        measure_sureness("knn", digits.X, digits.y, strategy=strategy, splits=4, random_state=0)
+        for strategy in ("random", "margin")
+    )
+    assert margin.mean_size < random.mean_size / 1.5
+    assert (random.notes, "not drawn at random" in margin.notes[0]) == ([], True)

@@ -18,7 +18,7 @@ SHORT_PETALS = [{"op": "add", "brushes": {"c2": {"ranges": [[0, 2]], "missing": 
 def test_everything_is_there_after_a_restart(workspace):
     analysis = workspace.store.change(workspace.open_sample("iris").id, ignore=["sepal width (cm)"], model="lda")
     workspace.keep_selection(analysis, SHORT_PETALS)
-    workspace.subset(analysis).step(5, add=True)
+    workspace.subset(analysis).apply("pin", analysis.split.pool[:5])
     later = Workspace(workspace.store.folder)
     again = later.open_sample("iris")
     assert (again.id, again.model_key, again.table.to_dict()) == (analysis.id, "lda", analysis.table.to_dict())
@@ -34,7 +34,7 @@ def test_a_stored_workspace_of_every_format_opens(tmp_path, version):
     analysis = workspace.store.get(analysis_id)
     assert (name, analysis.table.X.shape, analysis.model_key) == ("Iris", (150, 3), "lda")
     assert workspace.selected(analysis, workspace.kept_selection(analysis, "short petals")).sum() == 50
-    assert [move.size for move in workspace.subset(analysis).path()] == [6, 11]
+    assert [(move.size, move.name) for move in workspace.subset(analysis).history().done] == [(6, None), (11, "pinned")]
     assert set(workspace.subset(analysis).rows()) <= set(analysis.split.pool)
 
 

@@ -3,7 +3,15 @@ import pytest
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
+from surelens.core.data.cases import Cases
+from surelens.core.data.splits import default_split
 from surelens.core.errors import InputError
+from surelens.core.models.catalog import resolve_model
+from surelens.core.models.learner import Learner
+from surelens.core.parallel import no_progress
+from surelens.core.workspace.cost import shrinking_cost
+from surelens.core.workspace.reliability import RUSettings
+from surelens.core.workspace.workbench import Setup, Workbench
 
 
 @pytest.fixture
@@ -11,43 +19,139 @@ def analysis(workspace):
     return workspace.open_sample("iris")
 
 
+@pytest.fixture
+def bench(workspace, analysis):
+    return lambda: Workbench(workspace, workspace.store.get(analysis.id))
+
+
+def play(bench):
+    steps = 0
+    while (steps := bench().play(steps)) is not None:
+        pass
+
+
+def plain_predictions(analysis, rows, tested):
+    X, y = analysis.table.X.to_numpy(), analysis.cases.y
+    X = MinMaxScaler().fit(X[analysis.split.pool]).transform(X)
+    return SVC().fit(X[rows], y[rows]).predict(X[tested])
+
+
 def test_only_pool_rows_can_enter(workspace, analysis):
     subset = workspace.subset(analysis)
-    subset.apply(np.ones(150, dtype=bool), add=True)
+    subset.apply("add", np.arange(150))
     assert subset.rows().tolist() == analysis.split.pool.tolist()
-    assert subset.path()[-1].words.startswith("Added 84 selected cases; skipped 60 kept aside")
+    assert subset.history().current.words.startswith("Added 84 cases; skipped 60 kept aside")
     with pytest.raises(InputError, match="Nothing changed"):
-        subset.apply(np.isin(np.arange(150), analysis.split.stop), add=True)
+        subset.apply("pin", analysis.split.stop)
+    subset.reset(np.arange(150), "All.")
+    assert subset.rows().tolist() == analysis.split.pool.tolist()
 
 
-def test_steps_and_undo_retrace_each_other(workspace, analysis):
-    subset = workspace.subset(analysis)
-    start = subset.rows().tolist()
-    subset.step(9, add=True)
-    grown = subset.rows().tolist()
-    assert np.bincount(analysis.cases.y[grown]).tolist() == [5, 5, 5]
-    subset.step(9, add=False)
-    assert subset.rows().tolist() == start
+def test_undo_redo_and_snapshots_lose_no_branch(workspace, analysis):
+    subset, pool = workspace.subset(analysis), analysis.split.pool
+    for size in (10, 20):
+        subset.reset(pool[:size], "A move.")
+    subset.name(subset.history().current.id, " twenty ")
     subset.undo()
-    assert subset.rows().tolist() == grown
     subset.undo()
-    with pytest.raises(InputError, match="no earlier move"):
-        subset.undo()
+    assert [move.size for move in subset.history().undone] == [10, 20]
+    subset.redo()
+    subset.reset(pool[:30], "Another way.")
+    with pytest.raises(InputError, match="no later move"):
+        subset.redo()
+    with pytest.raises(InputError, match="already is a snapshot"):
+        subset.name(subset.history().current.id, "twenty")
+    subset.go_to(subset.history().snapshots[0].id)
+    assert subset.rows().tolist() == pool[:20].tolist()
+    assert [move.size for move in subset.history().done] == [6, 10, 20]
 
 
-def test_the_retrained_model_scores_as_plain_scikit_learn_does(workspace, analysis):
-    subset, split = workspace.subset(analysis), analysis.split
-    subset.step(4, add=True)
-    result = workspace.jobs.summary(workspace.retrained(analysis, subset.path()[-1], start=True))
-    X, y = analysis.table.X.to_numpy(), analysis.table.y.to_numpy()
-    X = MinMaxScaler().fit(X[split.pool]).transform(X)
-    assert result["score"] == SVC().fit(X[subset.rows()], y[subset.rows()]).score(X[split.stop], y[split.stop])
-    assert np.trace(result["confusion"]) / 30 == result["score"]
+@pytest.mark.parametrize("strategy", ["random", "margin", "k-center", "border"])
+def test_automatic_steps_respect_pins_and_bans(bench, analysis, strategy):
+    pinned, banned = analysis.split.pool[::20], analysis.split.pool[1::20]
+    bench().subset.apply("pin", pinned)
+    bench().subset.apply("ban", banned)
+    for direction, expected in (("grow", np.setdiff1d(analysis.split.pool, banned)), ("shrink", pinned)):
+        bench().set_up(Setup(step=90, direction=direction, strategy=strategy))
+        bench().take_step()
+        assert bench().subset.rows().tolist() == expected.tolist()
+        with pytest.raises(InputError, match="no more cases"):
+            bench().take_step()
 
 
-def test_a_subset_too_small_to_fit_is_a_message_and_loses_nothing(workspace, analysis):
-    subset = workspace.subset(analysis)
-    subset.reset(analysis.split.pool[:3], "Only setosa.")
-    job = workspace.retrained(analysis, subset.path()[-1], start=True)
-    assert (job.status, job.words) == ("failed", "A model needs cases of two classes to learn from.")
-    assert [move.size for move in subset.path()] == [6, 3]
+def test_play_stops_where_the_goal_is_just_met_in_either_direction(bench, analysis):
+    bench().set_up(Setup(threshold=[0.9], step=3, strategy="random"))
+    bench().subset.reset(analysis.split.pool[:0], "Emptied.")
+    play(bench)
+    *_, before, now = bench().scores(bench().history.done)
+    assert before is None or before[0] < 0.9
+    assert now[0] >= 0.9
+
+    bench().set_up(Setup(threshold=[0.9], step=11, direction="shrink", strategy="k-center"))
+    bench().subset.reset(analysis.split.pool, "Everything.")
+    play(bench)
+    assert bench().met
+    assert bench().history.current.size < 90
+    [failed] = bench().scores(bench().history.undone)
+    assert failed is None or failed[0] < 0.9
+
+
+def test_scores_and_flips_are_those_of_plain_scikit_learn(bench, analysis):
+    stop, right = analysis.split.stop, []
+    for rows in (analysis.split.pool[25:40], analysis.split.pool[::4]):
+        bench().subset.reset(rows, "A move.")
+        right.append(plain_predictions(analysis, rows, stop) == analysis.cases.y[stop])
+        assert bench().fit.done
+        assert bench().scores([bench().history.current])[0].tolist() == [right[-1].mean()]
+    gained, lost = bench().flips()
+    assert len(gained)
+    assert (gained.tolist(), lost.tolist()) == (stop[right[1] > right[0]].tolist(), stop[right[1] < right[0]].tolist())
+
+
+def test_a_subset_too_small_or_a_model_that_raises_is_a_message_and_loses_nothing(
+    workspace, bench, analysis, wait_until
+):
+    bench().subset.reset(analysis.split.pool[:3], "Only setosa.")
+    assert (bench().fit.status, bench().fit.words) == ("failed", "A model needs cases of two classes to learn from.")
+    bench().subset.undo()
+    workspace.use_model(analysis, workspace.lend_model(SVC(kernel="none")))
+    wait_until(lambda: bench().fit.status == "failed")
+    assert bench().fit.words.startswith("SVC could not be trained on 6 cases: The 'kernel' parameter")
+    assert [move.size for move in bench().history.undone] == [3]
+
+
+def test_a_goal_out_of_reach_becomes_a_margin_unless_it_was_typed(workspace, analysis, bench):
+    workspace.store.change(analysis.id, ignore=["petal width (cm)", "petal length (cm)"])
+    assert bench().aim.lowered
+    assert bench().aim.thresholds == pytest.approx(bench().aim.full_scores - 0.02)
+    bench().set_up(Setup(threshold=[0.95]))
+    assert "short of 95%" in bench().aim.goal.out_of_reach(bench().aim.full_scores)
+
+
+def test_the_held_out_score_is_hidden_until_a_check_and_checks_are_counted(workspace, bench, analysis):
+    held_out = analysis.split.held_out
+    assert bench().cost is None
+    assert set(workspace.jobs.summary(bench().fit)) == {"stop_score", "confusion"}
+    bench().check()
+    bench().check()
+    score = np.mean(plain_predictions(analysis, bench().subset.rows(), held_out) == analysis.cases.y[held_out])
+    assert (len(bench().checks), workspace.jobs.summary(bench().cost)["subset"]["score"]) == (1, score)
+    bench().take_step()
+    assert bench().cost is None
+    bench().check()
+    assert len(bench().checks) == 2
+
+
+def test_the_cost_of_a_linear_model_has_its_closed_form():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(10_000, 3))
+    cases = Cases.from_xy(X, X @ [2, 1, 0] + rng.normal(size=10_000))
+    split = default_split(cases, rng)
+    learner = Learner(resolve_model("linear", "regression", 0), cases, split.pool)
+    cost = shrinking_cost(learner, split, split.pool[:300], RUSettings(), no_progress)
+    for quality in (cost.subset, cost.pool):
+        assert quality.coverage == pytest.approx(0.9, abs=0.01)
+        assert quality.set_size == pytest.approx(2 * 1.645, rel=0.05)
+        # Shuffling a feature adds twice its share of the variance to the error.
+        assert quality.importances == pytest.approx([8 / 6, 2 / 6, 0], abs=0.07)
+    assert cost.agreement == 1

@@ -4,7 +4,7 @@
 /** @import { Session } from "../session.js" */
 import { drag, pointer, select } from "../../vendor/d3.js";
 import { token } from "../colours.js";
-import { button, dropdown, el, fill, oncePerFrame, swatch } from "../dom.js";
+import { button, dropdown, el, fill, notify, oncePerFrame, swatch } from "../dom.js";
 import { counted, grouped, rough, valueText } from "../format.js";
 import { maskOf, withRows } from "../selection.js";
 import { drawPixels, savePicture, Surface, watchAppearance } from "../surface.js";
@@ -12,7 +12,8 @@ import { hideTip, showRow, showTip } from "../tooltip.js";
 import { bandValues, bandOfRows, bandStart, findAreas, orderBy } from "./order.js";
 import { cellPixels, heatPalette, stripPixels } from "./paint.js";
 
-const [STRIP, CELLS_FROM, AREAS, LABELS] = [24, 38, 116, 78];
+const [STRIP, CELLS_FROM, AREAS, LABELS] = [18, 58, 132, 78];
+const GUTTER = 15;
 const MIN_COLUMN = 2;
 const LABEL_ROOM = 13;
 
@@ -45,6 +46,8 @@ export function heatmap(root, session, signal) {
   /** @type {Map<Axis, Float64Array>} */ const means = new Map();
   /** @type {{cells: ImageData | null, strip: ImageData} | undefined} */ let pixels;
 
+  /** @type {Uint32Array | null} */ let subset = null;
+
   async function sort() {
     const key = session.arrangement.heatmap;
     problem = "";
@@ -71,11 +74,11 @@ export function heatmap(root, session, signal) {
     const areas = levels && !axis.levels ? findAreas(order, axis.values, target.values) : [];
     let free = 0;
     const brackets = areas.map(({ start, end, code }, i) => {
-      const text = `${code === null ? "overlap" : `only ${levels?.[code]}`}: ${grouped(end - start)}`;
+      const text = `${code === null ? "overlap" : `only ${session.byTarget.labels[code]}`}: ${grouped(end - start)}`;
       const [top, bottom] = [start, end].map((place) => (place / size) * height);
       const middle = Math.min(Math.max((top + bottom) / 2, free + 9), height - 9 - 18 * (areas.length - 1 - i));
       free = middle + 9;
-      const words = `the ${code === null ? "overlap" : `pure ${levels?.[code]}`} area along ${axis.name}`;
+      const words = `the ${code === null ? "overlap" : `pure ${session.byTarget.labels[code]}`} area along ${axis.name}`;
       const background = code === null ? "var(--ink)" : session.byTarget.palette[code];
       return [
         el("i", { style: { top: `${top}px`, height: `${Math.max(1, bottom - top - 1)}px`, background } }),
@@ -111,6 +114,8 @@ export function heatmap(root, session, signal) {
     fill(
       names,
       name(target.name, STRIP / 2),
+      name("selected", STRIP + 4 + GUTTER / 2),
+      subset && name("in the subset", STRIP + 6 + 1.5 * GUTTER),
       ...axes.map((axis, i) => i % every === 0 && name(axis.name, CELLS_FROM + ((i + 0.5) * width) / axes.length)),
     );
     const palette = heatPalette();
@@ -126,7 +131,7 @@ export function heatmap(root, session, signal) {
         : "Each line is one case.",
       axes.length < features.length && `Shows the first ${axes.length} of ${grouped(features.length)} axes.`,
       axes.some((axis) => axis.levels) && "Categories are shaded in the order of their names.",
-      "Drag to select.",
+      sortedBy.key === "lda" && "The LDA score is the blend of all features that best separates the classes.",
     ];
     const key = el(
       "div",
@@ -136,7 +141,16 @@ export function heatmap(root, session, signal) {
       el("span", {}, "high"),
       axes.some((axis) => axis.hasMissing) && swatch(palette[palette.length - 1], "missing"),
     );
-    fill(foot, key, el("span", { class: "hint" }, notes.filter(Boolean).join(" ")));
+    fill(
+      foot,
+      key,
+      el(
+        "span",
+        { class: "hint" },
+        notes.filter(Boolean).join(" "),
+        el("span", { class: "screen-only" }, " Drag to select."),
+      ),
+    );
     repaint();
   }
 
@@ -146,28 +160,21 @@ export function heatmap(root, session, signal) {
     context.imageSmoothingEnabled = false;
     drawPixels(context, pixels.strip, [0, 0, STRIP, height]);
     if (pixels.cells) drawPixels(context, pixels.cells, [CELLS_FROM, 0, width, height]);
-    const { rows } = session;
-    if (rows) {
-      const [chosen, veil, accent, thickness] = [
-        new Uint32Array(bands),
-        token("surface"),
-        token("accent"),
-        height / bands,
-      ];
-      for (let i = 0; i < rows.length; i++) chosen[bandOf[rows[i]]]++;
-      chosen.forEach((count, band) => {
+    // Bars beside the cells, because dimming the cells would change how their values read.
+    /** @param {Iterable<number>} rows @param {number} place @param {string} colour */
+    const gutter = (rows, place, colour) => {
+      const [x, counts] = [STRIP + 4 + place * (GUTTER + 2), new Uint32Array(bands)];
+      for (const row of rows) counts[bandOf[row]]++;
+      context.fillStyle = token(colour);
+      counts.forEach((count, band) => {
         const share = count / (bandStart(band + 1, bands, size) - bandStart(band, bands, size));
-        const [y, end] = [band, band + 1].map((edge) => Math.round(edge * thickness));
-        Object.assign(context, { fillStyle: veil, globalAlpha: 0.72 * (1 - share) }).fillRect(
-          CELLS_FROM,
-          y,
-          width,
-          end - y,
-        );
-        if (count)
-          Object.assign(context, { fillStyle: accent, globalAlpha: 1 }).fillRect(STRIP + 3, y, 2 + 6 * share, end - y);
+        const [y, end] = [band, band + 1].map((edge) => Math.round((edge * height) / bands));
+        if (count) context.fillRect(x, y, 4 + (GUTTER - 4) * share, end - y);
       });
-    }
+    };
+    gutter(session.rows ?? [], 0, "accent");
+    gutter(subset ?? [], 1, "ink");
+    gutter(session.marked, 1, "bad");
     root.dataset.painted = "final";
   });
 
@@ -217,6 +224,19 @@ export function heatmap(root, session, signal) {
   session.follow(signal, "heatmap", repaint);
   session.on(["arrangement"], signal, sort);
   watchAppearance(plot, signal, arrange);
+  session.on(["marks"], signal, repaint);
   sort();
-  return {};
+  const findSubset = () =>
+    session.subset().then((rows) => {
+      const first = !subset;
+      subset = rows;
+      (first ? arrange : repaint)();
+    }, notify);
+  return {
+    configure(config) {
+      if (!config.subset) return;
+      session.on(["layers"], signal, findSubset);
+      findSubset();
+    },
+  };
 }

@@ -98,7 +98,8 @@ function nameButton(session, layout, position) {
 function equipTrack(track, session, scale, { axisHeight: height, compact }) {
   const { key, name, levels, hasMissing } = scale.axis;
   const at = (/** @type {number} */ place) => ({ top: `${place * height}px` });
-  const ticks = (compact ? [] : scale.ticks(height)).map(({ value, text }) =>
+  const marked = compact ? [] : scale.ticks(height);
+  const ticks = marked.map(({ value, text }) =>
     el(
       "span",
       { class: levels ? "pc-tick level" : "pc-tick", style: at(scale.place(value)), title: levels && text },
@@ -123,7 +124,12 @@ function equipTrack(track, session, scale, { axisHeight: height, compact }) {
       missing,
       session.steps.some((step) => step.brushes?.[key]?.missing),
     );
-    const marks = rangesOn(session.steps, key).map(({ range, op }) => {
+    const ranges = rangesOn(session.steps, key);
+    marked.forEach(({ value }, i) => {
+      const op = ranges.findLast(({ range }) => range[0] <= value && value <= range[1])?.op;
+      if (levels) ticks[i].className = `pc-tick level ${op ?? ""}`;
+    });
+    const marks = ranges.map(({ range, op }) => {
       const [top, bottom] = scale.extent(range).map((place) => place * height);
       return el("div", {
         class: `pc-brush ${op}`,

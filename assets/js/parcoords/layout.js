@@ -28,7 +28,7 @@ export class Layout {
   /** @param {Session} session @param {number} viewport The visible width. @param {number} plotHeight @param {string[]} [only] */
   constructor(session, viewport, plotHeight, only) {
     const { flipped, log, fit, panels } = session.arrangement;
-    const classes = session.target.levels ?? [];
+    const classes = session.target.levels ? session.byTarget.labels : [];
     this.viewport = viewport;
     const axes = only ? session.ordered.filter((axis) => only.includes(axis.key)) : session.shown;
     this.scales = axes.map((axis) => scaleFor(axis, flipped.includes(axis.key), log.includes(axis.key)));

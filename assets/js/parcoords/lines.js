@@ -64,8 +64,8 @@ function trace(context, { xs, top, height }, places, row) {
   for (let axis = 0; axis < xs.length; axis++) context.lineTo(xs[axis], top + places[axis][row] * height);
 }
 
-/** One row with a halo, so that it stands out of any crowd. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number} row @param {string} colour @param {number} width */
-export function drawCase(context, frame, row, colour, width) {
+/** One row with a halo, so that it stands out of any crowd. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number} row @param {string} colour @param {number} width @param {number[]} [dashes] */
+export function drawCase(context, frame, row, colour, width, dashes = []) {
   trace(
     context,
     frame,
@@ -73,7 +73,9 @@ export function drawCase(context, frame, row, colour, width) {
     row,
   );
   Object.assign(context, { lineJoin: "round", strokeStyle: token("surface"), lineWidth: width + 2 }).stroke();
+  context.setLineDash(dashes);
   Object.assign(context, { strokeStyle: colour, lineWidth: width }).stroke();
+  context.setLineDash([]);
 }
 
 /** A ribbon through each axis's bounds, with a solid bar on the axes that it limits. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Band} band */

@@ -31,7 +31,7 @@ export function parcoords(root, session, signal) {
   const axes = el("div", { class: "pc-axes" });
   const stage = el("div", { class: "pc-stage" }, canvases, axes);
   const scroller = el("div", { class: "pc-scroller" }, stage);
-  const hint = el("span", { class: "hint" });
+  const hint = el("span", { class: "hint screen-only" });
   const picture = el("div", {}, scroller, el("div", { class: "view-foot" }, legend(session, signal), hint));
   const tools = toolbar(session, signal, {
     reveal,
@@ -45,6 +45,8 @@ export function parcoords(root, session, signal) {
   /** @type {ReturnType<typeof buildAxes>} */ let updateAxes;
   /** @type {"stale" | "draft" | "final"} */ let backdrop = "stale";
   let [scroll, hovered, refining] = [0, -1, 0];
+  /** Of the focus and the selection, the one that changed last is in colour. */
+  let focusLeads = true;
 
   function arrange() {
     const focused =
@@ -94,7 +96,7 @@ export function parcoords(root, session, signal) {
         )
         .every(Boolean);
     };
-    const emphasised = session.rows ?? focus;
+    const [emphasised, second] = focus && (focusLeads || !session.rows) ? [focus, session.rows] : [session.rows, focus];
     surfaces.backdrop.canvas.hidden = !emphasised;
     if (emphasised && (backdrop === "stale" || (backdrop === "draft" && !draft))) {
       backdrop = draw(surfaces.backdrop, [[session.allRows, plain(token("faded"), session.size), 0.7]])
@@ -102,7 +104,7 @@ export function parcoords(root, session, signal) {
         : "draft";
     }
     /** @type {Parameters<typeof draw>[1]} */
-    const beneath = session.rows && focus ? [[focus, plain(token("ink"), session.size), 0.55]] : [];
+    const beneath = second ? [[second, plain(token("muted"), session.size), 0.6]] : [];
     const final = draw(surfaces.lines, [...beneath, [emphasised ?? session.allRows, session.colouring, 1]]);
     paintOverlay();
     const settled = final && !(emphasised && backdrop === "draft");
@@ -111,7 +113,7 @@ export function parcoords(root, session, signal) {
   }
 
   function paintOverlay() {
-    surfaces.overlay.canvas.hidden = hovered < 0 && !config.highlight && !config.bands;
+    surfaces.overlay.canvas.hidden = hovered < 0 && !config.highlight && !config.bands && !session.marked.length;
     if (surfaces.overlay.canvas.hidden) return;
     const context = surfaces.overlay.clear(layout.viewport, layout.height);
     const { palette, index } = session.colouring;
@@ -122,6 +124,8 @@ export function parcoords(root, session, signal) {
         other >= 0 && (panel.code === null || session.target.values[other] === panel.code);
       if (frame.xs.length) for (const band of config.bands ?? []) drawBand(context, frame, band);
       for (const other of neighbours.filter(belongs)) drawCase(context, frame, other, palette[index[other]], 1.25);
+      for (const other of session.marked.filter(belongs))
+        drawCase(context, frame, other, palette[index[other]], 2.25, [6, 4]);
       if (row !== null && belongs(row)) drawCase(context, frame, row, token("ink"), 3);
       if (belongs(hovered)) drawCase(context, frame, hovered, palette[index[hovered]], 3);
     }
@@ -143,6 +147,7 @@ export function parcoords(root, session, signal) {
     }
     if (asked.highlight) rows = new Uint32Array();
     if (asked !== config) return;
+    focusLeads ||= rows?.length !== focus?.length || Boolean(rows?.some((row, i) => row !== focus?.[i]));
     focus = rows;
     repaint();
   }
@@ -161,7 +166,7 @@ export function parcoords(root, session, signal) {
     };
     const { row = null, neighbours = [] } = config.highlight ?? {};
     for (const rows of [
-      Uint32Array.from(row === null ? neighbours : [row, ...neighbours]),
+      Uint32Array.from([...(row === null ? [] : [row]), ...neighbours, ...session.marked]),
       session.rows,
       focus,
       session.allRows,
@@ -198,6 +203,8 @@ export function parcoords(root, session, signal) {
     if (row >= 0) session.pick([row], `row ${row}`);
   });
   scroller.addEventListener("scroll", repaintAll);
+  session.on(["selection"], signal, () => (focusLeads = false));
+  session.on(["marks"], signal, paintOverlay);
   session.follow(signal, "parcoords", repaint);
   session.on(["colouring"], signal, repaint);
   session.on(["arrangement"], signal, arrange);

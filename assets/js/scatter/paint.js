@@ -88,3 +88,10 @@ export function drawCentroid(context, [x, y], colour, name, from) {
   context.strokeText(text, x, y - 11);
   context.fillText(text, x, y - 11);
 }
+
+/** @param {CanvasRenderingContext2D} context @param {Point} at */
+export function drawRing(context, [x, y]) {
+  context.beginPath();
+  context.arc(x, y, 7, 0, 2 * Math.PI);
+  Object.assign(context, { strokeStyle: token("ink"), lineWidth: 1.75 }).stroke();
+}

@@ -10,7 +10,7 @@ import { el } from "../dom.js";
 import { Surface } from "../surface.js";
 import { hideTip, showRow } from "../tooltip.js";
 import { nearestPoint, rowsInside } from "./geometry.js";
-import { drawCentroid, drawPoints, toData, toScreen } from "./paint.js";
+import { drawCentroid, drawPoints, drawRing, toData, toScreen } from "./paint.js";
 
 /**
  * What the panels of one view share.
@@ -69,7 +69,7 @@ export class Plot {
 
   /** @param {boolean} moved Whether more than the selection has changed. */
   paint(moved) {
-    const [{ cloud, camera }, { mask, size, colouring, target, byTarget }] = [this.scene, this.session];
+    const [{ cloud, camera }, { mask, size, colouring, marked, byTarget }] = [this.scene, this.session];
     const context = this.#points.clear(camera.width, camera.height);
     this.#backdropStale ||= moved;
     this.#backdrop.canvas.hidden = !mask || !cloud;
@@ -86,13 +86,14 @@ export class Plot {
     }
     const chosen = this.rows.length === size ? this.session.rows : mask && this.rows.filter((row) => mask[row]);
     drawPoints(context, camera, cloud, chosen ?? this.rows, colouring);
+    for (const row of marked) drawRing(context, toScreen(camera, [cloud.x[row], cloud.y[row]]));
     for (const [code, centre] of this.centres) {
       const origin = this.origins?.get(code);
       drawCentroid(
         context,
         toScreen(camera, centre),
         byTarget.palette[code],
-        target.levels?.[code] ?? "",
+        byTarget.labels[code],
         origin && toScreen(camera, origin),
       );
     }

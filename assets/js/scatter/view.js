@@ -42,7 +42,7 @@ export function scatter(root, session, signal) {
   };
   const zoomTools = el(
     "div",
-    { class: "sc-zoom tools" },
+    { class: "sc-zoom tools screen-only" },
     button("+", () => zoomBy(ZOOM_STEP), { "aria-label": "Zoom in", title: "Zoom in (or Ctrl and the wheel)" }),
     button("−", () => zoomBy(1 / ZOOM_STEP), { "aria-label": "Zoom out" }),
     button("Fit", () => zoomed(zoomIdentity), { title: "Show all points" }),
@@ -75,7 +75,11 @@ export function scatter(root, session, signal) {
       (tool) => (panels.dataset.tool = scene.tool = tool),
     ),
     beside,
-    button("Save PNG", () => savePicture(picture, `${session.name} - ${scene.method}.png`)),
+    button("Save PNG", () =>
+      scene.cloud
+        ? savePicture(picture, `${session.name} - ${scene.method}.png`)
+        : notify(new Error(`There is no ${scene.method} picture to save yet.`)),
+    ),
   );
   fill(root, el("div", { class: "view-head" }, el("h2", {}, root.dataset.title), tools), picture);
 
@@ -140,7 +144,7 @@ export function scatter(root, session, signal) {
       const keys = [...full.centres].map(([code, [x, y]]) => {
         const centre = part.centres.get(code);
         const shift = centre ? `${Math.round((100 * Math.hypot(centre[0] - x, centre[1] - y)) / unit)}%` : "absent";
-        return swatch(session.byTarget.palette[code], `${session.target.levels?.[code]}: ${shift}`);
+        return swatch(session.byTarget.palette[code], `${session.byTarget.labels[code]}: ${shift}`);
       });
       fill(shifts, keys.length > 0 && el("span", {}, "Centre moved, as a share of the cloud's radius:"), ...keys);
     }
@@ -179,7 +183,7 @@ export function scatter(root, session, signal) {
 
   part.element.hidden = true;
   session.follow(signal, "scatter", repaint);
-  session.on(["colouring"], signal, repaint);
+  session.on(["colouring", "marks"], signal, repaint);
   session.on(["layers"], signal, () => compare(comparing));
   watchAppearance(panels, signal, redraw);
   load();

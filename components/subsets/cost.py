@@ -1,0 +1,96 @@
+"""The held-out check: what the subset's model gives up against the whole pool's."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ...core.models.conformal import COVERAGE
+from ...core.models.metrics import percent, plain_metric
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.cost import Cost, Quality
+from ...core.workspace.workbench import Workbench
+from ..figures.base import graph
+from ..figures.sureness import importances_figure
+from ..widgets import parts
+from ..widgets.parts import hint
+from ..wording import capital, number
+
+_CLASSES_LISTED = 12
+_OFTEN = 3
+
+
+def checks_words(bench: Workbench) -> str:
+    count = len(bench.checks)
+    used = "Not used yet." if not count else f"Used {'once' if count == 1 else f'{count} times'}."
+    return used + " If you keep the subset that checks best, its score is no longer a fair test." * (count >= _OFTEN)
+
+
+def cost_report(bench: Workbench, summary: Any) -> list[Any]:
+    analysis = bench.analysis
+    if summary is None:
+        hidden = (
+            f"{len(analysis.split.held_out):,} cases are held out, and their score for this subset is hidden: "
+            "whatever you tune against stops being a test. Check once you are content with the subset."
+        )
+        return [hint(bench.cost.words if bench.cost else hidden)]
+    cost = Cost(**summary | {part: Quality(**summary[part]) for part in ("subset", "pool")})
+    metric = plain_metric(analysis.cases)
+    answer = (
+        f"On the {len(analysis.split.held_out):,} held-out cases, the model trained on these "
+        f"{bench.history.current.size:,} scores {metric.format(cost.subset.score)}; trained on all "
+        f"{len(analysis.split.pool):,} it scores {metric.format(cost.pool.score)}."
+    )
+    figure = importances_figure(analysis.cases.schema.names, cost.subset.importances, cost.pool.importances, metric)
+    importances = html.Div([graph("subset-importances", 250, figure), hint(_agreement(cost))])
+    table = parts.table(["", "Subset", "Whole pool", ""], _rows(analysis, cost), "wrapping")
+    return [
+        html.P(answer, className="lead-in"),
+        parts.columns(table, importances, widths="minmax(0, 3fr) minmax(0, 2fr)"),
+    ]
+
+
+def _rows(analysis: Analysis, cost: Cost) -> list[list[Any]]:
+    def row(name: str, value: Callable[[Quality], float | None], show: Callable[[float], str], why: str) -> list[Any]:
+        values = ("–" if (found := value(quality)) is None else show(found) for quality in (cost.subset, cost.pool))
+        return [name, *map(html.B, values), html.Small(why)]
+
+    metric, regression = plain_metric(analysis.cases), analysis.cases.classes is None
+    rows = [row(capital(metric.title), lambda quality: quality.score, metric.format, "")]
+    losses = [(full or 0) - (own or 0) for own, full in zip(cost.subset.recalls, cost.pool.recalls, strict=True)]
+    for code in sorted(np.argsort(losses)[::-1][:_CLASSES_LISTED].tolist()):
+        found = f"{analysis.class_names[code]} found"
+        rows.append(row(found, lambda quality, code=code: quality.recalls[code], percent, "recall"))  # type: ignore[misc]
+    answer = "an interval" if regression else "a set of classes"
+    promise = f"Conformal prediction answers with {answer} that should hold the truth {percent(COVERAGE)} of the time."
+    too_few = "There are too few held-out cases for conformal prediction."
+    return [
+        *rows,
+        row(
+            "Truth covered",
+            lambda quality: quality.coverage,
+            percent,
+            too_few if cost.pool.coverage is None else promise,
+        ),
+        row(
+            "Width of the interval" if regression else "Classes in the set",
+            lambda quality: quality.set_size,
+            number if regression else "{:.2f}".format,
+            "The larger it must be to keep that promise, the less the model knows.",
+        ),
+        row(
+            "Poorly represented",
+            lambda quality: quality.warned,
+            percent,
+            "Cases whose nearest training cases are far away or disagree: an RU warning.",
+        ),
+    ]
+
+
+def _agreement(cost: Cost) -> str:
+    how = f"The score lost on {cost.shuffled_rows:,} held-out cases when one feature is shuffled."
+    if cost.agreement is None:
+        return f"{how} One of the models sets no feature above another, so they cannot be compared."
+    verdict = "much the same" if cost.agreement >= 0.7 else "partly the same" if cost.agreement >= 0.4 else "different"
+    return f"{how} The two models lean on {verdict} features (rank correlation {cost.agreement:.2f})."

@@ -1,0 +1,28 @@
+"""Split-conformal prediction: sets of classes, or intervals, that hold the truth with a chosen probability."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..data.cases import Cases
+from .learner import Fitted
+
+COVERAGE = 0.9
+
+
+def strangeness(fitted: Fitted, cases: Cases, rows: Rows) -> Floats:
+    """How far each row's true target is from the model's answer: 1 − its class's score, or the absolute error."""
+    if cases.classes is None:
+        return np.asarray(np.abs(fitted.predict(rows) - cases.y[rows]))
+    return np.asarray(1 - fitted.class_scores(rows)[np.arange(len(rows)), cases.y[rows]])
+
+
+def conformal_limit(calibration: Floats, coverage: float = COVERAGE) -> float:
+    """The strangeness up to which an answer belongs in the set; infinite if the calibration rows are too few."""
+    rank = math.ceil((len(calibration) + 1) * coverage - 1e-9)
+    return float(np.sort(calibration)[rank - 1]) if rank <= len(calibration) else math.inf
+
+
+def set_sizes(class_scores: Floats, limit: float) -> Rows:
+    return np.asarray(np.count_nonzero(1 - class_scores <= limit, axis=1))

@@ -1,0 +1,40 @@
+"""The named model `knn`. It is scikit-learn's, except that of equally near cases the earlier row counts."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+
+from ..arrays import AnyArray, Floats
+from .neighbors import NeighborIndex
+
+
+class _Nearest(BaseEstimator):
+    def __init__(self, n_neighbors: int = 3) -> None:
+        self.n_neighbors = n_neighbors
+
+    def fit(self, X: Floats, y: AnyArray) -> Self:
+        if len(X) < self.n_neighbors:
+            raise ValueError(f"it needs at least {self.n_neighbors}, as it consults that many neighbours.")
+        self.index_, self.y_ = NeighborIndex(X, self.n_neighbors), y
+        return self
+
+    def _targets(self, X: Floats) -> Any:
+        return self.y_[self.index_.query(X)[1]]
+
+
+class NearestClassifier(ClassifierMixin, _Nearest):
+    @property
+    def classes_(self) -> AnyArray:
+        return np.unique(self.y_)
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return np.asarray((self._targets(X)[:, :, None] == self.classes_).mean(axis=1))
+
+    def predict(self, X: Floats) -> AnyArray:
+        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+
+
+class NearestRegressor(RegressorMixin, _Nearest):
+    def predict(self, X: Floats) -> Floats:
+        return np.asarray(self._targets(X).mean(axis=1))

@@ -1,0 +1,192 @@
+"""Which cases to add to a subset next, or to take out, and why."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.neighbors import KNeighborsClassifier
+
+from ..arrays import AnyArray, Floats, Rows
+from ..data.schema import label
+from ..errors import InputError
+from ..models.learner import FitError, Fitted, Learner
+from ..models.nearest import NearestClassifier
+from ..models.neighbors import NeighborIndex, rounded
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    rows: Rows
+    reason: Callable[[int], str]
+    """Why one of the rows was chosen."""
+
+
+class Chooser:
+    """Chooses at random, by `order`: the pool shuffled so that every prefix has the classes in proportion."""
+
+    def __init__(self, learner: Learner, order: Rows) -> None:
+        self._learner, self._order, self._cases = learner, order, learner.cases
+
+    def to_add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None = None) -> Choice:
+        """A class that the subset lacks comes first. `fitted` saves training on the members again."""
+        candidates, y = self._in_order(candidates), self._cases.y
+        if self._cases.classes is None:
+            firsts = candidates[: max(2 - len(members), 0)][:count]
+        else:
+            codes, places = np.unique(y[candidates], return_index=True)
+            firsts = candidates[np.sort(places[~np.isin(codes, y[members])])][:count]
+        rest = candidates[~np.isin(candidates, firsts)]
+        if len(firsts) == count or not len(rest):
+            others = Choice(rest[:0], str)
+        else:
+            others = self._add(np.union1d(members, firsts), rest, count - len(firsts), None if len(firsts) else fitted)
+        lack = "A start" if self._cases.classes is None else "The first of its class"
+        return Choice(
+            np.concatenate([firsts, others.rows]), lambda row: f"{lack}." if row in firsts else others.reason(row)
+        )
+
+    def to_remove(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None = None) -> Choice:
+        """The last case of a class goes only when nothing else is left."""
+        if not len(candidates):
+            return Choice(candidates, str)
+        ranked = self._remove(members, self._in_order(candidates)[::-1], fitted)
+        last = np.zeros(len(ranked.rows), dtype=bool)
+        if self._cases.classes is not None:
+            y = self._cases.y
+            codes, places = np.unique(y[ranked.rows[::-1]], return_index=True)
+            last[len(last) - 1 - places[~np.isin(codes, y[np.setdiff1d(members, candidates)])]] = True
+        return Choice(ranked.rows[np.argsort(last, kind="stable")][:count], ranked.reason)
+
+    def _add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None) -> Choice:
+        return Choice(candidates[:count], lambda row: "Drawn at random, with the classes in proportion.")
+
+    def _remove(self, members: Rows, candidates: Rows, fitted: Fitted | None) -> Choice:
+        """All the candidates, the most dispensable first."""
+        return Choice(candidates, lambda row: "Drawn at random, with the classes in proportion.")
+
+    def _in_order(self, rows: Rows) -> Rows:
+        return self._order[np.isin(self._order, rows, kind="table")]
+
+    def _nearest(self, rows: Rows, among: Rows) -> tuple[Rows, Floats]:
+        points = self._learner.encoded
+        places, distances = pairwise_distances_argmin_min(points[rows], points[among])
+        return among[places], distances.round(6)
+
+    def _name(self, code: AnyArray) -> str:
+        return f"“{label((self._cases.classes or ())[int(code)])}”"
+
+
+class _Margin(Chooser):
+    """Adds the cases that the model is least sure of, and removes those that it is surest of."""
+
+    def _add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None) -> Choice:
+        try:
+            ranked = self._by_margin(members, candidates, fitted)
+        except FitError:
+            return super()._add(members, candidates, count, None)
+        return Choice(ranked.rows[:count], ranked.reason)
+
+    def _remove(self, members: Rows, candidates: Rows, fitted: Fitted | None) -> Choice:
+        try:
+            ranked = self._by_margin(members, candidates[::-1], fitted, inside=True)
+        except FitError:
+            return super()._remove(members, candidates, None)
+        return Choice(ranked.rows[::-1], ranked.reason)
+
+    def _by_margin(self, members: Rows, rows: Rows, fitted: Fitted | None, *, inside: bool = False) -> Choice:
+        cases, fitted = self._cases, fitted or self._learner.fit(members)
+        if cases.classes is None:
+            errors = np.zeros(len(cases.y))
+            errors[rows] = np.abs(fitted.predict(rows) - cases.y[rows])
+            words = "The model is off by only {:,.4g} here." if inside else "The model is off by {:,.4g} here."
+            return Choice(rows[np.argsort(-errors[rows], kind="stable")], lambda row: words.format(errors[row]))
+        scores = self._class_scores(members, rows, fitted)
+        second, best = np.zeros((2, len(cases.y)), dtype=np.intp)
+        second[rows], best[rows] = np.argsort(scores, axis=1, kind="stable")[:, -2:].T
+        margins = np.diff(np.sort(scores, axis=1)[:, -2:], axis=1)[:, 0]
+
+        def reason(row: int) -> str:
+            if inside:
+                return f"The model has little doubt that it is {self._name(best[row])}."
+            if best[row] == cases.y[row]:
+                return f"The model only just prefers this to {self._name(second[row])}."
+            return f"The model narrowly takes it for {self._name(best[row])}."
+
+        return Choice(rows[np.argsort(margins, kind="stable")], reason)
+
+    def _class_scores(self, members: Rows, rows: Rows, fitted: Fitted) -> Floats:
+        if not isinstance(self._learner.model.estimator, NearestClassifier | KNeighborsClassifier):
+            return fitted.class_scores(rows)
+        # A few votes take too few values to rank by, so it is the distance to each class that counts.
+        scores, y = np.full((len(rows), len(self._cases.classes or ())), -np.inf), self._cases.y[members]
+        for code in np.unique(y):
+            scores[:, code] = -self._nearest(rows, members[y == code])[1]
+        return scores
+
+
+class _KCenter(Chooser):
+    """Adds the case farthest from the subset, and removes the one nearest to another."""
+
+    def _add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None) -> Choice:
+        nearest, gaps = self._nearest(candidates, members)
+        points, chosen = self._learner.encoded[candidates], {}
+        norms = np.einsum("ij,ij->i", points, points)
+        for _ in range(min(count, len(candidates))):
+            place = int(np.argmax(gaps))
+            chosen[int(candidates[place])] = int(nearest[place])
+            distances = np.sqrt((norms + norms[place] - 2 * points @ points[place]).clip(min=0)).round(6)
+            nearest[distances < gaps] = candidates[place]
+            gaps = np.minimum(gaps, distances)
+            gaps[place] = -1
+        return Choice(
+            np.array(list(chosen)), lambda row: f"The least like any case so far; the nearest is row {chosen[row]}."
+        )
+
+    def _remove(self, members: Rows, candidates: Rows, fitted: Fitted | None) -> Choice:
+        if len(members) < 2:
+            return super()._remove(members, candidates, None)
+        points, members = self._learner.encoded, np.sort(members)
+        gaps, places = NeighborIndex(points[members], 1).query(points[candidates], np.searchsorted(members, candidates))
+        twin = dict(zip(candidates.tolist(), members[places[:, 0]].tolist(), strict=True))
+        # Of two near twins one must stay, or else the step would remove what both stood for.
+        leaving, staying = dict[int, bool](), dict[int, bool]()
+        for row in candidates[np.argsort(gaps[:, 0], kind="stable")].tolist():
+            (staying if twin[row] in leaving else leaving)[row] = True
+        return Choice(
+            np.array([*leaving, *staying]), lambda row: f"It is much like row {twin[row]}, also in the subset."
+        )
+
+
+class _Border(Chooser):
+    """Adds the cases nearest to another class, and removes the farthest, with the classes taking turns."""
+
+    @cached_property
+    def _rivals(self) -> tuple[Rows, Floats]:
+        """For each pool row, its nearest case of another class, and its place from 0 to 1 in its class by that."""
+        y, pool = self._cases.y, self._order
+        rivals, places = np.zeros(len(y), dtype=np.intp), np.zeros(len(y))
+        for code in np.unique(y[pool]):
+            own = pool[y[pool] == code]
+            if len(own) < len(pool):
+                rivals[own], gaps = self._nearest(own, pool[y[pool] != code])
+                places[own[np.argsort(rounded(gaps), kind="stable")]] = np.arange(len(own)) / len(own)
+        return rivals, places
+
+    def _add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None) -> Choice:
+        rivals, places = self._rivals
+        return Choice(
+            candidates[np.argsort(places[candidates], kind="stable")][:count],
+            lambda row: f"It lies close to row {rivals[row]}, which is {self._name(self._cases.y[rivals[row]])}.",
+        )
+
+    def _remove(self, members: Rows, candidates: Rows, fitted: Fitted | None) -> Choice:
+        ranked = candidates[np.argsort(-self._rivals[1][candidates], kind="stable")]
+        return Choice(ranked, lambda row: "Of its class, it lies farthest from any other class.")
+
+
+def chooser(strategy: str, learner: Learner, order: Rows) -> Chooser:
+    if strategy == "border" and learner.cases.classes is None:
+        raise InputError("Border cases lie between classes, but the target is a quantity. Choose another strategy.")
+    return {"random": Chooser, "margin": _Margin, "k-center": _KCenter, "border": _Border}[strategy](learner, order)

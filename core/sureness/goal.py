@@ -1,0 +1,98 @@
+"""What a subset has to achieve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import AnyArray, Floats, Mask
+from ..data.cases import Cases
+from ..errors import InputError, check_range
+from ..models.metrics import Metric, plain_metric
+
+DEFAULT_THRESHOLD = 0.95
+DEFAULT_MARGIN = 0.02
+# 19 right of 20 must meet a threshold of 0.95 however either number was arrived at.
+_TOLERANCE = 1e-12
+
+
+def meets(scores: Floats, thresholds: Floats) -> Mask:
+    """Whether every criterion, along the last axis, is met. The NaN of a subset too small to train on is not."""
+    return np.asarray((scores >= thresholds - _TOLERANCE).all(axis=-1))
+
+
+@dataclass(frozen=True)
+class Criterion:
+    metric: Metric
+    value: float
+    relative: bool
+    """Whether `value` is a margin below the whole pool's score, and not a score."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Criteria that must all hold. The first gives the score that is reported."""
+
+    criteria: tuple[Criterion, ...]
+
+    @classmethod
+    def of(cls, cases: Cases, metric: Any = None, threshold: Any = None, within: Any = None) -> "Goal":
+        """From the arguments of `measure_sureness`: each is one value, or a list with one for each criterion."""
+        names = [metric] if not isinstance(metric, list | tuple) else metric
+        metrics = [plain_metric(cases) if name is None else Metric.for_cases(name, cases) for name in names or [None]]
+        limits = (
+            _for_each(name, given, len(metrics)) for name, given in (("threshold", threshold), ("within", within))
+        )
+        return cls(tuple(_criterion(cases, *parts) for parts in zip(metrics, *limits, strict=True)))
+
+    @property
+    def metric(self) -> Metric:
+        return self.criteria[0].metric
+
+    @property
+    def is_relative(self) -> bool:
+        return any(criterion.relative for criterion in self.criteria)
+
+    def scores(self, truth: AnyArray, predicted: AnyArray) -> Floats:
+        """A row of scores for each row of predictions; NaN where those are."""
+        scores, fitted = np.full((len(truth), len(self.criteria)), np.nan), ~np.isnan(predicted[:, 0])
+        if fitted.any():
+            for position, criterion in enumerate(self.criteria):
+                scores[fitted, position] = criterion.metric.each(truth[fitted], predicted[fitted])
+        return scores
+
+    def thresholds(self, full_scores: Floats) -> Floats:
+        """The scores to reach, given the whole pool's."""
+        values = np.array([criterion.value for criterion in self.criteria])
+        return np.where([criterion.relative for criterion in self.criteria], full_scores - values, values)
+
+    def out_of_reach(self, full_scores: Floats) -> str | None:
+        """Says so if even the whole pool misses the goal."""
+        missed = [
+            f"{criterion.metric.format(score)} {criterion.metric.title}, short of {criterion.metric.format(wanted)}"
+            for criterion, score, wanted in zip(self.criteria, full_scores, self.thresholds(full_scores), strict=True)
+            if score < wanted - _TOLERANCE
+        ]
+        return f"Even the whole pool gives only {' and '.join(missed)}." if missed else None
+
+
+def _for_each(name: str, given: Any, count: int) -> Sequence[Any]:
+    values = list(given) if isinstance(given, list | tuple) else [given]
+    if len(values) not in (1, count):
+        raise InputError(f"{name} has {len(values)} values for {count} metrics. Give one, or one for each metric.")
+    return values * (count // len(values))
+
+
+def _criterion(cases: Cases, metric: Metric, threshold: Any, within: Any) -> Criterion:
+    if threshold is not None and within is not None:
+        raise InputError("Give either threshold or within, not both.")
+    if within is not None:
+        check_range("within", within, 0, np.inf if metric.function else 1)
+        return Criterion(metric, float(within), True)
+    if threshold is not None:
+        check_range("threshold", threshold, *((-np.inf, np.inf) if metric.function else (0, 1)))
+        return Criterion(metric, float(threshold), False)
+    if cases.classes is None and not metric.function:
+        return Criterion(metric, DEFAULT_MARGIN, True)
+    return Criterion(metric, DEFAULT_THRESHOLD, False)

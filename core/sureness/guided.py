@@ -1,0 +1,68 @@
+"""Search for a small subset by choosing each step's cases, and prune one that was found."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..models.learner import FitError, Fitted
+from .choosers import chooser
+from .goal import Goal, meets
+from .plan import Plan
+from .search import Found, Trial, too_few_steps
+
+_PRUNING_FITS = 200
+
+
+def _attempt(trial: Trial, goal: Goal, rows: Rows) -> tuple[Fitted | None, Floats]:
+    """The model and its scores on the stop set; no model and NaN if the rows are too few."""
+    stop = trial.split.stop
+    try:
+        fitted = trial.learner.fit(np.sort(rows))
+        return fitted, goal.scores(trial.learner.cases.y[stop][None], fitted.predict(stop)[None])[0]
+    except FitError:
+        if len(rows) == len(trial.order):
+            raise
+        return None, np.full(len(goal.criteria), np.nan)
+
+
+def search_guided(trial: Trial, plan: Plan, goal: Goal, thresholds: Floats) -> Found:
+    choose, growing = chooser(plan.strategy, trial.learner, trial.order), plan.direction == "grow"
+    rows, fitted = trial.order[:0] if growing else trial.order, None
+    found: Found | None = None
+    curve, fits = [], 0
+    for size in plan.sizes(len(trial.order)):
+        if growing:
+            moved = choose.to_add(rows, np.setdiff1d(trial.order, rows), size - len(rows), fitted).rows
+            rows = np.concatenate([rows, moved])
+        else:
+            moved = choose.to_remove(rows, rows, len(rows) - size, fitted).rows if size < len(rows) else rows[:0]
+            rows = rows[~np.isin(rows, moved)]
+        fitted, scores = _attempt(trial, goal, rows)
+        met, fits = bool(meets(scores, thresholds)), fits + 1
+        if fitted:
+            curve.append((size, float(scores[0])))
+        if fitted and (met or growing or found is None):
+            tipping = moved if growing and met and fits > 1 else rows[:0]
+            found = Found(met, rows, scores.tolist(), [], tipping, 0)
+        elif found and found.converged and len(found.rows) == size + len(moved):
+            found.tipping = moved
+        if met if growing else not (met or plan.keep_going):
+            break
+    if found is None:
+        raise too_few_steps(None)
+    return replace(found, curve=curve, fits=fits)
+
+
+def prune(trial: Trial, found: Found, goal: Goal, thresholds: Floats) -> Found:
+    """Drop each case, the earliest first, if the goal is met without it. A large subset is tried in groups."""
+    if not found.converged:
+        return found
+    rows, scores, curve = found.rows, found.scores, list(found.curve)
+    groups = np.array_split(rows, min(len(rows), _PRUNING_FITS))
+    for group in groups:
+        rest = rows[~np.isin(rows, group)]
+        if meets(without := _attempt(trial, goal, rest)[1], thresholds):
+            rows, scores = rest, without.tolist()
+            curve.append((len(rows), scores[0]))
+    return replace(found, rows=rows, scores=scores, curve=curve, fits=found.fits + len(groups))

@@ -1,0 +1,92 @@
+"""Predict from ever longer prefixes of training orders: by refitting, or by updating where that is exact."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+from ..arrays import Floats, Mask, Rows
+from ..models.catalog import Model
+from ..models.learner import FitError, Learner
+from ..models.nearest import NearestClassifier, NearestRegressor
+
+_OWN_KNN = (NearestClassifier, NearestRegressor)
+# The settings that the updates reproduce, besides those that cannot change a prediction.
+_UPDATABLE = {
+    KNeighborsClassifier: {"n_neighbors", "algorithm", "leaf_size", "n_jobs"},
+    KNeighborsRegressor: {"n_neighbors", "algorithm", "leaf_size", "n_jobs"},
+    NearestClassifier: {"n_neighbors"},
+    NearestRegressor: {"n_neighbors"},
+    LinearDiscriminantAnalysis: {"store_covariance"},
+}
+
+
+class Updater(Protocol):
+    def advance(self, runs: Rows, starts: Rows, stops: Rows) -> tuple[Floats, Mask]:
+        """Take in a stretch of each run's order. Returns the predictions, and the runs where they are in doubt."""
+
+
+def can_update(model: Model) -> bool:
+    kind, estimator = type(model.estimator), model.estimator
+    if kind not in _UPDATABLE:
+        return False
+    defaults = kind().get_params()
+    changed = {name for name, value in estimator.get_params().items() if not np.array_equal(value, defaults[name])}
+    k = getattr(estimator, "n_neighbors", 1)
+    return changed <= _UPDATABLE[kind] and isinstance(k, int) and k >= 1
+
+
+class Path:
+    """Several runs at once, each with its learner, its order of training rows and its test rows."""
+
+    def __init__(self, learners: Sequence[Learner], orders: Rows, tests: Rows, *, update: bool) -> None:
+        self._learners, self._orders, self._tests = learners, orders, tests
+        self._updater = _updater(learners, orders, tests) if update else None
+        self._reached = np.zeros(len(orders), dtype=np.intp)
+        self.error: FitError | None = None
+        """Why the last subset that could not be trained on could not."""
+
+    def predict(self, runs: Rows, sizes: Rows) -> Floats:
+        """A row for each of the runs; NaN if its prefix cannot be trained on. When updating, sizes must not fall."""
+        if self._updater is None:
+            predicted, doubtful = np.empty((len(runs), self._tests.shape[1])), np.ones(len(runs), dtype=bool)
+        else:
+            predicted, doubtful = self._updater.advance(runs, self._reached[runs], sizes)
+            self._reached[runs] = sizes
+            # If the whole pool cannot be trained on, the user is owed the model's own words.
+            doubtful |= np.isnan(predicted[:, 0]) & (sizes == self._orders.shape[1])
+        for place in np.flatnonzero(doubtful):
+            run = runs[place]
+            try:
+                train = np.sort(self._orders[run, : sizes[place]])
+                predicted[place] = self._learners[run].fit(train).predict(self._tests[run])
+            except FitError as error:
+                if sizes[place] == self._orders.shape[1]:
+                    raise
+                predicted[place], self.error = np.nan, error
+        return predicted
+
+
+def _updater(learners: Sequence[Learner], orders: Rows, tests: Rows) -> Updater:
+    places = {learner: place for place, learner in enumerate(dict.fromkeys(learners))}
+    tables = [learner.encoded for learner in places]
+    if len(tables) == 1:
+        points = tables[0][None]
+    else:
+        # A pool that lacks a category has fewer columns. Columns of zeros change neither model.
+        points = np.zeros((len(tables), len(tables[0]), max(table.shape[1] for table in tables)))
+        for place, table in enumerate(tables):
+            points[place, :, : table.shape[1]] = table
+    which = np.array([places[learner] for learner in learners])
+    cases, estimator = learners[0].cases, learners[0].model.estimator
+    # Imported here, because loading the compiler takes most of a second.
+    if isinstance(estimator, LinearDiscriminantAnalysis):
+        from .running_lda import RunningLDA
+
+        return RunningLDA(points, which, cases, orders, tests)
+    from .running_knn import RunningKNN
+
+    own_rule = isinstance(estimator, _OWN_KNN)
+    return RunningKNN(points, which, cases, orders, tests, estimator.n_neighbors, breaks_ties=own_rule)

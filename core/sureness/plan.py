@@ -1,0 +1,87 @@
+"""The settings of a measurement, checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, check_choice, check_range
+
+STRATEGIES = ("random", "margin", "k-center", "border")
+_MAX_RUNS = 1_000_000
+
+
+def default_step(pool_size: int) -> int:
+    """About 1% of the pool, as the paper advises."""
+    return max(round(pool_size / 100), 1)
+
+
+def parse_step(text: str) -> float:
+    """A count of cases such as `5`, or a share of the pool such as `2%` or `0.02`."""
+    typed = text.strip().replace(",", ".") if "%" in text or text.strip().startswith("0,") else text.strip()
+    try:
+        step = float(typed.removesuffix("%"))
+    except ValueError:
+        step = 0
+    if typed.endswith("%") and 0 < step < 100:
+        return step / 100
+    if "%" in typed or not (0 < step < 1 or (step >= 1 and step.is_integer())):
+        raise InputError(f"The step must be a number of cases such as 5, or a share such as 2%, not {text!r}.")
+    return step if step < 1 else int(step)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`measure_sureness` explains each setting."""
+
+    preset: str = "default"
+    direction: str = "grow"
+    strategy: str = "random"
+    metric: Any = None
+    threshold: Any = None
+    within: Any = None
+    step: float | None = None
+    max_steps: int | None = None
+    splits: int = 100
+    repeats: int = 1
+    ratios: Sequence[float] | None = None
+    keep_going: bool = False
+    prune: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("preset", self.preset, ("default", "paper"))
+        check_choice("direction", self.direction, ("grow", "shrink"))
+        check_choice("strategy", self.strategy, STRATEGIES)
+        if self.step is not None and not (isinstance(self.step, float) and 0 < self.step < 1):
+            check_range("The step, unless it is a share below 1,", self.step, 1, np.inf, whole=True)
+        if self.max_steps is not None:
+            check_range("max_steps", self.max_steps, 1, np.inf, whole=True)
+        check_range("splits", self.splits, 1, _MAX_RUNS, whole=True)
+        check_range("repeats", self.repeats, 1, _MAX_RUNS, whole=True)
+        if self.ratios is not None and np.ndim(self.ratios) != 1:
+            raise InputError(f"ratios must be a list such as [0.6, 0.8], not {self.ratios!r}.")
+        for ratio in self.ratios or ():
+            check_range("Each of the ratios", ratio, 0.05, 0.95)
+        if self.runs > _MAX_RUNS:
+            raise InputError(f"That makes {self.runs:,} runs; the limit is {_MAX_RUNS:,}. Ask for fewer splits.")
+
+    @property
+    def runs(self) -> int:
+        return self.splits * self.repeats * len(self.ratios or [None])
+
+    @property
+    def is_guided(self) -> bool:
+        return self.strategy != "random" or self.prune
+
+    def step_for(self, pool_size: int) -> int:
+        if self.step is None:
+            return default_step(pool_size)
+        return max(round(self.step * pool_size), 1) if self.step < 1 else int(self.step)
+
+    def sizes(self, pool_size: int) -> list[int]:
+        """The sizes that a search tries, in turn, unless it stops before."""
+        step = self.step_for(pool_size)
+        if self.direction == "grow":
+            return [*range(step, pool_size, step), pool_size][: self.max_steps]
+        return list(range(pool_size, 0, -step))[: self.max_steps and self.max_steps + 1]

@@ -1,0 +1,116 @@
+"""The runs of one measurement: how each splits the table, and what is found out about its subset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..data.cases import Cases
+from ..data.splits import Split, cut, stratified_order
+from ..models.catalog import Model
+from ..models.learner import Learner
+from .goal import Goal
+from .guided import prune, search_guided
+from .plan import Plan
+from .result import Run
+from .search import Trial, score_prefixes, search_prefixes
+
+_NO_ROWS = np.array([], dtype=np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Everything that a worker needs. Each run draws from its own seed, so runs can be grouped in any way."""
+
+    model: Model
+    cases: Cases
+    own_rows: int
+    """Rows from here on belong to the given test set."""
+    goal: Goal
+    plan: Plan
+    seed: int
+    update: bool
+    """Whether the model is updated case by case, and not fitted anew."""
+
+    @cached_property
+    def _labelled(self) -> tuple[Rows, Rows]:
+        labelled = self.cases.labelled
+        return labelled[labelled < self.own_rows], labelled[labelled >= self.own_rows]
+
+    @cached_property
+    def _scaled_on_all(self) -> Learner:
+        return Learner(self.model, self.cases, self.cases.labelled)
+
+    def _split(self, number: int, rng: np.random.Generator) -> Split:
+        (own, given), plan = self._labelled, self.plan
+        ratio = plan.ratios[number // plan.splits] if plan.ratios else None
+        if plan.preset == "paper" and len(given):
+            return Split(own, given, _NO_ROWS)
+        if plan.preset == "paper":
+            pool, stop = cut(rng.permutation(own), (ratio or 0.7, 1 - (ratio or 0.7)))
+            return Split(pool, stop, _NO_ROWS)
+        order = stratified_order(self.cases, own, rng)
+        if len(given):
+            pool, stop = cut(order, (ratio or 0.75, 1 - (ratio or 0.75)))
+            return Split(pool, stop, given)
+        rest = (1 - (ratio or 0.6)) / 2
+        return Split(*cut(order, (ratio or 0.6, rest, rest)))
+
+    def trials(self, runs: range) -> list[Trial]:
+        paper, trials = self.plan.preset == "paper", list[Trial]()
+        for run in runs:
+            number, repeat = divmod(run, self.plan.repeats)
+            if repeat == 0 or not trials:
+                rng = np.random.default_rng([self.seed, number])
+                split = self._split(number, rng)
+                learner = self._scaled_on_all if paper else Learner(self.model, self.cases, split.pool)
+            if repeat:
+                rng = np.random.default_rng([self.seed, number, repeat])
+            at_random = paper and self.plan.strategy == "random"
+            order = rng.permutation(split.pool) if at_random else stratified_order(self.cases, split.pool, rng)
+            trials.append(Trial(number, split, learner, order))
+        return trials
+
+    def full_scores(self, trials: Sequence[Trial], part: str) -> Floats:
+        """The whole pool's scores on the "stop" or the "held_out" rows, worked out once for each split."""
+        firsts = list({trial.split_number: trial for trial in trials}.values())
+        tests = np.array([getattr(trial.split, part) for trial in firsts])
+        scores = score_prefixes(firsts, [trial.split.pool for trial in firsts], tests, self.goal, update=self.update)
+        return scores[[trial.split_number - firsts[0].split_number for trial in trials]]
+
+    def __call__(self, runs: range) -> list[Run]:
+        """Runs of one split ratio."""
+        plan, goal, trials = self.plan, self.goal, self.trials(runs)
+        unknown = np.full((len(trials), len(goal.criteria)), np.nan)
+        thresholds = goal.thresholds(self.full_scores(trials, "stop") if goal.is_relative else unknown)
+        if plan.strategy == "random":
+            found = search_prefixes(trials, plan, goal, thresholds, update=self.update)
+        else:
+            found = [search_guided(trial, plan, goal, wanted) for trial, wanted in zip(trials, thresholds, strict=True)]
+        if plan.prune:
+            found = [
+                prune(trial, one, goal, wanted) for trial, one, wanted in zip(trials, found, thresholds, strict=True)
+            ]
+
+        held_out = full_held_out = [None] * len(trials)
+        if len(trials[0].split.held_out):
+            tests = np.array([trial.split.held_out for trial in trials])
+            subsets = [one.rows for one in found]
+            held_out = score_prefixes(trials, subsets, tests, goal, update=self.update)[:, 0].tolist()
+            full_held_out = self.full_scores(trials, "held_out")[:, 0].tolist()
+        return [
+            Run(
+                one.converged, len(one.rows), trial.split_number, len(trial.order), one.scores, wanted, score,
+                full_score, one.fits, one.curve, one.rows, one.tipping, self._numbered(trial.split.stop),
+                self._numbered(trial.split.held_out),
+            )
+            for trial, one, wanted, score, full_score in zip(
+                trials, found, thresholds.tolist(), held_out, full_held_out, strict=True
+            )
+        ]  # fmt: skip
+
+    def _numbered(self, rows: Rows) -> Rows:
+        """Rows by their position in the table that they came from."""
+        return rows - self.own_rows if len(rows) and rows[0] >= self.own_rows else rows

@@ -1,0 +1,41 @@
+"""Further tables with an analysis's columns: a test set, or cases to score."""
+
+import secrets
+
+import pandas as pd
+
+from ..data.table import read_like
+from .analysis import Analysis
+from .store import Store
+
+SideTable = dict[str, str]
+"""The `name` that the user knows, and the `key` under which the cells are kept."""
+
+
+def side_table(store: Store, analysis: Analysis, role: str) -> SideTable | None:
+    found: SideTable | None = store.state(analysis.id, f"{role} table")
+    return found
+
+
+def add_side_table(store: Store, analysis: Analysis, role: str, name: str, cells: pd.DataFrame) -> SideTable:
+    """Refused unless it has the analysis's features and, as a test set, its target."""
+    read_like(analysis.table, cells, name, with_target=role == "test")
+    table = {"name": name, "key": secrets.token_hex(8)}
+    cells.to_parquet(store.files(analysis.id) / f"side-{table['key']}.parquet", index=False)
+    drop_side_table(store, analysis, role)
+    store.set_state(analysis.id, f"{role} table", table)
+    return table
+
+
+def drop_side_table(store: Store, analysis: Analysis, role: str) -> None:
+    if table := side_table(store, analysis, role):
+        store.set_state(analysis.id, f"{role} table", None)
+        (store.files(analysis.id) / f"side-{table['key']}.parquet").unlink(missing_ok=True)
+
+
+def side_cells(store: Store, analysis: Analysis, table: SideTable) -> pd.DataFrame:
+    return pd.read_parquet(store.files(analysis.id) / f"side-{table['key']}.parquet")
+
+
+def read_side_table(store: Store, analysis: Analysis, table: SideTable, *, with_target: bool = False) -> pd.DataFrame:
+    return read_like(analysis.table, side_cells(store, analysis, table), table["name"], with_target=with_target)

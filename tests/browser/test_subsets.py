@@ -1,0 +1,76 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from surelens.core.data.samples import SAMPLES
+
+
+def exported_subset(app):
+    with app.page.expect_download() as started:
+        app.page.get_by_role("link", name="Export subset").click()
+    return pd.read_csv(started.value.path())
+
+
+def test_brush_add_remove_undo_reload_and_export(open_app, iris):
+    app = open_app(SAMPLES["iris"].path, "/subsets", model="tree")
+    page, size, petals = app.page, app.page.get_by_test_id("subset-size"), "petal length (cm)"
+    expect(size).to_have_text("6")
+    app.press("Empty")
+    expect(page.locator("#subset-words")).to_contain_text("needs cases of two classes")
+    app.brush(petals, -0.02, 1.02)
+    app.press("Add selected")
+    expect(size).to_have_text("90")
+    app.press("Clear")
+    app.brush(petals, 0.75, 1.02)
+    app.press("Remove selected")
+    expect(size).to_have_text("60")
+    expect(page.locator("#subset-errors")).to_contain_text("10 cases turned wrong")
+    app.press("Undo move")
+    expect(size).to_have_text("90")
+    app.press("Redo move")
+    expect(size).to_have_text("60")
+
+    page.reload()
+    expect(size).to_have_text("60")
+    subset = exported_subset(app)
+    assert len(subset) == 60
+    assert subset[petals].min() > 2.5
+    assert len(subset.merge(pd.read_csv(SAMPLES["iris"].path).drop_duplicates())) == 60
+    expect(page.locator("#subset-history .point")).to_have_count(3)
+    app.drag(page.locator("#subset-history .point").first, (0.5, 0.5))
+    expect(size).to_have_text("6")
+
+
+def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
+    app = open_app(cancer.frame, "/subsets", model="logistic")
+    page, size, words = app.page, app.page.get_by_test_id("subset-size"), app.page.locator("#subset-words")
+    for verdict, said in (("Accept", "Added"), ("Reject", "Banned")):
+        row = page.locator(".proposal .link").first.inner_text().lower()
+        page.get_by_role("button", name=verdict).first.click()
+        expect(words).to_contain_text(f"{said} {row}.")
+    app.press("Play")
+    expect(words).to_contain_text("The goal is met")
+    expect(page.locator("#subset-cost")).to_contain_text("hidden")
+    app.press("Check on held-out cases")
+    expect(page.locator("#subset-cost")).to_contain_text("Truth covered")
+    expect(page.locator("#subset-checks")).to_have_text("Used once.")
+
+    areas = page.locator("#divide-areas .lead-in")
+    before = areas.inner_text()
+    app.drag(page.locator("#divide-cuts [role=slider]").last, (0.5, 0.5), (-4, 0.5))
+    expect(areas).not_to_have_text(before)
+    app.press("Keep overlap and border cases")
+    expect(words).to_contain_text("Kept the overlap")
+    assert int(areas.inner_text().split()[7]) - int(size.inner_text()) in (0, 1)  # the banned case stays out
+
+    page.get_by_label("Splits").fill("4")
+    expect(page.locator("#sureness-run option:not([hidden])")).to_have_count(4)
+    app.press("Start from it by hand")
+    expect(words).to_contain_text("Started from the subset of run")
+    page.get_by_label("Goal 1", exact=True).fill("100")
+    app.press("Aim within 2 points of it")
+    expect(page.get_by_label("Kind of goal 1")).to_have_value("within")
+
+    page.locator("#runs input[type=file]").set_input_files(write(cancer.frame.iloc[:, 2:].to_csv(), "lacking.csv"))
+    expect(page.locator("#runs .problem")).to_contain_text("lacking.csv lacks")
+    page.locator("#runs input[type=file]").set_input_files(write(cancer.frame[:50].to_csv(index=False), "test.csv"))
+    app.expect_answer(r"^On average \d+ of 512 cases")
