@@ -8,6 +8,8 @@ from dash import dcc
 
 from ..palette import MODELS
 
+Figure = dict[str, Any]
+
 _AXIS = {
     "gridcolor": "#e9ecf1",
     "linecolor": "#c9cfda",
@@ -37,16 +39,19 @@ _CONFIG: Any = {
 }
 
 
-def figure(traces: list[Any], **layout: Any) -> go.Figure:
-    return go.Figure(traces, {"template": _TEMPLATE, **layout})
+def figure(traces: list[Any], **layout: Any) -> Figure:
+    # The template joins afterwards: checking it anew would take longer than all the rest.
+    made: Figure = go.Figure(traces, {"template": {}, **layout}).to_dict()
+    made["layout"]["template"] = _TEMPLATE
+    return made
 
 
-def blank(message: str = "") -> go.Figure:
+def blank(message: str = "") -> Figure:
     note = {"text": plain(message), "showarrow": False, "xref": "paper", "yref": "paper"}
     return figure([], xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])
 
 
-def graph(name: str, height: int, drawn: go.Figure | None = None) -> dcc.Graph:
+def graph(name: str, height: int, drawn: Figure | None = None) -> dcc.Graph:
     return dcc.Graph(
         id=name, figure=blank() if drawn is None else drawn, config=_CONFIG, responsive=True, style={"height": height}
     )

@@ -7,14 +7,14 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Floats, Rows
 from ..palette import NEUTRAL, class_colour, translucent
-from .base import figure, plain
+from .base import Figure, figure, plain
 
 _BINS = 70
 
 
 def division_figure(
     values: Floats, y: Rows, names: Sequence[str], title: str, *, edges: Sequence[float], pure: Sequence[bool]
-) -> go.Figure:
+) -> Figure:
     """`edges` are the two ends with the cuts between them. The plot fills the width, to line up with a slider."""
     bins = np.linspace(edges[0], edges[-1], _BINS + 1)
     bars = [

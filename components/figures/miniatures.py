@@ -10,7 +10,7 @@ from ...core.arrays import Floats, Rows
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import Axis
 from ..palette import ACCENT, class_colour, translucent
-from .base import figure, plain
+from .base import Figure, figure, plain
 
 _LINES = 150
 _GAP = 0.03
@@ -18,7 +18,7 @@ _GAP = 0.03
 
 def miniatures_figure(
     analysis: Analysis, axes: Sequence[Axis], panels: Sequence[tuple[str, Rows, int]], *, named_axes: bool
-) -> go.Figure:
+) -> Figure:
     """A panel is a title, its rows, and how many of the first of those are drawn faint."""
     axes = [*axes, *axes] if len(axes) == 1 else axes
     places, traces = np.column_stack([_places(axis) for axis in axes]), []

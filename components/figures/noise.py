@@ -5,12 +5,12 @@ import plotly.graph_objects as go
 
 from ...core.noise.result import NoiseResult
 from ..palette import MODELS, NEUTRAL, translucent
-from .base import figure, level_line, plain
+from .base import Figure, figure, level_line, plain
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 
 
-def curves_figure(result: NoiseResult, *, training: bool = False) -> go.Figure:
+def curves_figure(result: NoiseResult, *, training: bool = False) -> Figure:
     """Scores from clean data on the left to pure noise on the right."""
     bands, lines = [], []
     for position, curve in enumerate(result.curves):
@@ -49,7 +49,7 @@ def curves_figure(result: NoiseResult, *, training: bool = False) -> go.Figure:
     )
 
 
-def areas_figure(result: NoiseResult) -> go.Figure:
+def areas_figure(result: NoiseResult) -> Figure:
     """Each model's area with two standard errors, above the area of having no skill."""
     names = [*(plain(curve.title) for curve in result.curves), "No skill"]
     areas = [*(curve.auc for curve in result.curves), result.baseline_auc]

@@ -10,7 +10,7 @@ from ...core.data.cases import Cases
 from ...core.data.schema import label
 from ...core.reliability.maps import RUMap
 from ..palette import NEUTRAL, translucent
-from .base import figure, plain
+from .base import Figure, figure, plain
 
 _RISK = "#a13f9c"
 _SCALE = [[0, translucent(_RISK, 0.0)], [1, translucent(_RISK, 0.66)]]
@@ -28,7 +28,7 @@ def map_figure(
     *,
     selected: Mask | None = None,
     marked: tuple[float, float] | None = None,
-) -> go.Figure:
+) -> Figure:
     """`score` is "weak_ru" or "strong_ru". Each dot carries its row as `customdata`."""
     smooth = all(cases.schema.is_numeric[feature] for feature in ru.features)
     traces = [

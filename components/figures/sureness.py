@@ -11,7 +11,7 @@ from ...core.sureness.result import SurenessResult
 from ...core.workspace.subsets import Move
 from ..palette import ACCENT, NEUTRAL, translucent
 from ..wording import capital
-from .base import blank, figure, level_line, plain
+from .base import Figure, blank, figure, level_line, plain
 
 _RUNS_DRAWN = 100
 _FEATURES_DRAWN = 8
@@ -26,7 +26,7 @@ def _score_axis(metric: str, title: str, scores: Sequence[float]) -> dict[str, A
     return {"title": plain(title, 30), "hoverformat": ".3f", **floor}
 
 
-def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Metric, goal: float | None) -> go.Figure:
+def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Metric, goal: float | None) -> Figure:
     """Each move with its score. A point carries its move as `customdata`."""
     if not moves:
         return blank("No subset has been trained yet.")
@@ -54,7 +54,7 @@ def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Me
     return figure([trace], xaxis=_SIZE_AXIS, yaxis=_score_axis(metric.name, metric.title, scores), shapes=shapes)
 
 
-def runs_figure(result: SurenessResult) -> go.Figure:
+def runs_figure(result: SurenessResult) -> Figure:
     """Every run as a thin line, with a dot where it met its goal."""
     runs = result.runs[:_RUNS_DRAWN]
     points = [point for run in runs for point in (*run.curve, (None, None))]
@@ -83,7 +83,7 @@ def runs_figure(result: SurenessResult) -> go.Figure:
     )
 
 
-def sizes_figure(result: SurenessResult) -> go.Figure:
+def sizes_figure(result: SurenessResult) -> Figure:
     sizes = [run.size for run in result.runs if run.converged]
     if not sizes:
         return blank("No run met the goal.")
@@ -97,7 +97,7 @@ def sizes_figure(result: SurenessResult) -> go.Figure:
     return figure([bars], xaxis={**_SIZE_AXIS, "title": "Cases needed"}, yaxis={"title": "Runs"}, bargap=0.08)
 
 
-def running_mean_figure(result: SurenessResult) -> go.Figure:
+def running_mean_figure(result: SurenessResult) -> Figure:
     """The sureness as it stood after each split, with two standard errors."""
     values = np.array(result._by_split)
     if len(values) < 2:
@@ -114,9 +114,7 @@ def running_mean_figure(result: SurenessResult) -> go.Figure:
     return figure([band, line], xaxis={"title": "Splits that met the goal"}, yaxis=axis, showlegend=False)
 
 
-def importances_figure(
-    names: Sequence[str], subset: Sequence[float], pool: Sequence[float], metric: Metric
-) -> go.Figure:
+def importances_figure(names: Sequence[str], subset: Sequence[float], pool: Sequence[float], metric: Metric) -> Figure:
     top = np.argsort(-np.maximum(subset, pool), kind="stable")[:_FEATURES_DRAWN]
     bars = [
         go.Bar(x=np.array(losses)[top], orientation="h", name=name, marker_color=colour, hovertemplate="%{x}")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.schema import label
@@ -14,6 +14,13 @@ from ..errors import InputError
 from ..models.learner import FitError, Fitted, Learner
 from ..models.nearest import NearestClassifier
 from ..models.neighbors import NeighborIndex, rounded
+
+_SHORTLIST = 5
+
+
+def _distances(points: Floats, squared_norms: Floats, place: int) -> Floats:
+    squares = squared_norms + squared_norms[place] - 2 * (points @ points[place])
+    return np.asarray(np.sqrt(squares.clip(min=0)).round(6))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +93,14 @@ class _Margin(Chooser):
             ranked = self._by_margin(members, candidates, fitted)
         except FitError:
             return super()._add(members, candidates, count, None)
-        return Choice(ranked.rows[:count], ranked.reason)
+        # Doubt comes in clusters. A case waits if one already chosen for this step is nearer than the subset is.
+        top = ranked.rows[: _SHORTLIST * count]
+        points, gaps = self._learner.encoded[top], self._nearest(top, members)[1]
+        norms, waiting = np.einsum("ij,ij->i", points, points), np.zeros(len(top), dtype=bool)
+        for place in range(len(top)):
+            if not waiting[place] and np.count_nonzero(~waiting[:place]) < count:
+                waiting[place + 1 :] |= (_distances(points, norms, place) <= gaps)[place + 1 :]
+        return Choice(top[np.argsort(waiting, kind="stable")][:count], ranked.reason)
 
     def _remove(self, members: Rows, candidates: Rows, fitted: Fitted | None) -> Choice:
         try:
@@ -117,12 +131,15 @@ class _Margin(Chooser):
         return Choice(rows[np.argsort(margins, kind="stable")], reason)
 
     def _class_scores(self, members: Rows, rows: Rows, fitted: Fitted) -> Floats:
-        if not isinstance(self._learner.model.estimator, NearestClassifier | KNeighborsClassifier):
+        estimator, points = self._learner.model.estimator, self._learner.encoded
+        if not isinstance(estimator, NearestClassifier | KNeighborsClassifier):
             return fitted.class_scores(rows)
-        # A few votes take too few values to rank by, so it is the distance to each class that counts.
+        # A few votes take too few values to rank by. What counts is how near a class is to having a majority.
         scores, y = np.full((len(rows), len(self._cases.classes or ())), -np.inf), self._cases.y[members]
         for code in np.unique(y):
-            scores[:, code] = -self._nearest(rows, members[y == code])[1]
+            own = points[members[y == code]]
+            majority = NearestNeighbors(n_neighbors=min(estimator.n_neighbors // 2 + 1, len(own)), algorithm="brute")
+            scores[:, code] = -majority.fit(own).kneighbors(points[rows])[0][:, -1].round(6)
         return scores
 
 
@@ -136,7 +153,7 @@ class _KCenter(Chooser):
         for _ in range(min(count, len(candidates))):
             place = int(np.argmax(gaps))
             chosen[int(candidates[place])] = int(nearest[place])
-            distances = np.sqrt((norms + norms[place] - 2 * points @ points[place]).clip(min=0)).round(6)
+            distances = _distances(points, norms, place)
             nearest[distances < gaps] = candidates[place]
             gaps = np.minimum(gaps, distances)
             gaps[place] = -1

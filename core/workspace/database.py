@@ -1,6 +1,7 @@
 """The SQLite file of a workspace."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -52,10 +53,10 @@ CREATE TABLE IF NOT EXISTS jobs (
 
 
 class Database:
-    """Opens a connection for each transaction, so that threads and processes can share the file."""
+    """Each thread has a connection of its own, so that threads and processes can share the file."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "surelens.sqlite"
+        self._path, self._own = folder / "surelens.sqlite", threading.local()
         try:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with closing(sqlite3.connect(self._path, timeout=30)) as connection:
@@ -76,9 +77,11 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         """Commits on leaving. With `write`, what is read inside cannot change before it is acted on."""
-        with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
-            connection.row_factory = sqlite3.Row
-            connection.execute("PRAGMA foreign_keys = ON")
+        if not hasattr(self._own, "connection"):
+            self._own.connection = sqlite3.connect(self._path, timeout=30)
+            self._own.connection.row_factory = sqlite3.Row
+            self._own.connection.execute("PRAGMA foreign_keys = ON")
+        with self._own.connection as connection:
             if write:
                 connection.execute("BEGIN IMMEDIATE")
             yield connection

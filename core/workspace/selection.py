@@ -29,6 +29,10 @@ def pack_rows(mask: Mask) -> str:
     return base64.b64encode(np.packbits(mask).tobytes()).decode()
 
 
+def unpack_rows(packed: str, size: int) -> Mask:
+    return np.unpackbits(np.frombuffer(base64.b64decode(packed), dtype=np.uint8), count=size).astype(bool)
+
+
 def rows_selection(analysis: Analysis, rows: Rows, words: str) -> Steps:
     return [{"op": "add", "rows": pack_rows(np.isin(np.arange(len(analysis.cells)), rows)), "words": words}]
 
@@ -40,7 +44,7 @@ def selected_rows(steps: Steps, size: int, values_of: Callable[[str], AnyArray])
             mask = ~mask
             continue
         if "rows" in step:
-            term = np.unpackbits(np.frombuffer(base64.b64decode(step["rows"]), dtype=np.uint8), count=size) == 1
+            term = unpack_rows(step["rows"], size)
         else:
             term = np.ones(size, dtype=bool)
             for key, brush in step["brushes"].items():

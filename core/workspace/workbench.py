@@ -12,6 +12,7 @@ from ..sureness.goal import DEFAULT_MARGIN, Goal, meets
 from ..sureness.plan import Plan
 from .analysis import Analysis
 from .jobs import Job
+from .selection import unpack_rows
 from .subsets import Move
 from .tasks.base import fit_is_quick
 from .workspace import Workspace
@@ -129,12 +130,10 @@ class Workbench:
 
     def flips(self) -> tuple[Rows, Rows] | None:
         """The stop-set rows that the last move put right, and those that it put wrong."""
-        cases, stop, jobs = self.analysis.cases, self.analysis.split.stop, self._workspace.jobs
-        fits = [jobs.peek(self.analysis, "subset", self._about(move)) for move in self.history.done[-2:]]
-        done = [fit for fit in fits if fit and fit.done]
-        if len(done) < 2 or cases.classes is None:
+        cases, stop, fits = self.analysis.cases, self.analysis.split.stop, self.results(self.history.done[-2:])
+        if len(fits) < 2 or None in fits or cases.classes is None:
             return None
-        before, after = (jobs.columns(fit)["predicted"].to_numpy() == cases.y[stop] for fit in done)
+        before, after = (unpack_rows(fit["right"], len(stop)) for fit in fits)
         return stop[after & ~before], stop[before & ~after]
 
     @cached_property

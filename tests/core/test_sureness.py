@@ -207,7 +207,7 @@ def test_the_summary_follows_from_the_runs(iris):
 def test_choosing_by_margin_needs_far_fewer_digits_and_says_that_it_is_a_search():
     digits = read_table(SAMPLES["digits"].path)
     random, margin = (
-        measure_sureness("knn", digits.X, digits.y, strategy=strategy, splits=4, random_state=0)
+        measure_sureness("svm", digits.X, digits.y, strategy=strategy, splits=4, random_state=0)
         for strategy in ("random", "margin")
     )
     assert margin.mean_size < random.mean_size / 1.5

@@ -131,7 +131,7 @@ def test_a_goal_out_of_reach_becomes_a_margin_unless_it_was_typed(workspace, ana
 def test_the_held_out_score_is_hidden_until_a_check_and_checks_are_counted(workspace, bench, analysis):
     held_out = analysis.split.held_out
     assert bench().cost is None
-    assert set(workspace.jobs.summary(bench().fit)) == {"stop_score", "confusion"}
+    assert set(workspace.jobs.summary(bench().fit)) == {"stop_score", "confusion", "right"}
     bench().check()
     bench().check()
     score = np.mean(plain_predictions(analysis, bench().subset.rows(), held_out) == analysis.cases.y[held_out])

@@ -15,6 +15,7 @@ from ...sureness.result import SurenessResult
 from ..analysis import Analysis
 from ..cost import shrinking_cost
 from ..reliability import RUSettings
+from ..selection import pack_rows
 from ..side_tables import read_side_table
 from ..subsets import Standing, Subset, members_of
 from .base import Outcome, Params, Task, Work, cells, fit_is_quick, learner_for, stop_summary, workers
@@ -25,7 +26,8 @@ _REASONS = 10
 def _subset(work: Work) -> Outcome:
     rows = Subset(work.store.database, work.analysis).rows(work.params["move"])
     predicted = work.learner.fit(rows).predict(work.analysis.split.stop)
-    return Outcome(stop_summary(work.analysis, predicted), pd.DataFrame({"predicted": predicted}))
+    right = predicted == work.analysis.cases.y[work.analysis.split.stop]
+    return Outcome(stop_summary(work.analysis, predicted) | {"right": pack_rows(right)})
 
 
 @lru_cache(maxsize=2)
