@@ -142,7 +142,11 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
             metavar="X",
             help="share of wrong cases a rule may hold",
         )
-        add("--min-size", type=int, default=1, metavar="N", help="drop rules with fewer cases")
+        add("--min-size", type=int, default=1, metavar="N", help="cases that a rule must have to itself")
+        add("--readable", action="store_true", help="choose those two so that the rules are few enough to read")
+        add("--minimize", action="store_true", help="search for fewer rules that cover the same cases")
+        add("--time-limit", type=float, default=10, metavar="SECONDS", help="for that search (default: 10)")
+        add("--format", choices=["text", "sql", "pandas"], default="text", help="without --json (default: text)")
         add(
             "--bands",
             type=int,
@@ -357,15 +361,28 @@ def _sureness(args: _Args) -> None:
 
 
 def _rules(args: _Args) -> None:
-    from .core.hyperblocks.report import find_rules
+    from dataclasses import replace
 
-    table, cases = _table_and_cases(args)
-    options = {name: getattr(args, name) for name in ("max_impurity", "min_size", "bands")}
+    from .components.wording import rules_answer
+    from .core.hyperblocks import export
+    from .core.hyperblocks.report import Assessment, readable_settings
+    from .core.hyperblocks.ruleset import Settings, cut_into_bands, learn_blocks
+
+    settings = Settings(args.max_impurity, args.min_size, minimize=args.minimize, time_limit=args.time_limit)
+    table, given = _table_and_cases(args)
+    cases, rows = cut_into_bands(given, given.labelled, args.bands), given.labelled
+    notes = ["Rules predict classes, so the target was cut into bands of about equal size."] * (given.classes is None)
+    if args.readable:
+        chosen = readable_settings(cases, rows)
+        settings = replace(settings, max_impurity=chosen.max_impurity, min_size=chosen.min_size)
+        notes.append(f"--readable chose --max-impurity {chosen.max_impurity:g} --min-size {chosen.min_size}.")
     with _progress_bar() as show:
-        result = find_rules(cases, cases.labelled, cases.labelled[:0], progress=show, **options)
-    shown = {name: result.to_dict()[name] for name in ("blocks", "coverage", "medians", "notes")}
-    lines = [*map(str, result.blocks), "", f"These rules cover {result.coverage:.1%} of the cases."]
-    _print(args, shown, lines, table)
+        rules = Assessment(cases, rows, rows[:0], learn_blocks(cases, rows, settings, show))
+    if len(rules.blocks) > 100 and not args.readable:
+        notes.append("For a few dozen rules that are mostly right, use --readable.")
+    result = {"blocks": export.as_dicts(rules.blocks), "coverage": rules.coverage, "notes": notes + rules.notes}
+    written = {"text": export.as_text, "sql": export.as_sql, "pandas": export.as_queries}[args.format](rules.blocks)
+    _print(args, result, [written, *["", rules_answer(rules)] * (args.format == "text")], table)
 
 
 _RUN: dict[str | None, Callable[[_Args], None]] = {

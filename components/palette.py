@@ -1,5 +1,7 @@
 """Colours that carry meaning. They are mid-tones, so that one set serves the light and the dark theme."""
 
+import numpy as np
+
 from ..core.data.schema import label
 from ..core.workspace.analysis import Analysis
 
@@ -9,6 +11,8 @@ CLASSES = (
     "#c7b51e", "#7655c9", "#8a6244", "#5f7184", "#8fcf7a", "#9c2350",
 )  # fmt: skip
 MODELS = ("#6d5bd0", "#14a3a8", "#d4a017", "#d1568a", "#64748b", "#7f9f2f")
+# For a quantity. assets/js/colours.js has the same.
+RAMP = ("#5b4bc4", "#2f8fbf", "#2fb08a", "#b5be2e", "#f2a516")
 ACCENT = "#5b54d6"
 NEUTRAL = "#8b94a3"
 
@@ -26,3 +30,11 @@ def class_colours(analysis: Analysis) -> dict[str, str]:
 
 def translucent(colour: str, alpha: float) -> str:
     return f"rgba({', '.join(str(channel) for channel in bytes.fromhex(colour[1:]))}, {alpha})"
+
+
+def band_colours(count: int) -> list[str]:
+    """For the bands of a regression target: the ramp's colour in the middle of each."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in RAMP])
+    places = (np.arange(count) + 0.5) / count * (len(RAMP) - 1)
+    channels = np.column_stack([np.interp(places, range(len(RAMP)), channel) for channel in stops.T])
+    return [f"#{bytes(row).hex()}" for row in channels.round().astype(int).tolist()]

@@ -1,15 +1,17 @@
 """Each method's answer as a plain sentence. The pages and the commands say the same thing."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ..core.errors import counted
-from ..core.hyperblocks.report import RulesResult
+from ..core.hyperblocks.report import Assessment
 from ..core.models.metrics import format_score, is_share, percent
 from ..core.noise.result import NoiseResult
 from ..core.sureness.result import SurenessResult
 from ..core.workspace.reliability import Warnings
+from ..core.workspace.rules import RuleSettings
 
 _ALLOWED_LOSS = 0.1
 
@@ -55,7 +57,14 @@ def sureness_answer(result: SurenessResult) -> str:
         most = max(run.size for run in result.runs)
         return f"Not even {'all ' * (most >= result.pool_size)}{most:,} training cases reach {goal}."
     cases = "cases" if result.strategy == "random" else "cases, well chosen,"
-    answer = f"On average {result.mean_size:,.0f} of {result.pool_size:,} {cases} are enough for {goal}"
+    several = len({run.pool_size for run in result.runs}) > 1
+    needed = (
+        f"{percent(1 - (result.sureness or 0))} of the"
+        if several
+        else f"{result.mean_size:,.0f} of {result.pool_size:,}"
+    )
+    start = "At most" if any(run.capped and run.converged for run in result.runs) else "On average"
+    answer = f"{start} {needed} {cases} are enough for {goal}"
     if result.convergence_rate < 0.9:
         answer += f", in the {result.convergence_rate:.0%} of runs that reach it at all"
     if result.mean_held_out_score is None:
@@ -78,7 +87,7 @@ def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:
         ]
     if result.mean_held_out_score is not None:
         score = format_score(result.metric, result.mean_held_out_score)
-        facts.append(("Held-out score", score, "on cases the search never saw"))
+        facts.append(("Held-out score", score, f"{result.metrics[result.metric]} on cases the search never saw"))
     return facts
 
 
@@ -99,12 +108,12 @@ def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
         (
             "Score on stopping",
             format_score(result.metric, result.mean_score) + spread,
-            "on the stop set, so a little kind",
+            "on the cases that ended the search, which flatter it",
         ),
         (
             "Best possible sureness",
             f"{percent(result.lower_bound)} to {percent(result.upper_bound)}",
-            f"from the smallest subset found, to one of just {counted(result.fewest_possible, 'case')}",
+            f"the best run proves the first; no subset can have fewer than {result.fewest_possible} cases",
         ),
         (
             "Sureness per attribute",
@@ -129,6 +138,8 @@ def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
 
 def settling_words(result: SurenessResult) -> str:
     """Whether more splits would still change the answer."""
+    if any(run.capped for run in result.runs):
+        return "Some runs ended at the cap on steps. Raising it matters more than further splits."
     if result.margin_of_error is None:
         return "Too few splits met the goal to say whether more would change the answer."
     if result.margin_of_error <= 0.01:
@@ -152,13 +163,27 @@ def reliability_answer(found: Warnings, regression: bool) -> str:
     return f"{start} The model {on_those}, against {show(others)} {'for' if regression else 'of'} the rest{caveat}."
 
 
-def rules_answer(result: RulesResult) -> str:
-    if not result.blocks:
-        return "No rule meets these settings. Allow more wrong cases, or smaller rules."
-    share = "all" if result.coverage == 1 else f"{percent(result.coverage)} of the"
-    verb = "describes" if len(result.blocks) == 1 else "describe"
-    answer = f"{counted(len(result.blocks), 'rule')} {verb} {share} {result.training_size:,} training cases"
-    if result.unseen_accuracy is None:
+def rules_answer(rules: Assessment, *, edited: bool = False) -> str:
+    if not rules.blocks:
+        return (
+            "No rule is left." if edited else "No rule meets these settings. Allow more wrong cases, or smaller rules."
+        )
+    covered = float(rules.members[:, rules.training].any(axis=0).mean())
+    share = "all" if covered == 1 else f"{percent(covered)} of the"
+    count = counted(len(rules.blocks), "edited rule" if edited else "rule")
+    answer = f"{count} {'covers' if len(rules.blocks) == 1 else 'cover'} {share} {len(rules.training):,} training cases"
+    if rules.purity is not None:
+        answer += ", none wrongly" if rules.purity == 1 else f", {percent(rules.purity)} of those rightly"
+    if not len(rules.unseen):
         return f"{answer}."
-    right = percent(result.unseen_accuracy)
-    return f"{answer}; on {result.unseen_size:,} cases never used, they are right {right} of the time."
+    return f"{answer}; of {len(rules.unseen):,} unseen cases they get {percent(rules.unseen_accuracy)} right."
+
+
+def rules_settings_words(used: dict[str, Any], asked: RuleSettings) -> list[str]:
+    """What was chosen for the user."""
+    if asked.max_impurity is not None or not used["max_impurity"]:
+        return []
+    return [
+        f"Pure rules would be too many, so each may hold up to {percent(used['max_impurity'])} wrong cases, and "
+        f"needs {counted(used['min_size'], 'case')} of its own. A case in no rule goes by the nearest. See Settings."
+    ]

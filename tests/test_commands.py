@@ -98,6 +98,7 @@ def test_sureness_equals_the_function(as_json, iris):
 def test_rules(as_json):
     block = as_json("rules", IRIS)["blocks"][0]
     assert block == {
+        "missing": [],
         "label": "setosa",
         "size": 50,
         "purity": 1,

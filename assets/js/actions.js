@@ -6,6 +6,11 @@ export function sendAction(store, what) {
 }
 
 export function listenForActions() {
+  document.addEventListener("change", ({ target }) => {
+    if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
+    const [store, ...what] = JSON.parse(target.closest("[data-change]")?.getAttribute("data-change") ?? "[]");
+    if (store) sendAction(store, [...what, target.value]);
+  });
   document.addEventListener("click", ({ target }) => {
     const button = target instanceof Element && target.closest("[data-action]");
     if (!(button instanceof HTMLElement)) return;

@@ -5,6 +5,7 @@ import { listenForActions } from "./actions.js";
 import { el, fill } from "./dom.js";
 import { rowGrid } from "./grid.js";
 import { heatmap } from "./heatmap/view.js";
+import { meter } from "./meter.js";
 import { parcoords } from "./parcoords/view.js";
 import { scatter } from "./scatter/view.js";
 import { selectionBar } from "./selection-bar.js";
@@ -24,7 +25,7 @@ function remote(_, session) {
 }
 
 /** @type {Record<string, (root: HTMLElement, session: Session, signal: AbortSignal) => View>} */
-const VIEWS = { parcoords, heatmap, scatter, remote, grid: rowGrid, selection: selectionBar };
+const VIEWS = { parcoords, heatmap, scatter, meter, remote, grid: rowGrid, selection: selectionBar };
 // These depend on the model, the subset or the RU settings, which another page may have changed.
 const PAGE_LAYERS = ["subset", "correct", "weak_ru", "strong_ru"];
 

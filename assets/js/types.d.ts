@@ -89,6 +89,9 @@ export interface Config {
   layers?: string[];
   select?: Step[];
   marks?: number[];
+  /** Packed as in a `Step`: the rows that the page is about. */
+  rows?: string;
+  meter?: { classes: { name: string; range: (number | null)[] }[]; code: number | null; subset: boolean };
 }
 
 export interface View {

@@ -9,13 +9,11 @@ from ...core.arrays import Floats, Mask, Rows
 from ...core.data.cases import Cases
 from ...core.data.schema import label
 from ...core.reliability.maps import RUMap
-from ..palette import NEUTRAL, translucent
+from ..palette import NEUTRAL, RAMP, translucent
 from .base import Figure, figure, plain
 
 _RISK = "#a13f9c"
 _SCALE = [[0, translucent(_RISK, 0.0)], [1, translucent(_RISK, 0.66)]]
-# The same ramp as assets/js/colours.js gives a regression target.
-_TARGET_RAMP = ["#5b4bc4", "#2f8fbf", "#2fb08a", "#b5be2e", "#f2a516"]
 _FEW_VALUES = 30
 
 
@@ -41,7 +39,7 @@ def map_figure(
     x, y = (_spread_out(cases.values[:, feature], feature)[rows] for feature in ru.features)
     marker: dict[str, Any] = {"size": 6 if len(rows) <= 500 else 4.5, "line": {"width": 0.5, "color": "#ffffff"}}
     if cases.classes is None:
-        marker |= {"color": cases.y[rows], "colorscale": _TARGET_RAMP}
+        marker |= {"color": cases.y[rows], "colorscale": RAMP}
         marker |= {"cmin": np.nanmin(cases.y), "cmax": np.nanmax(cases.y)}
         targets = [label(value) for value in cases.y[rows]]
     else:

@@ -22,8 +22,13 @@ def _score_axis(metric: str, title: str, scores: Sequence[float]) -> dict[str, A
     if is_share(metric):
         return {"title": plain(capital(title), 30), "tickformat": ".0%", "hoverformat": ".1%"}
     # A model fitted to a handful of cases can have an R² of minus thousands.
-    floor = {"range": [-0.05, 1.02]} if metric == "r2" and min(scores, default=0) < 0 else {}
+    floor = {"range": [-1.05, max(0, *scores) + 0.1]} if metric == "r2" and min(scores, default=0) < -1 else {}
     return {"title": plain(title, 30), "hoverformat": ".3f", **floor}
+
+
+def _whole(most: int) -> dict[str, int]:
+    """Ticks for an axis of counts."""
+    return {"dtick": 1} if most <= 12 else {}
 
 
 def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Metric, goal: float | None) -> Figure:
@@ -33,11 +38,11 @@ def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Me
     scores = [score for _, score in moves]
     trace = go.Scatter(
         x=[move.size for move, _ in moves],
-        y=scores,
+        y=np.maximum(scores, -1).tolist(),
         customdata=[move.id for move, _ in moves],
-        hovertext=[plain(move.words, 120) for move, _ in moves],
+        hovertext=[f"{plain(move.words, 120)}<br>{metric.format(score)}" for move, score in moves],
         text=[plain(move.name or "", 20) for move, _ in moves],
-        textposition="bottom right",
+        textposition="bottom center",
         mode="lines+markers+text",
         cliponaxis=False,
         line={"color": translucent(ACCENT, 0.4), "width": 1.5},
@@ -48,7 +53,7 @@ def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Me
             "size": [14 if move.id == current else 7 for move, _ in moves],
             "symbol": ["circle-open" if move.id > current else "circle" for move, _ in moves],
         },
-        hovertemplate="%{hovertext}<br>%{x} cases: %{y}<extra></extra>",
+        hovertemplate="%{hovertext}<br>%{x} cases<extra></extra>",
     )
     shapes = [] if goal is None else [level_line(goal, "goal", NEUTRAL)]
     return figure([trace], xaxis=_SIZE_AXIS, yaxis=_score_axis(metric.name, metric.title, scores), shapes=shapes)
@@ -78,7 +83,7 @@ def runs_figure(result: SurenessResult) -> Figure:
         yaxis=_score_axis(
             result.metric, result.metrics[result.metric], [score for run in runs for _, score in run.curve]
         ),
-        shapes=[level_line(goal, "goal", NEUTRAL)],
+        shapes=[level_line(goal, "goal" if len({run.threshold for run in runs}) == 1 else "mean goal", NEUTRAL)],
         showlegend=False,
     )
 
@@ -94,7 +99,12 @@ def sizes_figure(result: SurenessResult) -> Figure:
         marker_color=ACCENT,
         hovertemplate="%{y} runs needed %{x} cases<extra></extra>",
     )
-    return figure([bars], xaxis={**_SIZE_AXIS, "title": "Cases needed"}, yaxis={"title": "Runs"}, bargap=0.08)
+    return figure(
+        [bars],
+        xaxis={**_SIZE_AXIS, "title": "Cases needed"},
+        yaxis={"title": "Runs", **_whole(len(sizes))},
+        bargap=0.08,
+    )
 
 
 def running_mean_figure(result: SurenessResult) -> Figure:
@@ -111,7 +121,9 @@ def running_mean_figure(result: SurenessResult) -> Figure:
     )  # fmt: skip
     line = go.Scatter(x=count, y=mean, mode="lines", line={"color": ACCENT}, hovertemplate="%{y:.1%}<extra></extra>")
     axis = {"title": "Sureness so far", "tickformat": ".0%"}
-    return figure([band, line], xaxis={"title": "Splits that met the goal"}, yaxis=axis, showlegend=False)
+    return figure(
+        [band, line], xaxis={"title": "Splits that met the goal", **_whole(len(values))}, yaxis=axis, showlegend=False
+    )
 
 
 def importances_figure(names: Sequence[str], subset: Sequence[float], pool: Sequence[float], metric: Metric) -> Figure:

@@ -12,8 +12,11 @@ from flask import Blueprint, Response, jsonify, request
 from ...core.arrays import Rows
 from ...core.data.export import csv_chunks
 from ...core.data.files import read_cells
+from ...core.errors import InputError
+from ...core.hyperblocks.export import FORMATS
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.rows import cell_texts, sorted_rows
+from ...core.workspace.rules import RuleDesk
 from ...core.workspace.side_tables import add_side_table
 from ...core.workspace.workspace import Workspace
 from .guard import text
@@ -78,5 +81,12 @@ def table_routes(workspace: Workspace) -> Blueprint:
     def export_run(analysis_id: str, basis: str, job: str, run: int) -> Response:
         analysis = workspace.current(analysis_id, basis)
         return csv_response(analysis.cells.iloc[np.sort(workspace.run_rows(analysis, job, run))])
+
+    @routes.get("/<analysis_id>/<basis>/rules.<any(txt, json, sql, py):suffix>")
+    def export_rules(analysis_id: str, basis: str, suffix: str) -> Response:
+        desk = RuleDesk(workspace, workspace.current(analysis_id, basis))
+        if desk.rules is None:
+            raise InputError(desk.job.words)
+        return text(FORMATS[suffix](desk.rules.blocks) + "\n")
 
     return routes

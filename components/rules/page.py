@@ -1,166 +1,221 @@
-"""The list of hyperblocks, with the chosen one drawn on the parallel coordinates."""
+"""Callbacks of the Rules page: build the rules, carry out edits, and draw the chosen ones."""
 
-import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, html
+import numpy as np
+from dash import Dash, Input, Output, State, ctx, no_update
 from dash.exceptions import PreventUpdate
 
-from ...core.data.schema import label
-from ...core.errors import check_range, counted
-from ...core.hyperblocks.blocks import Block
-from ...core.hyperblocks.report import DEFAULT_BANDS, RulesResult
-from ...core.workspace.analysis import Analysis
-from ...core.workspace.axes import column_key, view_axes
-from ...core.workspace.selection import block_brushes
+from ...core.data.cells import typed_number
+from ...core.errors import InputError, check_range
+from ...core.hyperblocks.report import DEFAULT_BANDS, Assessment
+from ...core.workspace.axes import column_key
+from ...core.workspace.block_brushes import block_brushes, brushed_block
+from ...core.workspace.rules import RuleDesk, RuleSettings
+from ...core.workspace.selection import Steps, rows_selection
 from ...core.workspace.workspace import Workspace
-from ..palette import ACCENT, class_colours
-from ..widgets import parts, views
-from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel, waiting_words
-from ..widgets.parts import Page, Reference, card, config, field, number_input
-from ..wording import rules_answer
+from ..widgets.bands import BANDS_DRAWN
+from ..widgets.jobs import News, register_job_panel, waiting_words
+from ..widgets.parts import Page, Reference, config, notes, tell
+from ..wording import rules_answer, rules_settings_words
+from . import details
+from .details import act
+from .grower import register_grower
+from .layout import QUESTION, layout
 
-_DEFAULTS = {"max_impurity": 0.0, "min_size": 1, "bands": DEFAULT_BANDS}
-_RULES_LISTED = 60
-_FEW_CASES = 10
-_AXES_THAT_FIT = 10
-
-
-def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    kept, regression = _DEFAULTS | workspace.store.state(analysis.id, "rules", {}), analysis.cases.classes is None
-    bands = field("Bands", number_input("rules-bands", kept["bands"]), "How many classes to cut the target into.")
-    listing = card(
-        dbc.RadioItems(id="rules-chosen", options=[], className="rule-list"),
-        parts.settings(
-            field(
-                "Wrong cases allowed, %",
-                number_input("rules-impurity", round(100 * kept["max_impurity"], 6)),
-                "More gives fewer, broader rules.",
-            ),
-            field("Fewest cases a rule", number_input("rules-size", kept["min_size"]), "Smaller rules are dropped."),
-            html.Div(bands, hidden=not regression),
-        ),
-        title="Rules, largest first",
-    )
-    chosen = card(
-        html.Div(id="rules-detail", className="stack"),
-        title="The chosen rule",
-        tools=[
-            dbc.Checkbox(id="rules-only", label="Only its axes", value=len(view_axes(analysis)) > _AXES_THAT_FIT),
-            parts.button("Select its cases", "rules-select"),
-        ],
-    )
-    drawing = html.Div([chosen, views.parcoords("As a band", height=270)], className="stack")
-    return [
-        parts.page_head(PAGE.question, name="rules"),
-        job_panel("rules"),
-        views.remote(),
-        parts.columns(listing, drawing, widths="370px minmax(0, 1fr)"),
-        views.selection_bar(),
-        html.Div(id="rules-notes"),
-    ]
+_INTRUDERS_MARKED = 30
 
 
-def _colour(analysis: Analysis, block: Block) -> str:
-    return class_colours(analysis).get(label(block.label), ACCENT)
-
-
-def _conditions(block: Block) -> str:
-    """The clauses as a phrase in which a line never breaks beside a sign."""
-    return re.sub(" ([≤≥=]) ", "\u00a0\\1\u00a0", " and ".join(block.clauses)) or "any case"
-
-
-def _entry(analysis: Analysis, block: Block) -> html.Span:
-    head = [parts.swatch(_colour(analysis, block), label(block.label)), html.Small(block.support)]
-    return html.Span([html.Span(head, className="rule-head"), _conditions(block)])
-
-
-def _detail(analysis: Analysis, result: RulesResult, position: int) -> list[Any]:
-    block, (held, right) = result.blocks[position], result.unseen_counts[position]
-    sentence = f"If {_conditions(block)}, then {analysis.table.target} is {label(block.label)}."
-    unseen = (
-        f"Of the cases never used it holds {held:,}, and is right about {right:,}."
-        if held
-        else "No unseen case falls in it."
-    )
-    caution = (
-        f" With {counted(block.size, 'case')} behind it, it may well be chance." if block.size < _FEW_CASES else ""
-    )
-    return [html.P(sentence, className="lead-in"), parts.hint(f"In training: {block.support}. {unseen}{caution}")]
+@dataclass
+class _Page:
+    chosen: list[int]
+    selection: Steps
+    views: dict[str, Any] = field(default_factory=dict)
 
 
 def _register(app: Dash, workspace: Workspace) -> None:
     register_job_panel(app, workspace, "rules")
-
-    def finished(news: News) -> RulesResult | None:
-        done = [job for job in jobs_of(workspace, news) if job.done]
-        return RulesResult.from_dict(workspace.jobs.summary(done[0])) if done else None
+    register_grower(app, workspace)
 
     @app.callback(
         Output("rules-jobs", "data"),
-        Input("rules-impurity", "value"),
-        Input("rules-size", "value"),
-        Input("rules-bands", "value"),
+        Output("rules-setup", "data"),
+        *(Input(f"rules-{name}", "value") for name in ("impurity", "size", "minimize", "bands", "training")),
         State("analysis", "data"),
     )
-    def start(percent: float | None, size: int | None, bands: int | None, reference: Reference) -> list[str]:
+    def start(
+        percent: float | None, size: int | None, minimize: bool, bands: int | None, training: str, reference: Reference
+    ) -> tuple[Any, ...]:
         analysis = workspace.current(**reference)
-        check_range("The share of wrong cases, in percent,", percent or 0, 0, 50)
-        params = {"max_impurity": (percent or 0) / 100, "min_size": size or 1, "bands": bands or DEFAULT_BANDS}
-        workspace.store.set_state(analysis.id, "rules", params)
-        return [workspace.jobs.ensure(analysis, "rules", params).id]
+        workspace.store.set_state(analysis.id, "training", training)
+        impurity = None if percent is None else percent / 100
+        RuleDesk(workspace, analysis).set_up(
+            RuleSettings(impurity, size, minimize, DEFAULT_BANDS if bands is None else bands)
+        )
+        job = RuleDesk(workspace, analysis).job
+        return [job.id], job.id
 
     @app.callback(
-        Output("rules-answer", "children"),
-        Output("rules-chosen", "options"),
-        Output("rules-chosen", "value"),
-        Output("rules-notes", "children"),
+        *(Output(f"rules-{name}", "children") for name in ("answer", "versions", "gaps", "detail", "notes")),
+        Output("rules-grid", "rowData"),
+        Output("rules-grid", "selectedRows"),
+        *(Output(f"rules-{name}", "data") for name in ("chosen", "version", "drawn")),
+        Output("rule-meter", "data-config"),
+        Output("remote", "data-config", allow_duplicate=True),
         Input("rules-news", "data"),
-        State("analysis", "data"),
+        Input("rules-action", "data"),
+        Input("rules-grid", "selectedRows"),
+        Input("rules-only", "value"),
+        *(State(name, "data") for name in ("rules-chosen", "rules-version", "selection", "analysis")),
+        prevent_initial_call=True,
     )
-    def list_rules(news: News, reference: Reference) -> tuple[Any, ...]:
+    def work(
+        news: News, action: Any, ticked: Any, only: bool, chosen: Any, version: Any, *rest: Any
+    ) -> tuple[Any, ...]:
         if not news:
             raise PreventUpdate
-        if (result := finished(news)) is None:
-            return waiting_words(jobs_of(workspace, news)[0]), [], None, None
-        analysis, notes = workspace.current(**reference), result.notes
-        listed = [{"value": i, "label": _entry(analysis, b)} for i, b in enumerate(result.blocks[:_RULES_LISTED])]
-        if len(listed) < len(result.blocks):
-            notes = [f"The {len(listed)} largest rules are listed. For fewer rules, open Settings.", *notes]
-        return rules_answer(result), listed, 0 if listed else None, parts.notes(notes)
+        analysis, page = workspace.current(**rest[1]), _Page(chosen or [], rest[0])
+        if ctx.triggered_id == "rules-grid":
+            if not isinstance(ticked, list) or sorted(row["number"] - 1 for row in ticked) == page.chosen:
+                raise PreventUpdate
+            action = {"what": ["choose", *sorted(row["number"] - 1 for row in ticked)], "at": ticked}
+        if ctx.triggered_id in ("rules-grid", "rules-action"):
+            try:
+                _act(workspace, RuleDesk(workspace, analysis), page, *action["what"])
+            except InputError as error:
+                tell(str(error))
+        desk = RuleDesk(workspace, analysis)
+        if (rules := desk.rules) is None:
+            return (
+                waiting_words(desk.job),
+                _versions(desk),
+                None,
+                None,
+                None,
+                [],
+                [],
+                [],
+                None,
+                {},
+                config(),
+                config(marks=[]),
+            )
+        page.chosen = [0] if ctx.triggered_id == "rules-news" and not (desk.edited and chosen) else page.chosen
+        page.chosen = [position for position in page.chosen if position < len(rules.blocks)]
+        rows, now = details.grid_rows(analysis, rules), hash(repr(rules.blocks)) % 2**50
+        intruders = [row for position in page.chosen[:BANDS_DRAWN] for row in rules.intruders(position).tolist()]
+        found = (
+            [] if desk.edited else [*rules_settings_words(desk.found["settings"], desk.settings), *desk.found["notes"]]
+        )
+        return (
+            rules_answer(rules, edited=desk.edited),
+            _versions(desk),
+            details.gaps(rules),
+            details.rule_details(analysis, rules, page.chosen),
+            notes([*found, *rules.notes]),
+            no_update if now == version else rows,
+            no_update if ctx.triggered_id == "rules-grid" else [rows[position] for position in page.chosen],
+            page.chosen,
+            now,
+            _drawing(desk, rules, page.chosen, only=only),
+            _meter(desk, rules, page.chosen),
+            config(marks=intruders[:_INTRUDERS_MARKED], **page.views, occasion=action and action["at"]),
+        )
 
     @app.callback(
-        Output("rules-detail", "children"),
-        Output("parcoords", "data-config", allow_duplicate=True),
-        Input("rules-chosen", "value"),
-        Input("rules-only", "value"),
-        State("rules-news", "data"),
+        Output("rules-case", "children"),
+        Output("rules-row", "value"),
+        Input("rules-row", "value"),
+        Input("selection", "data"),
+        Input("rules-version", "data"),
         State("analysis", "data"),
-        prevent_initial_call=True,
     )
-    def draw(position: int | None, only: bool, news: News, reference: Reference) -> tuple[Any, str]:
-        if position is None or (result := finished(news)) is None:
-            return None, config()
-        analysis, block = workspace.current(**reference), result.blocks[position]
-        brushes = block_brushes(analysis, block, result.medians)
-        axes = {"only": [*brushes, column_key(analysis, analysis.table.target)]} if only else {}
-        band = {"colour": _colour(analysis, block), "brushes": brushes}
-        return _detail(analysis, result, position), config(bands=[band], **axes)
-
-    @app.callback(
-        Output("remote", "data-config", allow_duplicate=True),
-        Input("rules-select", "n_clicks"),
-        State("rules-chosen", "value"),
-        State("rules-news", "data"),
-        State("analysis", "data"),
-        prevent_initial_call=True,
-    )
-    def select_cases(clicks: int, position: int | None, news: News, reference: Reference) -> str:
-        if position is None or (result := finished(news)) is None:
+    def explain(row: int | None, steps: Steps, version: Any, reference: Reference) -> tuple[Any, ...]:
+        analysis = workspace.current(**reference)
+        if (
+            ctx.triggered_id != "rules-row"
+            and len(selected := np.flatnonzero(workspace.selected(analysis, steps))) == 1
+        ):
+            row = int(selected[0])
+        if row is None or version is None or (rules := RuleDesk(workspace, analysis).rules) is None:
             raise PreventUpdate
-        brushes = block_brushes(workspace.current(**reference), result.blocks[position], result.medians)
-        return config(select=[{"op": "add", "brushes": brushes}], occasion=clicks)
+        check_range("The row", row, 0, len(analysis.cells) - 1, whole=True)
+        return details.case_details(analysis, rules, row), row
 
 
-PAGE = Page("Rules", "Which plain rules separate the classes?", _layout, _register)
+def _act(workspace: Workspace, desk: RuleDesk, page: _Page, action: str, *given: Any) -> None:
+    analysis, rules, one = desk.analysis, desk.rules, page.chosen[0] if len(page.chosen) == 1 else -1
+    if action == "show":
+        desk.show(edited=given[0])
+        page.chosen = [0]
+        return
+    if rules is None:
+        raise InputError(desk.job.words)
+    match action, given:
+        case "select", (key, words):
+            page.views["select"] = rows_selection(analysis, details.rows_meant(rules, page.chosen, key), words)
+            return
+        case "send", (corners,):
+            blocks = [desk.block(position) for position in page.chosen]
+            held = np.flatnonzero(rules.members[page.chosen].any(axis=0))
+            rows = np.unique(np.concatenate(list(map(rules.judge.corners, blocks)))) if corners else held
+            subset = workspace.subset(analysis)
+            subset.apply("add", rows, "at the bounds of a rule" if corners else "from a rule")
+            tell(f"{subset.history().current.words} The subset now has {subset.history().current.size:,}.", done=True)
+            page.views["layers"] = ["subset"]
+            return
+        case "choose", positions:
+            page.chosen = list(positions)
+        case "bound", (name, end, text):
+            desk.set_bound(one, name, end, typed_number(text) if text.strip() else None)
+        case "drop", (name,):
+            desk.drop_clause(one, name)
+        case "rename", (name,):
+            desk.put(one, replace(desk.block(one), name=name.strip() or None))
+        case "rebrush", ():
+            old = desk.block(one)
+            desk.put(one, replace(brushed_block(analysis, page.selection), label=old.label, name=old.name))
+        case "new", ():
+            block = brushed_block(analysis, page.selection)
+            held = rules.cases.y[rules.training][rules.judge.holds(block, rules.cases.values[rules.training])]
+            if not len(held):
+                raise InputError("These brushes hold no training case, so the rule would have no class.")
+            page.chosen = [
+                desk.put(None, replace(block, label=(rules.cases.classes or ())[np.bincount(held).argmax()]))
+            ]
+        case "merge", ():
+            page.chosen = [desk.merge(page.chosen)]
+        case "delete", ():
+            desk.delete(page.chosen)
+            page.chosen = []
+        case "undo", ():
+            desk.undo()
+    if after := RuleDesk(workspace, analysis).rules:
+        blocks = [after.blocks[position] for position in page.chosen if position < len(after.blocks)]
+        page.views["select"] = [{"op": "add", "brushes": block_brushes(analysis, block)} for block in blocks]
+
+
+def _versions(desk: RuleDesk) -> list[Any]:
+    choices = {"As found": False, "As edited": True} if desk.has_edits else {}
+    return [act(text, "show", edited, pressed=edited == desk.edited) for text, edited in choices.items()]
+
+
+def _drawing(desk: RuleDesk, rules: Assessment, chosen: list[int], *, only: bool) -> dict[str, Any]:
+    analysis, keys = desk.analysis, details.class_keys(desk.analysis, rules)
+    bands: list[dict[str, Any]] = [
+        {"colour": keys[rules.codes[position]][0], "brushes": block_brushes(analysis, rules.blocks[position])}
+        for position in chosen[:BANDS_DRAWN]
+    ]
+    axes = [*(key for band in bands for key in band["brushes"]), column_key(analysis, analysis.table.target)]
+    return {"bands": bands} | ({"only": axes} if only and bands else {})
+
+
+def _meter(desk: RuleDesk, rules: Assessment, chosen: list[int]) -> str:
+    names = [name for _, name in details.class_keys(desk.analysis, rules)]
+    classes = [{"name": name, "range": ends} for name, ends in zip(names, desk.target_ranges(), strict=True)]
+    code = int(rules.codes[chosen[0]]) if len(chosen) == 1 else None
+    return config(meter={"classes": classes, "code": code, "subset": desk.move is not None})
+
+
+PAGE = Page("Rules", QUESTION, layout, _register)

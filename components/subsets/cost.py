@@ -77,13 +77,13 @@ def _rows(analysis: Analysis, cost: Cost) -> list[list[Any]]:
             "Width of the interval" if regression else "Classes in the set",
             lambda quality: quality.set_size,
             number if regression else "{:.2f}".format,
-            "The larger it must be to keep that promise, the less the model knows.",
+            "On average. The larger it must be to keep that promise, the less the model knows.",
         ),
         row(
             "Poorly represented",
             lambda quality: quality.warned,
             percent,
-            "Cases whose nearest training cases are far away or disagree: an RU warning.",
+            "Cases whose nearest training cases are far away or disagree (see Reliability).",
         ),
     ]
 

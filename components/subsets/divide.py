@@ -9,9 +9,11 @@ from dash.exceptions import PreventUpdate
 
 from ...core.arrays import Floats, Rows
 from ...core.errors import InputError, counted
+from ...core.models.metrics import percent
 from ...core.sureness.divide import Area, Division, find_cuts
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import view_axes
+from ...core.workspace.workbench import quick_score
 from ...core.workspace.workspace import Workspace
 from ..figures.base import blank, graph
 from ..figures.division import division_figure
@@ -96,9 +98,10 @@ def register_divide(app: Dash, workspace: Workspace) -> None:
         Output("divide-areas", "children"),
         Input("divide-start", "data"),
         Input("divide-cuts", "value"),
+        Input("subset-setup", "data"),
         State("analysis", "data"),
     )
-    def show(start: Any, cuts: list[float], reference: Reference) -> tuple[Any, ...]:
+    def show(start: Any, cuts: list[float], _: Any, reference: Reference) -> tuple[Any, ...]:
         if not start:
             raise PreventUpdate
         analysis, state = workspace.current(**reference), start | {"cuts": sorted(cuts)[: len(start["pure"]) - 1]}
@@ -108,8 +111,10 @@ def register_divide(app: Dash, workspace: Workspace) -> None:
         if np.isnan(values).all():
             return None, blank(f"{name} has no values."), None
         figure = division_figure(values, analysis.cases.y[split.pool], analysis.class_names, name, **_bounds(state))
-        kept = int(division.kept(split.pool).sum())
-        answer = f"The overlap and the border cases are {kept:,} of the {len(split.pool):,} in the pool."
+        kept = np.flatnonzero(division.kept(split.pool))
+        answer = f"The overlap and the border cases are {len(kept):,} of the {len(split.pool):,} in the pool."
+        if (score := quick_score(analysis, kept)) is not None:
+            answer += f" Trained on them alone, the model's accuracy is {percent(score)}."
         if lacking := int(np.isnan(values).sum()):
             answer += f" That includes {counted(lacking, 'case')} with no {name}."
         if not state["cuts"]:

@@ -117,7 +117,13 @@ def subsets(analysis: Analysis, result: SurenessResult, chosen: int, rows_of: Ca
         for before, size in zip([0, *sizes], sizes, strict=False)
     ]
     cut = f" On the {len(axes)} most telling features." * (len(axes) < len(analysis.table.features))
+    aside = len(np.setdiff1d(order, analysis.split.pool))
+    other_split = (
+        f"Run {chosen + 1} used another split. {aside:,} of its {run.size:,} cases are kept for testing here, so "
+        "starting from it by hand leaves them out. With the default protocol, run 1 has this page's split."
+    )
     return [
+        hint(other_split) if aside else None,
         graph("sureness-extremes", 250, miniatures_figure(analysis, axes, extremes, named_axes=True)),
         html.B(f"How run {chosen + 1} grew"),
         graph("sureness-growth", 150, miniatures_figure(analysis, axes, stages, named_axes=False)),

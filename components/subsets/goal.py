@@ -5,7 +5,7 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Dash, Input, Output, State, html
 
-from ...core.errors import check_range
+from ...core.errors import InputError, check_range
 from ...core.models.metrics import Metric, metric_names
 from ...core.sureness.goal import DEFAULT_MARGIN
 from ...core.sureness.plan import parse_step
@@ -14,6 +14,7 @@ from ...core.workspace.workspace import Workspace
 from ..widgets.parts import Reference, hidden_label, number_input, select
 
 _CRITERIA = 3
+_NOTHING = "none"
 _MODES = {"threshold": "at least", "within": "below the whole pool's by at most"}
 
 
@@ -22,19 +23,23 @@ def goal_controls(bench: Workbench) -> html.Div:
     regression = cases.classes is None
     names = ["r2"] if regression else [name for name in metric_names(cases) if not name.startswith("f1:")]
     titles = {name: Metric.for_cases(name, cases).title for name in names}
-    kept = [*zip(setup.metric, setup.threshold, setup.within, strict=True), *[("", None, None)] * _CRITERIA]
+    kept = [*zip(setup.metric, setup.threshold, setup.within, strict=True), *[(_NOTHING, None, None)] * _CRITERIA]
 
     def criterion(place: int) -> html.Div:
         metric, threshold, within = kept[place]
         value = threshold if within is None else within
         shown = value if value is None or regression else round(100 * value, 6)
-        options = {"": "nothing else", **titles} if place else titles
+        options = {_NOTHING: "nothing else", **titles} if place else titles
         controls = {
             "Score": select({"goal": "metric", "place": place}, options, names[0] if metric is None else metric),
             "Kind of goal": select(
-                {"goal": "mode", "place": place}, _MODES, "threshold" if within is None else "within"
+                {"goal": "mode", "place": place},
+                _MODES,
+                "within" if within is not None or (regression and threshold is None) else "threshold",
             ),
-            "Goal": number_input({"goal": "value", "place": place}, shown, "auto"),
+            "Goal": number_input(
+                {"goal": "value", "place": place}, shown, f"{DEFAULT_MARGIN:g}" if regression else "95"
+            ),
         }
         labelled = [hidden_label(f"{words} {place + 1}", control) for words, control in controls.items()]
         return html.Div(["and" if place else html.B("Goal"), *labelled, "" if regression else "%"], className="goal")
@@ -68,9 +73,11 @@ def register_goal(app: Dash, workspace: Workspace) -> None:
     ) -> tuple[Any, ...]:  # fmt: skip
         analysis = workspace.use_model(workspace.current(**reference), model)
         whole = 1 if analysis.cases.classes is None else 100
-        criteria = [parts for parts in zip(metrics, modes, values, strict=True) if parts[0]]
-        for *_, value in criteria:
+        criteria = [parts for parts in zip(metrics, modes, values, strict=True) if parts[0] != _NOTHING]
+        for _, mode, value in criteria:
             check_range("The goal", value or 0, 0, whole)
+            if mode == "threshold" and 0 < (value or 0) <= 1 < whole:
+                raise InputError(f"The goal is in percent: for {value:.0%}, type {100 * (value or 0):g}.")
         setup = Setup(
             [metric for metric, _, _ in criteria],
             [None if value is None or mode == "within" else value / whole for _, mode, value in criteria],

@@ -21,7 +21,7 @@ QUESTION = "Which cases does the model really need?"
 _TICK_MS = 350
 _SECTIONS = {
     "by-hand": "By hand",
-    "cost": "What did shrinking cost?",
+    "cost": "What does the subset cost?",
     "divide": "Divide and classify",
     "runs": "Many runs",
 }
@@ -45,7 +45,13 @@ def _bench_card(bench: Workbench) -> html.Section:
     ]
     return card(
         html.Div(id="subset-tiles"),
-        html.P(id="subset-words", className="hint", role="status"),
+        html.Div(
+            [
+                html.P(id="subset-words", className="hint", role="status"),
+                dbc.Checkbox(id="subset-overlay", label="Draw its rules", value=False),
+            ],
+            className="goal-row",
+        ),
         title="Try it by hand",
         tools=moves,
         name="by-hand",
@@ -98,8 +104,8 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     return [
         parts.page_head(QUESTION, name="sureness", aside=parts.model_picker("subset-model", analysis)),
         html.Div([goal_controls(bench), html.Nav(links, className="jumps")], className="goal-row"),
-        *(job_panel(name) for name in ("sureness", "pool", "subset")),
-        *(dcc.Store(id=f"subset-{name}") for name in ("setup", "action", "playing", "compared")),
+        *(job_panel(name) for name in ("sureness", "pool", "subset", "overlay")),
+        *(dcc.Store(id=f"subset-{name}") for name in ("setup", "action", "playing", "compared", "move")),
         dcc.Interval(id="subset-tick", interval=_TICK_MS, max_intervals=0),
         views.remote(),
         _bench_card(bench),

@@ -108,6 +108,9 @@ def _plan(bench: Workbench, typed: dict[str, Any]) -> dict[str, Any]:
         ratios = [float(word) / 100 for word in re.split(r"[\s,;%]+", typed["ratios"] or "") if word]
     except ValueError:
         raise InputError(f"Pool sizes are percentages such as 50 60 80, not {typed['ratios']!r}.") from None
+    check_range(
+        "The number of runs a split", 1 if typed["repeats"] is None else typed["repeats"], 1, _MAX_RUNS, whole=True
+    )
     for ratio in ratios:
         check_range("A pool size, in percent,", 100 * ratio, 5, 95)
     plan = {name: _DEFAULTS[name] if value is None else value for name, value in typed.items() if name != "others"}
@@ -170,7 +173,7 @@ def register_measure(app: Dash, workspace: Workspace) -> None:
         result = SurenessResult._restored(summary)
         answer, runs = sureness_answer(result), findings.run_options(result) if jobs[0].done else []
         return (
-            answer if jobs[0].done else f"From the first {counted(len(result.runs), 'run')}: {answer}",
+            answer if jobs[0].done else f"After {counted(len(result.runs), 'run')}: {answer}",
             *findings.summary(workspace.current(**reference), result),
             *findings.figures(result),
             runs,

@@ -9,12 +9,13 @@ from .divide import register_divide
 from .goal import register_goal
 from .layout import QUESTION, layout
 from .measure import register_measure
+from .overlay import register_overlay
 from .workbench import register_workbench
 
 
 def _register(app: Dash, workspace: Workspace) -> None:
     register_job_panel(app, workspace, "pool")
-    for register in (register_goal, register_workbench, register_divide, register_measure):
+    for register in (register_goal, register_workbench, register_overlay, register_divide, register_measure):
         register(app, workspace)
 
 

@@ -19,6 +19,7 @@ from ..wording import capital, number
 
 _CLASSES_LISTED = 12
 _ROWS_LISTED = 6
+_WEAK_R2 = 0.4
 
 
 def act(text: str, *what: Any, **options: Any) -> html.Button:
@@ -55,10 +56,10 @@ def tiles(bench: Workbench) -> html.Div:
             continue
         met, wanted = meets(scores[[place]], aim.thresholds[[place]]), metric.format(aim.thresholds[place])
         value = html.Span(metric.format(scores[place]), className="met" if met else "")
-        where = f" on the {len(analysis.split.stop):,} stop cases" if place == 0 else ""
+        where = f" on {len(analysis.split.stop):,} other cases, the stop set" if place == 0 else ""
         facts.append((title + where, value, f"{'meets' if met else 'below'} the goal of {wanted}"))
-    why = "of the pool was not needed" if bench.met else "counts once the goal is met"
-    facts.append(("Sureness of this subset", percent(1 - move.size / pool), why))
+    why = "of the pool was not needed" if bench.met else "the share left out, once the goal is met"
+    facts.append(("Sureness of this subset", percent(1 - move.size / pool) if bench.met else "–", why))
     if analysis.cases.classes is not None:
         rows = members_of(standings)
         absent = len(analysis.class_names) - len(np.unique(analysis.cases.y[rows]))
@@ -75,6 +76,8 @@ def words(bench: Workbench, remark: str | None) -> list[Any]:
     if (aim := bench.aim) is None:
         return said
     margin = f"{DEFAULT_MARGIN:g}" if bench.analysis.cases.classes is None else f"{100 * DEFAULT_MARGIN:g} points"
+    if bench.analysis.cases.classes is None and aim.full_scores[0] < _WEAK_R2:
+        said.append(f"Even the whole pool gives an R² of only {aim.full_scores[0]:.2f}: matching it says little. ")
     if aim.lowered:
         said.append(f"{bench.goal.out_of_reach(aim.full_scores)} So the goal is to come within {margin} of that.")
     if missed := aim.goal.out_of_reach(aim.full_scores):
@@ -107,8 +110,13 @@ def proposals(bench: Workbench, proposed: Any) -> list[Any]:
             what = parts.swatch(class_colour(target), analysis.class_names[target])
         show = act(f"Row {row}", "select", [row], f"row {row}", title="Select it in the views", link=True)
         buttons = [
-            act("Accept", accept, row, title=f"{capital(accept)} row {row}"),
-            act("Reject", reject, row, title=f"{capital(reject)} row {row}, so that it is not proposed again"),
+            act(capital(accept), accept, row, title=f"Accept: {accept} row {row}"),
+            act(
+                "Ban" if growing else "Keep",
+                reject,
+                row,
+                title=f"Reject: {reject} row {row}, so that it is not proposed again",
+            ),
         ]
         text = html.Div([html.Div([show, what], className="proposal-head"), html.Small(reason)])
         return html.Div([text, *buttons], className="proposal")
@@ -119,9 +127,20 @@ def proposals(bench: Workbench, proposed: Any) -> list[Any]:
 
 def errors(bench: Workbench) -> list[Any]:
     analysis, [result] = bench.analysis, bench.results([bench.history.current])
-    about = hint("These cases are never trained on. They score each move, so they come to flatter the subset.")
-    if not result or result["confusion"] is None:
+    split = analysis.split
+    about = hint(
+        f"The table is split into a pool of {len(split.pool):,} to train on, this stop set of {len(split.stop):,} "
+        f"that scores each move, and {len(split.held_out):,} held out for the final check below."
+    )
+    if not result:
         return [about]
+    if result["confusion"] is None:
+        spread = float(np.std(analysis.cases.y[split.stop]))
+        error = spread * max(1 - result["stop_score"], 0) ** 0.5
+        return [
+            html.P(f"The model is typically off by {number(error)}; always guessing the mean, by {number(spread)}."),
+            about,
+        ]
     shown: list[Any] = [_confusion(analysis.class_names, result["confusion"])]
     if flips := bench.flips():
         lines = [_flipped(rows, how) for rows, how in zip(flips, ("right", "wrong"), strict=True) if len(rows)]

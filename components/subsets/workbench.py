@@ -49,6 +49,7 @@ def register_workbench(app: Dash, workspace: Workspace) -> None:
         Output("remote", "data-config"),
         Output("subset-playing", "data"),
         Output("subset-compared", "data"),
+        Output("subset-move", "data"),
         Output("subset-tick", "max_intervals"),
         Input("subset-action", "data"),
         Input("subset-history", "clickData"),
@@ -107,6 +108,7 @@ def register_workbench(app: Dash, workspace: Workspace) -> None:
             config(**views | page.views | ({"occasion": action["at"]} if page.views else {})),
             page.playing,
             page.compared,
+            bench.history.current.id,
             (ticks or 0) + 1 if page.playing else no_update,
         )
 
@@ -133,6 +135,7 @@ def _act(workspace: Workspace, bench: Workbench, page: _Page, action: str, *give
             page.remark = f"{'Undid' if action == 'undo' else 'Redid'} a move."
         case "go", (move,):
             subset.go_to(move)
+            page.remark = f"Went to where things stood after: {subset.history().current.words}"
         case "name", ():
             subset.name(bench.history.current.id, page.name or "")
             set_props("snapshot-name", {"value": ""})

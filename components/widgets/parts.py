@@ -86,6 +86,11 @@ def action(
     return html.Button(text, className="link" if link else "tool primary" if primary else "tool", title=title, **data)
 
 
+def sends_change(control: Any, store: str, *what: Any) -> html.Span:
+    """As `action`, for a field without an id: when it is left or Enter is pressed, its text follows `what`."""
+    return html.Span(control, **attributes(data_change=json.dumps([store, *what])))
+
+
 def download_link(text: str, analysis: Analysis, route: str, name: str) -> html.A:
     file = f"{analysis.name} - {name}.{route.rpartition('.')[2]}"
     return html.A(text, href=f"/_surelens/{analysis.id}/{analysis.basis}/{route}", download=file, className="tool")
@@ -129,9 +134,15 @@ def model_picker(name: str, analysis: Analysis) -> html.Label:
     return inline("Model", select(name, analysis.models, analysis.model_key))
 
 
-def tell(message: str) -> None:
-    """From a callback: show why something could not be done."""
-    set_props("toast", {"children": message, "header": "That did not work", "is_open": True})
+def training_picker(name: str, workspace: Workspace, analysis: Analysis) -> html.Label:
+    sizes = len(analysis.split.pool), workspace.subset(analysis).history().current.size
+    options = {"pool": f"the whole pool ({sizes[0]:,})", "subset": f"your subset ({sizes[1]:,})"}
+    return inline("Trained on", select(name, options, workspace.store.state(analysis.id, "training", "pool")))
+
+
+def tell(message: str, *, done: bool = False) -> None:
+    """From a callback: show why something could not be done, or that it was."""
+    set_props("toast", {"children": message, "header": "Done" if done else "That did not work", "is_open": True})
 
 
 def config(**values: Any) -> str:

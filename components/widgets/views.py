@@ -3,13 +3,15 @@
 from typing import Any
 
 import dash_ag_grid as dag
+import numpy as np
 from dash import html
 
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import column_key
+from ...core.workspace.rows import cell_texts
 from .parts import attributes, config
 
-_GRID_THEME = """themeQuartz.withParams({
+GRID_THEME = """themeQuartz.withParams({
     backgroundColor: "var(--surface)", foregroundColor: "var(--ink)", borderColor: "var(--line)",
     accentColor: "var(--accent)", headerBackgroundColor: "var(--sunken)", browserColorScheme: "inherit",
     fontFamily: "inherit", fontSize: 13, headerFontSize: 12.5, headerFontWeight: 600, spacing: 5})"""
@@ -44,17 +46,18 @@ def remote() -> html.Div:
 
 
 def row_grid(analysis: Analysis) -> html.Section:
+    first = cell_texts(analysis, np.arange(min(20, len(analysis.cells))))
     definitions: list[dict[str, Any]] = [{"field": "row", "headerName": "Row", "pinned": "left", "width": 90}]
     definitions += [
         {
             "field": column_key(analysis, column.name),
             "headerName": column.name,
             "headerTooltip": column.name,
-            "minWidth": min(220, max(100, 8 * len(column.name) + 40)),
+            "minWidth": min(260, 36 + 7.5 * max(4, len(column.name), *(len(row[position]) for row in first))),
             "flex": 1,
             **({"type": "rightAligned"} if column.kind == "numeric" else {}),
         }
-        for column in analysis.table.columns
+        for position, column in enumerate(analysis.table.columns)
     ]
     grid = dag.AgGrid(
         id="row-grid",
@@ -62,7 +65,7 @@ def row_grid(analysis: Analysis) -> html.Section:
         rowModelType="infinite",
         getRowId="'' + params.data.row",
         dashGridOptions={
-            "theme": {"function": _GRID_THEME},
+            "theme": {"function": GRID_THEME},
             "rowSelection": {"mode": "multiRow", "enableClickSelection": True, "headerCheckbox": False},
             "selectionColumnDef": {"pinned": "left"},
             # assets/js/grid.js supplies the rows; Dash's own first request stays unanswered, and must not block it.

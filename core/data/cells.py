@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import quoted
+from ..errors import InputError, quoted
 
 MISSING_SPELLINGS = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "#NV", "\\N"}
@@ -26,6 +26,19 @@ _ANY_NUMBER = re.compile(f"{_POINT_NUMBER}|{_COMMA_NUMBER}")
 def looks_like_number(cell: str) -> bool:
     """Whether a cell is a number in any of the spellings that `tidy_text` understands."""
     return bool(_ANY_NUMBER.fullmatch(re.sub(f"{_UNIT_SIGNS}|{_SPACING}", "", cell).replace("−", "-")))
+
+
+def typed_number(text: str) -> float:
+    """One number as a person types it, also with a decimal comma. `1,234` could be either, and is refused."""
+    bare = re.sub(f"{_UNIT_SIGNS}|{_SPACING}", "", text).replace("−", "-")
+    readings = {float(bare.replace(",", ""))} if re.fullmatch(_POINT_NUMBER, bare) else set()
+    if "," in bare and re.fullmatch(_COMMA_NUMBER, bare):
+        readings.add(float(bare.replace(".", "").replace(",", ".")))
+    if len(readings) > 1:
+        raise InputError(f"{text!r} could be {min(readings):g} or {max(readings):g}. Type it without a comma.")
+    if not readings or not np.isfinite(number := readings.pop()):
+        raise InputError(f"{text!r} is not a number.")
+    return number
 
 
 def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:

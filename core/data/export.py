@@ -31,3 +31,8 @@ def _defused(text: "pd.Series[str]") -> "pd.Series[str]":
     """Put an apostrophe before what a spreadsheet would take for a formula."""
     formula = text.str.match(r"[=+\-@\t\r]") & ~text.str.fullmatch(PLAIN_NUMBER)
     return text.mask(formula, "'" + text)
+
+
+def query_name(name: str) -> str:
+    """A column's name for `DataFrame.query`."""
+    return "`" + name.replace("`", "``") + "`"

@@ -113,6 +113,12 @@ def build_table(
         check_choice("kind of column", kind, KINDS)
 
     notes = list(reading_notes)
+    for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
+        if len(odd := cells[name][to_numbers(cells[name]).isna()].dropna()) and odd.dtype.kind != "f":
+            notes.append(
+                f"{name!r} is set to hold numbers, so {counted(len(odd), 'other cell')} ({quoted(odd.unique())}) "
+                "count as missing."
+            )
     kinds = {n: kinds.get(n) or guess_kind(n, cells[n], n == names[0], notes) for n in names}
     if target is None:
         target = guess_target({n: kind for n, kind in kinds.items() if n not in ignore} or kinds)
@@ -121,6 +127,8 @@ def build_table(
     kinds[target] = "categorical" if task == "classification" else "numeric"
 
     frame = pd.DataFrame({name: typed(cells[name], kinds[name]) for name in names})
+    if task == "classification":  # so that a class has the same code in the table, the models and the views
+        frame[target] = frame[target].cat.set_categories(sorted(frame[target].cat.categories), ordered=False)
     missing = frame.isna().sum()
     columns = tuple(
         Column(n, kinds[n], int(missing[n]), kinds[n] in MODELLED_KINDS and n != target and n not in ignore)
@@ -190,6 +198,11 @@ def _content_notes(frame: pd.DataFrame, cells: pd.DataFrame, columns: tuple[Colu
         notes.append(f"Models leave out {counted(unlabelled, 'row')} with no value for {target!r}.")
     for name in (c.name for c in columns if c.kind == "categorical"):
         labels = frame[name].cat.categories.astype("str")
+        if name in features and 20 < len(labels) > frame[name].count() / 3:
+            notes.append(
+                f"{name!r} has {len(labels):,} categories in {frame[name].count():,} filled cells. "
+                "A model can learn little from so few cases each; consider leaving it out."
+            )
         if len(twins := labels[labels.str.normalize("NFKC").str.lower().str.rstrip(".").duplicated(keep=False)]):
             notes.append(f"In {name!r}, {quoted(twins)} are spelled almost alike, but count as different values.")
     if isinstance(frame[target].dtype, pd.CategoricalDtype):

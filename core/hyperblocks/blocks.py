@@ -1,6 +1,6 @@
 """A hyperblock in the table's own names and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -15,53 +15,84 @@ class Block:
     """A rule: a case that keeps every bound and has one of the listed levels gets the `label`."""
 
     label: Any
-    size: int
-    """The training cases inside, of any class."""
-    purity: float
-    """The share of them that have the label."""
     bounds: dict[str, list[float | None]]
     """Closed intervals; None is an open end. A feature that does not matter is absent."""
     levels: dict[str, list[Any]]
     """The levels allowed for each category that matters; None stands for missing."""
+    missing: list[str] = field(default_factory=list)
+    """The features among `bounds` for which a missing value passes too."""
+    size: int = 0
+    """The training cases inside, of any class."""
+    purity: float = 0.0
+    """The share of them that have the label."""
+    excluded: dict[str, list[Any]] = field(default_factory=dict)
+    """The levels that are not allowed, where those are the shorter list."""
+    name: str | None = None
 
     @classmethod
-    def _from_box(cls, box: Box, space: Space, name: Any, size: int, purity: float) -> Self:
-        schema = space.schema
-        bounds = {
-            schema.names[feature]: [float(end) if np.isfinite(end) else None for end in (low, high)]
-            for feature, low, high in zip(space.numeric, box.low, box.high, strict=True)
-            if np.isfinite(low) or np.isfinite(high)
-        }
+    def _from_box(cls, box: Box, space: Space, name: Any) -> Self:
+        schema, bounds, missing = space.schema, {}, []
+        for feature, low, high, median in zip(space.numeric, box.low, box.high, space.medians, strict=True):
+            if np.isfinite(low) or np.isfinite(high):
+                bounds[schema.names[feature]] = [float(end) if np.isfinite(end) else None for end in (low, high)]
+                missing += [schema.names[feature]] * bool(low <= median <= high)
         levels = {}
         for category, feature in enumerate(space.categorical):
             allowed = box.allowed[space.slots_of(category)]
             if not allowed.all():
                 options = [*(schema.levels[feature] or ()), None]
                 levels[schema.names[feature]] = [options[slot] for slot in np.flatnonzero(allowed)]
-        return cls(name, size, purity, bounds, levels)
+        return cls(name, bounds, levels, missing)
+
+    def clause(self, name: str) -> str:
+        """The condition on one feature, in words."""
+        if name in self.bounds:
+            words = _interval_words(name, *self.bounds[name])
+            return f"({words} or missing)" if name in self.missing else words
+        listed = ["missing" if level is None else label(level) for level in self.excluded.get(name, self.levels[name])]
+        options = " or ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
+        return f"{name} is {'not ' * (name in self.excluded)}{options or 'none of its categories'}"
 
     @property
     def clauses(self) -> list[str]:
         """The rule's conditions in words, one a feature."""
-        clauses = [_interval_words(name, *ends) for name, ends in self.bounds.items()]
-        for name, levels in self.levels.items():
-            words = ["missing" if level is None else label(level) for level in levels]
-            clauses.append(f"{name} is {' or '.join(filter(None, [', '.join(words[:-1]), words[-1]]))}")
-        return clauses
+        return [self.clause(name) for name in (*self.bounds, *self.levels)]
+
+    @property
+    def wrong(self) -> int:
+        """The training cases inside that belong to another class."""
+        return round(self.size * (1 - self.purity))
 
     @property
     def support(self) -> str:
         """The training cases behind the rule, in words."""
-        wrong = round(self.size * (1 - self.purity))
-        return f"{counted(self.size, 'case')}, {f'{wrong:,}' if wrong else 'none'} wrong"
+        return f"{counted(self.size, 'case')}, {f'{self.wrong:,}' if self.wrong else 'none'} wrong"
 
     def __str__(self) -> str:
-        return f"{' and '.join(self.clauses) or 'every case'} → {label(self.label)}: {self.support}"
+        title = f"{self.name}: " if self.name else ""
+        return f"{title}{' and '.join(self.clauses) or 'every case'} → {label(self.label)}: {self.support}"
 
 
 def _interval_words(name: str, low: float | None, high: float | None) -> str:
     if low == high:
-        return f"{name} = {label(low)}"
+        return f"{name} has any value" if low is None else f"{name} = {label(low)}"
     if low is None or high is None:
         return f"{name} ≤ {label(high)}" if low is None else f"{name} ≥ {label(low)}"
     return f"{label(low)} ≤ {name} ≤ {label(high)}"
+
+
+def envelope(blocks: list[Block]) -> Block:
+    """The smallest block that holds them all, with the first one's label."""
+    bounds, first = {}, blocks[0]
+    for name in (name for name in first.bounds if all(name in block.bounds for block in blocks)):
+        lows, highs = zip(*(block.bounds[name] for block in blocks), strict=True)
+        ends = [None if None in lows else min(lows), None if None in highs else max(highs)]
+        if ends != [None, None]:
+            bounds[name] = ends
+    levels = {
+        name: list(dict.fromkeys(level for block in blocks for level in block.levels[name]))
+        for name in first.levels
+        if all(name in block.levels for block in blocks)
+    }
+    missing = [name for name in bounds if any(name in block.missing for block in blocks)]
+    return Block(first.label, bounds, levels, missing, name=first.name)

@@ -11,7 +11,9 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from ..arrays import AnyArray, Floats, Mask
 from ..data.cases import Cases
-from .ruleset import RuleSet
+from .export import as_sql
+from .report import Assessment
+from .ruleset import Settings, learn_blocks
 
 
 class HyperblockClassifier(ClassifierMixin, BaseEstimator):
@@ -23,12 +25,13 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     max_impurity : the largest share of a block's training cases that may belong to other classes.
-    min_size : blocks with fewer training cases are dropped.
-    simplify : whether to drop the bounds and blocks that change nothing on the training cases.
+    min_size : a block must have this many training cases that no other block has.
+    simplify : whether to drop the bounds and blocks that hardly matter, and to round the remaining bounds.
+    minimize : whether to search for fewer blocks that cover the same cases, for at most about `time_limit` seconds.
 
     Attributes
     ----------
-    blocks_ : the rules, largest first, each with `label`, `size`, `purity`, `bounds` and `levels`.
+    blocks_ : the rules, largest first, each with `label`, `size`, `purity`, `bounds`, `levels` and `missing`.
     conflicts_ : positions of training rows that are identical to a row with another label.
 
     Examples
@@ -39,10 +42,20 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
     dose ≤ 3 → safe: 3 cases, none wrong
     """
 
-    def __init__(self, max_impurity: float = 0.0, *, min_size: int = 1, simplify: bool = True) -> None:
+    def __init__(
+        self,
+        max_impurity: float = 0.0,
+        *,
+        min_size: int = 1,
+        simplify: bool = True,
+        minimize: bool = False,
+        time_limit: float = 10.0,
+    ) -> None:
         self.max_impurity = max_impurity
         self.min_size = min_size
         self.simplify = simplify
+        self.minimize = minimize
+        self.time_limit = time_limit
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find the blocks. Rows without a target are left out, with a warning."""
@@ -53,28 +66,28 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(np.asarray(y[pd.notna(y)], dtype=float))
         cases = Cases.from_xy(X, y, "classification")
         self._schema = cases.schema
-        self._rules = RuleSet(
-            cases,
-            cases.labelled,
-            max_impurity=self.max_impurity,
-            min_size=self.min_size,
-            simplify=self.simplify,
-        )
+        settings = Settings(self.max_impurity, self.min_size, self.simplify, self.minimize, self.time_limit)
+        self.blocks_ = learn_blocks(cases, cases.labelled, settings)
         self.classes_ = np.asarray(cases.labels)
-        self.blocks_ = self._rules.blocks
-        self.conflicts_ = self._rules.conflicts
+        found = Assessment(cases, cases.labelled, cases.labelled[:0], self.blocks_)
+        self._judge, self.conflicts_ = found.judge, found.conflicts
         for note in cases.notes:
             warnings.warn(note, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> AnyArray:
         values = self._values(X)
-        return np.asarray(self.classes_[self._rules.classify(values)[0]])
+        return np.asarray(self.classes_[self._judge.classify(self.blocks_, values)[0]])
 
     def covers(self, X: Any) -> Mask:
         """Whether each case lies in a block, and is not merely near one."""
         values = self._values(X)
-        return self._rules.classify(values)[1]
+        return self._judge.classify(self.blocks_, values)[1]
+
+    def to_sql(self) -> str:
+        """A CASE expression that gives each row's class, or NULL where no block holds it."""
+        check_is_fitted(self)
+        return as_sql(self.blocks_)
 
     def _values(self, X: Any) -> Floats:
         check_is_fitted(self)

@@ -8,7 +8,7 @@ from ..parallel import Progress
 from .boxes import Box, Points, Space, within_limit
 from .intervals import interval_blocks
 from .merging import merge_impure, merge_pure
-from .simplify import drop_blocks, drop_bounds
+from .simplify import drop_bounds
 
 
 def twin_impurity(points: Points, y: Rows) -> Floats:
@@ -42,4 +42,4 @@ def imhyper(
                 merged.append(box)
                 progress(done := done + (1 - pure_share) * used / len(pure) * len(own) / len(seeds))
         boxes += [drop_bounds(box, others, space) for box in merged] if simplify else merged
-    return drop_blocks(boxes, points, y) if simplify else boxes
+    return boxes

@@ -1,75 +1,136 @@
 """Rules for a table, with how they fare on rows they were not built from."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Rows
+from ..arrays import Mask, Rows
 from ..data.cases import Cases
-from ..data.splits import sample_rows
+from ..data.splits import cut, stratified_order
+from ..errors import counted, quoted
 from ..parallel import Progress, no_progress
 from .blocks import Block
-from .ruleset import RuleSet, cut_into_bands
+from .imhyper import twin_impurity
+from .judge import Judge
+from .ruleset import Settings, learn_blocks
 
 DEFAULT_BANDS = 3
+READABLE = 40
+"""More rules than this nobody reads."""
+
+_TRIAL_ROWS = 2_400
+_IMPURITIES = (0.05, 0.1, 0.2, 0.3)
 
 
-@dataclass(frozen=True)
-class RulesResult:
-    blocks: list[Block]
-    classes: list[Any]
-    medians: dict[str, float]
-    training_size: int
-    coverage: float
-    """The share of the training cases that lie in a block of their own class."""
-    unseen_size: int
-    unseen_accuracy: float | None
-    unseen_counts: list[list[int]]
-    """For each block, the unseen cases in it, and how many of them have its label."""
-    notes: list[str]
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """Some blocks on a table whose target is classes."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    cases: Cases
+    training: Rows
+    unseen: Rows
+    given: list[Block]
 
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**{**stored, "blocks": [Block(**block) for block in stored["blocks"]]})
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.cases, self.training)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return list(map(self.judge.measured, self.given))
+
+    @cached_property
+    def codes(self) -> Rows:
+        return np.array(list(map(self.judge.code, self.blocks)), dtype=np.intp)
+
+    @cached_property
+    def members(self) -> Mask:
+        """A row for each block, and a column for each row of the table."""
+        values = np.asfortranarray(self.cases.values)
+        return np.array([self.judge.holds(block, values) for block in self.blocks], dtype=bool).reshape(-1, len(values))
+
+    @cached_property
+    def right(self) -> Mask:
+        return np.asarray(self.members & (self.codes[:, None] == self.cases.y))
+
+    @property
+    def coverage(self) -> float:
+        """The share of the training cases that lie in a block of their own class."""
+        return float(self.right[:, self.training].any(axis=0).mean())
+
+    @cached_property
+    def purity(self) -> float | None:
+        """Of the training cases that lie in a block, the share that the rules put right."""
+        codes, covered = self.judge.classify(self.blocks, self.cases.values[self.training])
+        return float(np.mean((codes == self.cases.y[self.training])[covered])) if covered.any() else None
+
+    @cached_property
+    def unseen_accuracy(self) -> float:
+        return float(
+            np.mean(self.judge.classify(self.blocks, self.cases.values[self.unseen])[0] == self.cases.y[self.unseen])
+        )
+
+    @cached_property
+    def unseen_counts(self) -> Rows:
+        """For each block: the unseen cases in it, those of them with its label, and all those with its label."""
+        of_class = np.bincount(self.cases.y[self.unseen], minlength=len(self.cases.classes or ()))[self.codes]
+        return np.column_stack([*(part[:, self.unseen].sum(axis=1) for part in (self.members, self.right)), of_class])
+
+    @property
+    def uncovered(self) -> Rows:
+        """The rows, of any part of the table, that lie in no block."""
+        return np.flatnonzero(~self.members.any(axis=0))
+
+    @property
+    def contested(self) -> Rows:
+        """The rows that lie in blocks of different classes."""
+        claims = [self.members[self.codes == code].any(axis=0) for code in np.unique(self.codes)]
+        return np.flatnonzero(np.sum(claims, axis=0) > 1)
+
+    @cached_property
+    def conflicts(self) -> Rows:
+        """The training rows that are identical to one with another label."""
+        points = self.judge.space.points(self.cases.values[self.training])
+        return self.training[twin_impurity(points, self.cases.y[self.training]) > 0]
+
+    def intruders(self, position: int) -> Rows:
+        """The rows in a block that have another class."""
+        return np.flatnonzero(self.members[position] & ~self.right[position] & (self.cases.y >= 0))
+
+    def overlaps(self, position: int) -> list[tuple[int, Rows]]:
+        """The other blocks that share rows with one, and those rows; the most first."""
+        rows = np.flatnonzero(self.members[position])
+        shared = [
+            (other, rows[held]) for other, held in enumerate(self.members[:, rows]) if other != position and held.any()
+        ]
+        return sorted(shared, key=lambda pair: -len(pair[1]))
+
+    @property
+    def notes(self) -> list[str]:
+        notes = self.cases.notes
+        if len(self.conflicts):
+            notes.append(
+                f"{counted(len(self.conflicts), 'case')} have the same features as a case of another class, "
+                f"so no pure rule can hold them: rows {quoted(self.conflicts)}.".replace("'", "")
+            )
+        return notes
 
 
-def find_rules(
-    cases: Cases,
-    training: Rows,
-    unseen: Rows,
-    *,
-    max_impurity: float = 0.0,
-    min_size: int = 1,
-    bands: int = DEFAULT_BANDS,
-    max_rows: int | None = None,
-    progress: Progress = no_progress,
-) -> RulesResult:
-    """Build hyperblocks on `training` and test them on `unseen`. A regression target is cut into `bands`."""
-    notes = cases.notes
-    if cases.classes is None:
-        cases = cut_into_bands(cases, training, bands)
-        notes.append("Rules predict classes, so the target was cut into bands of about equally many cases.")
-    used = sample_rows(cases, training, max_rows, seed=0)
-    if len(used) < len(training):
-        notes.append(f"The rules were built from a random sample of {len(used):,} of {len(training):,} cases.")
-    rules = RuleSet(cases, used, max_impurity=max_impurity, min_size=min_size, progress=progress)
-    classes = list(cases.classes or ())
-    codes = [classes.index(block.label) for block in rules.blocks]
+def readable_settings(cases: Cases, training: Rows, progress: Progress = no_progress) -> Settings:
+    """Pure blocks if a few dozen will do. Otherwise about the least impurity that serves other training rows best."""
+    order = stratified_order(cases, training, np.random.default_rng(0))[:_TRIAL_ROWS]
+    if len(learn_blocks(cases, np.sort(order), Settings())) * (len(training) / len(order)) ** 0.5 <= READABLE:
+        return Settings()
+    (trial, test), merits = cut(order, (2 / 3, 1 / 3)), []
+    for limit in _IMPURITIES:
+        blocks = learn_blocks(cases, trial, Settings(limit, _smallest(trial)))
+        codes, covered = Judge(cases, trial).classify(blocks, cases.values[test])
+        merits.append(np.mean(np.where(codes == cases.y[test], 1, -1) * covered))
+        progress(len(merits) / len(_IMPURITIES))
+    limit = next(limit for limit, merit in zip(_IMPURITIES, merits, strict=True) if merit >= max(merits) - 0.02)
+    return Settings(limit, _smallest(training))
 
-    covered = np.zeros(len(used), dtype=bool)
-    for code, members in zip(codes, rules.members(cases.values[used]), strict=True):
-        covered[members[cases.y[used[members]] == code]] = True
-    truth, values = cases.y[unseen], cases.values[unseen]
-    counts = [
-        [len(members), int((truth[members] == code).sum())]
-        for code, members in zip(codes, rules.members(values), strict=True)
-    ]
-    accuracy = float(np.mean(rules.classify(values)[0] == truth)) if len(unseen) else None
-    return RulesResult(
-        rules.blocks, classes, rules.medians, len(used), float(covered.mean()), len(unseen), accuracy, counts,
-        notes + rules.notes,
-    )  # fmt: skip
+
+def _smallest(training: Rows) -> int:
+    return max(3, round(len(training) ** 0.5 / 4))

@@ -1,101 +1,81 @@
-"""Blocks learned from rows of a table, and the class that they give any case."""
+"""Learn blocks from rows of a table."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Rows
+from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.schema import label
-from ..errors import InputError, check_range, counted, quoted
+from ..data.splits import sample_rows
+from ..errors import InputError, check_range
 from ..parallel import Progress, no_progress
 from .blocks import Block
-from .boxes import Space
-from .imhyper import imhyper, twin_impurity
+from .cover import minimise_cover
+from .imhyper import imhyper
+from .judge import Judge
+from .refine import refine_blocks
+from .simplify import drop_blocks, round_bounds
+
+_SEEDING_ROWS = 4_000
 
 
-class RuleSet:
-    """The hyperblocks of some training rows, largest first."""
+@dataclass(frozen=True)
+class Settings:
+    """`HyperblockClassifier` explains each of them."""
 
-    def __init__(
-        self,
-        cases: Cases,
-        training: Rows,
-        *,
-        max_impurity: float = 0.0,
-        min_size: int = 1,
-        simplify: bool = True,
-        progress: Progress = no_progress,
-    ) -> None:
-        check_range("max_impurity", max_impurity, 0, 0.5)
-        check_range("min_size", min_size, 1, np.inf, whole=True)
-        assert cases.classes is not None
-        self._space = space = Space(cases.schema, cases.values[training])
-        points, y = space.points(cases.values[training]), cases.y[training]
-        found = [(box, y[box.holds(points)]) for box in imhyper(points, y, space, max_impurity, simplify, progress)]
-        found = sorted((pair for pair in found if len(pair[1]) >= min_size), key=lambda pair: -len(pair[1]))
-        self._boxes = [box for box, _ in found]
-        self._commonest = int(np.bincount(y).argmax())
-        self.blocks = [
-            Block._from_box(box, space, cases.classes[box.label], len(held), float(np.mean(held == box.label)))
-            for box, held in found
-        ]
-        self.conflicts: Rows = training[twin_impurity(points, y) > 0]
-        """Rows that are identical to a row with another label."""
-        gaps = np.isnan(cases.values[:, space.numeric]).any(axis=0)
-        self.medians = {
-            cases.schema.names[feature]: float(median)
-            for feature, median in zip(space.numeric[gaps], space.medians[gaps], strict=True)
-        }
-        """What a missing value counts as, for each feature that has one."""
+    max_impurity: float = 0.0
+    min_size: int = 1
+    simplify: bool = True
+    minimize: bool = False
+    time_limit: float = 10.0
 
-    @property
-    def notes(self) -> list[str]:
-        notes = []
-        if len(self.conflicts):
-            notes.append(
-                f"{counted(len(self.conflicts), 'case')} have the same features as a case of another class, "
-                f"so no pure rule can hold them: rows {quoted(self.conflicts)}.".replace("'", "")
-            )
-        if self.medians:
-            stand_ins = [f"{name} = {label(median)}" for name, median in self.medians.items()]
-            notes.append(f"A missing number counts as the training median: {quoted(stand_ins)}.")
-        return notes
-
-    def members(self, values: Floats) -> list[Rows]:
-        """For each block, the cases that lie in it."""
-        points = self._space.points(values)
-        return [np.flatnonzero(box.holds(points)) for box in self._boxes]
-
-    def classify(self, values: Floats) -> tuple[Rows, Mask]:
-        """Each case's class code, and whether a block holds it; if none does, the nearest decides.
-
-        Where blocks overlap, the purest wins, and of equally pure ones the largest.
-        """
-        points = self._space.points(values)
-        codes, nearest = np.full(len(points), self._commonest), np.full(len(points), np.inf)
-        for position in np.argsort([-block.purity for block in self.blocks], kind="stable"):
-            box = self._boxes[position]
-            distance = box.distance(points, self._space)
-            codes[distance < nearest] = box.label
-            nearest = np.minimum(nearest, distance)
-        return codes, nearest == 0
+    def __post_init__(self) -> None:
+        check_range("max_impurity", self.max_impurity, 0, 0.5)
+        check_range("min_size", self.min_size, 1, np.inf, whole=True)
+        check_range("time_limit", self.time_limit, 0, np.inf)
 
 
-def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
-    """Make classes of a regression target: bands that hold about equally many training rows."""
+def learn_blocks(cases: Cases, training: Rows, settings: Settings, progress: Progress = no_progress) -> list[Block]:
+    """The hyperblocks of some training rows, given in rising order; the largest first."""
+    assert cases.classes is not None
+    judge = Judge(cases, training)
+    space, limit = judge.space, settings.max_impurity
+    points, y = space.points(cases.values[training]), cases.y[training]
+    if settings.simplify and limit and settings.min_size > 1:
+        # Refining moves every bound anyway, so a sample is enough to find where the blocks are.
+        some = np.searchsorted(training, sample_rows(cases, training, _SEEDING_ROWS, seed=0))
+        boxes = imhyper(points.take(some), y[some], space, limit / 2, False, progress)
+        boxes = refine_blocks(boxes, points, y, space, limit, settings.min_size)
+    else:
+        boxes = imhyper(points, y, space, limit, settings.simplify, progress)
+    if settings.simplify:
+        boxes = drop_blocks(boxes, points, y, settings.min_size)
+    if settings.minimize:
+        boxes = minimise_cover(boxes, points, y, space, limit, settings.min_size, settings.time_limit)
+    if settings.simplify:
+        boxes = [round_bounds(box, points) for box in boxes]
+    blocks = (judge.measured(Block._from_box(box, space, cases.classes[box.label])) for box in boxes)
+    return sorted((block for block in blocks if block.size >= settings.min_size), key=lambda block: -block.size)
+
+
+def band_cuts(target: Floats, bands: int) -> Floats:
+    """The upper ends of all bands but the last, such that they hold about equally many of the values."""
     check_range("bands", bands, 2, 10, whole=True)
-    target = cases.y[training]
     cuts = np.unique(np.quantile(target, np.arange(1, bands) / bands, method="lower"))
     cuts = cuts[cuts < target.max()] if cuts[0] < target.max() else np.unique(target)[-2:-1]
     if not len(cuts):
         raise InputError("The target has one value in all training rows, so it cannot be cut into bands.")
+    return cuts
+
+
+def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
+    """Make classes of a regression target. Classes stay as they are."""
+    if cases.classes is not None:
+        return cases
+    cuts = band_cuts(cases.y[training], bands)
     ends = [label(cut) for cut in cuts]
-    names = [
-        f"up to {ends[0]}",
-        *(f"over {low}, up to {high}" for low, high in pairwise(ends)),
-        f"over {ends[-1]}",
-    ]
+    names = [f"up to {ends[0]}", *(f"over {low}, up to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
     codes = np.where(np.isnan(cases.y), -1, np.searchsorted(cuts, cases.y, side="left"))
     return replace(cases, y=codes, classes=tuple(names))

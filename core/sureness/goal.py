@@ -44,6 +44,8 @@ class Goal:
         limits = (
             _for_each(name, given, len(metrics)) for name, given in (("threshold", threshold), ("within", within))
         )
+        if len({found.name for found in metrics}) < len(metrics) and not any(found.function for found in metrics):
+            raise InputError("The goal names the same metric twice. Keep one of the two.")
         return cls(tuple(_criterion(cases, *parts) for parts in zip(metrics, *limits, strict=True)))
 
     @property

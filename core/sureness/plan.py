@@ -1,7 +1,7 @@
 """The settings of a measurement, checked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -85,3 +85,8 @@ class Plan:
         if self.direction == "grow":
             return [*range(step, pool_size, step), pool_size][: self.max_steps]
         return list(range(pool_size, 0, -step))[: self.max_steps and self.max_steps + 1]
+
+    def cap(self, pool_size: int) -> int | None:
+        """The size at which `max_steps` cuts a search short, if it does."""
+        last = self.sizes(pool_size)[-1]
+        return None if last == replace(self, max_steps=None).sizes(pool_size)[-1] else last

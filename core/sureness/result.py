@@ -21,7 +21,7 @@ _SUMMARY = (
 )  # fmt: skip
 _RUN = (
     "converged", "size", "score", "held_out_score", "full_held_out_score", "threshold", "scores", "thresholds",
-    "split", "pool_size",
+    "split", "pool_size", "capped",
 )  # fmt: skip
 _ROW_FIELDS = ("order", "tipping_rows", "stop_rows", "held_out_rows")
 
@@ -32,6 +32,8 @@ class Run:
 
     converged: bool
     size: int
+    capped: bool
+    """Whether `max_steps` ended it, so that a smaller subset, or one that meets the goal, may lie beyond."""
     split: int
     pool_size: int
     scores: list[float]
@@ -191,18 +193,22 @@ class SurenessResult:
 
     @property
     def notes(self) -> list[str]:
-        missed = [run for run in self.runs if not run.converged]
+        notes, missed = list(self.setup_notes), [run for run in self.runs if not run.converged]
+        if capped := sum(run.capped for run in self._converged):
+            notes.append(f"{capped:,} of {len(self.runs):,} runs were still shrinking at the cap on steps.")
         if not missed:
-            return self.setup_notes
-        capped = any(run.size < run.pool_size for run in missed)
-        score = format_score(self.metric, fmean(run.score for run in missed))
+            return notes
+        scores = np.array([run.scores for run in missed])
+        worst = int(np.argmax((scores < [run.thresholds for run in missed]).sum(axis=0)))
+        metric, title = list(self.metrics.items())[min(worst, len(self.metrics) - 1)]
+        cut_short = any(run.capped for run in missed)
         note = (
             f"{len(missed):,} of {len(self.runs):,} runs missed the goal "
-            f"{'within the cap on steps' if capped else 'even with the whole pool'}; "
-            f"their {self.metrics[self.metric]} was {score} on average. They are left out of the means."
+            f"{'within the cap on steps' if cut_short else 'even with the whole pool'}; their {title} was "
+            f"{format_score(metric, scores[:, worst].mean())} on average. They are left out of the means."
         )
         advice = " Lower the threshold, or aim for a margin within the whole pool's score."
-        return [*self.setup_notes, note + advice * (len(missed) > len(self.runs) / 2 and not capped)]
+        return [*notes, note + advice * (len(missed) > len(self.runs) / 2 and not cut_short)]
 
     def _tipping(self, count: int) -> list[tuple[int, int]]:
         """The rows that most often tipped a run, with how often; none that did so only once."""

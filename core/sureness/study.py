@@ -89,6 +89,8 @@ class Study:
             found = search_prefixes(trials, plan, goal, thresholds, update=self.update)
         else:
             found = [search_guided(trial, plan, goal, wanted) for trial, wanted in zip(trials, thresholds, strict=True)]
+        cap, growing = plan.cap(len(trials[0].order)), plan.direction == "grow"
+        capped = [len(one.rows) == cap and one.converged != growing for one in found]
         if plan.prune:
             found = [
                 prune(trial, one, goal, wanted) for trial, one, wanted in zip(trials, found, thresholds, strict=True)
@@ -102,12 +104,12 @@ class Study:
             full_held_out = self.full_scores(trials, "held_out")[:, 0].tolist()
         return [
             Run(
-                one.converged, len(one.rows), trial.split_number, len(trial.order), one.scores, wanted, score,
+                one.converged, len(one.rows), short, trial.split_number, len(trial.order), one.scores, wanted, score,
                 full_score, one.fits, one.curve, one.rows, one.tipping, self._numbered(trial.split.stop),
                 self._numbered(trial.split.held_out),
             )
-            for trial, one, wanted, score, full_score in zip(
-                trials, found, thresholds.tolist(), held_out, full_held_out, strict=True
+            for trial, one, short, wanted, score, full_score in zip(
+                trials, found, capped, thresholds.tolist(), held_out, full_held_out, strict=True
             )
         ]  # fmt: skip
 

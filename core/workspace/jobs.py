@@ -171,7 +171,9 @@ class Jobs:
             self._store.database.run("UPDATE jobs SET status = 'running' WHERE id = ?", job_id)
             command = [sys.executable, "-P", "-m", worker.__name__, str(self._store.folder), job_id]
             # A session of its own keeps Ctrl-C in the terminal from reaching the worker before the server.
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+            # joblib warns of "leaks" that it then cleans up, whenever a job is cancelled.
+            quiet = os.environ | {"PYTHONWARNINGS": "ignore::UserWarning"}
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, env=quiet)
             self._processes[job_id] = process
             threading.Thread(target=self._attend, args=(job_id, process), daemon=True).start()
 

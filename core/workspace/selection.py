@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import AnyArray, Mask, Rows
+from ..data.export import query_name
 from ..data.schema import label
 from ..errors import InputError
-from ..hyperblocks.blocks import Block
 from .analysis import Analysis
-from .axes import Axis, column_key, view_axes
+from .axes import Axis
 
 Steps = list[dict[str, Any]]
 
@@ -62,25 +62,6 @@ def _brushed(values: AnyArray, brush: dict[str, Any]) -> Mask:
     return inside
 
 
-def block_brushes(analysis: Analysis, block: Block, medians: Mapping[str, float]) -> dict[str, Any]:
-    """Brushes that select exactly the rows in a hyperblock."""
-    axes, brushes = view_axes(analysis), {}
-    for name in [*block.bounds, *block.levels]:
-        axis = axes.get(column_key(analysis, name))
-        if axis is None:
-            raise InputError(f"This rule cannot be drawn: the table is too large for the views to hold {name!r}.")
-        if axis.levels is None:
-            low, high = block.bounds[name]
-            low = float(np.nanmin(axis.values)) if low is None else low
-            high = float(np.nanmax(axis.values)) if high is None else high
-            brushes[axis.key] = {"ranges": [[low, high]], "missing": low <= medians.get(name, np.nan) <= high}
-        else:
-            allowed = block.levels[name]
-            ranges = [[code, code] for code, level in enumerate(axis.levels) if level in allowed]
-            brushes[axis.key] = {"ranges": ranges, "missing": None in allowed}
-    return brushes
-
-
 def pandas_query(steps: Steps, axes: Mapping[str, Axis]) -> str:
     """An expression for `DataFrame.query` that picks the same rows from the table as read."""
     query = ""
@@ -102,17 +83,13 @@ def pandas_query(steps: Steps, axes: Mapping[str, Axis]) -> str:
     return query
 
 
-def _name(axis: Axis) -> str:
-    return "`" + axis.name.replace("`", "``") + "`"
-
-
 def _every_row(axes: Mapping[str, Axis]) -> str:
-    name = _name(next(iter(axes.values())))
+    name = query_name(next(iter(axes.values())).name)
     return f"{name}.isna() or {name}.notna()"
 
 
 def _brush_query(axis: Axis, brush: dict[str, Any]) -> str:
-    name = _name(axis)
+    name = query_name(axis.name)
     if axis.levels is not None:
         chosen = _brushed(np.arange(len(axis.levels)), brush)
         levels = [level for level, inside in zip(axis.levels, chosen, strict=True) if inside]

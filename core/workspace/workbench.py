@@ -14,11 +14,10 @@ from .analysis import Analysis
 from .jobs import Job
 from .selection import unpack_rows
 from .subsets import Move
-from .tasks.base import fit_is_quick
+from .tasks.base import fit_is_quick, learner_for, stop_summary
 from .workspace import Workspace
 
 PROPOSALS_SHOWN = 5
-_CHOSEN_BY = {"random": "at random", "margin": "by margin", "k-center": "by k-center", "border": "by the border"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,17 @@ class Aim:
             "threshold": [None if criterion.relative else criterion.value for criterion in criteria],
             "within": [criterion.value if criterion.relative else None for criterion in criteria],
         }
+
+
+def quick_score(analysis: Analysis, rows: Rows) -> float | None:
+    """The plain score on the stop set of a subset that has not been made; None if that would take long, or fails."""
+    if not fit_is_quick(analysis, {"model": analysis.model_key, "size": len(rows)}):
+        return None
+    try:
+        predicted = learner_for(analysis, analysis.model_key).fit(rows).predict(analysis.split.stop)
+    except InputError:
+        return None
+    return float(stop_summary(analysis, predicted)["stop_score"])
 
 
 class Workbench:
@@ -152,7 +162,7 @@ class Workbench:
         growing, rows = self.setup.direction == "grow", self._workspace.jobs.summary(self.proposal)["rows"]
         if not rows:
             raise InputError(f"There are no more cases to {'add' if growing else 'remove'}.")
-        how = f"chosen {_CHOSEN_BY[self.setup.strategy]}"
+        how = "as proposed"
         self.subset.apply("add" if growing else "remove", np.array(rows[: self.step]), how)
         return True
 

@@ -41,11 +41,9 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.expect_answer(r"On average \d+ of 200 cases")
 
     app.go("Rules")
-    app.expect_answer("rules describe")
-    support = page.locator(".rule-head small").first.inner_text()
-    app.press("Select its cases")
-    expect(page.locator(".selection-words")).not_to_have_text("body_mass_g is at least 5000")
-    assert app.selected >= int(support.split()[0]) > 0
+    app.expect_answer("rules cover")
+    page.locator('#rules-grid [row-index="1"] [col-id="text"]').click()
+    expect(page.locator("#rule-meter")).to_contain_text(page.locator('[row-index="1"] [col-id="size"]').inner_text())
 
 
 def test_a_file_that_is_no_table_is_refused_and_the_open_one_stays(open_app, write):
@@ -64,7 +62,7 @@ def test_a_regression_sample_works_on_every_page(open_app):
     answers = {
         "Explore": "the most about price",
         "Reliability": "is off by",
-        "Rules": "rules describe",
+        "Rules": "rules cover",
         "Subsets": "enough for about an R²",
     }
     for title, answer in answers.items():

@@ -1,3 +1,7 @@
+import ast
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,17 +13,21 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from surelens.core import HyperblockClassifier
 from surelens.core.data.cases import Cases
 from surelens.core.hyperblocks.boxes import Box, Space
+from surelens.core.hyperblocks.export import as_queries, pandas_condition, sql_condition
+from surelens.core.hyperblocks.grower import grow_blocks
 from surelens.core.hyperblocks.intervals import longest_run
+from surelens.core.hyperblocks.judge import Judge
 from surelens.core.hyperblocks.merging import merge_pure
-from surelens.core.hyperblocks.report import find_rules
+from surelens.core.hyperblocks.report import Assessment, readable_settings
+from surelens.core.hyperblocks.ruleset import Settings, cut_into_bands, learn_blocks
 
 
 def inside(block, X):
     """What the block says, applied with pandas."""
     held = pd.Series(True, X.index)
     for name, (low, high) in block.bounds.items():
-        values = X[name].fillna(X[name].median())
-        held &= values.between(-np.inf if low is None else low, np.inf if high is None else high)
+        within = X[name].between(-np.inf if low is None else low, np.inf if high is None else high)
+        held &= within | (X[name].isna() & (name in block.missing))
     for name, levels in block.levels.items():
         held &= X[name].isin(levels) | (X[name].isna() & (None in levels))
     return held
@@ -96,12 +104,86 @@ def test_a_case_in_no_block_takes_the_nearest():
 
 def test_a_regression_target_is_cut_into_bands():
     cases = Cases.from_xy(pd.DataFrame({"x": range(90)}), np.arange(90) * 10.0)
-    result = find_rules(cases, cases.labelled, cases.labelled[:0])
-    assert sorted(map(str, result.blocks)) == [
+    blocks = learn_blocks(cut_into_bands(cases, cases.labelled, 3), cases.labelled, Settings())
+    assert sorted(map(str, blocks)) == [
         "30 ≤ x ≤ 59 → over 290, up to 590: 30 cases, none wrong",
         "x ≤ 29 → up to 290: 30 cases, none wrong",
         "x ≥ 60 → over 590: 30 cases, none wrong",
     ]
+
+
+def test_a_bound_has_no_more_digits_than_its_rows_need():
+    X = pd.DataFrame({"x": [0.01, 0.12345, 0.131, 1234.5, 1987.6, 5000]})
+    clauses = [block.clauses for block in HyperblockClassifier().fit(X, list("aabbcc")).blocks_]
+    assert sorted(clauses) == [["0.13 ≤ x ≤ 1300"], ["x ≤ 0.13"], ["x ≥ 1900"]]
+
+
+def test_minimising_finds_the_six_blocks_of_versicolor_and_virginica(iris):
+    X, y = iris.X[50:], iris.y[50:]
+    model = HyperblockClassifier(minimize=True, time_limit=600).fit(X, y)
+    assert len(model.blocks_) == 6
+    assert model.covers(X).all()
+    assert all(block.purity == 1 for block in model.blocks_)
+
+
+def test_noisy_labels_give_a_few_short_rules_that_find_the_true_one():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((3_000, 5))).add_prefix("x").assign(ward=rng.choice(list("abcdef"), 3_000))
+    truth = (X.x0 > 0.5) & (X.ward != "a")
+    cases = Cases.from_xy(X, truth ^ (rng.random(3_000) < 0.08))
+    training, unseen = np.arange(2_000), np.arange(2_000, 3_000)
+    settings = readable_settings(cases, training)
+    rules = Assessment(cases, training, unseen, learn_blocks(cases, training, settings))
+    assert len(rules.blocks) <= 20
+    assert np.mean([len(block.clauses) for block in rules.blocks]) < 3.5
+    assert all(block.purity >= 1 - settings.max_impurity for block in rules.blocks)
+    assert np.mean(rules.judge.classify(rules.blocks, cases.values[unseen])[0] == truth[unseen]) > 0.97
+
+
+def test_the_cases_at_a_blocks_bounds_give_the_block_back(iris):
+    cases = Cases.from_xy(iris.X, iris.y)
+    judge = Judge(cases, cases.labelled)
+    for block in learn_blocks(cases, cases.labelled, Settings(simplify=False)):
+        corners = iris.X.iloc[judge.corners(block)]
+        assert len(corners) <= 8
+        assert {name: [corners[name].min(), corners[name].max()] for name in corners} == block.bounds
+
+
+def test_the_grower_tries_each_stage_on_the_next_cases(iris):
+    cases, order = Cases.from_xy(iris.X, iris.y), np.random.default_rng(0).permutation(150)
+    stages = list(grow_blocks(cases, order, 40, Settings(), 150))
+    assert [(stage.size, stage.newcomers) for stage in stages] == [(40, 40), (80, 40), (120, 30), (150, 0)]
+    assert any(stage.misclassified for stage in stages)
+    for stage in stages[:-1]:
+        rows, newcomers = np.sort(order[: stage.size]), order[stage.size :][:40]
+        predicted = HyperblockClassifier().fit(iris.X.iloc[rows], iris.y[rows]).predict(iris.X.iloc[newcomers])
+        assert stage.misclassified == newcomers[predicted != iris.y[newcomers]].tolist()
+
+
+@given(st.integers(0, 10_000), st.sampled_from([(0, 1), (0.2, 1), (0.3, 3)]))
+def test_sql_and_pandas_select_the_rows_of_the_blocks_whatever_the_names(seed, settings):
+    rng = np.random.default_rng(seed)
+    columns = {
+        'a "b" `c`': rng.integers(9, size=50) / 10,
+        "x'); DROP TABLE t; --": rng.normal(size=50) * 1e-7,
+        "größe # 1.0 @x": 1e17 + rng.integers(5, size=50) * 1e3,
+        "select": rng.choice(["it's", 'say "hi"', "back\\slash", "two\nlines", "`", "1"], 50),
+        "two\nlines": pd.Categorical(rng.choice([1, 2, 30], 50)),
+    }
+    X = pd.DataFrame(columns).mask(rng.random((50, 5)) < 0.1).assign(index=rng.random(50) < 0.5)
+    model = HyperblockClassifier(settings[0], min_size=settings[1]).fit(X, rng.choice(["o'k", "no"], 50))
+    with closing(sqlite3.connect(":memory:")) as database:
+        X.rename_axis("row").to_sql("t", database)
+        for block in model.blocks_:
+            rows = np.flatnonzero(inside(block, X)).tolist()
+            assert len(rows) == block.size
+            assert [
+                row for (row,) in database.execute(f"SELECT row FROM t WHERE {sql_condition(block)} ORDER BY row")
+            ] == rows
+            assert X.query(pandas_condition(block)).index.tolist() == rows
+        labels = [found for (found,) in database.execute(f"SELECT {model.to_sql()} FROM t ORDER BY row")]
+    assert labels == np.where(model.covers(X), model.predict(X), None).tolist()
+    assert len(ast.literal_eval(as_queries(model.blocks_))) == len(model.blocks_)
 
 
 @parametrize_with_checks([HyperblockClassifier()])

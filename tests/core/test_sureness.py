@@ -100,6 +100,7 @@ def test_where_a_search_stops(good, options, size, strategy):
     result = measure_sureness(GoodAt(good), y[:, None], y, step=7, splits=1, strategy=strategy, **options)
     assert (result.mean_size, result.convergence_rate) == (size, size is not None)
     assert result.sureness == (size and 1 - size / 60)
+    assert ("cap on steps" in "".join(result.notes)) == ("max_steps" in options)
 
 
 def test_runs_that_miss_stay_out_of_the_means(iris):

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from surelens.core.errors import InputError
-from surelens.core.hyperblocks.report import RulesResult
 from surelens.core.workspace import axes as axes_module
 from surelens.core.workspace.axes import lossless, view_axes
-from surelens.core.workspace.selection import block_brushes, pack_rows, pandas_query
+from surelens.core.workspace.block_brushes import block_brushes, brushed_block
+from surelens.core.workspace.rules import RuleDesk
+from surelens.core.workspace.selection import pack_rows, pandas_query
 
 SIZE = 90
 
@@ -99,8 +100,9 @@ def test_a_huge_table_shows_its_most_telling_features(workspace, monkeypatch):
 
 
 def test_a_rules_brushes_select_exactly_its_cases(workspace, awkward):
-    result = RulesResult.from_dict(workspace.jobs.summary(workspace.jobs.ensure(awkward, "rules", {})))
-    assert any(block.levels for block in result.blocks)
-    for block, (unseen, _) in zip(result.blocks, result.unseen_counts, strict=True):
-        mask = workspace.selected(awkward, [{"op": "add", "brushes": block_brushes(awkward, block, result.medians)}])
-        assert (mask[awkward.split.pool].sum(), mask[awkward.split.unseen].sum()) == (block.size, unseen)
+    rules = RuleDesk(workspace, awkward).rules
+    assert any(block.levels for block in rules.blocks)
+    for block, members in zip(rules.blocks, rules.members, strict=True):
+        steps = [{"op": "add", "brushes": block_brushes(awkward, block)}]
+        assert workspace.selected(awkward, steps).tolist() == members.tolist()
+        assert rules.judge.holds(brushed_block(awkward, steps), awkward.cases.values).tolist() == members.tolist()

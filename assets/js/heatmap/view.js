@@ -131,7 +131,8 @@ export function heatmap(root, session, signal) {
         : "Each line is one case.",
       axes.length < features.length && `Shows the first ${axes.length} of ${grouped(features.length)} axes.`,
       axes.some((axis) => axis.levels) && "Categories are shaded in the order of their names.",
-      sortedBy.key === "lda" && "The LDA score is the blend of all features that best separates the classes.",
+      sortedBy.key === "lda" && `The LDA score is the blend of all features that says most about ${target.name}.`,
+      marks.firstChild && "The areas count all cases.",
     ];
     const key = el(
       "div",

@@ -78,11 +78,14 @@ export function drawCase(context, frame, row, colour, width, dashes = []) {
   context.setLineDash([]);
 }
 
-/** A ribbon through each axis's bounds, with a solid bar on the axes that it limits. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Band} band */
-export function drawBand(context, { scales, xs, top, height }, { colour, brushes }) {
+/** A ribbon round a band's rows, with a solid bar on the axes that it limits. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Band & {rows: Uint32Array}} band */
+export function drawBand(context, { scales, xs, top, height }, { colour, brushes, rows }) {
   const stretches = scales.map((scale) => {
-    const ranges = brushes[scale.axis.key]?.ranges;
-    return (ranges?.length ? ranges.map((range) => scale.extent(range)) : [[0, 1]]).map((ends) =>
+    const [ranges, { places }] = [brushes[scale.axis.key]?.ranges, scale];
+    let [first, last] = rows.length ? [Infinity, -Infinity] : [0, 1];
+    if (!ranges?.length)
+      for (const row of rows) [first, last] = [Math.min(first, places[row]), Math.max(last, places[row])];
+    return (ranges?.length ? ranges.map((range) => scale.extent(range)) : [[first, last]]).map((ends) =>
       ends.map((place) => top + place * height),
     );
   });

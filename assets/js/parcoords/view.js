@@ -5,14 +5,14 @@
  * holds the rows in colour, and the top one holds bands and single cases.
  */
 
-/** @import { Config, View } from "../types.js" */
+/** @import { Band, Config, View } from "../types.js" */
 /** @import { Session } from "../session.js" */
 import { pointer } from "../../vendor/d3.js";
 import { plain, token } from "../colours.js";
 import { el, fill, notify, oncePerFrame } from "../dom.js";
 import { counted } from "../format.js";
 import { legend } from "../legend.js";
-import { brushedRows, rowsOf } from "../selection.js";
+import { brushedRows, rowsOf, unpackRows } from "../selection.js";
 import { savePicture, Surface, watchAppearance } from "../surface.js";
 import { hideTip, showRow } from "../tooltip.js";
 import { buildAxes } from "./axes.js";
@@ -41,6 +41,7 @@ export function parcoords(root, session, signal) {
 
   /** @type {Config} */ let config = {};
   /** The rows that the page is about, such as the subset. @type {Uint32Array | null} */ let focus = null;
+  /** @type {(Band & {rows: Uint32Array})[]} */ let bands = [];
   /** @type {Layout} */ let layout;
   /** @type {ReturnType<typeof buildAxes>} */ let updateAxes;
   /** @type {"stale" | "draft" | "final"} */ let backdrop = "stale";
@@ -113,7 +114,7 @@ export function parcoords(root, session, signal) {
   }
 
   function paintOverlay() {
-    surfaces.overlay.canvas.hidden = hovered < 0 && !config.highlight && !config.bands && !session.marked.length;
+    surfaces.overlay.canvas.hidden = hovered < 0 && !config.highlight && !bands.length && !session.marked.length;
     if (surfaces.overlay.canvas.hidden) return;
     const context = surfaces.overlay.clear(layout.viewport, layout.height);
     const { palette, index } = session.colouring;
@@ -122,7 +123,7 @@ export function parcoords(root, session, signal) {
       const frame = layout.frame(scroll, panel);
       const belongs = (/** @type {number} */ other) =>
         other >= 0 && (panel.code === null || session.target.values[other] === panel.code);
-      if (frame.xs.length) for (const band of config.bands ?? []) drawBand(context, frame, band);
+      if (frame.xs.length) for (const band of bands) drawBand(context, frame, band);
       for (const other of neighbours.filter(belongs)) drawCase(context, frame, other, palette[index[other]], 1.25);
       for (const other of session.marked.filter(belongs))
         drawCase(context, frame, other, palette[index[other]], 2.25, [6, 4]);
@@ -140,15 +141,15 @@ export function parcoords(root, session, signal) {
 
   async function refocus() {
     const asked = config;
-    let rows = asked.subset ? await session.subset() : null;
-    if (asked.bands?.length) {
-      const masks = asked.bands.map(({ brushes }) => brushedRows(brushes, session.size, session.axisOf));
-      rows = rowsOf(masks[0].map((_, row) => +masks.some((mask) => mask[row])));
-    }
+    let rows = asked.subset ? await session.subset() : asked.rows ? rowsOf(unpackRows(asked.rows, session.size)) : null;
+    const masks = (asked.bands ?? []).map(({ brushes }) => brushedRows(brushes, session.size, session.axisOf));
+    const inside = masks.map((mask) => rows?.filter((row) => mask[row]) ?? rowsOf(mask));
+    if (masks.length) rows ??= rowsOf(masks[0].map((_, row) => +masks.some((mask) => mask[row])));
     if (asked.highlight) rows = new Uint32Array();
     if (asked !== config) return;
     focusLeads ||= rows?.length !== focus?.length || Boolean(rows?.some((row, i) => row !== focus?.[i]));
     focus = rows;
+    bands = (asked.bands ?? []).map((band, i) => ({ ...band, rows: inside[i] }));
     repaint();
   }
 

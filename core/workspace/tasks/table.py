@@ -5,15 +5,12 @@ import pandas as pd
 
 from ...data.encoder import Encoder
 from ...data.schema import Schema
-from ...hyperblocks.report import find_rules
 from ...noise.curve import trace_curves
 from ...projection.embedding import embed
 from ...projection.separation import lda_score
 from ...reliability.vicinity import Vicinities
 from ..analysis import Analysis
 from .base import Outcome, Params, Task, Work, cells, fit_is_quick, stop_summary, workers
-
-MAX_RULE_ROWS = 20_000
 
 
 def _projection(work: Work) -> Outcome:
@@ -51,12 +48,6 @@ def _noise(work: Work) -> Outcome:
     return Outcome(result.to_dict())
 
 
-def _rules(work: Work) -> Outcome:
-    cases, split = work.analysis.cases, work.analysis.split
-    rules = find_rules(cases, split.pool, split.unseen, max_rows=MAX_RULE_ROWS, progress=work.report, **work.params)
-    return Outcome(rules.to_dict())
-
-
 def _linear_algebra_is_quick(analysis: Analysis, params: Params) -> bool:
     return params.get("method", "pca") == "pca" and cells(analysis) <= 8_000_000
 
@@ -71,5 +62,4 @@ TASKS = {
     ),
     "predictions": Task("Training the model", _predictions, fit_is_quick),
     "noise": Task("Training under noise", _noise),
-    "rules": Task("Building rules", _rules, lambda analysis, _: cells(analysis) <= 20_000),
 }

@@ -1,0 +1,42 @@
+/** How the selection would do as a rule, worked out while a bound is still being dragged. */
+
+/** @import { Config, Values, View } from "./types.js" */
+/** @import { Session } from "./session.js" */
+import { notify, oncePerFrame } from "./dom.js";
+import { counted } from "./format.js";
+
+/** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
+export function meter(root, session, signal) {
+  /** @type {Config["meter"]} */ let asked;
+  /** 0 for the subset, 1 for the rest of the pool. @type {Values | undefined} */ let roles;
+
+  /** The training cases of each class. @param {Uint32Array} rows */
+  function tally(rows) {
+    const [{ values }, ranges] = [session.target, asked?.classes.map(({ range }) => range) ?? []];
+    const [counts, last] = [ranges.map(() => 0), asked?.subset ? 0 : 1];
+    for (const row of rows) {
+      if (!roles || !(roles[row] <= last)) continue;
+      counts[session.target.levels ? values[row] : ranges.findIndex(([, high]) => values[row] <= (high ?? Infinity))]++;
+    }
+    return counts;
+  }
+
+  let totals = [0];
+  const show = oncePerFrame(() => {
+    const counts = session.rows ? tally(session.rows) : [];
+    const size = counts.reduce((sum, count) => sum + count, 0);
+    if (!asked || !size) return void (root.textContent = "Drag a rule's bounds, or brush the axes, to try out a rule.");
+    const code = asked.code ?? counts.indexOf(Math.max(...counts));
+    const share = (/** @type {number} */ of) => `${+((100 * counts[code]) / (of || 1)).toFixed(1)}%`;
+    root.textContent = `As selected: ${counted(size, "training case")}, ${share(size)} ${asked.classes[code].name}; it covers ${share(totals[code])} of those.`;
+  });
+  session.on(["selection"], signal, show);
+  return {
+    async configure(config) {
+      asked = config.meter;
+      roles = (await session.layerAxis("subset").catch(notify))?.values;
+      totals = tally(session.allRows);
+      show();
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def test_choose_drag_type_undo_make_replay_and_export(open_app):
+    x = np.arange(303) % 101
+    app = open_app(pd.DataFrame({"noise": x % 2, "x": x, "y": np.where(x <= 70, "low", "high")}), "/rules", target="y")
+    page, rule, meter = app.page, app.page.get_by_test_id("rule"), app.page.locator("#rule-meter")
+    page.locator('#rules-grid [row-index="1"] [col-id="text"]').click()
+    expect(rule).to_contain_text("x ≥ 71 → high")
+    app.expect_selected(90)
+    expect(meter).to_contain_text("100% high")
+
+    box = app.box(app.axis("x"))
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.29 * box["height"] + 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.6 * box["height"], steps=4)
+    expect(meter).not_to_contain_text("100% high")
+    page.mouse.up()
+    app.press("Save to the chosen rule")
+    expect(rule).to_contain_text("x ≥ 40 → high")
+    page.get_by_label("Lowest x").fill("80,5")
+    page.keyboard.press("Enter")
+    expect(rule).to_contain_text("x ≥ 80.5 → high")
+    page.get_by_label("Row", exact=True).fill("78")
+    expect(page.locator("#rules-case")).to_contain_text("78: 2.5 too low")
+    app.press("Undo edit")
+    expect(rule).to_contain_text("x ≥ 40 → high")
+
+    app.press("Clear")
+    app.type_range("x", 10, 20)
+    app.press("Save as a new rule")
+    expect(rule).to_contain_text("10 ≤ x ≤ 20 → low")
+    app.press("Those at the bounds")
+    expect(page.locator("#toast")).to_contain_text("Added")
+    page.reload()
+    app.expect_answer("^3 edited rules")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="SQL").click()
+    assert """WHEN "x" >= 10 AND "x" <= 20 THEN 'low'""" in started.value.path().read_text()
+
+    expect(page.locator("#grower-table tbody tr")).to_have_count(19)
+    page.locator("#grower-stage [role=slider]").press("ArrowRight")
+    expect(page.locator("#grower-words")).to_contain_text("2 rules on 10 cases")
+    app.go("Subsets")
+    page.get_by_label("Draw its rules").check()
+    expect(page.get_by_label("Draw its 2 rules")).to_be_checked()
