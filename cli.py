@@ -87,6 +87,10 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
             metavar="C",
             help="expected share of outliers (default: 0.1)",
         )
+        add("--uncertain-ratio", type=float, default=0.1, metavar="U", help="and of uncertain cases (default: 0.1)")
+        add("--metric", choices=["euclidean", "manhattan", "chebyshev"], default="euclidean", help="the distance")
+        add("--outlier-score", choices=["radius", "lof", "ecod"], default="radius", help="default: %(default)s")
+        add("--tune", action="store_true", help="also suggest the number of neighbours and the two shares")
     else:
         add("--json", action="store_true", help="print one JSON object")
     if name == "noise":
@@ -100,6 +104,18 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
             default="mean",
             help="what a level fixes (default: mean)",
         )
+        add("--noise", choices=["gaussian", "uniform", "heteroscedastic", "labels"], default="gaussian")
+        add("--when", choices=["always", "in-use"], default="always", help="in-use: train on the data as measured")
+        add(
+            "--feature",
+            action="append",
+            dest="features",
+            metavar="COLUMN",
+            help="only this gets noise; may be repeated",
+        )
+        add("--rank", action="store_true", help="also spoil one feature at a time, for the first model")
+        add("--estimate", action="store_true", help="also estimate how much of each column is signal already")
+        add("--out", metavar="CURVES.csv", help="write the curves")
         add("--max-rows", type=int, metavar="N", help="use a sample of the rows")
     if name == "sureness":
         add("--model", metavar="M", help=_MODELS)
@@ -140,7 +156,7 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
             type=float,
             default=0.0,
             metavar="X",
-            help="share of wrong cases a rule may hold",
+            help="share of wrong cases a rule may hold, from 0 (the default) to 0.5",
         )
         add("--min-size", type=int, default=1, metavar="N", help="cases that a rule must have to itself")
         add("--readable", action="store_true", help="choose those two so that the rules are few enough to read")
@@ -308,25 +324,57 @@ def _reliability(args: _Args) -> None:
         notes += [f"{args.query}: {note}" for note in query_notes]
     _check_out(args.out, args.file, args.query)
     with warnings.catch_warnings(record=True, action="always") as adjustments:
-        scorer = RUScorer(args.neighbors, args.outlier_ratio, task=table.task).fit(table.X, table.y)
+        options = {name: getattr(args, name) for name in ("uncertain_ratio", "metric", "outlier_score")}
+        scorer = RUScorer(args.neighbors, args.outlier_ratio, task=table.task, **options).fit(table.X, table.y)
+    if args.tune:
+        advice = scorer.tune()
+        notes.append(
+            f"Tuning suggests --neighbors {advice.n_neighbors} --outlier-ratio {advice.outlier_ratio:g} "
+            f"--uncertain-ratio {advice.uncertain_ratio:g}."
+        )
     _write_csv(args.out, with_columns(cells, scorer.score_cases(query)))
     _print_notes([*notes, *(str(warning.message) for warning in adjustments)])
 
 
 def _noise(args: _Args) -> None:
-    from .components.wording import noise_answer
+    from dataclasses import asdict, fields
+
+    from .components.wording import noise_answer, noise_ties
     from .core.noise.curve import trace_curves
+    from .core.noise.estimate import estimate_ddr
+    from .core.noise.experiment import Design, Experiment
+    from .core.noise.ranking import rank_features
     from .core.parallel import resolve_seed
 
+    design = Design(**{field.name: getattr(args, field.name) for field in fields(Design)})
+    _check_out(args.out, args.file)
     table, cases = _table_and_cases(args)
-    models = [_model(name, table) for name in args.model or [None]]
-    options = {name: getattr(args, name) for name in ("levels", "draws", "metric", "constraint", "max_rows", "jobs")}
-    result = _last(trace_curves(models, cases, seed=resolve_seed(args.seed), **options))
-    width = max(len("no skill"), *(len(curve.model) for curve in result.curves))
-    lines = [noise_answer(result), "", f"{'model':<{width}}   area  as measured  pure noise"]
-    lines += [f"{c.model:<{width}}  {c.auc:.3f}  {c.test[-1]:>11.3f}  {c.test[0]:>10.3f}" for c in result.curves]
-    lines.append(f"{'no skill':<{width}}  {result.baseline_auc:.3f}")
-    _print(args, result.to_dict(), lines, table)
+    models, seed = [_model(name, table) for name in args.model or [None]], resolve_seed(args.seed)
+    result = _last(trace_curves(Experiment.prepare(models, cases, design, seed), args.jobs))()
+    found, width = result.to_dict(), max(len("no skill"), *(len(curve.model) for curve in result.curves))
+    lines = [noise_answer(result), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
+    for c in result.curves:
+        area = f"{c.auc:.3f} ± {c.auc_margin or 0:.3f} ({c.share_of_room or 0:.0%})"
+        lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>11.3f}  {c.test[0]:>10.3f}")
+    lines += [f"{'no skill':<{width}}  {result.baseline_auc:.3f}", "", noise_ties(result)]
+    if args.rank:
+        with _progress_bar() as show:
+            first = Experiment.prepare(models[:1], cases, design, seed)
+            losses = rank_features(first, design.noisy_features(cases), args.jobs, show)
+        found["losses"] = list(map(asdict, losses))
+        lines += ["", "Lost when one feature is pure noise:"]
+        lines += [f"{one.loss:>7.3f} ± {one.margin or 0:.3f}  {one.feature}" for one in losses]
+    if args.estimate:
+        found["columns"] = list(map(asdict, columns := estimate_ddr(cases)))
+        lines += ["", "Each column's own DDR, if the columns' errors are independent:"]
+        for column in columns:
+            guess = f"not identifiable, as {column.why_not}" if column.why_not else f"about {column.estimate:.2f}"
+            lines.append(
+                f"  {column.feature}: {guess}" + (f"; at least {column.lower_bound:.2f}" if column.lower_bound else "")
+            )
+    _print(args, found, lines, table)
+    if args.out:
+        _write_csv(args.out, result.to_frame())
 
 
 def _sureness(args: _Args) -> None:

@@ -1,6 +1,7 @@
 """Each method's answer as a plain sentence. The pages and the commands say the same thing."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..core.errors import counted
 from ..core.hyperblocks.report import Assessment
 from ..core.models.metrics import format_score, is_share, percent
+from ..core.noise.ranking import Loss
 from ..core.noise.result import NoiseResult
 from ..core.sureness.result import SurenessResult
 from ..core.workspace.reliability import Warnings
@@ -26,20 +28,38 @@ def capital(text: str) -> str:
 
 
 def noise_floor(result: NoiseResult) -> float:
-    """A round score that gives up about a tenth of the best model's lead over having no skill."""
-    best = max(curve.test[-1] for curve in result.curves)
-    return math.floor(100 * (best - _ALLOWED_LOSS * (best - result.baseline_auc))) / 100
+    """A round score that gives up about a tenth of the first model's lead over having no skill."""
+    clean = result.curves[0].test[-1]
+    return math.floor(100 * (clean - _ALLOWED_LOSS * abs(clean - result.baseline_auc))) / 100
 
 
 def noise_answer(result: NoiseResult) -> str:
-    if max(curve.test[-1] for curve in result.curves) <= result.baseline_auc + 0.01:
-        return f"Even without noise, no model here beats guessing ({result.metric_title} of {result.baseline_auc:.2f})."
-    floor = noise_floor(result)
-    best = max(result.curves, key=lambda curve: (curve.noise_tolerated(floor), curve.test[-1]))
-    start = f"{best.title} scores {best.test[-1]:.2f} on the data as measured"
-    if not (noise := best.noise_tolerated(floor)):
-        return f"{start}, but drops below {floor:.2f} as soon as {1 - best.ddr[-2]:.0%} of the variance is noise."
-    return f"{start}, and stays above {floor:.2f} until {noise:.0%} of the variance is noise."
+    """About the first model."""
+    curve, floor = result.curves[0], noise_floor(result)
+    start = f"{curve.title} scores {curve.test[-1]:.2f} ({result.metric_title}) on the data as measured"
+    if curve.test[-1] <= result.baseline_auc + 0.01:
+        return f"{start}, which is no better than guessing ({result.baseline_auc:.2f})."
+    variance = "the training labels' variance" if result.noise == "labels" else "the variance"
+    is_noise = "is noise" + " in use" * (result.when == "in-use")
+    if not (noise := curve.noise_tolerated(floor)):
+        return f"{start}, but drops below {floor:.2f} as soon as {1 - curve.ddr[-2]:.0%} of {variance} {is_noise}."
+    if noise == 1:
+        return f"{start}, and stays above {floor:.2f} even when all of {variance} {is_noise}."
+    return f"{start}, and stays above {floor:.2f} until {noise:.0%} of {variance} {is_noise}."
+
+
+def noise_ties(result: NoiseResult) -> str:
+    tied = [curve.title for curve in sorted(result.curves, key=lambda curve: -curve.auc) if curve.ties_best]
+    verdict = f"{tied[0]} holds on best. " if len(tied) == 1 else f"A tie: {', '.join(tied[:-1])} and {tied[-1]}. "
+    meaning = "In brackets: how much of the room between no skill and a perfect score the area fills."
+    return verdict * (len(result.curves) > 1) + meaning
+
+
+def losses_answer(losses: Sequence[Loss], model: str, metric: str) -> str:
+    clear = [one for one in losses if one.loss > (one.margin or 0)]
+    if not clear:
+        return f"{model} can do without any one feature: no loss stands out from chance."
+    return f"{model} leans most on {clear[0].feature}: without it, {metric} falls by {clear[0].loss:.2g}."
 
 
 def _goal_words(result: SurenessResult) -> str:
@@ -173,10 +193,13 @@ def rules_answer(rules: Assessment, *, edited: bool = False) -> str:
     count = counted(len(rules.blocks), "edited rule" if edited else "rule")
     answer = f"{count} {'covers' if len(rules.blocks) == 1 else 'cover'} {share} {len(rules.training):,} training cases"
     if rules.purity is not None:
-        answer += ", none wrongly" if rules.purity == 1 else f", {percent(rules.purity)} of those rightly"
+        verb = "decides" if len(rules.blocks) == 1 else "decide"
+        answer += f" and {verb} {'all' if rules.purity == 1 else percent(rules.purity)} of those rightly"
     if not len(rules.unseen):
         return f"{answer}."
-    return f"{answer}; of {len(rules.unseen):,} unseen cases they get {percent(rules.unseen_accuracy)} right."
+    guessing = np.mean(rules.cases.y[rules.unseen] == np.bincount(rules.cases.y[rules.training]).argmax())
+    right = f"{percent(rules.unseen_accuracy)} right (the best blind guess: {percent(guessing)})"
+    return f"{answer}. Of {len(rules.unseen):,} unseen cases they get {right}."
 
 
 def rules_settings_words(used: dict[str, Any], asked: RuleSettings) -> list[str]:

@@ -3,7 +3,8 @@
 from .data.table import read_table
 from .hyperblocks.classifier import HyperblockClassifier
 from .noise.curve import ddr_curve
+from .reliability.estimator import RUEstimator
 from .reliability.scorer import RUScorer
 from .sureness.measure import measure_sureness
 
-__all__ = ["HyperblockClassifier", "RUScorer", "ddr_curve", "measure_sureness", "read_table"]
+__all__ = ["HyperblockClassifier", "RUEstimator", "RUScorer", "ddr_curve", "measure_sureness", "read_table"]

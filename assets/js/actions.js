@@ -6,10 +6,23 @@ export function sendAction(store, what) {
 }
 
 export function listenForActions() {
+  // A message is about the last thing that was done, so it goes when the next one begins.
+  for (const type of ["pointerdown", "input"]) {
+    document.addEventListener(type, ({ target }) => {
+      const toast = document.getElementById("toast");
+      if (toast && target instanceof Node && !toast.contains(target))
+        window.dash_clientside.set_props("toast", { is_open: false });
+    });
+  }
   document.addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
     const [store, ...what] = JSON.parse(target.closest("[data-change]")?.getAttribute("data-change") ?? "[]");
     if (store) sendAction(store, [...what, target.value]);
+  });
+  document.addEventListener("click", ({ target }) => {
+    const name = target instanceof HTMLElement && target.dataset.picture;
+    const options = { filename: name, scale: 2, setBackground: "opaque" };
+    if (name) window.Plotly.downloadImage(document.querySelector(`#${name} .js-plotly-plot`), options);
   });
   document.addEventListener("click", ({ target }) => {
     const button = target instanceof Element && target.closest("[data-action]");

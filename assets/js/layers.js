@@ -25,6 +25,11 @@ export class Layers {
     return layer;
   }
 
+  /** @param {string} name @param {Layer} layer */
+  put(name, layer) {
+    this.#asked.set(name, Promise.resolve(layer));
+  }
+
   /** @param {string[]} names */
   forget(names) {
     for (const name of names) this.#asked.delete(name);

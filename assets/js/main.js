@@ -6,6 +6,7 @@ import { el, fill } from "./dom.js";
 import { rowGrid } from "./grid.js";
 import { heatmap } from "./heatmap/view.js";
 import { meter } from "./meter.js";
+import { noiseDial, noisyTwin } from "./noisy.js";
 import { parcoords } from "./parcoords/view.js";
 import { scatter } from "./scatter/view.js";
 import { selectionBar } from "./selection-bar.js";
@@ -16,8 +17,8 @@ import { upload } from "./upload.js";
 /** Lets a page's callbacks act on the session. @param {HTMLElement} _ @param {Session} session @returns {View} */
 function remote(_, session) {
   return {
-    configure({ layers, select, marks }) {
-      if (marks) session.mark(marks);
+    configure({ layers, select, marks, lines }) {
+      if (marks || lines) session.mark(marks ?? [], lines);
       if (layers) session.refresh(layers);
       if (select) session.select(select);
     },
@@ -25,7 +26,7 @@ function remote(_, session) {
 }
 
 /** @type {Record<string, (root: HTMLElement, session: Session, signal: AbortSignal) => View>} */
-const VIEWS = { parcoords, heatmap, scatter, meter, remote, grid: rowGrid, selection: selectionBar };
+const VIEWS = { parcoords, heatmap, scatter, meter, remote, dial: noiseDial, grid: rowGrid, selection: selectionBar };
 // These depend on the model, the subset or the RU settings, which another page may have changed.
 const PAGE_LAYERS = ["subset", "correct", "weak_ru", "strong_ru"];
 
@@ -61,7 +62,7 @@ async function mount(root) {
   try {
     const session = await sessionFor(/** @type {HTMLElement} */ (root.closest("[data-analysis]")));
     if (entry.stop.signal.aborted) return;
-    entry.view = VIEWS[name](root, session, entry.stop.signal);
+    entry.view = VIEWS[name](root, root.dataset.noisy ? noisyTwin(session) : session, entry.stop.signal);
     synchronise();
   } catch (error) {
     if (name !== "grid") fill(root, el("p", { class: "problem" }, /** @type {Error} */ (error).message));

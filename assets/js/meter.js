@@ -25,10 +25,12 @@ export function meter(root, session, signal) {
   const show = oncePerFrame(() => {
     const counts = session.rows ? tally(session.rows) : [];
     const size = counts.reduce((sum, count) => sum + count, 0);
-    if (!asked || !size) return void (root.textContent = "Drag a rule's bounds, or brush the axes, to try out a rule.");
+    if (!asked || !size)
+      return void (root.textContent =
+        "Brush the axes, or drag a chosen rule's bounds, to see how pure a rule would be.");
     const code = asked.code ?? counts.indexOf(Math.max(...counts));
     const share = (/** @type {number} */ of) => `${+((100 * counts[code]) / (of || 1)).toFixed(1)}%`;
-    root.textContent = `As selected: ${counted(size, "training case")}, ${share(size)} ${asked.classes[code].name}; it covers ${share(totals[code])} of those.`;
+    root.textContent = `As selected: ${counted(size, "training case")}, ${share(size)} ${asked.classes[code].name}; that is ${share(totals[code])} of the class.`;
   });
   session.on(["selection"], signal, show);
   return {

@@ -1,6 +1,6 @@
 /** The state that all views of one analysis share. It outlives a change of page. */
 
-/** @import { Arrangement, Axis, Colouring, Mask, Mode, Step } from "./types.js" */
+/** @import { Arrangement, Axis, Colouring, Line, Mask, Mode, Step } from "./types.js" */
 import { request, saver } from "./api.js";
 import { makeAxis } from "./axis.js";
 import { colourBy, LAYER_COLOURS } from "./colours.js";
@@ -21,7 +21,7 @@ export const LAYER_NAMES = {
   subset: "Training subset",
 };
 
-/** @typedef {"selection" | "arrangement" | "colouring" | "layers" | "marks"} Topic */
+/** @typedef {"selection" | "arrangement" | "colouring" | "layers" | "marks" | "values"} Topic */
 
 export class Session {
   /** @param {string} id @param {string} basis */
@@ -45,6 +45,8 @@ export class Session {
   /** Null when nothing is selected. @type {Mask | null} */ mask = null;
   /** @type {Uint32Array | null} */ rows = null;
   /** A few rows that the page points at, such as proposed cases. @type {number[]} */ marked = [];
+  /** Cases from outside the table. @type {Line[]} */ lines = [];
+  /** Whether PCA is the only projection, and the LDA score does not apply. */ flatOnly = false;
   /** @type {Mode} */ mode = "replace";
   /** Whether a gesture is still changing the selection. */ dragging = false;
   /** The view that last changed the selection. */ source = "";
@@ -56,6 +58,8 @@ export class Session {
   /** @param {string} path @param {any} about @param {ArrayBuffer} buffer */
   constructor(path, about, buffer) {
     this.path = path;
+    this.about = about;
+    this.buffer = buffer;
     this.size = /** @type {number} */ (about.rows);
     this.name = /** @type {string} */ (about.name);
     this.notes = /** @type {string[]} */ (about.notes);
@@ -106,7 +110,7 @@ export class Session {
   }
 
   /** @param {Topic} topic */
-  #emit(topic) {
+  emit(topic) {
     this.#events.dispatchEvent(new Event(topic));
   }
 
@@ -118,7 +122,13 @@ export class Session {
       this.#announce();
       this.#saveSelection({ steps });
     }
-    this.#emit("selection");
+    this.emit("selection");
+  }
+
+  /** Show a selection without storing it. @param {Step[]} steps */
+  show(steps) {
+    this.#apply(steps);
+    this.emit("selection");
   }
 
   /** Select rows, in the current mode. @param {Iterable<number>} rows @param {string} words */
@@ -126,10 +136,10 @@ export class Session {
     this.select(withRows(this.steps, this.mode, maskOf(rows, this.size), words));
   }
 
-  /** @param {number[]} rows */
-  mark(rows) {
-    this.marked = rows;
-    this.#emit("marks");
+  /** @param {number[]} rows @param {Line[]} [lines] */
+  mark(rows, lines = []) {
+    Object.assign(this, { marked: rows, lines });
+    this.emit("marks");
   }
 
   get canUndo() {
@@ -155,9 +165,13 @@ export class Session {
   /** @param {Partial<Arrangement>} changes */
   arrange(changes) {
     this.arrangement = { ...this.arrangement, ...changes };
-    this.#saveArrangement(this.arrangement);
-    this.#emit("arrangement");
+    this.keepArrangement();
+    this.emit("arrangement");
     if (changes.colour) this.recolour();
+  }
+
+  keepArrangement() {
+    this.#saveArrangement(this.arrangement);
   }
 
   /** Every axis that can be drawn, in the user's order. */
@@ -195,7 +209,7 @@ export class Session {
   /** Layers that the server would now compute differently. @param {string[]} keys */
   refresh(keys) {
     this.layers.forget(keys);
-    this.#emit("layers");
+    this.emit("layers");
     if (keys.includes(this.arrangement.colour)) this.recolour();
   }
 
@@ -205,7 +219,7 @@ export class Session {
       const axis = key in LAYER_NAMES ? await this.layerAxis(key) : this.axes.get(key);
       if (key !== this.arrangement.colour) return;
       this.colouring = axis && axis !== this.target ? colourBy(axis, LAYER_COLOURS[key]) : this.byTarget;
-      this.#emit("colouring");
+      this.emit("colouring");
     } catch (error) {
       notify(error);
       if (key === this.arrangement.colour) this.arrange({ colour: "target" });

@@ -79,13 +79,19 @@ export interface Band {
   brushes: Brushes;
 }
 
+/** A case that need not be a row of the table: its value on some axes, or null where it is missing. */
+export type Line = Record<string, number | null>;
+
 /** What a page asks of a view, through the element's `data-config`. */
 export interface Config {
   subset?: boolean;
   bands?: Band[];
   /** Draw these axes alone. */
   only?: string[];
-  highlight?: { row: number | null; neighbours: number[] };
+  highlight?: { row: number | null; values: Line; neighbours: number[] };
+  lines?: Line[];
+  /** The query for the table under noise. */
+  noise?: string;
   layers?: string[];
   select?: Step[];
   marks?: number[];
@@ -101,6 +107,7 @@ export interface View {
 declare global {
   interface Window {
     dash_clientside: { set_props(id: string, props: object): void };
+    Plotly: { downloadImage(chart: Element | null, options: object): void };
     dash_ag_grid: { getApiAsync(id: string): Promise<any> };
   }
 }

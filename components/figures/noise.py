@@ -1,8 +1,11 @@
 """DDR curves and their areas."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
+from ...core.noise.ranking import Loss
 from ...core.noise.result import NoiseResult
 from ..palette import MODELS, NEUTRAL, translucent
 from .base import Figure, figure, level_line, plain
@@ -10,7 +13,7 @@ from .base import Figure, figure, level_line, plain
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 
 
-def curves_figure(result: NoiseResult, *, training: bool = False) -> Figure:
+def curves_figure(result: NoiseResult, *, training: bool = False, floor: float | None = None) -> Figure:
     """Scores from clean data on the left to pure noise on the right."""
     bands, lines = [], []
     for position, curve in enumerate(result.curves):
@@ -32,34 +35,66 @@ def curves_figure(result: NoiseResult, *, training: bool = False) -> Figure:
             dotted = {"color": colour, "width": 1.5, "dash": "dot"}
             shared["name"] = f"{name}, on its training cases"
             lines.append(go.Scatter(x=noise, y=curve.train, mode="lines", line=dotted, showlegend=False, **shared))
-    ticks = np.linspace(0, 1, 6)
+    ticks, spoiled = np.linspace(0, 1, 6), "training labels" if result.noise == "labels" else "features"
+    wanted = [] if floor is None else [level_line(floor, f"{floor:.2f}", NEUTRAL, "dot")]
     return figure(
         bands + lines,
         xaxis={
-            "title": "Share of the features' variance that is noise",
+            "title": f"Share of the {spoiled}' variance that is noise",
             "range": [-0.02, 1.02],
             "tickvals": ticks,
             "ticktext": [f"{share:.0%}<br>DDR {1 - share:.1f}" for share in ticks],
             "hoverformat": ".0%",
         },
         yaxis={"title": f"{plain(result.metric_title)} on unseen cases", "hoverformat": ".3f"},
-        shapes=[level_line(result.baseline_auc, "no skill", NEUTRAL)],
+        shapes=[level_line(result.baseline_auc, "no skill", NEUTRAL), *wanted],
         hovermode="x unified",
         legend={"traceorder": "normal"},
     )
 
 
 def areas_figure(result: NoiseResult) -> Figure:
-    """Each model's area with two standard errors, above the area of having no skill."""
-    names = [*(plain(curve.title) for curve in result.curves), "No skill"]
+    """Each model's area with its 95% interval, above the area of having no skill."""
+    rooms = ["" if curve.share_of_room is None else f" ({curve.share_of_room:.0%})" for curve in result.curves]
+    names = [f"{plain(c.title, 24)}  <b>{c.auc:.2f}</b>{room}" for c, room in zip(result.curves, rooms, strict=True)]
     areas = [*(curve.auc for curve in result.curves), result.baseline_auc]
     bars = go.Bar(
         x=areas,
-        y=[f"{name}  <b>{area:.2f}</b>" for name, area in zip(names, areas, strict=True)],
+        y=[*names, f"No skill  <b>{result.baseline_auc:.2f}</b>"],
         orientation="h",
         width=0.5,
         marker_color=[*(MODELS[position % len(MODELS)] for position in range(len(result.curves))), NEUTRAL],
-        error_x={"array": [2 * (curve.auc_se or 0) for curve in result.curves], "color": NEUTRAL, "thickness": 1.5},
+        error_x={"array": [curve.auc_margin or 0 for curve in result.curves], "color": NEUTRAL, "thickness": 1.5},
         hovertemplate="%{x:.3f}<extra></extra>",
     )
-    return figure([bars], xaxis={"range": [min(0, *areas), 1]}, yaxis={"autorange": "reversed", "ticksuffix": " "})
+    return figure(
+        [bars],
+        xaxis={"range": [min(0, *areas), 1]},
+        yaxis={"autorange": "reversed", "ticksuffix": " "},
+        margin={"t": 4},
+    )
+
+
+def losses_figure(losses: Sequence[Loss], metric: str) -> Figure:
+    bars = go.Bar(
+        x=[one.loss for one in losses],
+        orientation="h",
+        marker_color=MODELS[0],
+        error_x={"array": [one.margin or 0 for one in losses], "color": NEUTRAL, "thickness": 1.25},
+        hovertemplate="%{x:.3f}<extra></extra>",
+    )
+    names = {"tickvals": list(range(len(losses))), "ticktext": [f"{plain(one.feature, 28)} " for one in losses]}
+    lost = {"title": f"{plain(metric)} lost when it is pure noise"}
+    return figure(
+        [bars], xaxis=lost, yaxis={"autorange": "reversed", "showgrid": False, **names}, bargap=0.35, margin={"t": 4}
+    )
+
+
+def lab_figure(results: Sequence[tuple[str, NoiseResult]]) -> Figure:
+    """Test scores against DDR, the way round that the paper draws them."""
+    lines = [
+        go.Scatter(x=c.ddr, y=c.test, name=title, mode="lines", line={"width": 1.5})
+        for title, r in results
+        for c in r.curves
+    ]
+    return figure(lines, xaxis={"title": "DDR"}, yaxis={"title": plain(results[0][1].metric_title)}, showlegend=True)

@@ -1,100 +1,86 @@
-"""DDR curves for the chosen models."""
+"""Start and show the DDR curves, and put the Noise page together."""
 
 from typing import Any
 
-import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State
 from dash.exceptions import PreventUpdate
 
-from ...core.models.metrics import Metric
-from ...core.noise.curve import METRICS
+from ...core.errors import check_range
+from ...core.noise.experiment import Design
 from ...core.noise.result import NoiseResult
-from ...core.workspace.analysis import Analysis
+from ...core.workspace.tasks.noise import sketch_is_quick
+from ...core.workspace.training import training_move
 from ...core.workspace.workspace import Workspace
-from ..figures.base import blank, graph
+from ..figures.base import blank
 from ..figures.noise import areas_figure, curves_figure
 from ..widgets import parts
-from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel, waiting_words
-from ..widgets.parts import Page, Reference, card, field, hint, number_input
-from ..wording import noise_answer
+from ..widgets.jobs import News, jobs_of, register_job_panel, waiting_words
+from ..widgets.parts import Page, Reference
+from ..wording import noise_answer, noise_floor, noise_ties
+from .features import register_features
+from .lab import register_lab
+from .layout import DEFAULTS, QUESTION, layout
+from .preview import register_preview
 
-_DEFAULTS = {"draws": 10, "max_rows": 2_000}
-
-
-def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    cases, kept = analysis.cases, _DEFAULTS | workspace.store.state(analysis.id, "noise", {})
-    usual = [analysis.model_key, "linear" if cases.classes is None else "logistic", "tree"]
-    chosen = [key for key in kept.get("models", []) if key in analysis.models] or list(dict.fromkeys(usual))
-    metrics = {name: Metric.for_cases(name, cases).title for name in METRICS[cases.task]}
-    metric = kept.get("metric") if kept.get("metric") in metrics else next(iter(metrics))
-    options = [{"value": key, "label": title} for key, title in analysis.models.items()]
-    curves = card(
-        graph("noise-curves", 400),
-        hint(
-            "Each feature is blended with random noise, in training and in testing. DDR is the share that is still "
-            "signal. Bands show how far the repeats spread; a model at the dashed line does no better than guessing."
-        ),
-        html.Div(id="noise-notes"),
-        title="Score as noise replaces signal",
-        tools=[dbc.Checkbox(id="noise-training", label="Also on the training cases", value=False)],
-    )
-    areas = card(
-        graph("noise-areas", 190),
-        hint("The mean score over all levels of noise. Where the whiskers overlap, the data cannot rank the models."),
-        title="Area under each curve",
-    )
-    models = card(
-        dbc.Checklist(id="noise-models", options=options, value=chosen, className="two-columns"),
-        parts.settings(
-            field("Score", parts.select("noise-metric", metrics, str(metric))),
-            field("Repeats", number_input("noise-draws", kept["draws"]), "Each with a new split and new noise."),
-            field("Rows at most", number_input("noise-rows", kept["max_rows"], "all"), "A larger table is sampled."),
-        ),
-        title="Models to compare",
-    )
-    return [
-        parts.page_head(PAGE.question, name="noise"),
-        job_panel("noise"),
-        parts.columns(curves, html.Div([areas, models], className="stack"), widths="minmax(0, 1fr) 410px"),
-    ]
+_DESIGN = (*DEFAULTS, "metric", "features")
+_MAX_DRAWS = 200
 
 
 def _register(app: Dash, workspace: Workspace) -> None:
     register_job_panel(app, workspace, "noise")
+    for register in (register_preview, register_features, register_lab):
+        register(app, workspace)
 
     @app.callback(
         Output("noise-jobs", "data"),
-        Input("noise-models", "value"),
-        Input("noise-metric", "value"),
-        Input("noise-draws", "value"),
-        Input("noise-rows", "value"),
+        Output("noise-asked", "data"),
+        *(Output(f"noise-{name}", "disabled") for name in ("when", "features")),
+        *(Input(f"noise-{name}", "value") for name in ("models", "source", *_DESIGN)),
         State("analysis", "data"),
     )
-    def start(models: list[str], metric: str, draws: int | None, rows: int | None, reference: Reference) -> list[str]:
-        analysis = workspace.current(**reference)
-        params = {"models": models, "metric": metric, "draws": draws or _DEFAULTS["draws"], "max_rows": rows}
-        workspace.store.set_state(analysis.id, "noise", params)
-        return [workspace.jobs.ensure(analysis, "noise", params).id]
+    def start(models: list[str], source: str, *rest: Any) -> tuple[Any, ...]:
+        analysis, typed = workspace.current(**rest[-1]), dict(zip(_DESIGN, rest, strict=False))
+        typed |= {
+            "draws": DEFAULTS["draws"] if typed["draws"] is None else typed["draws"],
+            "features": typed["features"] or None,
+        }
+        check_range("The number of repeats", typed["draws"], 1, _MAX_DRAWS, whole=True)
+        on_labels = typed["noise"] == "labels"
+        design: dict[str, Any] = typed | ({"when": "always", "features": None} if on_labels else {})
+        Design(**design)
+        workspace.store.set_state(analysis.id, "noise", typed | {"models": models})
+        workspace.store.set_state(analysis.id, "training", source)
+        asked = {"models": models, "design": design, "move": training_move(workspace.store, analysis)}
+        jobs = [workspace.jobs.ensure(analysis, "noise", asked)]
+        sketch = asked | {"design": design | {"levels": 6, "draws": 1}, "method": "sketch"}
+        if jobs[0].active and models and sketch_is_quick(analysis, sketch):
+            jobs.append(workspace.jobs.ensure(analysis, "noise", sketch))
+        return [job.id for job in jobs], asked, on_labels, on_labels
 
     @app.callback(
-        Output("noise-answer", "children"),
+        *(Output(f"noise-{name}", "children") for name in ("answer", "ties", "notes", "export")),
         Output("noise-curves", "figure"),
         Output("noise-areas", "figure"),
-        Output("noise-notes", "children"),
         Input("noise-news", "data"),
         Input("noise-training", "value"),
+        State("analysis", "data"),
     )
-    def show(news: News, training: bool) -> tuple[Any, ...]:
+    def show(news: News, training: bool, reference: Reference) -> tuple[Any, ...]:
         if not news:
             raise PreventUpdate
-        [job] = jobs_of(workspace, news)
-        if (summary := workspace.jobs.summary(job)) is None:
-            return waiting_words(job), blank(), blank(), None
+        job, *sketch = jobs_of(workspace, news)
+        summary = workspace.jobs.summary(job)
+        if sketch and (summary is None or (summary["draws"] < 2 and not job.done)):
+            summary = workspace.jobs.summary(sketch[0])
+        if summary is None:
+            return waiting_words(job), None, None, None, blank(), blank()
         result = NoiseResult._from_dict(summary)
-        curves = curves_figure(result, training=training)
         if not job.done:
-            return waiting_words(job), curves, blank(), parts.notes(["These curves are incomplete.", *result.notes])
-        return noise_answer(result), curves, areas_figure(result), parts.notes(result.notes)
+            notes = parts.notes(["These curves are still rough.", *result.notes])
+            return waiting_words(job), None, notes, None, curves_figure(result, training=training), blank()
+        export = parts.download_link("Export CSV", workspace.current(**reference), f"curves/{job.id}.csv", "curves")
+        curves = curves_figure(result, training=training, floor=noise_floor(result))
+        return noise_answer(result), noise_ties(result), parts.notes(result.notes), export, curves, areas_figure(result)
 
 
-PAGE = Page("Noise", "How much noise can the model take?", _layout, _register)
+PAGE = Page("Noise", QUESTION, layout, _register)

@@ -1,40 +1,59 @@
-"""Two maps, the chosen case, and its neighbours."""
+"""The maps and the chosen case; then many cases; then whether any of it works on this table."""
 
 from typing import Any
 
+import numpy as np
 from dash import dcc, html
 
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import view_axes
-from ...core.workspace.reliability import WARNING_LEVEL
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
-from ..palette import class_colours
+from ..palette import class_colour
 from ..widgets import parts, views
 from ..widgets.jobs import job_panel
-from ..widgets.parts import card, field, hint, inline, number_input, select
+from ..widgets.parts import card, columns, inline, number_input, select
+from .many import many_card
+from .maps import LAYERS, PANELS, RIVALS
+from .proof import proof_card
+from .settings import settings_card
 
 QUESTION = "Can I trust this one prediction?"
+_SECTIONS = {"enter": "Enter a case", "many": "Many cases", "proof": "Does it work on my data?", "tuning": "Settings"}
+_MANY_VALUES = 8
 
 
-def _map(name: str, title: str, meaning: str) -> html.Div:
-    return html.Div([html.P([html.B(title), " ", html.Small(meaning)]), graph(name, 330)])
-
-
-def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    names, settings = analysis.cases.schema.names, workspace.ru_settings(analysis)
-    # Numbers first: a category makes a map of a few stripes.
-    ranked = sorted(list(view_axes(analysis).values())[:-1], key=lambda a: (a.levels is not None, -a.separation))
+def _maps_card(analysis: Analysis) -> html.Section:
+    names, regression = analysis.cases.schema.names, analysis.cases.classes is None
+    # A category, or a number with few values, makes a map of a few stripes.
+    ranked = sorted(
+        list(view_axes(analysis).values())[:-1],
+        key=lambda axis: (
+            axis.levels is not None or len(np.unique(axis.values[:2000])) < _MANY_VALUES,
+            -axis.separation,
+        ),
+    )
     features = {str(position): name for position, name in enumerate(names)}
     across, up = (str(names.index(axis.name)) for axis in (ranked * 2)[:2])
-    modes = {"alone": "These two features alone", "slice": "A slice through the case"}
-    keys = [parts.swatch(colour, name) for name, colour in list(class_colours(analysis).items())[:12]]
-    maps = card(
-        parts.columns(
-            _map("ru-weak", "weakRU", "shaded where a case would be unusual or ambiguous"),
-            _map("ru-strong", "strongRU", "shaded where it would be both"),
-            widths="minmax(0, 1fr) minmax(0, 1fr)",
-        ),
+    modes = {
+        "alone": "These two features alone",
+        "slice": "A slice through the case",
+        "projection": "All features, flattened",
+    }
+    layers = {key: title for key, (title, _) in LAYERS.items() if not (regression and key in RIVALS)}
+    panels = [
+        html.Div(
+            [
+                parts.hidden_label(f"Map {place + 1}", select(f"ru-layer-{place}", layers, layer)),
+                html.P(id=f"ru-meaning-{place}", className="hint meaning"),
+                graph(f"ru-map-{place}", 280),
+            ]
+        )
+        for place, layer in enumerate(PANELS)
+    ]
+    keys = [parts.swatch(class_colour(code), name) for code, name in enumerate(analysis.class_names[:12])]
+    return card(
+        columns(*panels, widths="repeat(3, minmax(0, 1fr))"),
         html.Div(
             [html.Div(keys, className="legend"), html.Span(id="ru-caption", className="hint")], className="view-foot"
         ),
@@ -42,32 +61,42 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         tools=[
             inline("Across", select("ru-x", features, across)),
             inline("Up", select("ru-y", features, up)),
-            html.Div(inline("Show", select("ru-mode", modes, "alone")), hidden=len(names) <= 2),
+            html.Div(
+                inline("Show", select("ru-mode", modes, "alone" if len(names) > 1 else "projection")),
+                hidden=len(names) <= 2,
+            ),
         ],
     )
-    case = card(
-        html.Div(id="ru-verdict", className="stack tight"),
-        hint(f"Scores run from 0 (good) to 1. A warning starts at a weakRU of {WARNING_LEVEL}."),
+
+
+def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
+    aside = [parts.model_picker("ru-model", analysis), parts.training_picker("ru-training", workspace, analysis)]
+    verdict = card(
+        html.Div(id="ru-verdict", className="stack tight", role="status"),
         title="One case",
         tools=[inline("Row", number_input("ru-row", None))],
     )
-    options = parts.settings(
-        field("Neighbours (k)", number_input("ru-k", settings.k), "How many similar cases to look at."),
-        field(
-            "Outliers expected, %",
-            number_input("ru-outliers", round(100 * settings.outlier_ratio, 6)),
-            "More makes a case count as unusual sooner.",
-        ),
+    form = card(
+        parts.hint("Change any value, and the verdict follows. An empty field is a missing value."),
+        html.Div(id="ru-form", className="case-form"),
+        html.Div(id="ru-brief"),
+        title="The case's values",
+        tools=[parts.action("Start from a typical case", "ru-action", "typical")],
+        name="enter",
     )
     return [
-        parts.page_head(QUESTION, name="ru", aside=parts.model_picker("ru-model", analysis)),
+        parts.page_head(QUESTION, name="ru", aside=html.Div(aside, className="pickers")),
+        parts.jumps(_SECTIONS),
         job_panel("ru"),
-        dcc.Store(id="ru-case"),
-        dcc.Store(id="ru-settings"),
+        job_panel("flat"),
+        *(dcc.Store(id=f"ru-{name}") for name in ("case", "setup", "action", "ready", "selection")),
         views.remote(),
-        parts.columns(maps, case, widths="minmax(0, 1fr) 360px"),
+        columns(_maps_card(analysis), verdict, widths="minmax(0, 1fr) 350px"),
         html.Div(id="ru-notes"),
         views.selection_bar(),
-        views.parcoords("The case (bold) and its neighbours", height=260),
-        card(html.Div(id="ru-neighbours"), options, title="Its nearest training cases"),
+        columns(views.parcoords("The case (bold) and its neighbours", height=270), form, widths="minmax(0, 1fr) 350px"),
+        card(html.Div(id="ru-neighbours"), title="Its nearest training cases"),
+        many_card(analysis),
+        proof_card(analysis),
+        settings_card(workspace, analysis),
     ]

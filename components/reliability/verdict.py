@@ -1,60 +1,39 @@
-"""One case's scores, the reason for them, and the neighbours behind them."""
+"""One case's verdict, the reason for it, and the neighbours behind it."""
 
 from typing import Any
 
 import numpy as np
 from dash import html
 
-from ...core.arrays import AnyArray
+from ...core.arrays import Floats
 from ...core.data.schema import label
+from ...core.errors import InputError
+from ...core.reliability.evidence import Evidence
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.reliability import WARNING_LEVEL, Evidence
+from ...core.workspace.reliability import Reliability
 from ...core.workspace.rows import cell_texts
-from ..widgets.parts import hint, table
+from ..widgets.parts import hint, notes, table
 from ..wording import number
 
+_LEVELS = (("fine", "No warning"), ("caution", "Caution"), ("danger", "Do not rely on this prediction"))
 _SCORES = {
-    "weak_ru": ("weakRU", "unusual or ambiguous"),
-    "strong_ru": ("strongRU", "both at once"),
     "p_outlier": ("Unusual", "few training cases are like it"),
     "p_uncertain": ("Ambiguous", "those like it disagree"),
+    "weak_ru": ("weakRU", "either; caution from {settings.caution:g}"),
+    "strong_ru": ("strongRU", "both; do not rely from {settings.danger:g}"),
 }
 _NEIGHBOURS_LISTED, _COLUMNS_LISTED = 20, 40
+_NOTES_LISTED = 3
+_LIKELY = 0.5
 
 
-def row_words(analysis: Analysis, row: int, predicted: AnyArray | None) -> str:
-    cases = analysis.cases
-
-    def shown(value: Any) -> str:
-        return number(value) if cases.classes is None else label(cases.classes[int(value)])
-
-    role = "a training case, here left out of its own neighbours" if row in analysis.split.pool else "new to the model"
-    truth = f"the table says {shown(cases.y[row])}" if row in cases.labelled else "the table has no answer"
-    model = "has not answered yet" if predicted is None else f"says {shown(predicted[row])}"
-    return f"Row {row} is {role}. The model {model}; {truth}."
-
-
-def point_words(analysis: Analysis, features: tuple[int, int], point: list[float], through: int | None) -> str:
-    schema, values = analysis.cases.schema, []
-    for feature, value in zip(features, point, strict=True):
-        levels = schema.levels[feature]
-        values.append(f"{schema.names[feature]} {label(levels[int(value)]) if levels else number(value)}")
-    others = "judged on these two features" if through is None else f"otherwise like row {through}"
-    return f"An imagined case with {' and '.join(values)}, {others}."
-
-
-def verdict(analysis: Analysis, evidence: Evidence, about: str) -> list[Any]:
-    scores = evidence.scores
-    if scores["strong_ru"] >= WARNING_LEVEL:
-        level, words = "danger", "Do not rely on a prediction here"
-    elif scores["weak_ru"] >= WARNING_LEVEL:
-        level, words = "caution", "Treat a prediction here with caution"
-    else:
-        level, words = "fine", "No warning"
+def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], values: Floats) -> list[Any]:
+    table_of_scores = reliability.score(evidence.measures)
+    scores, (level, words) = table_of_scores.iloc[0], _LEVELS[int(reliability.settings.verdicts(table_of_scores)[0])]
     meters = [
         html.Div(
             [
-                html.Span([html.B(name), " ", html.Small(meaning)]),
+                html.Span([html.B(name), " ", html.Small(meaning.format(settings=reliability.settings))]),
                 html.B(f"{scores[key]:.2f}"),
                 html.Div(html.I(style={"width": f"{scores[key]:.1%}"}), className="meter"),
             ],
@@ -62,39 +41,106 @@ def verdict(analysis: Analysis, evidence: Evidence, about: str) -> list[Any]:
         )
         for key, (name, meaning) in _SCORES.items()
     ]
-    return [html.P(words, className=f"verdict {level}"), html.P(about), *meters, hint(_reason(analysis, evidence))]
+    return [
+        html.P(words, className=f"verdict {level}"),
+        html.P(_prediction(reliability, case, values)),
+        html.P(_reason(reliability.analysis, evidence, scores["p_outlier"], scores["p_uncertain"])),
+        notes(_beyond(reliability, evidence, case)),
+        *meters,
+        hint(
+            _distance(reliability.analysis, evidence, case) if scores["p_outlier"] >= _LIKELY / 2 else _radius(evidence)
+        ),
+    ]
 
 
-def _reason(analysis: Analysis, evidence: Evidence) -> str:
-    cases = analysis.cases
-    targets = cases.y[evidence.neighbors]
-    if cases.classes is None:
-        found = f"have a {analysis.table.target} from {number(targets.min())} to {number(targets.max())}"
+def brief(judged: list[Any]) -> html.Div:
+    """The start of a verdict, to stand beside the form."""
+    return html.Div([*judged[:2], judged[3]], className="stack tight")
+
+
+def _prediction(reliability: Reliability, case: dict[str, Any], values: Floats) -> str:
+    analysis, row = reliability.analysis, case["row"]
+    role = "" if row is None else " (trained on)" if reliability.vicinities.position[row] >= 0 else " (unseen)"
+    try:
+        [predicted], [doubt] = reliability.predictor.answer(values[None] if row is None else np.array([row]))
+    except InputError as error:
+        return f"{case['title']}{role}. {error}"
+    if reliability.regression:
+        said = f"{number(predicted)}, give or take {number(doubt)} between refits"
+    else:
+        sure = (
+            f"{1 - doubt:.0%} sure"
+            if reliability.predictor.fitted.gives_probabilities
+            else f"with a score of {1 - doubt:.2f}"
+        )
+        said = f"{analysis.class_names[predicted]}, {sure}"
+    sentence = f"{case['title']}{role}: the model says {said}."
+    if row is None or row not in analysis.cases.labelled:
+        return sentence
+    truth = analysis.cases.y[row]
+    return f"{sentence} The table says {number(truth) if reliability.regression else analysis.class_names[truth]}."
+
+
+def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: float) -> str:
+    targets = analysis.cases.y[evidence.neighbors]
+    if analysis.cases.classes is None:
+        found = f"{analysis.table.target} runs from {number(targets.min())} to {number(targets.max())}"
     else:
         counts = np.bincount(targets)
-        found = ", ".join(f"{counts[c]} {label(cases.classes[c])}" for c in np.argsort(-counts) if counts[c])
-        found = f"are {found}"
+        found = ", ".join(f"{analysis.class_names[c]} for {counts[c]}" for c in np.argsort(-counts) if counts[c])
+        found = f"it is {found}"
+    start = "Few training cases are like it" if unusual >= _LIKELY else "The training data has cases like it"
+    link = "and" if (unusual >= _LIKELY) == (ambiguous >= _LIKELY) else "but"
+    agreement = "disagree" if ambiguous >= _LIKELY else "agree" if np.ptp(targets) == 0 else "largely agree"
+    return f"{start}, {link} the {len(targets)} nearest {agreement}: {found}."
+
+
+def _radius(evidence: Evidence) -> str:
     multiple = (
         "" if evidence.radius_multiple is None else f", {evidence.radius_multiple:.1f} times the typical distance"
     )
-    return (
-        f"Its {len(targets)} nearest training cases {found}. "
-        f"They lie farther away than for {evidence.percentile:.0%} of training cases{multiple}."
-    )
+    return f"Its neighbours lie farther away than for {int(100 * evidence.percentile)}% of training cases{multiple}."
 
 
-def neighbour_table(analysis: Analysis, evidence: Evidence, row: int | None) -> list[Any]:
-    """The case itself, if it is a row, and then its neighbours."""
-    near = evidence.neighbors[:_NEIGHBOURS_LISTED]
-    rows = near if row is None else np.array([row, *near])
-    distances = ["this case"] * (row is not None) + [f"{distance:.3f}" for distance in evidence.distances]
-    read = analysis.table
+def _distance(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> str:
+    schema, near, parts = analysis.cases.schema, analysis.cases.values[evidence.neighbors], []
+    for feature in evidence.unusual:
+        theirs, levels = near[:, feature][~np.isnan(near[:, feature])], schema.levels[feature]
+        if not len(theirs):
+            usual = "missing"
+        elif levels is None:
+            usual = " to ".join(dict.fromkeys([number(theirs.min()), number(theirs.max())]))
+        else:
+            usual = f"most often {label(levels[np.bincount(theirs.astype(int)).argmax()])}"
+        parts.append(f"{schema.names[feature]} ({case['cells'][feature] or 'missing'}; theirs {usual})")
+    apart = f"It differs from them most in {', '.join(parts)}." if parts else "No single feature sets it apart."
+    return f"{_radius(evidence)} {apart}"
+
+
+def _beyond(reliability: Reliability, evidence: Evidence, case: dict[str, Any]) -> list[str]:
+    schema, encoder, said = reliability.analysis.cases.schema, reliability.vicinities.encoder, []
+    for feature in evidence.beyond[:_NOTES_LISTED]:
+        name, cell = schema.names[feature], case["cells"][feature]
+        if schema.levels[feature] is None:
+            low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
+            said.append(f"{name} is {cell}, outside the training range of {low} to {high}.")
+        else:
+            said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.")
+    rest = len(evidence.beyond) - len(said)
+    return said + [f"{rest:,} more features are outside what the model has seen."] * (rest > 0)
+
+
+def neighbour_table(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> list[Any]:
+    """The case itself, and then its neighbours."""
+    near, read = evidence.neighbors[:_NEIGHBOURS_LISTED], analysis.table
     names = [read.target, *read.features[:_COLUMNS_LISTED]]
     positions = [analysis.position(name) for name in names]
-    body = [
-        [str(shown), distance, *(cells[position] for position in positions)]
-        for shown, distance, cells in zip(rows, distances, cell_texts(analysis, rows), strict=False)
+    truth = "" if case["row"] is None else cell_texts(analysis, np.array([case["row"]]))[0][positions[0]]
+    body = [["" if case["row"] is None else str(case["row"]), "this case", truth, *case["cells"][:_COLUMNS_LISTED]]]
+    body += [
+        [str(row), f"{distance:.3f}", *(cells[position] for position in positions)]
+        for row, distance, cells in zip(near, evidence.distances, cell_texts(analysis, near), strict=False)
     ]
     cut = len(near) < len(evidence.neighbors) or len(read.features) > _COLUMNS_LISTED
     note = hint(f"Shows {len(near)} neighbours and the first {len(names) - 1} features.") if cut else None
-    return [table(["Row", "Distance", *names], body, "" if row is None else "first-marked"), note]
+    return [table(["Row", "Distance", *names], body, "first-marked"), note]

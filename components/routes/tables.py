@@ -14,7 +14,10 @@ from ...core.data.export import csv_chunks
 from ...core.data.files import read_cells
 from ...core.errors import InputError
 from ...core.hyperblocks.export import FORMATS
+from ...core.noise.result import NoiseResult
 from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.queries import scored_queries
+from ...core.workspace.reliability import Reliability
 from ...core.workspace.rows import cell_texts, sorted_rows
 from ...core.workspace.rules import RuleDesk
 from ...core.workspace.side_tables import add_side_table
@@ -88,5 +91,17 @@ def table_routes(workspace: Workspace) -> Blueprint:
         if desk.rules is None:
             raise InputError(desk.job.words)
         return text(FORMATS[suffix](desk.rules.blocks) + "\n")
+
+    @routes.get("/<analysis_id>/<basis>/scores.csv")
+    def export_scores(analysis_id: str, basis: str) -> Response:
+        queries = scored_queries(workspace, Reliability(workspace, workspace.current(analysis_id, basis)))
+        if queries is None:
+            raise InputError("The scores are still being worked out.")
+        return csv_response(queries.with_scores())
+
+    @routes.get("/<analysis_id>/<basis>/curves/<job_id>.csv")
+    def export_curves(analysis_id: str, basis: str, job_id: str) -> Response:
+        job = workspace.finished_job(workspace.current(analysis_id, basis), "noise", job_id)
+        return csv_response(NoiseResult._from_dict(workspace.jobs.summary(job)).to_frame())
 
     return routes

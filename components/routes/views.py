@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from flask import Blueprint, Response, jsonify, request
 
 from ...core.errors import InputError
+from ...core.noise.experiment import Design
 from ...core.workspace.axes import view_axes
 from ...core.workspace.layers import layer_job, read_layer
+from ...core.workspace.noisy_views import noisy_columns
 from ...core.workspace.selection import pandas_query
 from ...core.workspace.workspace import Workspace
 from ..palette import CLASSES
@@ -51,6 +53,13 @@ def view_routes(workspace: Workspace) -> Blueprint:
         chunks: Iterator[bytes] = (values.tobytes().ljust(_padded(values.nbytes), b"\0") for values in arrays)
         length = sum(_padded(values.nbytes) for values in arrays)
         return Response(chunks, mimetype=_BINARY, headers={"Content-Length": str(length)})
+
+    @of_analysis.get("/noisy")
+    def noisy(**reference: str) -> Response:
+        analysis, asked = workspace.current(**reference), request.args
+        features = [analysis.table.features[feature] for feature in asked.getlist("feature", int)] or None
+        columns = noisy_columns(analysis, Design(noise=asked["noise"], features=features), float(asked["level"]))
+        return Response(columns.tobytes(), mimetype=_BINARY)
 
     @of_analysis.post("/layers/<name>")
     def layer(name: str, **reference: str) -> Response | tuple[Response, int]:

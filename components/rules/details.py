@@ -57,7 +57,7 @@ def grid_rows(analysis: Analysis, rules: Assessment) -> list[dict[str, Any]]:
             "clauses": len(block.clauses),
             "precision": right / held if held else None,
             "coverage": right / of_class if of_class else None,
-            "warning": "too few cases" * (block.size < _FEW_CASES),
+            "few": block.size < _FEW_CASES,
         }
         for position, (block, code, (held, right, of_class)) in enumerate(
             zip(rules.blocks, rules.codes, rules.unseen_counts.tolist(), strict=True)
@@ -144,16 +144,24 @@ def rule_details(analysis: Analysis, rules: Assessment, chosen: list[int]) -> li
             className="clauses",
             key=repr(block),
         ),
+        html.Div(
+            act(
+                "Drag its bounds in the chart",
+                "choose",
+                position,
+                title="Select its cases, with a handle on each bound",
+            )
+        ),
         hint(_neighbours(rules, position)),
         sending,
     ]
 
 
 def _neighbours(rules: Assessment, position: int) -> list[Any]:
-    said: list[Any] = []
+    said: list[Any] = ["In the whole table, not only in training: "]
     if len(intruders := rules.intruders(position)):
         link = act(counted(len(intruders), "intruder"), "select", "intruders", "the intruders in the rule", link=True)
-        said += [link, " of another class, in training or unseen, dashed in the chart. "]
+        said += [link, " of another class (dashed in the chart). "]
     overlaps = rules.overlaps(position)
     for other, rows in overlaps[:_OVERLAPS_LISTED]:
         link = act(

@@ -11,7 +11,7 @@ from ...core.workspace.rules import RuleDesk
 from ...core.workspace.selection import rows_selection
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
-from ..widgets.bands import stored_bands
+from ..widgets.bands import BANDS_DRAWN, stored_bands
 from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel
 from ..widgets.parts import Reference, card, config, inline, number_input
 
@@ -79,6 +79,7 @@ def register_grower(app: Dash, workspace: Workspace) -> None:
         desk, stage = RuleDesk(workspace, workspace.current(**reference)), stages[shown - 1]
         [rows] = rows_selection(desk.analysis, np.array(summary["order"][: stage["size"]]), "")
         words = f"In the chart: {counted(len(stage['blocks']), 'rule')} on {counted(stage['size'], 'case')}."
+        words += f" The {BANDS_DRAWN} largest are drawn." * (len(stage["blocks"]) > BANDS_DRAWN)
         if stage["newcomers"]:
             words += (
                 f" Of the next {stage['newcomers']:,} they get {len(stage['misclassified']):,} wrong, which are dashed."

@@ -18,7 +18,8 @@ from .grower import grower_card
 
 QUESTION = "Which plain rules separate the classes?"
 _AXES_THAT_FIT = 12
-_PERCENT = {"function": "params.value == null ? '–' : d3.format('.0%')(params.value)"}
+_PERCENT = {"function": "params.value == null ? '–' : d3.format('.1~%')(params.value)"}
+_SIZE = {"function": "(params.data.few ? 'too few: ' : '') + d3.format(',')(params.value)"}
 _EXPORTS = {"Text": "txt", "JSON": "json", "SQL": "sql", "pandas": "py"}
 
 
@@ -35,14 +36,34 @@ def _grid() -> dag.AgGrid:
     colour = {"function": "({borderLeft: '4px solid ' + params.data.colour})"}
     definitions = [
         figure("number", "#", "The rule's number", 56),
-        {"field": "text", "headerName": "If", "flex": 1, "minWidth": 200, "tooltipField": "text"},
+        {
+            "field": "text",
+            "headerName": "If",
+            "flex": 1,
+            "minWidth": 200,
+            "wrapText": True,
+            "autoHeight": True,
+            "cellClass": "wrapped",
+        },
         {"field": "label", "headerName": "Then", "width": 150, "tooltipField": "label", "cellStyle": colour},
-        figure("size", "Cases", "Training cases in the rule", 80),
+        figure(
+            "size",
+            "Cases",
+            "Training cases in the rule",
+            104,
+            valueFormatter=_SIZE,
+            cellClassRules={"caution-text": "params.data.few"},
+        ),
         figure("purity", "Purity", "The share of them that it gets right", 80, valueFormatter=_PERCENT),
         figure("clauses", "Clauses", "How many features it uses", 88),
         figure("precision", "Unseen: right", "Of the unseen cases in it", 118, valueFormatter=_PERCENT),
-        figure("coverage", "Unseen: covers", "Of the unseen cases of its class", 130, valueFormatter=_PERCENT),
-        {"field": "warning", "headerName": "", "width": 108, "cellClass": "caution-text"},
+        figure(
+            "coverage",
+            "Unseen: of its class",
+            "The share of its class's unseen cases that it holds",
+            148,
+            valueFormatter=_PERCENT,
+        ),
     ]
     options = {
         "theme": {"function": views.GRID_THEME},
@@ -63,13 +84,18 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     bands = inline("Bands to cut the target into", number_input("rules-bands", kept.bands))
     settings = parts.settings(
         field("Wrong cases allowed, %", number_input("rules-impurity", impurity, "auto"), "0 gives pure rules."),
-        field("Fewest cases a rule", number_input("rules-size", kept.min_size, "auto"), "That no other rule has."),
+        field(
+            "Smallest rule, in cases",
+            number_input("rules-size", kept.min_size, "auto"),
+            "Not counting those in other rules.",
+        ),
         dbc.Checkbox(id="rules-minimize", label="Search for fewer rules (up to 10 s)", value=kept.minimize),
     )
     exports = [parts.download_link(text, analysis, f"rules.{suffix}", "rules") for text, suffix in _EXPORTS.items()]
     listing = card(
         _grid(),
-        html.Div([html.P(id="rules-gaps", className="hint"), settings], className="view-foot"),
+        html.P(id="rules-gaps", className="hint"),
+        settings,
         title="Rules",
         tools=[
             html.Div(id="rules-versions", className="choice"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, ctx, no_update
+from dash import Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from ...core.data.cells import typed_number
@@ -108,6 +108,10 @@ def _register(app: Dash, workspace: Workspace) -> None:
         found = (
             [] if desk.edited else [*rules_settings_words(desk.found["settings"], desk.settings), *desk.found["notes"]]
         )
+        if desk.bands != desk.settings.bands:
+            found.append(f"The edited rules keep the {desk.bands} bands that they were made for.")
+        if ctx.triggered_id == "rules-action" and page.chosen:
+            set_props("rules-grid", {"scrollTo": {"rowId": str(page.chosen[0]), "rowPosition": "middle"}})
         return (
             rules_answer(rules, edited=desk.edited),
             _versions(desk),
@@ -186,6 +190,7 @@ def _act(workspace: Workspace, desk: RuleDesk, page: _Page, action: str, *given:
             ]
         case "merge", ():
             page.chosen = [desk.merge(page.chosen)]
+            tell(f"The merged rule holds {RuleDesk(workspace, analysis).block(page.chosen[0]).support}.", done=True)
         case "delete", ():
             desk.delete(page.chosen)
             page.chosen = []

@@ -91,9 +91,7 @@ def _history_card() -> html.Section:
 
 def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     bench, regression = Workbench(workspace, analysis), analysis.cases.classes is None
-    links = [
-        html.A(words, href=f"#{name}") for name, words in _SECTIONS.items() if not (regression and name == "divide")
-    ]
+    sections = {name: words for name, words in _SECTIONS.items() if not (regression and name == "divide")}
     errors = card(html.Div(id="subset-errors", className="stack tight"), title="On the stop set")
     cost = card(
         html.Div(id="subset-cost", className="stack"),
@@ -103,7 +101,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     )
     return [
         parts.page_head(QUESTION, name="sureness", aside=parts.model_picker("subset-model", analysis)),
-        html.Div([goal_controls(bench), html.Nav(links, className="jumps")], className="goal-row"),
+        html.Div([goal_controls(bench), parts.jumps(sections)], className="goal-row"),
         *(job_panel(name) for name in ("sureness", "pool", "subset", "overlay")),
         *(dcc.Store(id=f"subset-{name}") for name in ("setup", "action", "playing", "compared", "move")),
         dcc.Interval(id="subset-tick", interval=_TICK_MS, max_intervals=0),

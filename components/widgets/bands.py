@@ -8,7 +8,7 @@ from ...core.workspace.block_brushes import block_brushes
 from ...core.workspace.rules import RuleDesk
 from ..palette import band_colours, class_colour
 
-BANDS_DRAWN = 30
+BANDS_DRAWN = 12
 
 
 def stored_bands(desk: RuleDesk, blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -34,6 +34,11 @@ def page_head(question: str, answer: str = "Working it out…", *, name: str = "
     return html.Div([html.Div([html.H1(question), sentence]), aside], className="page-head")
 
 
+def jumps(sections: Mapping[str, str]) -> html.Nav:
+    """Links to the named cards of a long page."""
+    return html.Nav([html.A(words, href=f"#{name}") for name, words in sections.items()], className="jumps")
+
+
 def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), name: str | None = None) -> html.Section:
     head = [html.Div([html.H2(title), html.Div(list(tools), className="tools")], className="view-head")]
     return html.Section([*(head if title else []), *children], className="card", **attributes(id=name))
@@ -134,9 +139,10 @@ def model_picker(name: str, analysis: Analysis) -> html.Label:
     return inline("Model", select(name, analysis.models, analysis.model_key))
 
 
-def training_picker(name: str, workspace: Workspace, analysis: Analysis) -> html.Label:
-    sizes = len(analysis.split.pool), workspace.subset(analysis).history().current.size
-    options = {"pool": f"the whole pool ({sizes[0]:,})", "subset": f"your subset ({sizes[1]:,})"}
+def training_picker(
+    name: str, workspace: Workspace, analysis: Analysis, everything: str = "the whole pool"
+) -> html.Label:
+    options = {"pool": everything, "subset": "your subset"}
     return inline("Trained on", select(name, options, workspace.store.state(analysis.id, "training", "pool")))
 
 

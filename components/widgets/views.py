@@ -17,9 +17,14 @@ GRID_THEME = """themeQuartz.withParams({
     fontFamily: "inherit", fontSize: 13, headerFontSize: 12.5, headerFontWeight: 600, spacing: 5})"""
 
 
-def _view(kind: str, title: str, height: int, **options: Any) -> html.Section:
+def _view(kind: str, title: str, height: int, *, noisy: bool = False, **options: Any) -> html.Section:
     data = attributes(
-        data_view=kind, data_testid=kind, data_title=title, data_height=str(height), data_config=config(**options)
+        data_noisy="true" if noisy else None,
+        data_view=kind,
+        data_testid=kind,
+        data_title=title,
+        data_height=str(height),
+        data_config=config(**options),
     )
     return html.Section(id=kind, className="card view", style={"minHeight": height + 90}, **data)
 

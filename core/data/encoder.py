@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask, Rows
 from ..errors import InputError
 from .schema import Schema
 
@@ -32,8 +32,9 @@ class Encoder:
         self._numeric = schema.is_numeric
         self._training = training
         numbers = self._numbers(training)
-        span = np.ptp(numbers, axis=0)
-        self._low = numbers.min(axis=0) if scale else np.zeros(len(span))
+        self.least, self.most = numbers.min(axis=0), numbers.max(axis=0)
+        span = self.most - self.least
+        self._low = self.least if scale else np.zeros(len(span))
         self._span = np.where(span > 0, span, 1.0) if scale else np.ones(len(span))
         self._levels = {
             int(feature): np.unique(np.nan_to_num(training[:, feature], nan=_MISSING_LEVEL))
@@ -46,6 +47,20 @@ class Encoder:
                 f"{schema.names[widest]!r} has {len(self._levels[widest]):,} categories, too many to encode for "
                 f"{len(training):,} rows. Leave the column out, or mark it as an id."
             )
+
+    @cached_property
+    def features(self) -> Rows:
+        """For each encoded column, the feature that it stands for."""
+        repeated = [feature for feature, levels in self._levels.items() for _ in levels]
+        return np.array([*np.flatnonzero(self._numeric), *repeated], dtype=np.intp)
+
+    def beyond(self, values: Floats) -> Mask:
+        """Where a number lies outside the training rows' range, or a category is one that they lack."""
+        found, numbers = np.zeros(values.shape, dtype=bool), values[:, self._numeric]
+        found[:, self._numeric] = (numbers < self.least) | (numbers > self.most)
+        for feature, levels in self._levels.items():
+            found[:, feature] = ~np.isin(np.nan_to_num(values[:, feature], nan=_MISSING_LEVEL), levels)
+        return found
 
     @cached_property
     def _medians(self) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from ..errors import InputError
 from .cells import PLAIN_NUMBER, unique_names
 
 _CHUNK_ROWS = 20_000
@@ -35,4 +36,6 @@ def _defused(text: "pd.Series[str]") -> "pd.Series[str]":
 
 def query_name(name: str) -> str:
     """A column's name for `DataFrame.query`."""
+    if not name.isprintable():
+        raise InputError(f"pandas cannot query the column {name!r}, whose name has a tab or line break. Rename it.")
     return "`" + name.replace("`", "``") + "`"

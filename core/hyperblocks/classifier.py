@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ..arrays import AnyArray, Floats, Mask
 from ..data.cases import Cases
+from ..data.conventions import checked_features
 from .export import as_sql
 from .report import Assessment
 from .ruleset import Settings, learn_blocks
@@ -59,7 +60,7 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find the blocks. Rows without a target are left out, with a warning."""
-        X = self._checked(X, reset=True)
+        X = checked_features(self, X, reset=True)
         if not isinstance(y, pd.Series):
             y = column_or_1d(y, warn=True)
         if y.dtype.kind == "f":
@@ -91,24 +92,9 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
 
     def _values(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return self._schema.to_values(self._checked(X, reset=False))
-
-    def _checked(self, X: Any, *, reset: bool) -> Any:
-        """Arrays get scikit-learn's checks. A DataFrame keeps its types, and is matched by column name."""
-        if not isinstance(X, pd.DataFrame):
-            dtype = object if isinstance(X, list) else None
-            return validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite=False)
-        if reset:
-            validate_data(self, _plain_names(X), skip_check_array=True)
-        return X
+        return self._schema.to_values(checked_features(self, X, reset=False))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-
-def _plain_names(frame: pd.DataFrame) -> Any:
-    """scikit-learn records column names only if they are unique strings, and refuses a mixture."""
-    usable = frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns)
-    return frame if usable else np.empty(frame.shape)

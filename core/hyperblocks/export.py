@@ -10,6 +10,10 @@ from ..data.schema import label
 from .blocks import Block
 from .judge import precedence
 
+_SQL_NOTE = "-- The purest rule comes first. Numbers must be stored as numbers, and missing values as NULL."
+_PANDAS_NOTE = """# (class, query): pass each to df.query(…). Where several hold a row, the first wins.
+# They expect the table as Surelens reads it: df = surelens.core.read_table(FILE).frame"""
+
 
 @dataclass(frozen=True)
 class _Language:
@@ -76,16 +80,17 @@ def as_dicts(blocks: Sequence[Block]) -> list[dict[str, Any]]:
 
 def as_sql(blocks: Sequence[Block]) -> str:
     """A CASE expression that gives the class, or NULL for a row in no block."""
-    cases = [f"  WHEN {sql_condition(blocks[i])} THEN {_sql_value(blocks[i].label)}" for i in precedence(blocks)]
-    return "\n".join(["CASE", *cases, "END"]) if cases else "NULL"
+    cases = [
+        f"  WHEN {sql_condition(blocks[i])} THEN {_sql_value(blocks[i].label)} -- rule {i + 1}"
+        for i in precedence(blocks)
+    ]
+    return "\n".join([_SQL_NOTE, "CASE", *cases, "  ELSE NULL -- in no rule", "END"]) if cases else "NULL"
 
 
 def as_queries(blocks: Sequence[Block]) -> str:
     """A Python list of each block's class and its expression for `DataFrame.query`."""
-    pairs = [f"    {(blocks[i].label, pandas_condition(blocks[i]))!r}," for i in precedence(blocks)]
-    return "\n".join(
-        ["# (class, query): pass each to df.query(…). Where several hold a row, the first wins.", "[", *pairs, "]"]
-    )
+    pairs = [f"    {(blocks[i].label, pandas_condition(blocks[i]))!r},  # rule {i + 1}" for i in precedence(blocks)]
+    return "\n".join([_PANDAS_NOTE, "[", *pairs, "]"])
 
 
 FORMATS: dict[str, Callable[[Sequence[Block]], str]] = {

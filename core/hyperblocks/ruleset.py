@@ -63,11 +63,11 @@ def learn_blocks(cases: Cases, training: Rows, settings: Settings, progress: Pro
 def band_cuts(target: Floats, bands: int) -> Floats:
     """The upper ends of all bands but the last, such that they hold about equally many of the values."""
     check_range("bands", bands, 2, 10, whole=True)
-    cuts = np.unique(np.quantile(target, np.arange(1, bands) / bands, method="lower"))
-    cuts = cuts[cuts < target.max()] if cuts[0] < target.max() else np.unique(target)[-2:-1]
-    if not len(cuts):
+    values, counts = np.unique(target, return_counts=True)
+    if len(values) < 2:
         raise InputError("The target has one value in all training rows, so it cannot be cut into bands.")
-    return cuts
+    shares = np.cumsum(counts)[:-1] / len(target)
+    return np.unique(values[[np.abs(shares - band / bands).argmin() for band in range(1, bands)]])
 
 
 def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
@@ -77,5 +77,8 @@ def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
     cuts = band_cuts(cases.y[training], bands)
     ends = [label(cut) for cut in cuts]
     names = [f"up to {ends[0]}", *(f"over {low}, up to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
+    for band, (low, high) in enumerate(pairwise(cuts), start=1):
+        if np.all(cases.y[(cases.y > low) & (cases.y <= high)] == high):
+            names[band] = label(high)
     codes = np.where(np.isnan(cases.y), -1, np.searchsorted(cuts, cases.y, side="left"))
     return replace(cases, y=codes, classes=tuple(names))

@@ -48,7 +48,7 @@ class Learner:
         if len(train) < 2 or (self.cases.classes is not None and (y == y[0]).all()):
             need = "at least two cases" if self.cases.classes is None else "cases of two classes"
             raise FitError(f"A model needs {need} to learn from.")
-        with self._guarded(len(train)):
+        with self._guarded(f"could not be trained on {counted(len(train), 'case')}"):
             estimator = copy.deepcopy(self.model.estimator).fit(inputs, y if self._labels is None else self._labels[y])
         self._has_fitted = True
         return Fitted(self, estimator, inputs)
@@ -58,7 +58,7 @@ class Learner:
         return [fitted.predict(queries) for queries in tests]
 
     @contextmanager
-    def _guarded(self, size: int) -> Iterator[None]:
+    def _guarded(self, failure: str) -> Iterator[None]:
         # On a small subset scikit-learn's checks cost more than the fit. One fit has shown that they pass.
         checked = self._has_fitted and not self.model.encodes_itself
         try:
@@ -69,7 +69,7 @@ class Learner:
             ):
                 yield
         except Exception as error:
-            raise FitError(f"{self.model.title} could not be trained on {counted(size, 'case')}: {error}") from error
+            raise FitError(f"{self.model.title} {failure}: {error}") from error
 
     def _inputs(self, queries: Any) -> Any:
         if not self.model.encodes_itself:
@@ -88,25 +88,25 @@ class Fitted:
     """A trained model. It answers in the coding of `Cases.y`, whichever classes its training rows had."""
 
     def __init__(self, learner: Learner, estimator: Any, training: Any) -> None:
-        self._learner, self._estimator, self._training = learner, estimator, training
+        self._learner, self.estimator, self._training = learner, estimator, training
 
     def predict(self, queries: Queries) -> AnyArray:
         inputs = self._learner._inputs(queries)
-        if is_plain_svc(self._estimator):
-            return self._learner._codes(svc_predict(self._estimator, self._training, inputs))
-        with self._learner._guarded(len(self._training)):
-            return self._learner._codes(np.ravel(self._estimator.predict(inputs)))
+        if self._training is not None and is_plain_svc(self.estimator):
+            return self._learner._codes(svc_predict(self.estimator, self._training, inputs))
+        with self._learner._guarded("could not predict"):
+            return self._learner._codes(np.ravel(self.estimator.predict(inputs)))
 
     @property
     def gives_probabilities(self) -> bool:
-        return hasattr(self._estimator, "predict_proba")
+        return hasattr(self.estimator, "predict_proba")
 
     def class_scores(self, queries: Queries) -> Floats:
         """A column a class, summing to 1: probabilities, or else the softmax of the model's decision values."""
-        learner, estimator = self._learner, self._estimator
+        learner, estimator = self._learner, self.estimator
         inputs = learner._inputs(queries)
         scores = np.zeros((len(queries), len(learner.cases.classes or ())))
-        with learner._guarded(len(self._training)):
+        with learner._guarded("could not predict"):
             if self.gives_probabilities:
                 scores[:, learner._codes(estimator.classes_)] = estimator.predict_proba(inputs)
             elif hasattr(estimator, "decision_function"):

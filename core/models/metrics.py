@@ -98,13 +98,13 @@ class Metric:
         return np.asarray(shares.sum(axis=-1) / np.count_nonzero(base, axis=-1))
 
     def no_skill(self, train: AnyArray, test: AnyArray) -> float:
-        """The best score to be had without looking at the features."""
+        """The score of guessing without looking at the features."""
         if not self.classes:
             return self(test, np.full(len(test), train.mean()))
-        if self.positive is not None:
-            return self(test, np.full(len(test), self.positive))
-        always_commonest = self(test, np.full(len(test), np.bincount(train).argmax()))
         # Guessing in the classes' proportions gives each class an F1 equal to its share.
+        if self.positive is not None:
+            return float(np.mean(test == self.positive))
+        always_commonest = self(test, np.full(len(test), np.bincount(train).argmax()))
         return max(always_commonest, 1 / len(np.unique(test))) if self.name == "f1" else always_commonest
 
     def format(self, score: float) -> str:

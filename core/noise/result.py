@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -14,8 +15,13 @@ class Curve:
     title: str
     auc: float
     """The area under the test curve: the paper's trustworthiness portfolio."""
-    auc_se: float | None
-    """Its standard error over the draws; None with a single draw."""
+    auc_margin: float | None
+    """Half of its 95% interval; None with a single draw."""
+    share_of_room: float | None
+    """How much of the room between having no skill and a perfect score the area fills."""
+    ties_best: bool
+    """Whether the draws cannot tell its area from the largest."""
+    train_auc: float
     ddr: list[float]
     train: list[float]
     test: list[float]
@@ -37,6 +43,8 @@ class NoiseResult:
     """The score without any skill. It is the same at every level, so it is also its own area."""
     curves: list[Curve]
     draws: int
+    noise: str
+    when: str
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -46,6 +54,12 @@ class NoiseResult:
     @classmethod
     def _from_dict(cls, stored: dict[str, Any]) -> Self:
         return cls(**{**stored, "curves": [Curve(**curve) for curve in stored["curves"]]})
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each model and level. `portfolio` is the test score times the DDR."""
+        columns = ("model", "ddr", "train", "test", "test_sd")
+        frame = pd.concat([pd.DataFrame({name: getattr(curve, name) for name in columns}) for curve in self.curves])
+        return frame.assign(portfolio=frame["test"] * frame["ddr"], no_skill=self.baseline_auc).reset_index(drop=True)
 
     def __repr__(self) -> str:
         areas = ", ".join(f"{curve.model} {curve.auc:.3f}" for curve in self.curves)

@@ -1,14 +1,16 @@
 """Draw how the noise is shared among the features, and mix it in."""
 
+import math
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..arrays import AnyArray, Floats, Rows
 from ..data.encoder import medians
 from ..data.schema import Schema
 
 Constraint = Literal["mean", "squares"]
+SHAPES = ("gaussian", "uniform", "heteroscedastic")
 
 
 def hit_and_run(level: float, features: int, rng: np.random.Generator, count: int = 1) -> Floats:
@@ -36,7 +38,9 @@ def draw_ratios(level: float, features: int, constraint: Constraint, rng: np.ran
     return np.asarray(hit_and_run(level, features, rng)[0])
 
 
-def add_noise(schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: np.random.Generator) -> Floats:
+def add_noise(
+    schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: np.random.Generator, shape: str = "gaussian"
+) -> Floats:
     """DDR-invariant standardisation, returned in the features' own units.
 
     In standard units a number becomes √r·z + √(1 − r)·noise, which keeps its mean and variance. A category
@@ -48,9 +52,34 @@ def add_noise(schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: 
     numbers = values[:, numeric]
     numbers = np.where(np.isnan(numbers), medians(numbers[train]), numbers)
     mean, sd, r = numbers[train].mean(axis=0), numbers[train].std(axis=0), ratios[numeric]
-    mixed = mean + np.sqrt(r) * (numbers - mean) + np.sqrt(1 - r) * sd * rng.standard_normal(numbers.shape)
+    mixed = mean + np.sqrt(r) * (numbers - mean) + np.sqrt(1 - r) * sd * _unit_noise(numbers, train, shape, rng)
     noisy[:, numeric] = np.where((r == 1) | (np.ptp(numbers[train], axis=0) == 0), numbers, mixed)
     for feature in np.flatnonzero(~numeric):
         kept = rng.random(len(values)) < np.sqrt(ratios[feature])
         noisy[:, feature] = np.where(kept, values[:, feature], rng.choice(values[train, feature], len(values)))
     return noisy
+
+
+def _unit_noise(numbers: Floats, train: Rows, shape: str, rng: np.random.Generator) -> Floats:
+    """Of mean 0 and variance 1, and uncorrelated with the numbers, so that every shape gives the ratio it claims."""
+    if shape == "uniform":
+        return rng.uniform(-np.sqrt(3), np.sqrt(3), numbers.shape)
+    noise = rng.standard_normal(numbers.shape)
+    if shape == "gaussian":
+        return noise
+    # As with most instruments, the error grows with the reading: five times as large at the top as at the bottom.
+    low, span = numbers[train].min(axis=0), np.ptp(numbers[train], axis=0)
+    spread = 1 + 4 * ((numbers - low) / np.where(span > 0, span, 1)).clip(0, 1)
+    return np.asarray(noise * spread / np.sqrt(np.mean(spread[train] ** 2, axis=0)))
+
+
+def add_label_noise(y: AnyArray, train: Rows, ratio: float, rng: np.random.Generator, *, classes: bool) -> AnyArray:
+    """The `train` rows' targets, treated as a feature would be. The others stay true, to be tested against."""
+    schema, noisy = Schema(("target",), ((),) if classes else (None,)), y.copy()
+    noisy[train] = add_noise(schema, y[train, None].astype(float), np.arange(len(train)), np.array([ratio]), rng)[:, 0]
+    return noisy
+
+
+def signal_to_noise(ratio: float) -> float:
+    """In decibels."""
+    return math.inf if ratio == 1 else -math.inf if ratio == 0 else 10 * math.log10(ratio / (1 - ratio))

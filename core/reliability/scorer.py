@@ -5,12 +5,19 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.cases import Cases
+from ..data.conventions import checked_features
 from ..data.kinds import Task
-from .vicinity import Calibration, Vicinities
+from ..errors import InputError
+from ..parallel import resolve_seed
+from .calibration import Calibration
+from .estimator import RUEstimator, distill
+from .tuning import Tuning, tune
+from .vicinity import Measures, Neighbourhoods, Search, Vicinities
 
 
 class RUScorer(BaseEstimator):
@@ -18,6 +25,8 @@ class RUScorer(BaseEstimator):
 
     `p_outlier` says that few training cases resemble the case, `p_uncertain` that those which do disagree
     about the target. `strong_ru` is the chance of both and `weak_ru` the chance of at least one.
+
+    `X` may be a sparse matrix. The ratios and their doubts take effect without fitting again.
 
     Parameters
     ----------
@@ -27,6 +36,9 @@ class RUScorer(BaseEstimator):
     scale : whether numbers are scaled from 0 to 1 before distances are taken.
     uncertainty : with more than two classes, "auto" ranks the neighbours' entropy among the training rows',
         and "entropy" divides it by its maximum, which suits data that is uncertain everywhere.
+    metric : the distance: "euclidean", "manhattan" or "chebyshev".
+    outlier_score : what `p_outlier` ranks: the "radius" to the k-th neighbour, the local outlier factor ("lof"),
+        or the features' tail probabilities ("ecod").
     task : "classification" or "regression"; guessed from `y` if None.
 
     Examples
@@ -46,6 +58,8 @@ class RUScorer(BaseEstimator):
         uncertain_ratio: float = 0.1,
         uncertain_sd: float = 0.1,
         uncertainty: Literal["auto", "entropy"] = "auto",
+        metric: Literal["euclidean", "manhattan", "chebyshev"] = "euclidean",
+        outlier_score: Literal["radius", "lof", "ecod"] = "radius",
         task: Task | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -55,18 +69,37 @@ class RUScorer(BaseEstimator):
         self.uncertain_ratio = uncertain_ratio
         self.uncertain_sd = uncertain_sd
         self.uncertainty = uncertainty
+        self.metric = metric
+        self.outlier_score = outlier_score
         self.task = task
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn what is usual from each training row's own vicinity. Rows without a target are left out."""
         self._calibration()
-        cases = Cases.from_xy(X, y, self.task)
-        self._vicinities = Vicinities(cases, cases.labelled, self.n_neighbors, scale=self.scale)
-        self._own = self._vicinities.measure_rows(np.arange(len(cases.y)))
-        self.n_neighbors_ = self._vicinities.k
-        self.n_features_in_ = len(cases.schema.names)
-        self.task_ = cases.task
-        for note in cases.notes + self._vicinities.notes:
+        search = Search(self.n_neighbors, self.metric, self.outlier_score)
+        X = checked_features(self, X, reset=True, accept_sparse=True)
+        if y is None:
+            raise InputError("RUScorer requires y to be passed, but the target y is None.")
+        self._index = X.index if isinstance(X, pd.DataFrame) else None
+        if sparse.issparse(X):
+            cases = Cases.from_xy(np.zeros((X.shape[0], 1)), y, self.task)
+            # Distances do not change if a column is shifted, so dividing by its span is all that scaling takes.
+            spans = np.ravel((X[cases.labelled].max(axis=0) - X[cases.labelled].min(axis=0)).toarray())
+            self._weights = sparse.diags_array(1 / np.where((spans > 0) & self.scale, spans, 1))
+            classes = None if cases.classes is None else len(cases.classes)
+            self._training = Neighbourhoods(
+                (X @ self._weights)[cases.labelled], cases.y[cases.labelled], classes, search
+            )
+        else:
+            cases = Cases.from_xy(X, y, self.task)
+            self._training = Vicinities(cases, cases.labelled, search, scale=self.scale)
+        unlabelled, measures = np.setdiff1d(np.arange(len(cases.y)), cases.labelled), np.empty((4, len(cases.y)))
+        measures[:, cases.labelled] = list(vars(self._training.own).values())
+        if len(unlabelled):
+            rest = X.iloc[unlabelled] if isinstance(X, pd.DataFrame) else X[unlabelled]
+            measures[:, unlabelled] = list(vars(self._measure(rest)).values())
+        self._own, self.n_neighbors_, self.task_ = Measures(*measures), self._training.search.k, cases.task
+        for note in cases.notes + self._training.notes:
             warnings.warn(note, stacklevel=2)
         return self
 
@@ -76,12 +109,45 @@ class RUScorer(BaseEstimator):
         Without `X`, the rows given to `fit` are scored, each left out in turn. A DataFrame keeps its index.
         """
         check_is_fitted(self)
-        cases = self._vicinities.cases
-        measures = self._own if X is None else self._vicinities.measure(cases.schema.to_values(X))
-        classes = None if cases.classes is None else len(cases.classes)
-        scores = self._calibration().scores(measures, self._own.take(cases.labelled), classes)
-        given = cases.raw if X is None else X
-        return scores.set_axis(given.index) if isinstance(given, pd.DataFrame) else scores
+        measures = self._own if X is None else self._measure(X)
+        scores = self._calibration().scores(measures, self._training.own, self._training.classes)
+        index = self._index if X is None else X.index if isinstance(X, pd.DataFrame) else None
+        return scores if index is None else scores.set_axis(index)
+
+    def tune(self) -> Tuning:
+        """Suggest `n_neighbors`, `outlier_ratio` and `uncertain_ratio` for the rows given to `fit`. Changes nothing."""
+        check_is_fitted(self)
+        return tune(self._training)
+
+    def distill(
+        self, error: float = 0.05, *, max_samples: int = 128_000, random_state: int | None = None
+    ) -> RUEstimator:
+        """An estimator of these scores that needs no training row, and can be saved and handed on.
+
+        It learns from made-up cases, whose number doubles until `error` is met; if the cap comes first, it warns.
+        """
+        check_is_fitted(self)
+        if not isinstance(self._training, Vicinities):
+            raise InputError("An estimator cannot be made from sparse input: its space is too large to sample.")
+        estimator = distill(self._training, self._calibration(), error, max_samples, resolve_seed(random_state))
+        if estimator.error > error:
+            warnings.warn(
+                f"With {max_samples:,} samples the error is {estimator.error:.3f}, not {error}.", stacklevel=2
+            )
+        return estimator
+
+    def _measure(self, X: Any) -> Measures:
+        if isinstance(self._training, Vicinities):
+            return self._training.measure(
+                self._training.cases.schema.to_values(X.toarray() if sparse.issparse(X) else X)
+            )
+        X = checked_features(self, sparse.csr_array(X), reset=False, accept_sparse=True)
+        return self._training.measure_points(X @ self._weights)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
 
     def _calibration(self) -> Calibration:
         return Calibration(

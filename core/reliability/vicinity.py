@@ -1,120 +1,155 @@
-"""Measure a case's k nearest training cases, and turn those measures into RU scores."""
+"""Measure a case's k nearest training cases: how far away they are, and how much they disagree."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.special import ndtr
+from scipy import sparse
 
-from ..arrays import Floats, Rows
+from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
-from ..errors import check_choice, check_range, counted
-from ..models.neighbors import NeighborIndex, rounded
+from ..errors import InputError, check_choice, check_range, counted
+from ..models.neighbors import DISTANCES, NeighborIndex, rounded
 from ..parallel import Progress, no_progress
+from .ecod import Tails
 
+OUTLIER_SCORES = ("radius", "lof", "ecod")
 _ROWS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class Search:
+    """The settings that a search for neighbours depends on."""
+
+    k: int = 10
+    metric: str = "euclidean"
+    outlier_score: str = "radius"
+
+    def __post_init__(self) -> None:
+        check_range("The number of neighbours", self.k, 1, np.inf, whole=True)
+        check_choice("metric", self.metric, DISTANCES)
+        check_choice("outlier score", self.outlier_score, OUTLIER_SCORES)
 
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """For each case, the distance to its k-th neighbour and how much the neighbours' targets disagree."""
-
     radius: Floats
+    """The distance to the k-th neighbour."""
     disagreement: Floats
-    """Entropy in bits, or the residual sum of squares for regression."""
+    """The entropy of the neighbours' classes in bits or, for regression, their residual sum of squares."""
+    remoteness: Floats
+    """The outlier score: the radius again, or LOF, or ECOD."""
+    density: Floats
+    """LOF's local reachability density; 0 under the other scores."""
 
     def take(self, rows: Rows) -> "Measures":
-        return Measures(self.radius[rows], self.disagreement[rows])
+        return Measures(*(values[rows] for values in vars(self).values()))
 
 
-class Vicinities:
-    """The training rows of a table, ready to be asked for any case's neighbours."""
+class Neighbourhoods:
+    """Encoded training points, dense or sparse, with their targets. `classes` is their number, or None."""
 
-    def __init__(self, cases: Cases, training: Rows, k: int, *, scale: bool = True) -> None:
-        check_range("The number of neighbours", k, 1, np.inf, whole=True)
-        self.cases = cases
-        self.training = training
-        self.k = min(k, len(training) - 1)
-        self.notes = []
-        if self.k < k:
-            rows = counted(len(training), "training row")
-            self.notes.append(f"The number of neighbours was lowered from {k} to {self.k}: there are only {rows}.")
-        self._encoder = Encoder(cases.schema, cases.values[training], scale=scale)
-        self._index = NeighborIndex(self._encoder.transform(cases.values[training]), self.k)
-        self._position = np.full(len(cases.y), -1)
-        self._position[training] = np.arange(len(training))
+    def __init__(self, points: Any, y: AnyArray, classes: int | None, search: Search) -> None:
+        self.points, self._y, self.classes = points, y, classes
+        self.search, self.notes = replace(search, k=min(search.k, len(y) - 1)), []
+        if self.search.k < search.k:
+            rows = counted(len(y), "training row")
+            self.notes.append(
+                f"The number of neighbours was lowered from {search.k} to {self.search.k}: there are only {rows}."
+            )
+        if search.outlier_score == "ecod" and sparse.issparse(points):
+            raise InputError("ECOD needs dense input. Pass X.toarray(), or choose another outlier score.")
+        self._index = NeighborIndex(points, self.search.k, search.metric)
+        self._tails = Tails(points) if search.outlier_score == "ecod" else None
 
-    def neighbors(self, values: Floats, rows: Rows | None = None) -> tuple[Floats, Rows]:
-        """Distances and table rows of the neighbours. Cases that are the table's `rows` leave themselves out."""
-        leave_out = None if rows is None else self._position[rows]
-        distances, positions = self._index.query(self._encoder.transform(values), leave_out)
-        return distances, self.training[positions]
+    @cached_property
+    def own(self) -> Measures:
+        """Each training point's measures, with itself left out. It may be set, to spare the search."""
+        return self.measure_own()
 
-    def measure(self, values: Floats, rows: Rows | None = None, progress: Progress = no_progress) -> Measures:
-        radius, disagreement = np.empty((2, len(values)))
-        for start in range(0, len(values), _ROWS_AT_ONCE):
+    def measure_own(self, progress: Progress = no_progress) -> Measures:
+        found, kept = np.zeros((4, len(self._y))), []
+        for part, distances, neighbors in self._in_parts(self.points, np.arange(len(self._y)), progress):
+            found[:3, part] = self._plain(self.points[part], distances, neighbors, is_own=True)
+            if self.search.outlier_score == "lof":
+                kept.append((part, distances, neighbors))
+        # LOF takes two more passes: a density needs the neighbours' radii, and a factor their densities.
+        for part, distances, neighbors in kept:
+            found[3, part] = _density(distances, found[0, neighbors])
+        for part, _, neighbors in kept:
+            found[2, part] = rounded(found[3, neighbors].mean(axis=1) / found[3, part])
+        self.own = Measures(*found)
+        return self.own
+
+    def nearest(self, points: Any, leave_out: Rows | None = None) -> tuple[Floats, Rows]:
+        return self._index.query(points, leave_out)
+
+    def measure_points(self, points: Any, progress: Progress = no_progress) -> Measures:
+        found = np.zeros((4, points.shape[0]))
+        for part, distances, neighbors in self._in_parts(points, None, progress):
+            found[:, part] = list(vars(self.measures_of(points[part], distances, neighbors)).values())
+        return Measures(*found)
+
+    def measures_of(self, points: Any, distances: Floats, neighbors: Rows) -> Measures:
+        """For new points whose neighbours have been found."""
+        radius, disagreement, remoteness = self._plain(points, distances, neighbors, is_own=False)
+        if self.search.outlier_score != "lof":
+            return Measures(radius, disagreement, remoteness, np.zeros(len(radius)))
+        density = _density(distances, self.own.radius[neighbors])
+        return Measures(radius, disagreement, rounded(self.own.density[neighbors].mean(axis=1) / density), density)
+
+    def _in_parts(
+        self, points: Any, leave_out: Rows | None, progress: Progress
+    ) -> Iterator[tuple[slice, Floats, Rows]]:
+        for start in range(0, points.shape[0], _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            distances, neighbors = self.neighbors(values[part], None if rows is None else rows[part])
-            radius[part], disagreement[part] = distances[:, -1], self._disagreement(neighbors)
-            progress(min(part.stop / len(values), 1))
-        return Measures(radius, disagreement)
+            yield part, *self.nearest(points[part], None if leave_out is None else leave_out[part])
+            progress(min(part.stop / points.shape[0], 1))
 
-    def measure_rows(self, rows: Rows, progress: Progress = no_progress) -> Measures:
-        """Measure rows of the table itself, each left out of its own vicinity."""
-        return self.measure(self.cases.values[rows], rows, progress)
+    def _plain(self, points: Any, distances: Floats, neighbors: Rows, *, is_own: bool) -> tuple[Floats, Floats, Floats]:
+        remoteness = distances[:, -1] if self._tails is None else rounded(self._tails.scores(points, is_own=is_own))
+        return distances[:, -1], self._disagreement(self._y[neighbors]), remoteness
 
-    def _disagreement(self, neighbors: Rows) -> Floats:
-        # Sorted, the same targets in any order give the same sum to the last digit.
-        targets = np.sort(self.cases.y[neighbors], axis=1)
-        if self.cases.classes is None:
-            offsets = targets - targets[:, :1]
+    def _disagreement(self, targets: AnyArray) -> Floats:
+        if self.classes is None:
+            # Sorted, the same targets in any order give the same sum to the last digit.
+            offsets = np.sort(targets, axis=1) - targets.min(axis=1, keepdims=True)
             return rounded(((offsets - offsets.mean(axis=1, keepdims=True)) ** 2).sum(axis=1))
-        entropy = np.zeros(len(targets))
-        for code in np.unique(targets):
-            share = (targets == code).mean(axis=1)
-            entropy -= share * np.log2(np.where(share > 0, share, 1))
-        return np.round(entropy, 10) + 0.0
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """How unusual a measure must be, among the training rows' own, to count as a warning."""
-
-    outlier_ratio: float = 0.1
-    outlier_sd: float = 0.1
-    uncertain_ratio: float = 0.1
-    uncertain_sd: float = 0.1
-    uncertainty: Literal["auto", "entropy"] = "auto"
-
-    def __post_init__(self) -> None:
-        check_range("outlier_ratio", self.outlier_ratio, 0, 1)
-        check_range("uncertain_ratio", self.uncertain_ratio, 0, 1)
-        check_range("outlier_sd", self.outlier_sd, 1e-9, np.inf)
-        check_range("uncertain_sd", self.uncertain_sd, 1e-9, np.inf)
-        check_choice("measure of uncertainty", self.uncertainty, ("auto", "entropy"))
-
-    def scores(self, measures: Measures, training: Measures, classes: int | None) -> pd.DataFrame:
-        """The five RU columns. `classes` is their number, or None for regression."""
-        p_outlier = ndtr((share_below(measures.radius, training.radius) - 1 + self.outlier_ratio) / self.outlier_sd)
-        if classes == 2 or (classes and self.uncertainty == "entropy"):
-            p_uncertain = np.minimum(measures.disagreement / np.log2(classes), 1)
-        else:
-            rank = share_below(measures.disagreement, training.disagreement)
-            p_uncertain = ndtr((rank - 1 + self.uncertain_ratio) / self.uncertain_sd)
-        both = p_outlier * p_uncertain
-        return pd.DataFrame(
-            {
-                "radius": measures.radius,
-                "p_outlier": p_outlier,
-                "p_uncertain": p_uncertain,
-                "strong_ru": both,
-                "weak_ru": p_outlier + p_uncertain - both,
-            }
+        count, k = targets.shape
+        counts = np.bincount(
+            (targets + self.classes * np.arange(count)[:, None]).ravel(), minlength=count * self.classes
         )
+        shares = np.arange(1, k + 1) / k
+        return np.asarray(np.r_[0, -shares * np.log2(shares)][counts].reshape(count, -1).sum(axis=1).round(10) + 0.0)
 
 
-def share_below(values: Floats, reference: Floats) -> Floats:
-    """The share of `reference` strictly below each value. Counting ties would make duplicates look remote."""
-    return np.searchsorted(np.sort(reference), values, side="left") / len(reference)
+def _density(distances: Floats, neighbor_radii: Floats) -> Floats:
+    # The small term keeps duplicates finite, as in scikit-learn.
+    return np.asarray(1 / (np.maximum(distances, neighbor_radii).mean(axis=1) + 1e-10))
+
+
+class Vicinities(Neighbourhoods):
+    """The same for some rows of a table, and for cases in the form of `Cases.values`."""
+
+    def __init__(self, cases: Cases, training: Rows, search: Search, *, scale: bool = True) -> None:
+        self.cases, self.training = cases, training
+        self.encoder = Encoder(cases.schema, cases.values[training], scale=scale)
+        self.position = np.full(len(cases.y), -1)
+        self.position[training] = np.arange(len(training))
+        classes = None if cases.classes is None else len(cases.classes)
+        super().__init__(self.encoder.transform(cases.values[training]), cases.y[training], classes, search)
+
+    def measure(self, values: Floats, progress: Progress = no_progress) -> Measures:
+        return self.measure_points(self.encoder.transform(values), progress)
+
+    def measure_table(self, progress: Progress = no_progress) -> Measures:
+        """Every row of the table; a training row is left out of its own vicinity."""
+        others, share = np.flatnonzero(self.position < 0), len(self.training) / len(self.position)
+        found = np.empty((4, len(self.position)))
+        found[:, self.training] = list(vars(self.measure_own(lambda done: progress(share * done))).values())
+        rest = self.measure(self.cases.values[others], lambda done: progress(share + (1 - share) * done))
+        found[:, others] = list(vars(rest).values())
+        return Measures(*found)

@@ -12,8 +12,8 @@ from ..models.conformal import conformal_limit, set_sizes, strangeness
 from ..models.learner import Fitted, Learner
 from ..models.metrics import confusion, plain_metric
 from ..parallel import Progress
-from ..reliability.vicinity import Calibration, Vicinities
-from .reliability import WARNING_LEVEL, RUSettings
+from ..reliability.calibration import WARNING_LEVEL, Calibration
+from ..reliability.vicinity import Search, Vicinities
 
 _HALVINGS = 20
 _SHUFFLES = 5
@@ -47,7 +47,7 @@ class Cost:
     shuffled_rows: int
 
 
-def shrinking_cost(learner: Learner, split: Split, subset: Rows, ru: RUSettings, progress: Progress) -> Cost:
+def shrinking_cost(learner: Learner, split: Split, subset: Rows, progress: Progress) -> Cost:
     cases = learner.cases
     limit = max(_FEWEST_SHUFFLED_ROWS, _SHUFFLED_CELLS // len(cases.schema.names))
     shuffled, qualities = sample_rows(cases, split.held_out, limit, seed=0), []
@@ -60,7 +60,7 @@ def shrinking_cost(learner: Learner, split: Split, subset: Rows, ru: RUSettings,
                 _recalls(cases, rows, predicted),
                 *_conformal(fitted, cases, rows),
                 _importances(fitted, cases, shuffled).tolist(),
-                _warned(cases, training, rows, ru),
+                _warned(cases, training, rows),
             )
         )
         progress(len(qualities) / 2)
@@ -101,9 +101,7 @@ def _importances(fitted: Fitted, cases: Cases, rows: Rows) -> Floats:
     return np.round(losses, 12)
 
 
-def _warned(cases: Cases, training: Rows, rows: Rows, settings: RUSettings) -> float:
-    vicinities = Vicinities(cases, training, settings.k)
-    classes = None if cases.classes is None else len(cases.classes)
-    calibration = Calibration(outlier_ratio=settings.outlier_ratio)
-    scores = calibration.scores(vicinities.measure_rows(rows), vicinities.measure_rows(training), classes)
+def _warned(cases: Cases, training: Rows, rows: Rows) -> float:
+    vicinities = Vicinities(cases, training, Search())
+    scores = Calibration().scores(vicinities.measure(cases.values[rows]), vicinities.own, vicinities.classes)
     return float((scores["weak_ru"] >= WARNING_LEVEL).mean())

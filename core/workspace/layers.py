@@ -10,6 +10,7 @@ from ..errors import check_choice
 from ..projection.embedding import METHODS
 from .analysis import Analysis
 from .jobs import Job
+from .reliability import Reliability
 from .workspace import Workspace
 
 LAYERS = (*METHODS, "lda", "weak_ru", "strong_ru", "correct", "subset")
@@ -30,7 +31,7 @@ def layer_job(workspace: Workspace, analysis: Analysis, name: str) -> Job | None
         return workspace.jobs.ensure(analysis, "lda", {})
     if name == "correct":
         return workspace.predictions(analysis)
-    return None if name == "subset" else workspace.vicinity(analysis, workspace.ru_settings(analysis))
+    return None if name == "subset" else Reliability(workspace, analysis).search_job
 
 
 def read_layer(workspace: Workspace, analysis: Analysis, name: str, job: Job | None) -> Layer:
@@ -41,7 +42,7 @@ def read_layer(workspace: Workspace, analysis: Analysis, name: str, job: Job | N
         roles[workspace.subset(analysis).rows()] = 0
         return Layer([roles], {"levels": ["in the subset", "rest of the pool", "kept for testing"]})
     if name in ("weak_ru", "strong_ru"):
-        return Layer([workspace.reliability(analysis, workspace.ru_settings(analysis), job).scores[name].to_numpy()])
+        return Layer([Reliability(workspace, analysis).scores[name].to_numpy()])
     columns = [column.to_numpy(dtype=float) for _, column in workspace.jobs.columns(job).items()]
     if name != "correct":
         return Layer(columns, workspace.jobs.summary(job))

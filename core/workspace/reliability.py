@@ -1,37 +1,52 @@
-"""RU scores of an analysis: its pool is the training data, and the other rows show whether the scores help."""
+"""RU scores of an analysis, and the model that they are about."""
 
-from dataclasses import dataclass
+import pickle
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import AnyArray, Floats, Rows
-from ..reliability.maps import RUMap, Scorer, ru_map, two_feature_scorer
-from ..reliability.vicinity import Calibration, Measures, Vicinities, share_below
+from ..arrays import AnyArray, Floats
+from ..errors import InputError, check_range
+from ..models.metrics import Metric
+from ..models.predictor import Predictor
+from ..reliability.calibration import WARNING_LEVEL, Calibration, share_below
+from ..reliability.evaluation import Evaluation, case_errors, evaluate
+from ..reliability.maps import two_features
+from ..reliability.vicinity import Measures, Search, Vicinities
 from .analysis import Analysis
+from .jobs import Job
+from .tasks.base import learner_for
+from .training import Training, training_after, training_move
+from .workspace import Workspace
 
-WARNING_LEVEL = 0.5
-"""From this weakRU on, a case is more likely than not to be unusual or ambiguous."""
+VERDICTS = ("no warning", "caution", "do not rely")
 
 
 @dataclass(frozen=True)
 class RUSettings:
-    k: int = 10
-    outlier_ratio: float = 0.1
+    search: Search = field(default_factory=Search)
+    calibration: Calibration = field(default_factory=Calibration)
+    caution: float = WARNING_LEVEL
+    """From this weakRU on."""
+    danger: float = WARNING_LEVEL
+    """From this strongRU on."""
+
+    def __post_init__(self) -> None:
+        check_range("The cut-off for caution", self.caution, 0, 1)
+        check_range("The cut-off for “do not rely”", self.danger, 0, 1)
+
+    def verdicts(self, scores: pd.DataFrame) -> AnyArray:
+        """Positions in `VERDICTS`."""
+        return np.where(scores["strong_ru"] >= self.danger, 2, scores["weak_ru"] >= self.caution)
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """Why one case scores as it does."""
-
-    scores: dict[str, float]
-    percentile: float
-    """The share of training cases whose neighbours are nearer than this case's."""
-    radius_multiple: float | None
-    """The distance to its k-th neighbour over the typical one; None if that is 0."""
-    neighbors: Rows
-    distances: Floats
+def ru_settings(workspace: Workspace, analysis: Analysis) -> RUSettings:
+    if (kept := workspace.store.state(analysis.id, "reliability")) is None:
+        return RUSettings()
+    return RUSettings(Search(**kept["search"]), Calibration(**kept["calibration"]), kept["caution"], kept["danger"])
 
 
 @dataclass(frozen=True)
@@ -44,67 +59,113 @@ class Warnings:
     error_others: float | None
 
 
-class Reliability:
-    """Built from the measures of a finished `vicinity` job."""
+@lru_cache(maxsize=2)
+def _measured(workspace: Workspace, analysis: Analysis, job: Job) -> tuple[Vicinities, Measures]:
+    asked, columns = workspace.jobs.params(job), workspace.jobs.columns(job)
+    measures = Measures(*(column.to_numpy() for _, column in columns.items()))
+    training = training_after(workspace.store, analysis, asked["move"]).rows
+    vicinities = Vicinities(analysis.cases, training, Search(**asked["search"]))
+    vicinities.own = measures.take(training)
+    return vicinities, measures
 
-    def __init__(self, analysis: Analysis, settings: RUSettings, measured: pd.DataFrame) -> None:
-        self._cases, self._split, self._k = analysis.cases, analysis.split, settings.k
-        self._calibration = Calibration(outlier_ratio=settings.outlier_ratio)
-        self._measures = Measures(measured["radius"].to_numpy(), measured["disagreement"].to_numpy())
-        self._flat_scorer = lru_cache(maxsize=2)(self._build_flat_scorer)
-        self.map = lru_cache(maxsize=4)(self._build_map)
+
+@lru_cache(maxsize=2)
+def flat_vicinities(vicinities: Vicinities, features: tuple[int, int]) -> Vicinities:
+    """The same training rows with only two features."""
+    return Vicinities(two_features(vicinities.cases, features), vicinities.training, vicinities.search)
+
+
+@lru_cache(maxsize=2)
+def _trained(workspace: Workspace, analysis: Analysis, job: Job) -> tuple[Predictor, pd.DataFrame]:
+    # Written by this server's own job, into a folder that only this server knows and that ends with it.
+    estimators = pickle.loads((workspace.scratch / job.id).read_bytes())
+    learner = learner_for(analysis, workspace.jobs.params(job)["model"])
+    return Predictor.restored(learner, estimators), workspace.jobs.columns(job)
+
+
+class Reliability:
+    """A view of the stored state at one moment. Only the search settings start a new search for neighbours."""
+
+    def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
+        self._workspace, self.analysis = workspace, analysis
+        self.settings, self.move = ru_settings(workspace, analysis), training_move(workspace.store, analysis)
+        self.regression = analysis.cases.classes is None
 
     @cached_property
-    def _scorer(self) -> Scorer:
-        vicinities = Vicinities(self._cases, self._split.pool, self._k)
-        return Scorer(vicinities, self._measures.take(self._split.pool), self._calibration)
+    def training(self) -> Training:
+        return training_after(self._workspace.store, self.analysis, self.move)
+
+    def job(self, kind: str, **more: Any) -> Job:
+        """A job about this search on these training rows."""
+        asked = {"search": asdict(self.settings.search), "move": self.move, "size": len(self.training.rows)}
+        return self._workspace.jobs.ensure(self.analysis, kind, asked | more)
+
+    @cached_property
+    def search_job(self) -> Job:
+        return self.job("vicinity")
+
+    @cached_property
+    def model_job(self) -> Job:
+        asked = {"model": self.analysis.model_key, "move": self.move, "size": len(self.training.rows)}
+        return self._workspace.jobs.ensure(self.analysis, "model", asked | {"scratch": str(self._workspace.scratch)})
+
+    @property
+    def vicinities(self) -> Vicinities:
+        return _measured(self._workspace, self.analysis, self.search_job)[0]
+
+    def score(self, measures: Measures, vicinities: Vicinities | None = None) -> pd.DataFrame:
+        among = vicinities or self.vicinities
+        return self.settings.calibration.scores(measures, among.own, among.classes)
+
+    @property
+    def measures(self) -> Measures:
+        return _measured(self._workspace, self.analysis, self.search_job)[1]
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """Every row's scores; a pool row is left out of its own vicinity."""
-        return self._scorer.scores(self._measures)
+        """Every row's; a training row is left out of its own vicinity."""
+        return self.score(self.measures)
 
-    def _build_flat_scorer(self, features: tuple[int, int]) -> Scorer:
-        return two_feature_scorer(self._cases, self._split.pool, features, self._k, self._calibration)
+    @property
+    def predictor(self) -> Predictor:
+        if not self.model_job.done:
+            raise InputError(self.model_job.words)
+        return _trained(self._workspace, self.analysis, self.model_job)[0]
 
-    def _build_map(self, features: tuple[int, int], through: int | None) -> RUMap:
-        """The two features alone, or a slice through a row."""
-        if through is None:
-            return ru_map(self._flat_scorer(features), features)
-        return ru_map(self._scorer, features, self._cases.values[through])
+    @property
+    def answers(self) -> pd.DataFrame:
+        """The model's `predicted` target and its `doubt`, for every row."""
+        return _trained(self._workspace, self.analysis, self.model_job)[1]
 
-    def of_row(self, row: int) -> Evidence:
-        return _evidence(self._scorer, self._cases.values[[row]], np.array([row]))
+    @cached_property
+    def errors(self) -> Floats:
+        """On the unseen rows."""
+        unseen = self.training.unseen
+        return case_errors(self.analysis.cases.y[unseen], self.answers["predicted"].to_numpy()[unseen], self.regression)
 
-    def of_point(self, features: tuple[int, int], point: tuple[float, float], through: int | None) -> Evidence:
-        """A point of the map that `map` draws for the same `features` and `through`."""
-        if through is None:
-            return _evidence(self._flat_scorer(features), np.array([point], dtype=float), None)
-        values = self._cases.values[[through]]
-        values[0, list(features)] = point
-        return _evidence(self._scorer, values, None)
+    def warnings(self) -> Warnings:
+        warned = self.settings.verdicts(self.scores)[self.training.unseen] > 0
+        among, others = (float(self.errors[part].mean()) if part.any() else None for part in (warned, ~warned))
+        return Warnings(int(warned.sum()), len(warned), among, others)
 
-    def riskiest_unseen(self) -> int:
-        unseen = self._split.unseen
-        return int(unseen[np.argmax((self.scores["weak_ru"] + self.scores["strong_ru"]).to_numpy()[unseen])])
+    def evaluations(self) -> dict[str, Evaluation]:
+        """For each RU score and for the model's own `doubt`, on the unseen rows."""
+        cases, unseen, answers = self.analysis.cases, self.training.unseen, self.answers.iloc[self.training.unseen]
+        risks = {name: column.to_numpy()[unseen] for name, column in self.scores.drop(columns="radius").items()}
+        doubt = answers["doubt"].to_numpy()
+        as_it_is = not self.regression and self.predictor.fitted.gives_probabilities
+        risks["doubt"] = (
+            (doubt / (1 - 1 / len(cases.classes or ()))).clip(0, 1) if as_it_is else share_below(doubt, doubt)
+        )
+        f1, predicted = None if self.regression else Metric.for_cases("f1", cases), answers["predicted"].to_numpy()
+        return {str(name): evaluate(risk, cases.y[unseen], predicted, f1) for name, risk in risks.items()}
 
-    def warnings(self, predicted: AnyArray) -> Warnings:
-        unseen = self._split.unseen
-        truth, guess = self._cases.y[unseen], predicted[unseen]
-        errors = np.abs(truth - guess) if self._cases.classes is None else truth != guess
-        warned = self.scores["weak_ru"].to_numpy()[unseen] >= WARNING_LEVEL
-        among, others = (float(errors[part].mean()) if part.any() else None for part in (warned, ~warned))
-        return Warnings(int(warned.sum()), len(unseen), among, others)
-
-
-def _evidence(scorer: Scorer, values: Floats, row: Rows | None) -> Evidence:
-    distances, neighbors = scorer.vicinities.neighbors(values, row)
-    measures = scorer.vicinities.measure(values, row)
-    typical = float(np.median(scorer.training.radius))
-    return Evidence(
-        scores={str(name): float(score) for name, score in scorer.scores(measures).iloc[0].items()},
-        percentile=float(share_below(measures.radius, scorer.training.radius)[0]),
-        radius_multiple=float(measures.radius[0] / typical) if typical else None,
-        neighbors=neighbors[0],
-        distances=distances[0],
-    )
+    def report(self, measures: Measures, predicted: AnyArray, doubt: Floats) -> pd.DataFrame:
+        """What a user takes away for each case."""
+        scores, labels = self.score(measures), self.analysis.cases.labels
+        said = (
+            {"prediction": predicted, "spread": doubt}
+            if labels is None
+            else {"prediction": labels[predicted], "confidence": 1 - doubt}
+        )
+        return scores.assign(verdict=np.array(VERDICTS)[self.settings.verdicts(scores)], **said)

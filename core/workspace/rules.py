@@ -60,7 +60,11 @@ class RuleDesk:
     def set_up(self, settings: RuleSettings) -> None:
         check_range("The share of wrong cases, in percent,", 100 * (settings.max_impurity or 0), 0, 50)
         check_range(
-            "The fewest cases a rule", 1 if settings.min_size is None else settings.min_size, 1, math.inf, whole=True
+            "The size of the smallest rule",
+            1 if settings.min_size is None else settings.min_size,
+            1,
+            math.inf,
+            whole=True,
         )
         check_range("The number of bands", settings.bands, 2, 10, whole=True)
         if settings != self.settings:

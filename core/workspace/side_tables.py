@@ -1,6 +1,7 @@
 """Further tables with an analysis's columns: a test set, or cases to score."""
 
 import secrets
+from typing import Any
 
 import pandas as pd
 
@@ -8,8 +9,8 @@ from ..data.table import read_like
 from .analysis import Analysis
 from .store import Store
 
-SideTable = dict[str, str]
-"""The `name` that the user knows, and the `key` under which the cells are kept."""
+SideTable = dict[str, Any]
+"""The `name` that the user knows, the number of `rows`, and the `key` under which the cells are kept."""
 
 
 def side_table(store: Store, analysis: Analysis, role: str) -> SideTable | None:
@@ -20,7 +21,7 @@ def side_table(store: Store, analysis: Analysis, role: str) -> SideTable | None:
 def add_side_table(store: Store, analysis: Analysis, role: str, name: str, cells: pd.DataFrame) -> SideTable:
     """Refused unless it has the analysis's features and, as a test set, its target."""
     read_like(analysis.table, cells, name, with_target=role == "test")
-    table = {"name": name, "key": secrets.token_hex(8)}
+    table = {"name": name, "key": secrets.token_hex(8), "rows": len(cells)}
     cells.to_parquet(store.files(analysis.id) / f"side-{table['key']}.parquet", index=False)
     drop_side_table(store, analysis, role)
     store.set_state(analysis.id, f"{role} table", table)

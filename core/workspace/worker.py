@@ -54,7 +54,7 @@ def perform(store: Store, job: str) -> None:
         analysis, params = store.get(row["analysis"]), json.loads(row["params"])
         if job_id(analysis, row["kind"], params) != job:
             return finish(store, job, "superseded")
-        outcome = TASKS[row["kind"]].run(Work(store, analysis, params, report))
+        outcome = TASKS[row["kind"]].run(Work(job, store, analysis, params, report))
         if outcome.columns is not None:
             outcome.columns.to_parquet(columns_file(store, analysis.id, job))
         _save(store, job, 1, outcome.summary)

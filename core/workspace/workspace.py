@@ -1,7 +1,7 @@
 """The one object through which the app reaches stored analyses and their results."""
 
 import os
-from functools import lru_cache
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,6 @@ from ..errors import InputError, check_choice
 from .analysis import Analysis, Choices
 from .axes import view_axes
 from .jobs import Job, Jobs
-from .reliability import Reliability, RUSettings
 from .selection import Steps, pack_rows, selected_rows
 from .store import Store
 from .subsets import Subset
@@ -31,7 +30,9 @@ class Workspace:
         folder = platformdirs.user_data_path("surelens", appauthor=False) if folder is None else Path(folder)
         self.store = Store(folder.expanduser().resolve())
         self.jobs = Jobs(self.store)
-        self._reliability = lru_cache(maxsize=2)(self._build_reliability)
+        self._scratch = tempfile.TemporaryDirectory(prefix="surelens-")
+        self.scratch = Path(self._scratch.name)
+        """For what must not outlive this process, such as fitted models."""
 
     def open_sample(self, key: str) -> Analysis:
         check_choice("sample", key, SAMPLES)
@@ -67,18 +68,6 @@ class Workspace:
         """The model trained on the whole pool."""
         return self.jobs.ensure(analysis, "predictions", {"model": analysis.model_key})
 
-    def ru_settings(self, analysis: Analysis) -> RUSettings:
-        return RUSettings(**self.store.state(analysis.id, "reliability", {}))
-
-    def vicinity(self, analysis: Analysis, settings: RUSettings) -> Job:
-        return self.jobs.ensure(analysis, "vicinity", {"k": settings.k})
-
-    def reliability(self, analysis: Analysis, settings: RUSettings, vicinity: Job) -> Reliability:
-        return self._reliability(analysis, settings, vicinity)
-
-    def _build_reliability(self, analysis: Analysis, settings: RUSettings, vicinity: Job) -> Reliability:
-        return Reliability(analysis, settings, self.jobs.columns(vicinity))
-
     def axis_values(self, analysis: Analysis, key: str) -> AnyArray:
         """A column of the views or, once its job is done, the LDA score."""
         if key != "lda":
@@ -88,12 +77,16 @@ class Workspace:
     def selected(self, analysis: Analysis, steps: Steps) -> Mask:
         return selected_rows(steps, len(analysis.cells), lambda key: self.axis_values(analysis, key))
 
+    def finished_job(self, analysis: Analysis, kind: str, job_id: str) -> Job:
+        """A job that the browser names."""
+        job = self.jobs.find(job_id)
+        if job is None or not job.done or (job.analysis, job.kind) != (analysis.id, kind):
+            raise InputError("That result is no longer there. Reload the page.")
+        return job
+
     def run_rows(self, analysis: Analysis, job_id: str, run: int) -> Rows:
         """The subset that a run of a sureness job found, in the order in which its cases joined."""
-        job = self.jobs.find(job_id)
-        if job is None or not job.done or (job.analysis, job.kind) != (analysis.id, "sureness"):
-            raise InputError("That run is no longer there. Reload the page.")
-        joined = self.jobs.columns(job)
+        joined = self.jobs.columns(self.finished_job(analysis, "sureness", job_id))
         return joined["row"][joined["run"] == run].to_numpy()
 
     def keep_selection(self, analysis: Analysis, steps: Steps, name: str | None = None) -> None:

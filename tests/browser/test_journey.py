@@ -24,9 +24,9 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.expect_answer("unseen cases")
     app.expect_selected(heavy)
     page.get_by_label("Row", exact=True).fill("12")
-    expect(page.locator("#ru-verdict")).to_contain_text("Row 12 is")
-    app.drag(page.locator("#ru-weak .nsewdrag"), (0.02, 0.04))
-    expect(page.locator("#ru-verdict")).to_contain_text("An imagined case")
+    expect(page.locator("#ru-verdict")).to_contain_text("Row 12 (")
+    app.drag(page.locator("#ru-map-0 .nsewdrag"), (0.02, 0.04))
+    expect(page.locator("#ru-verdict")).to_contain_text("Row 12, changed")
 
     app.go("Noise")
     app.expect_answer("of the variance is noise")
@@ -43,7 +43,9 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.go("Rules")
     app.expect_answer("rules cover")
     page.locator('#rules-grid [row-index="1"] [col-id="text"]').click()
-    expect(page.locator("#rule-meter")).to_contain_text(page.locator('[row-index="1"] [col-id="size"]').inner_text())
+    expect(page.locator("#rule-meter")).to_contain_text(
+        page.locator('[row-index="1"] [col-id="size"]').inner_text().split()[-1]
+    )
 
 
 def test_a_file_that_is_no_table_is_refused_and_the_open_one_stays(open_app, write):

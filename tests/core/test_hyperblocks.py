@@ -168,7 +168,7 @@ def test_sql_and_pandas_select_the_rows_of_the_blocks_whatever_the_names(seed, s
         "x'); DROP TABLE t; --": rng.normal(size=50) * 1e-7,
         "größe # 1.0 @x": 1e17 + rng.integers(5, size=50) * 1e3,
         "select": rng.choice(["it's", 'say "hi"', "back\\slash", "two\nlines", "`", "1"], 50),
-        "two\nlines": pd.Categorical(rng.choice([1, 2, 30], 50)),
+        "two  words": pd.Categorical(rng.choice([1, 2, 30], 50)),
     }
     X = pd.DataFrame(columns).mask(rng.random((50, 5)) < 0.1).assign(index=rng.random(50) < 0.5)
     model = HyperblockClassifier(settings[0], min_size=settings[1]).fit(X, rng.choice(["o'k", "no"], 50))

@@ -5,14 +5,20 @@ import pandas as pd
 import pytest
 from scipy.stats import ks_2samp, norm
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from surelens.core import ddr_curve
+from surelens.core.data.cases import Cases
 from surelens.core.data.schema import Schema
+from surelens.core.errors import InputError
+from surelens.core.noise.estimate import estimate_ddr
+from surelens.core.noise.experiment import Design, Experiment
+from surelens.core.noise.lab import SETUPS
+from surelens.core.noise.ranking import rank_features
 from surelens.core.noise.result import Curve
-from surelens.core.noise.sampling import add_noise, draw_ratios, hit_and_run
+from surelens.core.noise.sampling import SHAPES, add_noise, draw_ratios, hit_and_run
 
 
 def test_least_squares_has_an_area_of_one_half():
@@ -62,16 +68,23 @@ def test_hit_and_run_mixes_in_the_corners_of_100_features(level):
     assert ks_2samp(shares, rng.beta(1, 99, 20_000)).pvalue > 0.001
 
 
-def test_noise_keeps_mean_and_variance_and_has_the_ratio_it_claims():
+@pytest.mark.parametrize("shape", SHAPES)
+def test_noise_keeps_mean_and_variance_and_has_the_ratio_it_claims(shape):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"n": rng.gamma(2, 50, 40_000), "c": rng.choice(["a", "b"], 40_000, p=[0.8, 0.2]), "k": 0.1})
     schema = Schema.infer(frame)
     values = schema.to_values(frame)
-    noisy = add_noise(schema, values, np.arange(len(frame)), np.array([0.3, 0.6, 0.5]), rng)
+    noisy = add_noise(schema, values, np.arange(len(frame)), np.array([0.3, 0.6, 0.5]), rng, shape)
     np.testing.assert_allclose(noisy.mean(axis=0), values.mean(axis=0), rtol=0.03)
     assert noisy[:, 0].std() == pytest.approx(values[:, 0].std(), rel=0.02)
     assert [np.corrcoef(noisy[:, i], values[:, i])[0, 1] ** 2 for i in (0, 1)] == pytest.approx([0.3, 0.6], abs=0.02)
     assert (noisy[:, 2] == 0.1).all()
+    error = noisy[:, 0] - 0.3**0.5 * values[:, 0]
+    error = np.abs(error - error.mean()) / error.std()
+    assert (error.max() < 1.75, np.corrcoef(error, values[:, 0])[0, 1] > 0.2) == (
+        shape == "uniform",
+        shape == "heteroscedastic",
+    )
 
 
 def test_the_seed_alone_settles_the_result(penguins):
@@ -80,7 +93,7 @@ def test_the_seed_alone_settles_the_result(penguins):
 
     both = run(["tree", "lda"], random_state=1)
     assert json.loads(json.dumps(both)) == run(["tree", "lda"], random_state=1, jobs=2)
-    assert both["curves"][1] == run("lda", random_state=1)["curves"][0]
+    assert both["curves"][1]["test"] == run("lda", random_state=1)["curves"][0]["test"]
     assert both != run(["tree", "lda"], random_state=2)
 
 
@@ -92,12 +105,79 @@ def test_a_pipeline_meets_noisy_raw_columns(penguins):
     assert result.notes == ["The curves use a random sample of 200 of the 344 rows."]
 
 
-def test_the_baseline_is_the_best_blind_guess(cancer):
+def test_the_baseline_is_a_guess_in_the_classes_proportions(cancer):
     share = (cancer.y == "malignant").mean()
     result = ddr_curve("lda", cancer.X, cancer.y, levels=2, draws=1, random_state=0)
-    assert result.baseline_auc == pytest.approx(2 * share / (1 + share), abs=0.01)
+    assert result.baseline_auc == pytest.approx(share, abs=0.01)
 
 
 def test_noise_is_tolerated_up_to_the_first_dip():
-    curve = Curve("m", "m", 0, 0, [0, 0.25, 0.5, 0.75, 1], [], [0.1, 0.95, 0.8, 0.92, 0.99], [])
+    curve = Curve("m", "m", 0, 0, 0, True, 0, [0, 0.25, 0.5, 0.75, 1], [], [0.1, 0.95, 0.8, 0.92, 0.99], [])
     assert [curve.noise_tolerated(floor) for floor in (0.05, 0.5, 0.9, 0.995)] == [1, 0.75, 0.25, 0]
+
+
+@pytest.fixture(scope="module")
+def line():
+    """Independent features that explain 9/14, 4/14, 1/14 and none of the target."""
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(8000, 4)), columns=list("abcd"))
+    return X, X @ [3, -2, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "closed_form"),
+    [
+        ({"features": ["b"]}, lambda r: (10 + 4 * r) / 14),
+        ({"features": "a", "when": "in-use", "noise": "uniform"}, lambda r: 1 - 9 / 14 * 2 * (1 - r**0.5)),
+        ({"noise": "labels"}, lambda r: 1 - (1 - r**0.5) ** 2),
+    ],
+)
+def test_each_kind_of_noise_follows_its_closed_form(line, options, closed_form):
+    [curve] = ddr_curve("linear", *line, levels=[0, 0.3, 0.7, 1], draws=3, random_state=0, **options).curves
+    np.testing.assert_allclose(curve.test, closed_form(np.array(curve.ddr)), atol=0.06)
+
+
+def test_features_are_ranked_by_their_share_of_the_variance(line):
+    experiment = Experiment.prepare(["linear"], Cases.from_xy(*line), Design(draws=3), 0)
+    losses = rank_features(experiment, range(4))
+    assert [one.feature for one in losses] == list("abcd")
+    assert [one.loss for one in losses] == pytest.approx([9 / 14, 4 / 14, 1 / 14, 0], abs=0.03)
+
+
+def test_a_tie_is_called_a_tie(line):
+    X, y = (part[:400] for part in line)
+    result = ddr_curve(["linear", "tree", Ridge(1e-6)], X, y, levels=3, draws=6, random_state=0)
+    assert [curve.ties_best for curve in result.curves] == [True, False, True]
+    assert result.curves[0].share_of_room == pytest.approx(
+        (result.curves[0].auc - result.baseline_auc) / (1 - result.baseline_auc)
+    )
+
+
+def test_categories_alone_and_a_constant_column_work():
+    X = pd.DataFrame({"c": np.resize(list("abc"), 300), "same": "x", "flat": 1.0})
+    for table in (X, X[["c"]]):
+        [curve] = ddr_curve("tree", table, X["c"], levels=2, draws=2, random_state=0).curves
+        assert curve.test[0] < 0.45 < curve.test[1] == 1
+
+
+@pytest.mark.parametrize("options", [{"features": ["e"]}, {"noise": "labels", "when": "in-use"}, {"levels": [0, 2]}])
+def test_a_bad_setting_is_refused(line, options):
+    with pytest.raises(InputError):
+        ddr_curve("linear", *line, **options)
+
+
+def test_a_columns_own_ddr_is_found_or_said_not_to_be_identifiable():
+    rng = np.random.default_rng(0)
+    known = np.array([0.9, 0.7, 0.5, 0.8, 0.6, 0.85, 0.4, 0.75, 0.8, 0.8, 1.0])
+    signals = rng.normal(size=(3000, 4))[:, [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3]]
+    X = pd.DataFrame(7 * (np.sqrt(known) * signals + np.sqrt(1 - known) * rng.normal(size=signals.shape)))
+    *related, one, other, alone, category = estimate_ddr(Cases.from_xy(X.assign(c="x"), signals[:, 0]))
+    assert [column.estimate for column in related] == pytest.approx(known[:8], abs=0.04)
+    assert all(0 < column.lower_bound < truth for column, truth in zip(related, known, strict=False))
+    assert [(c.estimate, round(c.lower_bound, 1)) for c in (one, other)] == [(None, 0.6)] * 2
+    assert (alone.lower_bound, alone.estimate, category.estimate) == (None, None, None)
+    assert "unrelated" in alone.why_not
+
+
+def test_the_papers_least_squares_row_reproduces():
+    [curve] = SETUPS[0].run().curves
+    assert (curve.train_auc, curve.auc) == pytest.approx((0.9753, 0.9745), abs=0.004)

@@ -1,17 +1,26 @@
 from collections import Counter
 from fractions import Fraction
 from math import log2
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import norm
+from scipy import sparse
+from scipy.stats import norm, skew
 from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import LocalOutlierFactor
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from surelens.core import RUScorer
+from surelens.core import RUEstimator, RUScorer
 from surelens.core.errors import InputError
+from surelens.core.models.metrics import Metric
+from surelens.core.models.neighbors import NeighborIndex
+from surelens.core.reliability.evaluation import evaluate
+from surelens.core.reliability.tuning import knee
 
 EXAMPLE_3 = [
     [0.61, 0.58], [0.32, 0.77], [0.79, 0.41], [0.13, 0.90], [0.74, 0.44],
@@ -27,11 +36,18 @@ def test_example_3_of_the_paper():
     assert list(scores) == ["radius", "p_outlier", "p_uncertain", "strong_ru", "weak_ru"]
 
 
-def oracle(X, y, queries, k, regression):
+SPREAD = {
+    "euclidean": lambda gap: (gap**2).sum(),
+    "manhattan": lambda gap: gap.sum() ** 2,
+    "chebyshev": lambda gap: gap.max() ** 2,
+}
+
+
+def oracle(X, y, queries, k, metric, regression):
     """The definitions, in whole numbers and fractions. Of equally near rows the earlier wins."""
 
     def measure(point, skip=None):
-        near = sorted((int(((row - point) ** 2).sum()), i) for i, row in enumerate(X) if i != skip)[:k]
+        near = sorted((int(SPREAD[metric](abs(row - point))), i) for i, row in enumerate(X) if i != skip)[:k]
         targets = [int(y[i]) for _, i in near]
         if regression:
             return near[-1][0], sum((target - Fraction(sum(targets), k)) ** 2 for target in targets)
@@ -45,14 +61,15 @@ def oracle(X, y, queries, k, regression):
         yield [squared**0.5, p_o, p_u, p_o * p_u, p_o + p_u - p_o * p_u]
 
 
+@pytest.mark.parametrize("metric", SPREAD)
 @given(st.integers(0, 10_000), st.sampled_from([1, 2, 12]), st.integers(1, 7), st.sampled_from([2, 4, None]))
-def test_scores_match_the_definitions_with_duplicates_and_ties(seed, features, k, classes):
+def test_scores_match_the_definitions_with_duplicates_and_ties(metric, seed, features, k, classes):
     rng = np.random.default_rng(seed)
     X, queries = rng.integers(3, size=(40, features)), rng.integers(-1, 5, size=(8, features))
     y = rng.permutation(np.arange(40) % (classes or 9))
-    scorer = RUScorer(k, scale=False, task="classification" if classes else "regression").fit(X, y)
+    scorer = RUScorer(k, scale=False, metric=metric, task="classification" if classes else "regression").fit(X, y)
     for asked in (queries, None):
-        expected = list(oracle(X, y, asked, k, regression=classes is None))
+        expected = list(oracle(X, y, asked, k, metric, regression=classes is None))
         np.testing.assert_allclose(scorer.score_cases(asked), expected, atol=1e-8)
 
 
@@ -97,3 +114,102 @@ def test_adjustments_are_announced():
 def test_a_bad_setting_is_refused(setting):
     with pytest.raises(InputError, match="must be"):
         RUScorer(**setting).fit(EXAMPLE_3, [0, 1] * 5)
+
+
+def test_many_copies_of_a_point_still_give_the_earliest_rows():
+    points = np.resize([0.0, 1.0, 5.0], (600, 1))
+    assert NeighborIndex(points, 3).query(points[[0, 4, 599]], np.array([0, 4, 599]))[1].tolist() == [
+        [3, 6, 9],
+        [1, 7, 10],
+        [2, 5, 8],
+    ]
+
+
+def ecod(point, rows):
+    left, right = -np.log((rows <= point).mean(axis=0)), -np.log((rows >= point).mean(axis=0))
+    return left, right
+
+
+@pytest.mark.parametrize("score", ["lof", "ecod"])
+def test_the_other_outlier_scores_match_their_definitions(score):
+    rng = np.random.default_rng(0)
+    X, queries = rng.exponential(size=(80, 3)) * [1, -1, 1], rng.normal(size=(20, 3))
+    if score == "lof":
+        factor = LocalOutlierFactor(7, novelty=True).fit(X)
+        own, new = -factor.negative_outlier_factor_, -factor.score_samples(queries)
+    else:
+        tails = [ecod(row, X) for row in X], [ecod(query, np.vstack([X, query])) for query in queries]
+        own, new = (
+            np.array([max(a.sum(), b.sum(), np.where(skew(X) < 0, a, b).sum()) for a, b in part]) for part in tails
+        )
+    scorer = RUScorer(7, scale=False, outlier_score=score).fit(X, np.arange(80) % 2)
+    for asked, values in ((None, own), (queries, new)):
+        expected = norm.cdf(((own < values[:, None] - 1e-9).mean(axis=1) - 0.9) / 0.1)
+        np.testing.assert_allclose(scorer.score_cases(asked)["p_outlier"], expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_sparse_input_scores_as_its_dense_form_does(metric):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(-2, 4, (70, 300)) * (rng.random((70, 300)) < 0.02), np.arange(60) % 3
+    dense, thin = (RUScorer(metric=metric).fit(form(X[:60]), y) for form in (np.array, sparse.csr_matrix))
+    np.testing.assert_allclose(thin.score_cases(), dense.score_cases())
+    np.testing.assert_allclose(thin.score_cases(sparse.csr_matrix(X[60:])), dense.score_cases(X[60:]))
+
+
+def test_changing_a_ratio_searches_no_neighbours(iris, monkeypatch):
+    scorer, expected = RUScorer().fit(iris.X, iris.y), RUScorer(outlier_ratio=0.3, uncertain_sd=0.2).fit(iris.X, iris.y)
+    monkeypatch.delattr(NeighborIndex, "query")
+    pd.testing.assert_frame_equal(
+        scorer.set_params(outlier_ratio=0.3, uncertain_sd=0.2).score_cases(), expected.score_cases()
+    )
+
+
+def test_tuning_sees_planted_outliers_and_the_knee():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.normal(size=(900, 4)), rng.uniform(-40, 40, (100, 4))])
+    advice = RUScorer().fit(X, X[:, 0] > 0).tune()
+    assert advice.ratio_grid[np.argmax(np.max(advice.separation, axis=1))] == 0.1
+    assert knee(np.interp(np.linspace(0, 1, 101), [0, 0.2, 1], [1, 0.1, 0])) == 0.2
+
+
+def test_an_evaluation_by_hand():
+    risk = np.array([0.05, 0.05, 0.05, 0.05, 0.55, 0.55, 0.95, 1.0])
+    truth, predicted = np.array([0, 0, 1, 1, 0, 1, 1, 0]), np.array([0, 0, 1, 1, 1, 1, 0, 1])
+    found = evaluate(risk, truth, predicted, Metric("f1", "", 2, 1))
+    assert [(bucket.count, *bucket.performance.values()) for bucket in found.buckets] == [
+        (4, 1, 1, 0, 0), (2, 0.5, 2 / 3, 1, 0), (2, 0, 0, 1, 1),
+    ]  # fmt: skip
+    assert found.auroc == pytest.approx(roc_auc_score(truth != predicted, risk))
+    assert found.correlations["accuracy"] == pytest.approx(np.corrcoef([0, 5, 9], [1, 0.5, 0])[0, 1])
+    assert [found.remaining_error[share] for share in (0, 5, 8, 10)] == [3 / 8, 1 / 6, 0.5 / 5, 0]
+
+
+def test_the_estimator_learns_the_scores_and_its_file_holds_no_row(tmp_path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"a": rng.normal(size=700), "b": 1e12 + rng.normal(size=700), "c": rng.choice(["p", "q"], 700)})
+    scorer = RUScorer().fit(X[:500], X.a[:500] > 0)
+    estimator = scorer.distill(0.06, random_state=0)
+    assert [round["samples"] for round in estimator.history] == [1000 * 2**i for i in range(len(estimator.history))]
+    assert estimator.error <= 0.06 < estimator.history[-2]["error"]
+    estimator.save(tmp_path / "scores.ru")
+    estimated = RUEstimator.load(tmp_path / "scores.ru").score_cases(X[500:].iloc[:, ::-1])
+    pd.testing.assert_frame_equal(estimated, estimator.score_cases(X[500:]))
+    assert (estimated["weak_ru"] - scorer.score_cases(X[500:])["weak_ru"]).abs().mean() < 0.06
+    with np.load(tmp_path / "scores.ru", allow_pickle=False) as stored:
+        assert not any(np.isin(X.a, array).any() for array in stored.values() if array.dtype.kind == "f")
+    with pytest.warns(UserWarning, match="With 300 samples the error is"):
+        scorer.distill(0, max_samples=300)
+
+
+def test_a_stored_estimator_opens_and_another_file_is_refused(iris, write):
+    estimator = RUEstimator.load(Path(__file__).parents[1] / "fixtures" / "estimator-1.npz")
+    setosa, far = estimator.score_cases(pd.concat([iris.X[7:8], iris.X[100:101] * 3]))["p_outlier"]
+    assert setosa < 0.5 < far
+    with pytest.raises(InputError, match="could not be read"):
+        RUEstimator.load(write("a,b"))
+
+
+@parametrize_with_checks([RUScorer(n_neighbors=2)])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)

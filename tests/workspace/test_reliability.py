@@ -1,42 +1,95 @@
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from surelens.core import RUScorer
-from surelens.core.workspace.reliability import RUSettings
+from surelens.core.data.table import source_cells
+from surelens.core.errors import InputError
+from surelens.core.models.neighbors import NeighborIndex
+from surelens.core.reliability.calibration import Calibration
+from surelens.core.reliability.evidence import gather_evidence
+from surelens.core.reliability.vicinity import Search
+from surelens.core.workspace.queries import scored_queries, selected_queries
+from surelens.core.workspace.reliability import Reliability, RUSettings
+from surelens.core.workspace.ru_maps import error_cells, grid_canvas
+from surelens.core.workspace.side_tables import add_side_table
 
 
-@pytest.fixture
-def scored(workspace):
-    analysis, settings = workspace.open_sample("penguins"), RUSettings(k=7, outlier_ratio=0.2)
-    return analysis, workspace.reliability(analysis, settings, workspace.vicinity(analysis, settings))
+@pytest.fixture(params=["radius", "lof"])
+def scored(request, workspace):
+    analysis = workspace.open_sample("penguins")
+    settings = RUSettings(Search(7, outlier_score=request.param), Calibration(outlier_ratio=0.2))
+    workspace.store.set_state(analysis.id, "reliability", asdict(settings))
+    return Reliability(workspace, analysis)
 
 
-def on_pool(analysis, features):
-    pool = analysis.split.pool
-    return RUScorer(7, 0.2).fit(analysis.table.X[features].iloc[pool], analysis.table.y.iloc[pool])
+def on_pool(scored, features):
+    table, pool = scored.analysis.table, scored.analysis.split.pool
+    scorer = RUScorer(7, 0.2, outlier_score=scored.settings.search.outlier_score)
+    return scorer.fit(table.X[features].iloc[pool], table.y.iloc[pool])
 
 
 def test_the_page_scores_as_the_scorer_does(scored):
-    analysis, reliability = scored
-    scorer, split = on_pool(analysis, analysis.table.features), analysis.split
-    np.testing.assert_allclose(reliability.scores.iloc[split.pool], scorer.score_cases())
-    np.testing.assert_allclose(
-        reliability.scores.iloc[split.stop], scorer.score_cases(analysis.table.X.iloc[split.stop])
-    )
-    evidence = reliability.of_row(int(split.pool[4]))
-    assert evidence.scores == reliability.scores.iloc[split.pool[4]].to_dict()
-    assert set(evidence.neighbors) <= set(split.pool) - {split.pool[4]}
+    analysis = scored.analysis
+    scorer, split = on_pool(scored, analysis.table.features), analysis.split
+    np.testing.assert_allclose(scored.scores.iloc[split.pool], scorer.score_cases())
+    np.testing.assert_allclose(scored.scores.iloc[split.stop], scorer.score_cases(analysis.table.X.iloc[split.stop]))
+    for row in (split.pool[4], split.stop[4]):
+        evidence = gather_evidence(scored.vicinities, analysis.cases.values[row], row)
+        assert scored.score(evidence.measures).iloc[0].to_dict() == scored.scores.iloc[row].to_dict()
+        assert set(evidence.neighbors) <= set(split.pool) - {row}
 
 
 @pytest.mark.parametrize("through", [None, 17])
-def test_a_map_holds_the_scores_of_its_points(scored, through):
-    analysis, reliability = scored
-    names, X = ["body_mass_g", "bill_length_mm"], analysis.table.X
-    features = tuple(X.columns.get_loc(name) for name in names)
-    ru = reliability.map(features, through)
-    point = {names[0]: ru.x[30], names[1]: ru.y[52]}
-    scorer = on_pool(analysis, names if through is None else analysis.table.features)
-    [expected] = scorer.score_cases(pd.DataFrame([{**X.iloc[17], **point}])).to_dict("records")
-    assert (ru.weak_ru[52, 30], ru.strong_ru[52, 30]) == pytest.approx((expected["weak_ru"], expected["strong_ru"]))
-    assert reliability.of_point(features, tuple(point.values()), through).scores == pytest.approx(expected)
+def test_a_map_holds_the_scores_of_its_points_and_a_new_ratio_searches_nothing(workspace, scored, through, monkeypatch):
+    names, analysis = ["body_mass_g", "bill_length_mm"], scored.analysis
+    place = tuple(map(analysis.table.X.columns.get_loc, names)), through and analysis.cases.values[through]
+    canvas = grid_canvas(scored, *place)
+    point = {names[0]: canvas.points.x[30], names[1]: canvas.points.y[52]}
+    scorer = on_pool(scored, names if through is None else analysis.table.features)
+    [expected] = scorer.score_cases(pd.DataFrame([{**analysis.table.X.iloc[17], **point}])).to_dict("records")
+    for name in ("weak_ru", "strong_ru", "p_outlier", "p_uncertain"):
+        assert canvas.layer(name).reshape(80, 80)[52, 30] == pytest.approx(expected[name])
+
+    monkeypatch.delattr(NeighborIndex, "query")
+    workspace.store.set_state(analysis.id, "reliability", asdict(RUSettings(scored.settings.search, Calibration(0.6))))
+    assert (
+        grid_canvas(Reliability(workspace, analysis), *place).layer("p_outlier").mean()
+        > canvas.layer("p_outlier").mean()
+    )
+
+
+def test_what_makes_a_case_unusual_is_named(scored):
+    schema, values = scored.analysis.cases.schema, scored.analysis.cases.values[0].copy()
+    mass, island = schema.names.index("body_mass_g"), schema.names.index("island")
+    values[[mass, island]] = 20_000, -1
+    evidence = gather_evidence(scored.vicinities, values)
+    assert (next(iter(evidence.unusual)), sorted(evidence.beyond)) == (mass, sorted([mass, island]))
+
+
+def test_the_error_cells_hold_every_unseen_case_once(scored):
+    places = np.column_stack([np.arange(344) % 3, np.arange(344) % 2]).astype(float)
+    cells = error_cells(scored, places, [np.arange(4) - 0.5, np.arange(3) - 0.5])
+    unseen = scored.training.unseen
+    assert cells["counts"][1, 2] == np.sum(unseen % 6 == 5)
+    assert (cells["errors"] * cells["counts"]).sum() == pytest.approx(scored.errors.sum())
+
+
+def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored):
+    analysis = scored.analysis
+    new = analysis.table.X.iloc[[0, 1, 2], ::-1].assign(body_mass_g=[3700, 30_000, 3300], weak_ru="mine")
+    with pytest.raises(InputError, match=r"new\.csv lacks 1 column of the table: 'sex'"):
+        add_side_table(workspace.store, analysis, "query", "new.csv", source_cells(new.drop(columns="sex"))[0])
+    add_side_table(workspace.store, analysis, "query", "new.csv", source_cells(new)[0])
+    queries = scored_queries(workspace, scored)
+    assert queries.by_risk[0] == 1
+    assert queries.with_scores()["weak_ru"].tolist() == ["mine"] * 3
+    np.testing.assert_allclose(
+        queries.with_scores()["weak_ru.1"], on_pool(scored, analysis.table.features).score_cases(new)["weak_ru"]
+    )
+    light = [
+        {"op": "add", "brushes": {f"c{analysis.position('body_mass_g')}": {"ranges": [[0, 3500]], "missing": False}}}
+    ]
+    assert selected_queries(workspace, analysis, queries, light).tolist() == [False, False, True]

@@ -63,8 +63,12 @@ function nameButton(session, layout, position) {
   const title = `${name}\nClick for options, or drag to move the axis.`;
   const move = (/** @type {number} */ by) =>
     moveAxis(session, key, layout.scales[Math.max(0, Math.min(layout.scales.length - 1, position + by))].axis.key);
-  // A long name may break after any underscore.
-  const text = el("span", {}, ...(name + marks).split(/(?<=_)/).flatMap((part, i) => (i ? [el("wbr"), part] : [part])));
+  // A long name may break after any underscore, and between the words of a camelCase one.
+  const text = el(
+    "span",
+    {},
+    ...(name + marks).split(/(?<=_)|(?<=\p{Ll})(?=\p{Lu})/u).flatMap((part, i) => (i ? [el("wbr"), part] : [part])),
+  );
   const label = el(
     "button",
     {

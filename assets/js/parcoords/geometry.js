@@ -99,7 +99,7 @@ export class AxisScale {
       return this.#spacedOut(codes, LABEL_HEIGHT / height).map((value) => ({ value, text: levels[value] }));
     }
     if (min === max) return [{ value: min, text: String(min) }];
-    const count = Math.max(2, Math.round(height / 55));
+    const count = Math.max(3, Math.round(height / 55));
     if (this.log) return this.#logTicks(height);
     const size = Math.max(-min, max);
     const format = this.scale.tickFormat(count, size < 1e4 ? "~f" : max - min > size / 100 ? "~s" : ",~f");

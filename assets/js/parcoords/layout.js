@@ -9,6 +9,8 @@ export const SIDE = 56;
 export const MIN_FIT_SPACING = 8;
 export const MAX_PANELS = 12;
 const MIN_SPACING = 82;
+const MAX_WORD_SPACING = 118;
+const LETTER_WIDTH = 7.2;
 const COMPACT_BELOW = 56;
 const MIN_PANEL_HEIGHT = 130;
 const PANEL_TITLE = 22;
@@ -34,7 +36,13 @@ export class Layout {
     this.scales = axes.map((axis) => scaleFor(axis, flipped.includes(axis.key), log.includes(axis.key)));
     const even = (viewport - 2 * SIDE) / Math.max(1, this.scales.length - 1);
     this.crowded = even < MIN_SPACING;
-    this.spacing = Math.max(even, fit ? MIN_FIT_SPACING : MIN_SPACING);
+    // Once the axes have to scroll anyway, there is room to keep the words of their names whole.
+    const word = axes.reduce(
+      (most, { name }) => Math.max(most, ...(name.match(/\p{Lu}?\p{Ll}+_?/gu) ?? []).map((part) => part.length)),
+      0,
+    );
+    const roomy = Math.max(MIN_SPACING, Math.min(MAX_WORD_SPACING, LETTER_WIDTH * word + 8));
+    this.spacing = this.crowded ? Math.max(even, fit ? MIN_FIT_SPACING : roomy) : even;
     this.compact = this.spacing < COMPACT_BELOW;
     this.width = Math.max(viewport, Math.floor(this.x(this.scales.length - 1) + SIDE));
     this.labelHeight = this.compact ? 76 : 40;

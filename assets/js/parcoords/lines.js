@@ -1,6 +1,6 @@
 /** Draw rows, bands and single cases across the visible axes. */
 
-/** @import { Band, Colouring } from "../types.js" */
+/** @import { Band, Colouring, Line } from "../types.js" */
 /** @import { AxisScale } from "./geometry.js" */
 import { channels, token } from "../colours.js";
 import { drawPixels } from "../surface.js";
@@ -64,14 +64,15 @@ function trace(context, { xs, top, height }, places, row) {
   for (let axis = 0; axis < xs.length; axis++) context.lineTo(xs[axis], top + places[axis][row] * height);
 }
 
-/** One row with a halo, so that it stands out of any crowd. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number} row @param {string} colour @param {number} width @param {number[]} [dashes] */
-export function drawCase(context, frame, row, colour, width, dashes = []) {
-  trace(
-    context,
-    frame,
-    frame.scales.map((scale) => scale.places),
-    row,
-  );
+/** A row, or a case from elsewhere, with a halo so that it stands out. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number | Line} shown @param {string} colour @param {number} width @param {number[]} [dashes] */
+export function drawCase(context, { scales, xs, top, height }, shown, colour, width, dashes = []) {
+  context.beginPath();
+  scales.forEach((scale, axis) => {
+    const value = typeof shown === "number" ? scale.axis.values[shown] : shown[scale.axis.key];
+    if (value === undefined) return;
+    const place = value === null || Number.isNaN(value) ? MISSING_AT : scale.extent([value, value])[0];
+    context.lineTo(xs[axis], top + place * height);
+  });
   Object.assign(context, { lineJoin: "round", strokeStyle: token("surface"), lineWidth: width + 2 }).stroke();
   context.setLineDash(dashes);
   Object.assign(context, { strokeStyle: colour, lineWidth: width }).stroke();

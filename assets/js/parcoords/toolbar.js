@@ -26,6 +26,7 @@ export function toolbar(session, signal, { reveal, save }) {
   const toggles = {
     lda: button("LDA axis", () => toggleLda().catch(notify), {
       title: `Add the one blend of all features that best separates ${target.name}`,
+      hidden: session.flatOnly,
     }),
     panels: button("Panel per class", () => session.arrange({ panels: !session.arrangement.panels }), {
       hidden: classes < 2 || classes > MAX_PANELS,

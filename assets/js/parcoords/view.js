@@ -81,7 +81,7 @@ export function parcoords(root, session, signal) {
 
   /** Paint a draft at once, and the final picture when nothing has changed for a moment. @param {boolean} draft */
   function paint(draft) {
-    if (signal.aborted) return;
+    if (signal.aborted || !layout.viewport) return;
     clearTimeout(refining);
     scroll = scroller.scrollLeft;
     canvases.style.left = `${scroll}px`;
@@ -127,6 +127,8 @@ export function parcoords(root, session, signal) {
       for (const other of neighbours.filter(belongs)) drawCase(context, frame, other, palette[index[other]], 1.25);
       for (const other of session.marked.filter(belongs))
         drawCase(context, frame, other, palette[index[other]], 2.25, [6, 4]);
+      for (const line of session.lines) drawCase(context, frame, line, token("bad"), 1, [4, 3]);
+      if (config.highlight && row === null) drawCase(context, frame, config.highlight.values, token("ink"), 3);
       if (row !== null && belongs(row)) drawCase(context, frame, row, token("ink"), 3);
       if (belongs(hovered)) drawCase(context, frame, hovered, palette[index[hovered]], 3);
     }

@@ -60,10 +60,11 @@ export function scatter(root, session, signal) {
   const tools = el(
     "div",
     { class: "tools" },
-    choice("Projection", Object.entries(METHODS), session.arrangement.projection, (projection) => {
-      session.arrange({ projection });
-      load();
-    }),
+    !session.flatOnly &&
+      choice("Projection", Object.entries(METHODS), session.arrangement.projection, (projection) => {
+        session.arrange({ projection });
+        load();
+      }),
     choice(
       "Tool",
       [
@@ -74,7 +75,7 @@ export function scatter(root, session, signal) {
       scene.tool,
       (tool) => (panels.dataset.tool = scene.tool = tool),
     ),
-    beside,
+    !session.flatOnly && beside,
     button("Save PNG", () =>
       scene.cloud
         ? savePicture(picture, `${session.name} - ${scene.method}.png`)
@@ -102,9 +103,11 @@ export function scatter(root, session, signal) {
       extent = bounds(cloud, full.rows);
       const [across, up] = (facts.explained ?? []).map((share) => Math.round(share * 100));
       note.textContent = [
-        facts.explained
-          ? `A lossy view: it keeps ${across + up}% of the variance (${across}% across, ${up}% up).`
-          : "A lossy view: close points are alike, but distances between groups mean little.",
+        session.flatOnly
+          ? "A lossy view, on the PCA axes of the data as measured."
+          : facts.explained
+            ? `A lossy view: it keeps ${across + up}% of the variance (${across}% across, ${up}% up).`
+            : "A lossy view: close points are alike, but distances between groups mean little.",
         full.rows.length < session.size &&
           `Shows a random sample of ${grouped(full.rows.length)} of ${grouped(session.size)} cases; only those can be selected here.`,
         full.centres.size > 0 && "◆ marks a class's centre.",
@@ -184,6 +187,7 @@ export function scatter(root, session, signal) {
   part.element.hidden = true;
   session.follow(signal, "scatter", repaint);
   session.on(["colouring", "marks"], signal, repaint);
+  session.on(["values"], signal, load);
   session.on(["layers"], signal, () => compare(comparing));
   watchAppearance(panels, signal, redraw);
   load();

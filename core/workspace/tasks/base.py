@@ -24,6 +24,7 @@ class Reporter(Protocol):
 
 @dataclass(frozen=True)
 class Work:
+    id: str
     store: Store
     analysis: Analysis
     params: Params

@@ -14,7 +14,6 @@ from ...sureness.plan import Plan
 from ...sureness.result import SurenessResult
 from ..analysis import Analysis
 from ..cost import shrinking_cost
-from ..reliability import RUSettings
 from ..selection import pack_rows
 from ..side_tables import read_side_table
 from ..subsets import Standing, Subset, members_of
@@ -55,7 +54,7 @@ def _proposal_is_quick(analysis: Analysis, params: Params) -> bool:
 def _cost(work: Work) -> Outcome:
     analysis = work.analysis
     rows = Subset(work.store.database, analysis).rows(work.params["move"])
-    return Outcome(asdict(shrinking_cost(work.learner, analysis.split, rows, RUSettings(), work.report)))
+    return Outcome(asdict(shrinking_cost(work.learner, analysis.split, rows, work.report)))
 
 
 def _cost_is_quick(analysis: Analysis, params: Params) -> bool:

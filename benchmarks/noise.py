@@ -1,0 +1,70 @@
+"""Time the DDR curves beside a plain scikit-learn loop, and rerun the paper's Appendix D.
+
+.venv/bin/python benchmarks/noise.py [speed] [lab]
+"""
+
+import sys
+import time
+import tracemalloc
+
+import numpy as np
+from data import sample
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from surelens.core import ddr_curve
+from surelens.core.noise.lab import SETUPS
+from surelens.core.noise.sampling import hit_and_run
+
+
+def plain_loop(X: np.ndarray, y: np.ndarray) -> float:
+    rng, standard, areas = np.random.default_rng(0), (X - X.mean(axis=0)) / X.std(axis=0), []
+    for draw in range(10):
+        train, test = train_test_split(np.arange(len(y)), stratify=y, random_state=draw)
+        curve = []
+        for level in np.linspace(0, 1, 21):
+            ratios = hit_and_run(level, X.shape[1], rng)[0]
+            noisy = np.sqrt(ratios) * standard + np.sqrt(1 - ratios) * rng.standard_normal(X.shape)
+            noisy = MinMaxScaler().fit(noisy[train]).transform(noisy)
+            for model in (DecisionTreeClassifier(), LogisticRegression(max_iter=1000), SVC()):
+                model.fit(noisy[train], y[train])
+                scores = [f1_score(y[rows], model.predict(noisy[rows])) for rows in (train, test)]
+            curve.append(scores[1])
+        areas.append(np.trapezoid(curve, dx=0.05))
+    return float(np.mean(areas))
+
+
+def speed() -> None:
+    X, y = sample("breast_cancer")
+    times = []
+    for _ in range(2):
+        start = time.perf_counter()
+        result = ddr_curve(["svm", "logistic", "tree"], X, y, jobs=2, random_state=0)
+        times.append(time.perf_counter() - start)
+    start = time.perf_counter()
+    area = plain_loop(X, y)
+    plain = time.perf_counter() - start
+    print(f"{times[1]:.1f} s (first call {times[0]:.1f} s), plain {plain:.1f} s: {plain / times[1]:.1f}×; ", end="")
+    print(f"first call {plain / times[0]:.1f}×; SVM area {result.curves[0].auc:.3f} and {area:.3f}")
+    wide = np.random.default_rng(0).normal(size=(20_000, 20))
+    for draws in (1, 10):
+        tracemalloc.start()
+        ddr_curve("linear", wide, wide[:, 0], levels=5, draws=draws, random_state=0)
+        print(f"Peak memory with {draws} draws of 20,000 × 20: {tracemalloc.get_traced_memory()[1] / 2**20:.0f} MB")
+        tracemalloc.stop()
+
+
+def lab() -> None:
+    for setup in SETUPS:
+        [curve] = setup.run(jobs=2).curves
+        print(f"| {setup.title} | {setup.data} | {setup.printed_train:.4f} | {curve.train_auc:.4f} ", end="")
+        print(f"| {setup.printed_test:.4f} | {curve.auc:.4f} |", flush=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["speed", "lab"]:
+        {"speed": speed, "lab": lab}[name]()

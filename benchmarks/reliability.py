@@ -1,0 +1,109 @@
+"""Time the RU scores beside scikit-learn's bare neighbour search, and rerun the paper's Table 1.
+
+    .venv/bin/python benchmarks/reliability.py [FOLDER]
+
+FOLDER holds adult.csv.gz, diamonds.csv.gz and road_10k.csv.gz.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from surelens.core import RUScorer, read_table
+from surelens.core.data.cases import Cases
+from surelens.core.data.table import source_cells
+from surelens.core.reliability.calibration import Calibration
+from surelens.core.reliability.evidence import gather_evidence
+from surelens.core.reliability.maps import measure_grid
+from surelens.core.reliability.vicinity import Search, Vicinities
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.reliability import Reliability
+from surelens.core.workspace.workspace import Workspace
+
+TABLES = {"adult": "income", "diamonds": "price", "road_10k": "alt"}
+
+
+def seconds(work: Callable[[], Any], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def gaussian(rows: int, width: int) -> tuple[Any, Any]:
+    X = np.random.default_rng(0).normal(size=(rows, width))
+    return X, X[:, 0] > 0
+
+
+def fitting(rows: int, width: int) -> None:
+    X, y = gaussian(rows, width)
+    ours = seconds(lambda: RUScorer().fit(X, y), 3)
+    bare = seconds(lambda: NearestNeighbors(n_neighbors=10).fit(X).kneighbors(), 3)
+    print(f"Fit {rows:,} × {width}: {ours:.2f} s, bare search {bare:.2f} s: {ours / bare:.2f}×", flush=True)
+
+
+def memory(rows: int) -> float:
+    X, y = gaussian(rows, 2)
+    tracemalloc.start()
+    RUScorer().fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def grid() -> None:
+    cases = Cases.from_xy(*gaussian(10_000, 2))
+
+    def draw() -> None:
+        vicinities = Vicinities(cases, cases.labelled, Search())
+        Calibration().scores(measure_grid(vicinities, (0, 1), np.zeros(2)).measures, vicinities.own, 2)
+
+    ours = seconds(draw, 5)
+    bare = seconds(lambda: NearestNeighbors(n_neighbors=10).fit(cases.values).kneighbors(), 5)
+    print(f"An 80 × 80 map on 10,000 rows, with fitting: {1000 * ours:.0f} ms, {ours / bare:.2f}× the bare search")
+
+
+def table_1(path: Path, target: str, workspace: Workspace) -> None:
+    analysis = workspace.store.add(path.name, *source_cells(path), Choices(target=target, model="boosting"))
+    while any(job.active for now in [Reliability(workspace, analysis)] for job in (now.search_job, now.model_job)):
+        time.sleep(0.2)
+    scored = Reliability(workspace, analysis)
+    for name, found in scored.evaluations().items():
+        correlations = ", ".join(f"{kind} {r:.2f}" for kind, r in found.correlations.items() if r is not None)
+        print(f"{path.name} {name}: {correlations}; AUROC {found.auroc:.2f}", flush=True)
+    if target == "income":
+        case = analysis.cases.values[0]
+        ours = seconds(
+            lambda: (
+                scored.score(gather_evidence(scored.vicinities, case).measures),
+                scored.predictor.answer(case[None]),
+            ),
+            20,
+        )
+        search = NearestNeighbors(n_neighbors=10).fit(scored.vicinities.points)
+        bare = seconds(lambda: search.kneighbors(scored.vicinities.points[:1]), 20)
+        print(f"One case on Adult, with the model's answer: {1000 * ours:.0f} ms, {ours / bare:.1f}× one bare query")
+    if target == "alt":
+        table = read_table(path, target)
+        print(f"{path.name} estimator: {RUScorer().fit(table.X, table.y).distill(random_state=0).history[-1]}")
+
+
+if __name__ == "__main__":
+    fitting(300_000, 2)
+    fitting(40_000, 20)
+    small, large = memory(100_000), memory(1_000_000)
+    print(f"Peak memory: {small:.0f} MB at 100,000 rows, {large:.0f} MB at 1,000,000: {large / small:.1f}×")
+    grid()
+    with tempfile.TemporaryDirectory() as folder:
+        for name, target in TABLES.items() if sys.argv[1:] else ():
+            table_1(Path(sys.argv[1]) / f"{name}.csv.gz", target, Workspace(folder))

@@ -1,0 +1,129 @@
+"""Train and test models once, under given ratios of signal to noise."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..data.cases import Cases
+from ..data.cells import column_name
+from ..data.splits import cut, sample_rows, stratified_order
+from ..errors import InputError, check_choice, check_range
+from ..models.catalog import Model, resolve_model
+from ..models.learner import Learner
+from ..models.metrics import Metric
+from .sampling import SHAPES, Constraint, add_label_noise, add_noise, draw_ratios
+
+METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
+NOISES = (*SHAPES, "labels")
+
+
+@dataclass(frozen=True)
+class Design:
+    """`ddr_curve` explains each setting."""
+
+    levels: int | Sequence[float] = 21
+    draws: int = 10
+    metric: str | None = None
+    noise: str = "gaussian"
+    when: str = "always"
+    features: Collection[Any] | None = None
+    constraint: Constraint = "mean"
+    max_rows: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("levels", self.levels if np.isscalar(self.levels) else np.size(self.levels), 2, 1001, whole=True)
+        for level in self.ddr:
+            check_range("Each of the levels", level, 0, 1)
+        check_range("draws", self.draws, 1, 1000, whole=True)
+        check_choice("noise", self.noise, NOISES)
+        check_choice("time for the noise", self.when, ("always", "in-use"))
+        check_choice("constraint", self.constraint, ("mean", "squares"))
+        if self.max_rows is not None:
+            check_range("max_rows", self.max_rows, 20, np.inf, whole=True)
+        if self.noise == "labels" and (self.when != "always" or self.features is not None):
+            raise InputError(
+                "Noise on the labels touches no feature, and only training. Leave those two settings alone."
+            )
+
+    @property
+    def ddr(self) -> Floats:
+        if isinstance(self.levels, int | np.integer):
+            return np.linspace(0, 1, self.levels, dtype=np.float64).round(12)
+        return np.unique(np.asarray(self.levels, dtype=np.float64))
+
+    def noisy_features(self, cases: Cases) -> list[int]:
+        names = cases.schema.names
+        if self.features is None:
+            return list(range(len(names)))
+        chosen = [column_name(name) for name in ([self.features] if isinstance(self.features, str) else self.features)]
+        for name in chosen:
+            check_choice("feature", name, names)
+        if not chosen:
+            raise InputError("Choose at least one feature to get noise.")
+        return sorted({names.index(name) for name in chosen})
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Everything that a worker needs to compute one point."""
+
+    models: list[Model]
+    cases: Cases
+    metric: Metric
+    design: Design
+    seed: int
+    training_size: int | None
+    """If given, every draw trains on this many of the first rows. Otherwise each has a split of its own."""
+    notes: list[str]
+
+    @classmethod
+    def prepare(
+        cls, models: Sequence[Any], cases: Cases, design: Design, seed: int, split: tuple[Rows, Rows] | None = None
+    ) -> "Experiment":
+        if not models:
+            raise InputError("Choose at least one model.")
+        check_choice(f"{cases.task} metric", metric := design.metric or METRICS[cases.task][0], METRICS[cases.task])
+        design.noisy_features(cases)
+        given = split or (cases.labelled,)
+        parts = [sample_rows(cases, rows, design.max_rows, seed) for rows in given]
+        rows, total, notes = np.concatenate(parts), sum(map(len, given)), cases.notes
+        if len(rows) < total:
+            notes.append(f"The curves use a random sample of {len(rows):,} of the {total:,} rows.")
+        resolved = [resolve_model(model, cases.task, seed) for model in models]
+        used = cases.with_values(rows, cases.values[rows])
+        return cls(resolved, used, Metric.for_cases(metric, cases), design, seed, split and len(parts[0]), notes)
+
+    def split(self, draw: int) -> list[Rows]:
+        if self.training_size:
+            return np.split(self.cases.labelled, [self.training_size])
+        rng = np.random.default_rng([self.seed, draw, 0])
+        return cut(stratified_order(self.cases, self.cases.labelled, rng), (0.75, 0.25))
+
+    def at_level(self, point: tuple[int, int]) -> Floats:
+        """For a draw and the position of a level."""
+        draw, position = point
+        level, noisy = float(self.design.ddr[position]), self.design.noisy_features(self.cases)
+        if self.design.noise == "labels":
+            return self.scores(draw, np.array([level]))
+        ratios, sharing = np.ones(len(self.cases.schema.names)), np.random.default_rng([self.seed, draw, 1, position])
+        ratios[noisy] = draw_ratios(level, len(noisy), self.design.constraint, sharing)
+        return self.scores(draw, ratios)
+
+    def scores(self, draw: int, ratios: Floats) -> Floats:
+        """Each model's score on its training rows and on the test rows."""
+        cases, (train, test), design = self.cases, self.split(draw), self.design
+        # One draw uses the same noise at every level, so that its curve is smooth.
+        rng = np.random.default_rng([self.seed, draw, 2])
+        if design.noise == "labels":
+            noisy = replace(cases, y=add_label_noise(cases.y, train, ratios[0], rng, classes=cases.classes is not None))
+        else:
+            values = add_noise(cases.schema, cases.values, train, ratios, rng, design.noise)
+            if design.when == "in-use":
+                values[train] = cases.values[train]
+            piped = any(model.encodes_itself for model in self.models)
+            noisy = cases.with_values(cases.labelled, values) if piped else replace(cases, values=values)
+        predictions = (Learner(model, noisy, train).fit(train).predict(cases.labelled) for model in self.models)
+        return np.array([[self.metric(noisy.y[rows], one[rows]) for rows in (train, test)] for one in predictions])

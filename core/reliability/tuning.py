@@ -1,0 +1,66 @@
+"""Advice on the number of neighbours and on the shares of outliers and of uncertain cases (the paper's §5.2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import nct
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..models.neighbors import NeighborIndex
+from .vicinity import Neighbourhoods
+
+_NEIGHBORS = (3, 5, 10, 15, 20, 30, 50)
+_RATIOS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
+_ROWS = 5_000
+_CURVE_POINTS = 201
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """It is advice only: on data without outliers it still names a share of them."""
+
+    n_neighbors: int
+    outlier_ratio: float
+    uncertain_ratio: float
+    neighbor_grid: list[int]
+    ratio_grid: list[float]
+    separation: list[list[float]]
+    """For each ratio and each k, the t statistic between the log radii of the outliers and of the next as many rows."""
+    uncertainty_curve: list[float]
+    """The training rows' disagreement, from the highest to the lowest, at evenly spaced shares."""
+
+
+def tune(training: Neighbourhoods) -> Tuning:
+    count = training.points.shape[0]
+    rows = np.sort(np.random.default_rng(0).permutation(count)[:_ROWS])
+    ks, ratios = [k for k in _NEIGHBORS if k < count], [c for c in _RATIOS if c * len(rows) >= 2]
+    if not ks or not ratios:
+        raise InputError(f"{count} training rows are too few to tune on.")
+    distances = NeighborIndex(training.points, ks[-1], training.search.metric).query(training.points[rows], rows)[0]
+    # Duplicates have a radius of 0, which has no logarithm.
+    radii = distances[:, np.array(ks) - 1].clip(
+        min=distances[distances > 0].min(initial=np.inf) if distances.any() else 1
+    )
+    logs, separation, beyond = np.sort(np.log(radii), axis=0)[::-1], [], []
+    for ratio in ratios:
+        size = int(ratio * len(rows))
+        outliers, inliers = logs[:size], logs[size : 2 * size]
+        gap, spread = (
+            outliers.mean(axis=0) - inliers.mean(axis=0),
+            outliers.var(axis=0, ddof=1) + inliers.var(axis=0, ddof=1),
+        )
+        separation.append(gap / np.sqrt(np.maximum(spread, 1e-12) / size))
+        typical = gap.mean() / np.sqrt(max(spread.mean(), 1e-12) / size)
+        beyond.append(np.nan_to_num(nct.sf(separation[-1].max(), 2 * size - 2, typical), nan=1))
+    best = int(np.argmin(beyond))
+    curve = np.quantile(training.own.disagreement, np.linspace(1, 0, _CURVE_POINTS))
+    return Tuning(
+        ks[int(np.argmax(separation[best]))], ratios[best], knee(curve), ks, ratios, np.array(separation).tolist(),
+        curve.tolist(),
+    )  # fmt: skip
+
+
+def knee(curve: Floats) -> float:
+    """The share at which a falling curve lies farthest below the straight line between its ends."""
+    return float(np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve) / (len(curve) - 1))

@@ -1,0 +1,28 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def test_curves_ranking_slider_and_export(open_app):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"useful": np.resize([0, 100], 120) + rng.random(120), "idle": rng.random(120)})
+    app = open_app(frame.assign(y=np.resize(["p", "q"], 120)), "/noise", target="y", model="logistic")
+    page = app.page
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_label("Repeats").fill("3")
+    app.expect_answer("^Logistic regression .* stays above")
+    expect(page.locator("#noise-ranking")).to_contain_text("leans most on useful")
+    expect(page.locator("#noise-own")).to_contain_text("not identifiable")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Export CSV").click()
+    curves = pd.read_csv(started.value.path())
+    assert (len(curves), curves["test"].iloc[20]) == (42, 1)
+    assert app.download("Save PNG", page.locator(".card", has=page.locator("#noise-curves"))).stat().st_size > 10_000
+
+    # As measured the upper half of the axis is one class; in pure noise it is a mixture.
+    for key, level, classes in (("End", "1", 1), ("Home", "0", 2)):
+        page.locator("#noise-level [role=slider]").press(key)
+        expect(page.locator("#noise-dial")).to_have_attribute("data-shown", f"level={level}&noise=gaussian")
+        app.brush("useful", 0.45, -0.02)
+        assert app.exported().y.nunique() == classes
+    expect(page.locator("#noise-units")).to_contain_text("± 50")
