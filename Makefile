@@ -7,7 +7,7 @@ run: .venv/.run
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.lint node_modules/.installed
 	$(BIN)/ruff check .

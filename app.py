@@ -4,13 +4,14 @@ import errno
 import logging
 import os
 import runpy
+import secrets
 import signal
 import socket
-import sys
 import threading
 import webbrowser
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import dash
 import pandas as pd
@@ -19,10 +20,9 @@ from waitress.server import create_server
 
 from surelens.components.shell import build_app
 from surelens.core.data.cells import column_name
-from surelens.core.data.files import MAX_BYTES
 from surelens.core.data.kinds import Task
-from surelens.core.data.samples import DEFAULT_SAMPLE
-from surelens.core.data.table import source_cells
+from surelens.core.data.limits import MAX_BYTES
+from surelens.core.data.reading import Reading
 from surelens.core.errors import InputError, check_range
 from surelens.core.models.catalog import resolve_model, task_of
 from surelens.core.workspace.analysis import Analysis, Choices
@@ -37,7 +37,7 @@ _PORTS_TRIED = 100
 
 def create_app(workspace: str | os.PathLike[str] | None = None) -> dash.Dash:
     """The Dash app on a workspace folder (by default in the user's data folder), for a server on this machine."""
-    return build_app(Workspace(workspace), local_only=True)
+    return build_app(Workspace(workspace))
 
 
 def explore(
@@ -56,9 +56,11 @@ def explore(
     page's `url`, `wait()` to keep a script alive until Ctrl-C, and `close()`.
     """
     space = Workspace(workspace)
-    name = "DataFrame" if isinstance(data, pd.DataFrame) else Path(data).name
     choices = Choices(target=None if target is None else column_name(target), task=task or task_of(model))
-    analysis = space.open_trainable(name, *source_cells(data), choices)
+    if isinstance(data, pd.DataFrame):
+        analysis = space.open_frame(data, choices)
+    else:
+        analysis = space.open_file(Path(data), Path(data).name, Reading(), choices, trainable=True)
     if model is not None:
         resolve_model(model, analysis.table.task, seed=0)
         space.store.change(analysis.id, model=model if isinstance(model, str) else space.lend_model(model))
@@ -71,13 +73,11 @@ class _Server:
     def __init__(self, workspace: Workspace, analysis: Analysis | None, host: str, port: int | None, *, browser: bool):
         listener = _listen(host, port)
         address, port = listener.getsockname()[:2]
-        local_only = address.startswith("127.") or address == "::1"
-        if not local_only:
-            print(f"Anyone who can reach {host} can see every table in this workspace.", file=sys.stderr)
+        token = None if address.startswith("127.") or address == "::1" else secrets.token_urlsafe(24)
         self._workspace = workspace
         self._channels: dict[int, Any] = {}
         self._server = create_server(
-            build_app(workspace, local_only=local_only).server,
+            build_app(workspace, token=token).server,
             map=self._channels,
             sockets=[listener],
             threads=8,
@@ -86,7 +86,10 @@ class _Server:
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
         shown = {"0.0.0.0": _LOOPBACK, "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
-        self.url = f"http://{shown}:{port}/" + (f"?analysis={analysis.id}" if analysis else "")
+        query = {"analysis": analysis and analysis.id, "token": token}
+        self.url = f"http://{shown}:{port}/?{urlencode({key: value for key, value in query.items() if value})}".rstrip(
+            "?"
+        )
         if browser:
             threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
 
@@ -130,7 +133,7 @@ def _serve_forever(
     workspace: Workspace, analysis: Analysis | None, host: str, port: int | None, *, browser: bool
 ) -> None:
     if analysis is None and not workspace.store.recent():
-        analysis = workspace.open_sample(DEFAULT_SAMPLE)
+        analysis = workspace.latest()
     # A page asks for more things at once than there are threads; that they queue is no news.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = _Server(workspace, analysis, host, port, browser=browser)

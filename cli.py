@@ -8,6 +8,7 @@ import importlib
 import io
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -50,6 +51,13 @@ def _table_options(parser: argparse.ArgumentParser) -> None:
         help="read a column as numeric, categorical, date, id or text; may be repeated",
     )  # fmt: skip
     group.add_argument("--ignore", action="append", default=[], metavar="COLUMN", help="not a feature; may be repeated")
+    add = group.add_argument
+    add("--missing", action="append", default=[], metavar="VALUE", help="also means missing; may be repeated")
+    add("--merge", action="append", default=[], metavar="COLUMN", help="its labels that differ only in case are one")
+    add("--separator", metavar="CHAR", help="one character, or tab or space (default: detected)")
+    add("--header-row", type=int, metavar="N", help="the line of the names, from 1; 0 for none (default: detected)")
+    add("--decimal", choices=[".", ","], help="default: detected")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first with cells)")
     group.add_argument("--encoding", help="of a text file (default: UTF-8, UTF-16 or Windows-1252, detected)")
 
 
@@ -62,7 +70,9 @@ def _app_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV or Parquet file (default: the last one opened)")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table or an exported analysis (default: the last one opened)"
+    )
     parser.add_argument("--port", type=int, metavar="N", help="default: 8050, or the next free one")
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s, this machine only")
     parser.add_argument("--workspace", metavar="DIR", help="where analyses are kept (default: your data folder)")
@@ -75,7 +85,7 @@ def _app_parser() -> argparse.ArgumentParser:
 def _command_parser(name: str) -> argparse.ArgumentParser:
     parser = _Parser(prog=f"surelens {name}", description=_COMMANDS[name], allow_abbrev=False)
     add = parser.add_argument
-    add("file", metavar="FILE", help="a CSV (also gzipped) or Parquet file")
+    add("file", metavar="FILE", help="a CSV or TSV (also gzipped), Excel, Parquet or ARFF file")
     if name == "reliability":
         add("--query", metavar="FILE", help="the cases to score (default: each row of FILE, left out in turn)")
         add("--out", metavar="SCORES.csv", help="default: standard output")
@@ -205,14 +215,34 @@ def _reading(args: _Args) -> dict[str, Any]:
     if odd := [pair for pair in args.kind if "=" not in pair]:
         _refuse(f"--kind takes COLUMN=KIND, such as ward=categorical, not {odd[0]!r}.")
     kinds = dict(pair.rsplit("=", 1) for pair in args.kind)
-    return {"target": args.target, "task": args.task, "kinds": kinds, "ignore": args.ignore}
+    return {
+        "target": args.target,
+        "task": args.task,
+        "kinds": kinds,
+        "ignore": args.ignore,
+        "missing": args.missing,
+        "merge": args.merge,
+    }
+
+
+def _file_options(args: _Args) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("separator", "header_row", "encoding", "decimal", "sheet")}
+
+
+def _cells(args: _Args, other: str | None = None) -> tuple["pd.DataFrame", list[str]]:
+    """Of FILE or of another file, to which only the options about spelling apply."""
+    from .core.data.reading import Reading
+    from .core.data.table import source_cells
+
+    reading = Reading(encoding=args.encoding, decimal=args.decimal) if other else Reading(**_file_options(args))
+    return source_cells(other or args.file, reading)
 
 
 def _table_and_cases(args: _Args) -> tuple["Table", "Cases"]:
     from .core.data.cases import Cases
     from .core.data.table import read_table
 
-    table = read_table(args.file, encoding=args.encoding, **_reading(args))
+    table = read_table(args.file, **_file_options(args), **_reading(args))
     return table, Cases.from_xy(table.X, table.y, table.task)
 
 
@@ -250,7 +280,15 @@ def _last(steps: Iterable[tuple[float, _Result]]) -> _Result:
 
 def _print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
+        other_ways = [f" Or: {_flag(*change)}" for change in getattr(note, "change", {}).items()]
+        print(f"Note: {note}{''.join(other_ways)}", file=sys.stderr)
+
+
+def _flag(option: str, value: Any) -> str:
+    """An option of `read_table` as it is typed here."""
+    if option == "kinds":
+        option, value = "kind", "=".join(*value.items())
+    return f"--{option}={shlex.quote(value[0] if isinstance(value, list) else value)}"
 
 
 def _print(args: _Args, result: dict[str, Any], lines: Iterable[str], table: "Table") -> None:
@@ -282,23 +320,23 @@ def _write_csv(out: str | None, cells: "pd.DataFrame") -> None:
 
 def _serve(args: _Args) -> None:
     from .app import _serve_forever
-    from .core.data.table import source_cells
+    from .core.data.reading import Reading
     from .core.workspace.analysis import Choices
     from .core.workspace.workspace import Workspace
 
     choices = Choices(**_reading(args))
     if args.file is None and choices != Choices():
         _refuse("--target and the other reading options need a FILE.")
-    source = None if args.file is None else source_cells(args.file, encoding=args.encoding)
-    workspace = Workspace(args.workspace)
-    analysis = None if source is None else workspace.open_trainable(Path(args.file).name, *source, choices)
+    workspace, reading, analysis = Workspace(args.workspace), Reading(**_file_options(args)), None
+    if args.file is not None:
+        analysis = workspace.open_file(Path(args.file), Path(args.file).name, reading, choices, trainable=True)
     _serve_forever(workspace, analysis, args.host, args.port, browser=not args.no_browser)
 
 
 def _inspect(args: _Args) -> None:
     from .core.data.table import read_table
 
-    table = read_table(args.file, encoding=args.encoding, **_reading(args))
+    table = read_table(args.file, **_file_options(args), **_reading(args))
     width = max(len(name) for name in [*table.frame.columns, "column"])
     lines = [f"{len(table.frame):,} rows; {table.task} of {table.target!r}", ""]
     lines.append(f"{'column':<{width}}  {'kind':<11}  {'missing':>9}  use")
@@ -313,13 +351,13 @@ def _reliability(args: _Args) -> None:
 
     from .core import RUScorer
     from .core.data.export import with_columns
-    from .core.data.table import build_table, read_like, source_cells
+    from .core.data.table import build_table, read_like
 
-    cells, notes = source_cells(args.file, encoding=args.encoding)
+    cells, notes = _cells(args)
     table, query = build_table(cells, notes, **_reading(args)), None
     notes = list(table.notes)
     if args.query:
-        cells, query_notes = source_cells(args.query, encoding=args.encoding)
+        cells, query_notes = _cells(args, args.query)
         query = read_like(table, cells, args.query)
         notes += [f"{args.query}: {note}" for note in query_notes]
     _check_out(args.out, args.file, args.query)
@@ -381,7 +419,7 @@ def _sureness(args: _Args) -> None:
     from dataclasses import fields
 
     from .components.wording import settling_words, sureness_answer, sureness_facts, sureness_table
-    from .core.data.table import read_like, source_cells
+    from .core.data.table import read_like
     from .core.parallel import resolve_seed
     from .core.sureness.measure import out_of_reach, prepare_study, trace_runs
     from .core.sureness.plan import Plan, parse_step
@@ -392,7 +430,7 @@ def _sureness(args: _Args) -> None:
     table, cases = _table_and_cases(args)
     test = None
     if args.test:
-        given = read_like(table, source_cells(args.test, encoding=args.encoding)[0], args.test, with_target=True)
+        given = read_like(table, _cells(args, args.test)[0], args.test, with_target=True)
         test = given[table.features], given[table.target]
     study = prepare_study(_model(args.model, table), cases, plan, resolve_seed(args.seed), test)
     if missed := out_of_reach(study):
@@ -404,7 +442,7 @@ def _sureness(args: _Args) -> None:
     if args.out:
         if not (met := [run for run in result.runs if run.converged]):
             _refuse(f"No run met the goal, so there is no subset to write to {args.out}.")
-        cells = source_cells(args.file, encoding=args.encoding)[0]
+        cells = _cells(args)[0]
         _write_csv(args.out, cells.iloc[min(met, key=lambda run: run.size).rows])
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
@@ -9,7 +10,6 @@ from urllib.parse import parse_qs
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, dcc, html
 
-from ..core.data.samples import DEFAULT_SAMPLE
 from ..core.errors import InputError
 from ..core.workspace.analysis import Analysis
 from ..core.workspace.workspace import Workspace
@@ -49,7 +49,7 @@ _INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def build_app(workspace: Workspace, *, local_only: bool) -> Dash:
+def build_app(workspace: Workspace, *, token: str | None = None) -> Dash:
     app = Dash(
         __name__,
         title="Surelens",
@@ -65,7 +65,7 @@ def build_app(workspace: Workspace, *, local_only: bool) -> Dash:
     )
     app.enable_dev_tools(debug=False, dev_tools_disable_version_check=True)
     app.layout = _frame()
-    protect(app.server, local_only=local_only)
+    protect(app.server, token)
     for routes in (table_routes(workspace), view_routes(workspace)):
         app.server.register_blueprint(routes, url_prefix="/_surelens")
     for page in _PAGES.values():
@@ -90,10 +90,7 @@ def build_app(workspace: Workspace, *, local_only: bool) -> Dash:
 
 
 def _analysis(workspace: Workspace, wanted: str | None) -> Analysis:
-    recent = workspace.store.recent()
-    if wanted is None and not recent:
-        return workspace.open_sample(DEFAULT_SAMPLE)
-    analysis = workspace.store.get(wanted or recent[0][0])
+    analysis = workspace.store.get(wanted) if wanted else workspace.latest()
     workspace.store.touch(analysis.id)
     return analysis
 
@@ -108,7 +105,9 @@ def _page(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
     except InputError as error:
         return _problem(page.question, str(error), home)
     identity: dict[str, Any] = {"data-analysis": analysis.id, "data-basis": analysis.basis}
-    reference = dcc.Store(id="analysis", data={"analysis_id": analysis.id, "basis": analysis.basis})
+    reference = dcc.Store(
+        id="analysis", data={"analysis_id": analysis.id, "basis": analysis.basis, "loaded": time.time()}
+    )
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
     return html.Div([reference, *content], className="page", key=secrets.token_hex(4), **identity)
 

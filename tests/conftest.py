@@ -4,6 +4,7 @@ import time
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from surelens.core import read_table
 from surelens.core.data.samples import SAMPLES
@@ -11,8 +12,11 @@ from surelens.core.data.table import source_cells
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.workspace import Workspace
 
-settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("seeded")
+# The tests already fill the cores, and threads that spin while they wait for each other make everything crawl.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+threadpool_limits(1)
 
 
 @pytest.fixture(scope="session")

@@ -146,3 +146,24 @@ def test_help_lists_the_models_without_importing_them():
     words = subprocess.check_output([sys.executable, "-c", script, "noise", "--help"], text=True)
     assert words.endswith("False\n")
     assert all(name in "".join(words.split()) for name in named_models("classification"))
+
+
+def test_a_doubt_names_the_flag_that_settles_it(capsys, write, as_json):
+    path = write("title\nx|class\n" + "".join(f"{x}|{'ab'[x % 2]}\n" for x in [-999] * 3 + [*range(5, 30)]))
+    assert main(["inspect", str(path), "--separator", "|", "--header-row", "2"]) == 0
+    assert "Or: --missing=-999" in capsys.readouterr().err
+    assert as_json("inspect", path, "--missing=-999")["columns"][0]["missing"] == 3
+
+
+def test_subsets_rules_and_curves_are_written(tmp_path, capsys, as_json, iris):
+    found = as_json(
+        "sureness", IRIS, "--model", "tree", "--splits", 3, "--step", "10%", "--jobs", 1, "--out", tmp_path / "s.csv"
+    )
+    smallest = min((run for run in found["runs"] if run["converged"]), key=lambda run: run["size"])
+    assert pd.read_csv(tmp_path / "s.csv").equals(pd.read_csv(IRIS).iloc[smallest["rows"]].reset_index(drop=True))
+    noise = as_json(
+        "noise", IRIS, "--levels", 2, "--draws", 2, "--jobs", 1, "--rank", "--estimate", "--out", tmp_path / "n.csv"
+    )
+    assert (len(noise["losses"]), len(noise["columns"]), len(pd.read_csv(tmp_path / "n.csv"))) == (4, 4, 2)
+    assert main(["rules", IRIS, "--format", "sql"]) == 0
+    assert """WHEN "petal width (cm)" <= 0.6 THEN 'setosa'""" in capsys.readouterr().out

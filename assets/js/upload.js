@@ -4,6 +4,8 @@ import { sendAction } from "./actions.js";
 import { ROOT } from "./api.js";
 import { el, fill } from "./dom.js";
 
+const MAX_BYTES = 2 * 1024 ** 3;
+
 /** The file becomes a new analysis, unless the element names a `route` for it and a `store` to tell. @param {HTMLElement} root */
 export function upload(root) {
   const { route = "upload", store, title = "Choose a file, or drop it here" } = root.dataset;
@@ -21,20 +23,41 @@ export function upload(root) {
     },
     input,
     el("b", {}, title),
-    el("span", {}, store ? "With the same column names, in any order." : "CSV or Parquet. It stays on this computer."),
+    el(
+      "span",
+      {},
+      store ? "With the same column names, in any order." : "CSV, Excel, Parquet, ARFF, or an exported analysis.",
+    ),
   );
-  fill(root, zone, bar, status);
+  // For a file that cannot be read at all. Once it is open, the page offers these and more.
+  const options = Object.entries({ separator: "Separator", header_row: "Header on line", encoding: "Encoding" }).map(
+    ([name, text]) =>
+      el(
+        "label",
+        { class: "field" },
+        el("span", {}, text),
+        el("input", { name, class: "form-control form-control-sm", placeholder: "detect" }),
+      ),
+  );
+  const retry = el("form", { class: "retry", hidden: true }, ...options, el("button", { class: "tool" }, "Try again"));
+  fill(root, zone, bar, status, retry);
 
   /** @param {string} text @param {boolean} failed */
   function say(text, failed) {
     Object.assign(status, { textContent: text, className: failed ? "problem" : "hint" });
     bar.hidden = failed;
+    retry.hidden = !failed || Boolean(store);
     input.disabled = !failed;
   }
 
   /** @param {File | undefined} file */
   function send(file) {
     if (!file || input.disabled) return;
+    if (file.size > MAX_BYTES) return say(`${file.name} is larger than the limit of 2 GB. Open a part of it.`, true);
+    retry.onsubmit = (event) => {
+      event.preventDefault();
+      send(file);
+    };
     say(`Sending ${file.name}…`, false);
     const request = new XMLHttpRequest();
     request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total || 0);
@@ -50,7 +73,10 @@ export function upload(root) {
       upload(root);
       sendAction(store, ["uploaded"]);
     };
-    request.open("POST", `${ROOT}/${route}?name=${encodeURIComponent(file.name)}`);
+    request.open(
+      "POST",
+      `${ROOT}/${route}?name=${encodeURIComponent(file.name)}&${new URLSearchParams(/** @type {any} */ (new FormData(retry)))}`,
+    );
     request.send(file);
   }
 }

@@ -1,25 +1,28 @@
 """Open a table, see how it was read, and correct that."""
 
+import re
+from dataclasses import fields
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from ...core.data.samples import SAMPLES
+from ...core.data.reading import Reading
 from ...core.errors import InputError
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.archive import duplicate_analysis
 from ...core.workspace.workspace import Workspace
-from ..widgets.parts import Page, Reference, attributes, card, columns, page_head, tell
-from . import summary
+from ..widgets.parts import Page, Reference, card, columns, page_head, tell
+from . import library, options, summary
 
-_RECENT_LISTED = 6
 _NEXT = {
     "/reliability": "Can I trust this one prediction?",
     "/noise": "How much noise can the model take?",
     "/subsets": "Which cases does it really need?",
     "/rules": "Which plain rules separate the classes?",
 }
+_OF_THE_FILE = {field.name for field in fields(Reading)}
 
 
 def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
@@ -29,9 +32,18 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         dcc.Link([html.Small(path[1:].title()), words], href=f"{path}?analysis={analysis.id}")
         for path, words in _NEXT.items()
     ]
+    another_way = html.Details(
+        [
+            html.Summary("Read it another way"),
+            html.Div(options.reading_options(workspace, analysis), id="data-options"),
+        ],
+        className="settings",
+        open=len(analysis.choices.file) > 1,
+    )
+    setup = html.Div([*summary.setup(analysis), options.doubts(analysis)], id="data-setup", className="stack")
     reading = [
         html.Div(questions, className="questions"),
-        card(html.Div(summary.setup(analysis), id="data-setup", className="stack"), title="What to predict"),
+        card(setup, another_way, title="What to predict"),
         card(
             html.Div(summary.column_table(analysis, 1), id="data-columns"),
             title="How each column was read",
@@ -42,27 +54,11 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     return [
         page_head(PAGE.question, summary.answer(analysis), name="data"),
         dcc.Store(id="data-changes", data=0),
-        columns(html.Div(reading, className="stack"), _opener(workspace, analysis), widths="minmax(0, 1fr) 350px"),
+        dcc.Store(id="data-action"),
+        columns(
+            html.Div(reading, className="stack"), library.side_cards(workspace, analysis), widths="minmax(0, 1fr) 350px"
+        ),
     ]
-
-
-def _opener(workspace: Workspace, analysis: Analysis) -> html.Div:
-    samples = [
-        html.Button(
-            [html.B(sample.title), html.Span(sample.shows), html.Small(sample.credit)],
-            id={"sample": key},
-            className="sample",
-        )
-        for key, sample in SAMPLES.items()
-    ]
-    others = [(key, name) for key, name in workspace.store.recent() if key != analysis.id][:_RECENT_LISTED]
-    recent = [dcc.Link(name, href=f"/?analysis={key}", className="name") for key, name in others]
-    cards = [
-        card(html.Div(**attributes(data_view="upload")), title="Open your own table"),
-        card(*recent, title="Opened before") if recent else None,
-        card(*samples, title="Or try a sample"),
-    ]
-    return html.Div(cards, className="stack")
 
 
 def _changes(analysis: Analysis, choice: str, position: int, value: Any) -> dict[str, Any]:
@@ -82,13 +78,49 @@ def _changes(analysis: Analysis, choice: str, position: int, value: Any) -> dict
     return {} if value == column.feature else {"ignore": ignored}
 
 
-def _register(app: Dash, workspace: Workspace) -> None:
-    @app.callback(Output("url", "search"), Input({"sample": ALL}, "n_clicks"), prevent_initial_call=True)
-    def open_sample(clicks: list[int | None]) -> str:
-        if not any(clicks):
-            raise PreventUpdate
-        return f"?analysis={workspace.open_sample(ctx.triggered_id['sample']).id}"
+def _option(name: str, text: str) -> Any:
+    if name == "missing":
+        return [code.strip() for code in re.split(r";|, ", text) if code.strip()]
+    if name == "seed" or (name == "header_row" and text.strip()):
+        if not (text.strip() or "0").isdecimal():
+            raise InputError(f"That takes a whole number, not {text!r}.")
+        return int(text.strip() or 0)
+    return None if text.strip() in ("", options.DETECT) else text
 
+
+def _act(workspace: Workspace, analysis: Analysis, action: str, *given: Any) -> str | None:
+    """Returns the query of the address to go to, if the page is to show another analysis."""
+    store, choices, changes = workspace.store, analysis.choices, dict[str, Any]()
+    match action, given:
+        case "sample", (key,):
+            return f"?analysis={workspace.open_sample(key).id}"
+        case "duplicate", ():
+            return f"?analysis={duplicate_analysis(store, analysis).id}"
+        case "delete", (key,):
+            workspace.delete(key)
+            if key == analysis.id:
+                return f"?analysis={workspace.latest().id}"
+        case "rename", (name,):
+            store.rename(analysis.id, name)
+            set_props("table-name", {"children": name})
+        case "option", (name, text):
+            changes = {name: _option(name, text)}
+        case "unmerge", (name,):
+            changes = {"merge": [other for other in choices.merge if other != name]}
+        case "choose", (change,):
+            for name, value in change.items():
+                old = getattr(choices, name, None)
+                changes[name] = (
+                    old | value if isinstance(old, dict) else old + value if isinstance(old, list) else value
+                )
+    if changes.keys() & _OF_THE_FILE:
+        return f"?analysis={workspace.read_again(analysis, **changes).id}"
+    if changes:
+        store.change(analysis.id, **changes)
+    return None
+
+
+def _register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("data-changes", "data"),
         Input({"choice": ALL, "column": ALL}, "value"),
@@ -111,17 +143,26 @@ def _register(app: Dash, workspace: Workspace) -> None:
         return count + 1
 
     @app.callback(
-        Output("data-answer", "children"),
-        Output("data-setup", "children"),
-        Output("data-columns", "children"),
+        *(Output(f"data-{part}", "children") for part in ("answer", "setup", "columns", "options", "analyses")),
         Input("data-changes", "data"),
         Input("data-page", "active_page"),
+        Input("data-action", "data"),
         State("analysis", "data"),
         prevent_initial_call=True,
     )
-    def redraw(_: int, page: int, reference: Reference) -> tuple[Any, ...]:
+    def redraw(_: int, page: int, action: Any, reference: Reference) -> Any:
+        what = action["what"] if ctx.triggered_id == "data-action" else [None]
+        if what[0] and (query := _act(workspace, workspace.store.get(reference["analysis_id"]), *what)):
+            set_props("url", {"search": query})
+            return no_update
         analysis = workspace.store.get(reference["analysis_id"])
-        return summary.answer(analysis), summary.setup(analysis), summary.column_table(analysis, page)
+        return (
+            summary.answer(analysis),
+            [*summary.setup(analysis), options.doubts(analysis)],
+            summary.column_table(analysis, page),
+            options.reading_options(workspace, analysis),
+            library.analyses(workspace, analysis, what[1] if what[0] == "doom" else None),
+        )
 
 
 PAGE = Page("Data", "What is in my table, and how was it read?", _layout, _register)

@@ -14,7 +14,7 @@ from ...core.errors import InputError, counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.rows import cell_texts
 from ..palette import class_colours
-from ..widgets.parts import field, hidden_label, hint, notes, select, swatch, table
+from ..widgets.parts import field, hidden_label, hint, select, swatch, table
 from ..wording import number
 
 COLUMNS_A_PAGE = 15
@@ -59,7 +59,6 @@ def setup(analysis: Analysis) -> list[Any]:
         html.Div(fields, className="fields"),
         html.Div(keys, className="legend"),
         _split(analysis),
-        notes(read.notes),
     ]
 
 

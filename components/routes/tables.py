@@ -3,19 +3,24 @@
 import itertools
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, jsonify, request, send_file
 
 from ...core.arrays import Rows
 from ...core.data.export import csv_chunks
 from ...core.data.files import read_cells
+from ...core.data.reading import Reading
 from ...core.errors import InputError
 from ...core.hyperblocks.export import FORMATS
 from ...core.noise.result import NoiseResult
 from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.archive import SUFFIX, export_analysis
+from ...core.workspace.disk import writing
 from ...core.workspace.queries import scored_queries
 from ...core.workspace.reliability import Reliability
 from ...core.workspace.rows import cell_texts, sorted_rows
@@ -40,23 +45,36 @@ def table_routes(workspace: Workspace) -> Blueprint:
         steps = request.get_json()["steps"]
         return np.flatnonzero(workspace.selected(analysis, steps)) if steps else np.arange(len(analysis.cells))
 
-    def received() -> tuple[str, pd.DataFrame, list[str]]:
-        # The name is only ever shown, and never part of a path.
-        name = request.args.get("name") or "upload.csv"
-        with tempfile.TemporaryDirectory(dir=workspace.store.folder) as folder:
-            path = Path(folder) / "upload"
-            with path.open("wb") as file:
+    @contextmanager
+    def received() -> Iterator[tuple[Path, str]]:
+        """The request's body as a file, and the name that it had. That is only ever shown, never part of a path."""
+        with tempfile.TemporaryDirectory(dir=workspace.scratch) as folder:
+            with writing(Path(folder) / "upload") as draft, draft.open("wb") as file:
                 shutil.copyfileobj(request.stream, file)
-            return name, *read_cells(path, name=name)
+            yield Path(folder) / "upload", request.args.get("name") or "upload.csv"
 
     @routes.post("/upload")
     def upload() -> Response:
-        return text(workspace.store.add(*received(), Choices()).id)
+        asked = request.args
+        reading = Reading(
+            asked.get("separator") or None, asked.get("header_row", type=int), asked.get("encoding") or None
+        )
+        with received() as (path, name):
+            return text(workspace.open_file(path, name, reading, Choices()).id)
 
     @routes.post("/<analysis_id>/<basis>/side/<any(test, query):role>")
     def upload_side_table(analysis_id: str, basis: str, role: str) -> Response:
-        add_side_table(workspace.store, workspace.current(analysis_id, basis), role, *received()[:2])
+        with received() as (path, name):
+            cells = read_cells(path, name=name)[0]
+        add_side_table(workspace.store, workspace.current(analysis_id, basis), role, name, cells)
         return text("")
+
+    @routes.get(f"/<analysis_id>/<basis>/analysis{SUFFIX}")
+    def export_whole(analysis_id: str, basis: str) -> Response:
+        file = tempfile.TemporaryFile(dir=workspace.scratch)  # noqa: SIM115 (the response closes it)
+        export_analysis(workspace.store, workspace.store.get(analysis_id), file)
+        file.seek(0)
+        return send_file(file, mimetype="application/octet-stream")
 
     @routes.post("/<analysis_id>/<basis>/rows")
     def rows(analysis_id: str, basis: str) -> Response:

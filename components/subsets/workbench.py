@@ -85,7 +85,7 @@ def register_workbench(app: Dash, workspace: Workspace) -> None:
                 tell(str(error))
             bench = Workbench(workspace, analysis)
             jobs = [job for job in (bench.fit, bench.proposal, bench.cost) if job]
-        unfinished = [job.id for job in jobs if job.active or job.status == "cancelled"]
+        unfinished = [job.id for job in jobs if job.active or job.status in ("cancelled", "interrupted")]
         if unfinished != (watched or []):
             set_props("subset-jobs", {"data": unfinished})
         proposed = workspace.jobs.summary(bench.proposal) if bench.proposal.done else None

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, quoted
+from .reading import Doubt
 
 MISSING_SPELLINGS = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "#NV", "\\N"}
@@ -82,7 +83,9 @@ def frame_cells(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(columns), notes
 
 
-def tidy_text(cells: pd.DataFrame, notes: list[str], *, decimal_comma_likely: bool) -> pd.DataFrame:
+def tidy_text(
+    cells: pd.DataFrame, notes: list[str], *, decimal: str | None, decimal_comma_likely: bool, plain_stay: bool
+) -> pd.DataFrame:
     """Turn the spellings of missing into missing, and numbers such as `1.234,5 €` into `1234.5`."""
     spellings: set[str] = set()
     columns, dressed = {}, {}
@@ -100,23 +103,27 @@ def tidy_text(cells: pd.DataFrame, notes: list[str], *, decimal_comma_likely: bo
         columns[name] = column.mask(missing)
 
     # A column that can be read one way only settles the doubtful ones: a file has one decimal mark.
-    votes = {name: _decimal_mark(bare) for name, bare in dressed.items()}
+    votes = {name: decimal or _decimal_mark(bare) for name, bare in dressed.items()}
     marks = set(votes.values()) - {None}
-    usual = marks.pop() if len(marks) == 1 else "," if decimal_comma_likely else "."
+    usual = decimal or (marks.pop() if len(marks) == 1 else "," if decimal_comma_likely else ".")
     for name, column in columns.items():
-        if name not in dressed and "," in votes.values() and _decimal_mark(column.dropna()) is None:
+        if (
+            name not in dressed
+            and "," in (decimal, *votes.values())
+            and not plain_stay
+            and _decimal_mark(column.dropna()) is None
+        ):
             dressed[name] = column.dropna()
     for name, bare in dressed.items():
         mark = votes.get(name) or usual
         valid = bare[bare.str.fullmatch(_COMMA_NUMBER if mark == "," else _POINT_NUMBER)]
         numbers = valid.str.replace("." if mark == "," else ",", "").str.replace(",", ".")
         doubtful = valid[valid != numbers]
-        if votes.get(name) is None and len(doubtful):
-            notes.append(
-                f"In {name!r}, {doubtful.iloc[0]!r} could be read two ways; it was read as "
-                f"{numbers[doubtful.index[0]]}. If that is wrong, save the file without thousands separators "
-                "and with decimal points."
-            )
+        if not (decimal or votes.get(name)) and len(doubtful):
+            example = doubtful.iloc[0]
+            other = example.replace("," if mark == "," else ".", "").replace(",", ".")
+            text = f"In {name!r}, {example!r} could be read two ways; it was read as {numbers[doubtful.index[0]]}."
+            notes.append(Doubt(text, f"Read it as {other}", {"decimal": "." if mark == "," else ","}))
         columns[name] = numbers.reindex(cells.index).fillna(columns[name])
     if "," in votes.values():
         notes.append("Commas in numbers were read as decimal marks: 28,7 is 28.7.")

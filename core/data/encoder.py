@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask, Rows
 from ..errors import InputError
 from .schema import Schema
 
-_MAX_ENCODED_CELLS = 500_000_000
+_MAX_ENCODED_CELLS = 250_000_000
 _MISSING_LEVEL = -2.0
 
 

@@ -1,52 +1,66 @@
 """Open a file as a frame of cells: the right rows under the right names, nothing yet interpreted."""
 
 import csv
+import datetime
 import gzip
 import io
-import itertools
+import warnings
+import zipfile
 import zlib
-from collections import Counter
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+import arff
 import charset_normalizer
 import pandas as pd
 import pyarrow
 
-from ..errors import InputError, counted, quoted
-from .cells import MISSING_SPELLINGS, frame_cells, looks_like_number, tidy_text, unique_names
-from .margins import drop_margins
+from ..errors import InputError, check_choice, quoted
+from . import limits
+from .cells import frame_cells, unique_names
+from .delimited import parse_text
+from .reading import Doubt, Reading
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-MAX_BYTES = 2 * 1024**3
-MAX_ROWS = 2_000_000
-MAX_COLUMNS = 10_000
-MAX_CELLS = 200_000_000
-
-_SEPARATORS = ("\t", ";", "|", ",", " ")  # of two that fit, the earlier is less likely to be part of a value
-_SNIFFED_LINES = 60
-_UNSUPPORTED = {".xlsx": "an Excel workbook", ".xls": "an Excel workbook", ".ods": "a spreadsheet",
-                ".arff": "an ARFF file", ".zip": "a zip archive", ".json": "a JSON file"}  # fmt: skip
+_UNSUPPORTED = {
+    ".xls": "an old Excel workbook",
+    ".ods": "an OpenDocument spreadsheet",
+    ".zip": "a zip archive",
+    ".json": "a JSON file",
+}
+_WORKBOOKS = (".xlsx", ".xlsm")
 
 
-def read_cells(path: Path, *, name: str | None = None, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
+def file_format(name: str) -> str:
+    """One of text, workbook, parquet and arff."""
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in _UNSUPPORTED:
+        raise InputError(f"{name} is {_UNSUPPORTED[suffix]}. Save it as CSV, .xlsx or Parquet, and open that.")
+    return "workbook" if suffix in _WORKBOOKS else suffix[1:] if suffix in (".parquet", ".arff") else "text"
+
+
+def read_cells(
+    path: Path, *, name: str | None = None, reading: Reading | None = None
+) -> tuple[pd.DataFrame, list[str]]:
     """Return the file's cells and notes on how it was read. `name` is what the user calls the file."""
-    name = name or path.name
-    suffix = Path(name).suffix.lower()
+    name, reading = name or path.name, reading or Reading()
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{name} is larger than the limit of 2 GB.")
-        if suffix in _UNSUPPORTED:
-            raise InputError(f"{name} is {_UNSUPPORTED[suffix]}. Save it as CSV or Parquet, and open that.")
-        if suffix == ".parquet":
+        limits.check_bytes(path.stat().st_size, name)
+        kind = file_format(name)
+        if reading.sheet is not None and kind != "workbook":
+            raise InputError(f"{name} is no workbook, so it has no sheet {reading.sheet!r}.")
+        if kind == "parquet":
+            limits.check_parquet(path, name)
             cells, notes = frame_cells(pd.read_parquet(path))
+        elif kind == "workbook":
+            cells, notes = _read_workbook(path, name, reading)
         else:
-            cells, notes = _parse_text(_read_text(path, name, encoding), name)
+            text = _read_text(path, name, reading.encoding)
+            cells, notes = _parse_arff(text, name) if kind == "arff" else parse_text(text, name, reading)
     except FileNotFoundError:
         raise InputError(f"There is no file {str(path)!r}. Check its name and folder.") from None
-    except (OSError, EOFError, zlib.error, csv.Error, pyarrow.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, csv.Error, zipfile.BadZipFile, pyarrow.ArrowException) as error:
         raise InputError(f"{name} could not be read: {getattr(error, 'strerror', None) or error}.") from None
     check_size(cells, name)
     return cells, notes
@@ -54,23 +68,17 @@ def read_cells(path: Path, *, name: str | None = None, encoding: str | None = No
 
 def check_size(cells: pd.DataFrame, name: str) -> None:
     """Refuse a table that is empty or past a limit."""
-    rows, columns = cells.shape
-    if not rows:
+    if not len(cells):
         raise InputError(f"{name} has no rows of data.")
-    for size, limit, unit in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if size > limit:
-            raise InputError(f"{name} has {size:,} {unit}; the limit is {limit:,}. Open a part of it.")
+    limits.check_shape(*cells.shape, name)
 
 
 def _read_text(path: Path, name: str, encoding: str | None) -> str:
-    with gzip.open(path) if name.lower().endswith(".gz") else path.open("rb") as file:
-        content = b"".join(itertools.islice(iter(lambda: file.read(2**20), b""), MAX_BYTES // 2**20 + 1))
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{name} unpacks to more than the limit of 2 GB.")
+    opener: Any = gzip.open if name.lower().endswith(".gz") else open
+    with opener(path, "rb") as file:
+        limits.check_text(file, name)
+        file.seek(0)
+        content: bytes = file.read()
     if encoding:
         try:
             return content.decode(encoding).removeprefix("\ufeff")
@@ -78,122 +86,81 @@ def _read_text(path: Path, name: str, encoding: str | None) -> str:
             raise InputError(f"{name} could not be read with the encoding {encoding!r}: {error}.") from None
     match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding, or save it as UTF-8."
+        )
     return str(match)
 
 
-def _records(text: str, separator: str) -> "Reader":
-    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-
-
-def _filled(record: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in record)
-
-
-def _guess_separator(head: str) -> str:
-    """The separator that cuts the most lines into the same number of cells."""
-
-    def agreement(separator: str) -> float:
-        records = itertools.islice(_records(head, separator), _SNIFFED_LINES)
-        widths = Counter(len(record) for record in records if _filled(record))
-        lines = max((count for width, count in widths.items() if width > 1), default=0)
-        share = lines / max(widths.total(), 1)
-        return share / 2 if separator == " " else share
-
-    best = max(_SEPARATORS, key=agreement)
-    return best if agreement(best) > 0.3 else ","
-
-
-def _is_header(first: list[str], body: list[list[str]]) -> bool:
-    """Whether the first line holds names, and is not a case like the lines below it."""
-    if first[:3] == ["0", "1", "2"] and all(cell == str(i) for i, cell in enumerate(first[:-1])):
-        return all(record[:-1] != first[:-1] for record in body)
-    numbers_above_numbers = False
-    for position, cell in enumerate(cell.strip() for cell in first):
-        below = [record[position].strip() for record in body if position < len(record)]
-        below = [value for value in below if value not in MISSING_SPELLINGS]
-        if cell in MISSING_SPELLINGS or not below:
-            continue
-        if sum(map(looks_like_number, below)) > len(below) / 2:
-            if not looks_like_number(cell):
-                return True
-            numbers_above_numbers = True
-        elif len(set(below)) <= len(below) / 10 and cell not in below:
-            return True
-    return not numbers_above_numbers
-
-
-def _parse_text(text: str, name: str) -> tuple[pd.DataFrame, list[str]]:
-    head = text[:4_000_000]
-    separator = _guess_separator(head)
-    reader = _records(head, separator)
-    sniffed = [(reader.line_num, record) for record in itertools.islice(reader, _SNIFFED_LINES)]
-    lines = [(end, record) for end, record in sniffed if _filled(record)]
-    if not lines:
-        raise InputError(f"{name} is empty.")
-
-    typical = sorted(_filled(record) for _, record in lines)[len(lines) // 2]
-    start = next(
-        i
-        for i, (_, record) in enumerate(lines)
-        if _filled(record) > typical / 2 and not (record[0].startswith("#") and _filled(record) < typical)
-    )
-    notes = [f"Skipped {counted(start, 'line')} above the table."] if start else []
-    first, body = lines[start][1], [record for _, record in lines[start + 1 :]]
-    if has_header := _is_header(first, body):
-        skipped = lines[start][0]
-    else:
-        skipped = lines[start - 1][0] if start else 0
-        notes.append("The first line is a case, not a header, so the columns are named column_1 and so on.")
-    names = [cell.strip() for cell in first] if has_header else [""] * len(first)
-    if (
-        has_header
-        and body
-        and all(len(record) == len(first) + 1 for record in body)
-        and any(record[-1].strip() for record in body)
-    ):
-        names.insert(0, "")
-        notes.append("Every line has one cell more than the header, so the first is read as a row name.")
-
-    rest = io.StringIO(text, newline=None)
-    for _ in range(skipped):
-        rest.readline()
-    cells = _parse_body(rest.read(), separator, len(names), skipped, name, notes)
-    used = [bool(names[i]) or bool((cells[i] != "").any()) for i in range(len(names))]
-    cells = cells.loc[:, used]
-    cells.columns = pd.Index(unique_names(list(itertools.compress(names, used)), notes))
-    return tidy_text(cells, notes, decimal_comma_likely=separator == ";"), notes
-
-
-def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, notes: list[str]) -> pd.DataFrame:
-    """The lines below the header as text, `width` cells each, without the empty ones."""
-    reader = _records(body, separator)
-    short, widest = [], width
-    for record in reader:
-        if len(record) == width:
-            continue
-        line = skipped + reader.line_num
-        if _filled(record[width:]):
-            raise InputError(
-                f"Line {line:,} of {name} has {len(record)} cells, but the table has {width} columns. "
-                f"Put quotes around any value that contains {separator!r}."
-            )
-        widest = max(widest, len(record))
-        if len(record) < width and _filled(record) > 1:
-            short.append(line)
+def _parse_arff(text: str, name: str) -> tuple[pd.DataFrame, list[str]]:
     try:
-        read = pd.read_csv(
-            io.StringIO(body), sep=separator, header=None, names=range(widest), dtype="str",
-            na_filter=False, skipinitialspace=True, index_col=False,
-        )  # fmt: skip
-    except pd.errors.ParserError as error:
-        raise InputError(f"{name} has a quotation mark that is never closed ({error}).") from None
-    cells = pd.DataFrame({position: read[position].fillna("").str.strip() for position in range(width)})
-    cells = cells[(cells != "").any(axis=1)].reset_index(drop=True)
-    cells = drop_margins(cells, notes)
-    if 0 < len(short) < len(cells):
-        notes.append(
-            f"Too few cells on {'line' if len(short) == 1 else 'lines'} {quoted(short)}: "
-            "the last columns count as missing there.".replace("'", "")
+        found = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        raise InputError(f"{name} could not be read as ARFF: {error}") from None
+    notes: list[str] = []
+    names = unique_names([title for title, _ in found["attributes"]], notes)
+    types = [
+        "category" if isinstance(kind, list) else "str" if kind == "STRING" else float
+        for _, kind in found["attributes"]
+    ]
+    return pd.DataFrame(found["data"], columns=names, dtype=object).astype(dict(zip(names, types, strict=True))), notes
+
+
+def _open_workbook(file: io.BufferedReader, name: str) -> Any:
+    import openpyxl  # here, because importing it takes a noticeable moment
+
+    with zipfile.ZipFile(file) as archive:
+        limits.check_zip(archive, name)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not keep
+            return closing(openpyxl.load_workbook(file, read_only=True, data_only=True))
+    except (KeyError, ValueError, SyntaxError) as error:
+        raise InputError(f"{name} could not be read as a workbook: {error}.") from None
+
+
+def sheet_names(path: Path, name: str) -> list[str]:
+    with path.open("rb") as file, _open_workbook(file, name) as book:
+        return [sheet.title for sheet in book.worksheets]
+
+
+def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
+    """A sheet goes through the same steps as a text file, so that titles, totals and typed numbers fare alike."""
+    with path.open("rb") as file, _open_workbook(file, name) as book:
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        if reading.sheet is not None:
+            check_choice("sheet", reading.sheet, sheets)
+        texts = ((title, _sheet_text(sheets[title], name)) for title in ([reading.sheet] if reading.sheet else sheets))
+        title, text = next((pair for pair in texts if pair[1].strip(",\r\n")), ("", ""))
+    cells, notes = parse_text(text, name, replace(reading, separator=","), typed_numbers=True)
+    if reading.sheet is None and (others := list(sheets)[list(sheets).index(title) + 1 :]):
+        notes.insert(
+            0,
+            Doubt(
+                f"Read the sheet {title!r}; there is also {quoted(others)}.",
+                f"Read {others[0]!r}",
+                {"sheet": others[0]},
+            ),
         )
-    return cells
+    return cells, notes
+
+
+def _sheet_text(sheet: Any, name: str) -> str:
+    sheet.reset_dimensions()  # the size that a sheet declares is often wrong
+    rows: list[list[str]] = []
+    width = filled = 0
+    for values in sheet.iter_rows(values_only=True):
+        row = list(map(_cell_text, values))
+        while row and not row[-1]:
+            row.pop()
+        rows.append(row)
+        width, filled = max(width, len(row)), filled + bool(row)
+        limits.check_shape(filled - 1, width, name)
+    text = io.StringIO()
+    csv.writer(text).writerows(row and row + [""] * (width - len(row)) for row in rows)
+    return text.getvalue()
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        value = value.date()
+    return "" if value is None else str(value)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import counted, quoted
 from .cells import PLAIN_NUMBER
+from .reading import Doubt
 
 Kind = Literal["numeric", "categorical", "date", "id", "text"]
 Task = Literal["classification", "regression"]
@@ -56,6 +57,11 @@ def to_levels(column: "pd.Series[Any]") -> "pd.Series[Any]":
     return column.astype("category")
 
 
+def spelled_alike(labels: Any) -> Any:
+    """Labels, as an Index or a Series, without their differences in case, width and a final full stop."""
+    return labels.str.normalize("NFKC").str.lower().str.rstrip(".")
+
+
 def _has_codes(present: "pd.Series[Any]") -> bool:
     """Whether digits would be lost by reading the cells as numbers: leading zeros, or past 2**53."""
     if present.dtype.kind in "iu":
@@ -84,11 +90,15 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
     odd = present[numbers.isna()]
     if share >= 0.5 and len(odd) and odd.nunique() <= 20 and distinct > 2:
         as_numbers = share >= 0.8 or distinct > 20
-        notes.append(
-            f"{name!r} mixes numbers with {counted(len(odd), 'other cell')} ({quoted(odd.unique())}). "
-            + ("They count as missing; " if as_numbers else "It was read as categories; ")
-            + "change the column's kind if that is wrong."
-        )
+        mixed = f"{name!r} mixes numbers with {counted(len(odd), 'other cell')} ({quoted(odd.unique())})."
+        if as_numbers:
+            notes.append(
+                Doubt(f"{mixed} They count as missing.", "Read it as categories", {"kinds": {name: "categorical"}})
+            )
+        else:
+            notes.append(
+                Doubt(f"{mixed} It was read as categories.", "Read it as numbers", {"kinds": {name: "numeric"}})
+            )
         return "numeric" if as_numbers else "categorical"
     text = present.astype("str")
     named_date = name.lower() in ("date", "time", "timestamp") and text.str.contains("[0-9]").all()

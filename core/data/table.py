@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, counted, quoted
 from .cells import column_name, frame_cells
 from .files import check_size, read_cells
-from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, to_levels, to_numbers
+from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
+from .reading import Reading
+from .schema import label
+from .warnings import content_notes
 
 MODELLED_KINDS = ("numeric", "categorical")
 
@@ -33,6 +37,8 @@ class Table:
     target: str
     task: Task
     notes: tuple[str, ...]
+    _missing: tuple[str, ...] = ()
+    _merged: tuple[str, ...] = ()
 
     @property
     def features(self) -> list[str]:
@@ -52,7 +58,7 @@ class Table:
             "rows": len(self.frame),
             "target": self.target,
             "task": self.task,
-            "notes": list(self.notes),
+            "notes": list(map(str, self.notes)),
             "columns": [asdict(column) for column in self.columns],
         }
 
@@ -68,25 +74,39 @@ def read_table(
     task: Task | None = None,
     kinds: Mapping[str, Kind] | None = None,
     ignore: Collection[str] = (),
+    missing: Collection[str | float] = (),
+    merge: Collection[str] = (),
+    separator: str | None = None,
+    header_row: int | None = None,
     encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
 ) -> Table:
-    """Read a CSV (also gzipped), a Parquet file or a DataFrame, and guess whatever is not given.
+    """Read a CSV or TSV (also gzipped), Excel, Parquet or ARFF file, or a DataFrame, and guess whatever is not given.
 
-    `kinds` overrides the guessed kind of some columns, such as `{"ward": "id"}`. Columns in `ignore` stay in
-    the table but are not features. Every guess that could surprise is listed in the result's `notes`.
+    Every guess that could surprise is listed in the result's `notes`.
+
+    Parameters
+    ----------
+    kinds : overrides the guessed kind of some columns, such as `{"ward": "id"}`.
+    ignore : columns that stay in the table, but are not features.
+    missing : further values that mean missing in any column, such as -999.
+    merge : columns in which labels that differ only in case count as one.
+    header_row : the line of the names, from 1; 0 if there is none.
+    decimal : "." or ",".
     """
-    cells, notes = source_cells(source, encoding=encoding)
-    return build_table(cells, notes, target=target, task=task, kinds=kinds, ignore=ignore)
+    cells, notes = source_cells(source, Reading(separator, header_row, encoding, decimal, sheet))
+    return build_table(cells, notes, target=target, task=task, kinds=kinds, ignore=ignore, missing=missing, merge=merge)
 
 
 def source_cells(
-    source: str | os.PathLike[str] | pd.DataFrame, *, encoding: str | None = None
+    source: str | os.PathLike[str] | pd.DataFrame, reading: Reading | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The cells of a file or a DataFrame, with notes on how they were read."""
     if isinstance(source, pd.DataFrame):
         check_size(source, "The DataFrame")
         return frame_cells(source)
-    return read_cells(Path(source), encoding=encoding)
+    return read_cells(Path(source), reading=reading)
 
 
 def build_table(
@@ -97,22 +117,25 @@ def build_table(
     task: Task | None = None,
     kinds: Mapping[str, Kind] | None = None,
     ignore: Collection[str] = (),
+    missing: Collection[str | float] = (),
+    merge: Collection[str] = (),
 ) -> Table:
     """Interpret cells. Whether a model can be trained on the result is for `Cases` to say."""
     names = [str(name) for name in cells.columns]
     if len(names) < 2:
         raise InputError(
             f"The table has one column, {names[0]!r}, but needs a target and at least one feature. "
-            "If it should have more, separate them with commas, semicolons or tabs."
+            "If it should have more, name the separator between them."
         )
     target = None if target is None else column_name(target)
     kinds = dict(kinds or {})
-    for name in (*([] if target is None else [target]), *kinds, *ignore):
+    for name in (*([] if target is None else [target]), *kinds, *ignore, *merge):
         check_choice("column", name, names)
     for kind in kinds.values():
         check_choice("kind of column", kind, KINDS)
 
-    notes = list(reading_notes)
+    notes, codes = list(reading_notes), [label(code) for code in ([missing] if isinstance(missing, str) else missing)]
+    cells = _without(cells, codes)
     for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
         if len(odd := cells[name][to_numbers(cells[name]).isna()].dropna()) and odd.dtype.kind != "f":
             notes.append(
@@ -126,16 +149,53 @@ def build_table(
     task = _settle_task(cells[target], kinds[target], task, notes)
     kinds[target] = "categorical" if task == "classification" else "numeric"
 
-    frame = pd.DataFrame({name: typed(cells[name], kinds[name]) for name in names})
+    table = typed_table(cells, target=target, task=task, kinds=kinds, ignore=ignore, missing=(), merge=merge, notes=())
+    if set_aside := [name for name in names if kinds[name] not in MODELLED_KINDS]:
+        notes.append(f"Shown but not used by models, as ids, dates or free text: {quoted(set_aside)}.")
+    if infinite := [name for name in table.features if cells[name].dtype.kind == "f" and np.isinf(cells[name]).any()]:
+        notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
+    return replace(table, notes=(*notes, *content_notes(table.frame, table.features, target)), _missing=tuple(codes))
+
+
+def typed_table(
+    cells: pd.DataFrame, *, target: str, task: Task, kinds: Mapping[str, Kind], ignore: Collection[str],
+    missing: Collection[str], merge: Collection[str], notes: Collection[str],
+) -> Table:  # fmt: skip
+    """The table once nothing is left to guess."""
+    cells = _without(cells, missing)
+    typed_columns = {
+        name: typed(_merged(cells[name]) if name in merge else cells[name], kind) for name, kind in kinds.items()
+    }
     if task == "classification":  # so that a class has the same code in the table, the models and the views
-        frame[target] = frame[target].cat.set_categories(sorted(frame[target].cat.categories), ordered=False)
-    missing = frame.isna().sum()
+        levels = sorted(typed_columns[target].cat.categories)
+        typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
+    frame = pd.DataFrame(typed_columns)
+    gaps = frame.isna().sum().tolist()
     columns = tuple(
-        Column(n, kinds[n], int(missing[n]), kinds[n] in MODELLED_KINDS and n != target and n not in ignore)
-        for n in names
+        Column(name, kind, count, kind in MODELLED_KINDS and name != target and name not in ignore)
+        for (name, kind), count in zip(kinds.items(), gaps, strict=True)
     )
-    notes += _content_notes(frame, cells, columns, target)
-    return Table(frame, columns, target, task, tuple(notes))
+    return Table(frame, columns, target, task, tuple(notes), tuple(missing), tuple(merge))
+
+
+def _without(cells: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
+    """Codes match as text and as numbers, so -200 also takes -200.0."""
+    if not codes:
+        return cells
+    numbers = to_numbers(pd.Series(list(codes), dtype="str").str.replace("−", "-")).dropna()
+    masked = {
+        name: column.mask(column.astype("str").isin(codes) | to_numbers(column).isin(numbers))
+        for name, column in cells.items()
+    }
+    return pd.DataFrame(masked)
+
+
+def _merged(column: "pd.Series[Any]", known: Collection[Any] = ()) -> "pd.Series[Any]":
+    """Each label in its `known` spelling, or else its commonest."""
+    text = column.astype("str")
+    spellings = pd.Index([*map(str, known), *text.value_counts().index], dtype="str")
+    chosen = dict(zip(spelled_alike(spellings)[::-1], spellings[::-1], strict=True))
+    return text.map(dict(zip(spellings, spelled_alike(spellings).map(chosen), strict=True))).astype("str")
 
 
 def typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
@@ -150,6 +210,9 @@ def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool
     wanted = [c for c in table.columns if c.feature or (with_target and c.name == table.target)]
     if absent := [column.name for column in wanted if column.name not in cells]:
         raise InputError(f"{name} lacks {counted(len(absent), 'column')} of the table: {quoted(absent)}.")
+    cells = _without(cells, table._missing)
+    merged = [column.name for column in wanted if column.name in table._merged and column.kind == "categorical"]
+    cells = cells.assign(**{name: _merged(cells[name], table.frame[name].cat.categories) for name in merged})
     frame = pd.DataFrame({column.name: typed(cells[column.name], column.kind) for column in wanted})
     for column in wanted:
         odd = cells[column.name][frame[column.name].isna()].dropna()
@@ -178,49 +241,3 @@ def _settle_task(cells: "pd.Series[Any]", kind: Kind, task: Task | None, notes: 
         reading = "classes" if task == "classification" else "a quantity (regression)"
         notes.append(f"{cells.name!r} has {distinct} different numbers, read as {reading}; the task can be changed.")
     return task
-
-
-def _content_notes(frame: pd.DataFrame, cells: pd.DataFrame, columns: tuple[Column, ...], target: str) -> list[str]:
-    notes = []
-    if set_aside := [c.name for c in columns if c.kind not in MODELLED_KINDS]:
-        notes.append(f"Shown but not used by models, as ids, dates or free text: {quoted(set_aside)}.")
-    features = [c.name for c in columns if c.feature]
-    if blank := [name for name in features if _is_constant(frame[name])]:
-        notes.append(f"No information in {quoted(blank)}: the value is the same, or missing, in every row.")
-    if gaps := [c.name for c in columns if c.feature and c.missing and c.name not in blank]:
-        notes.append(
-            f"Values are missing in {quoted(gaps)}. Models take the training median for a missing number, "
-            "and treat a missing category as a category of its own."
-        )
-    if infinite := [n for n in features if cells[n].dtype.kind == "f" and cells[n].count() > frame[n].count()]:
-        notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
-    if unlabelled := int(frame[target].isna().sum()):
-        notes.append(f"Models leave out {counted(unlabelled, 'row')} with no value for {target!r}.")
-    for name in (c.name for c in columns if c.kind == "categorical"):
-        labels = frame[name].cat.categories.astype("str")
-        if name in features and 20 < len(labels) > frame[name].count() / 3:
-            notes.append(
-                f"{name!r} has {len(labels):,} categories in {frame[name].count():,} filled cells. "
-                "A model can learn little from so few cases each; consider leaving it out."
-            )
-        if len(twins := labels[labels.str.normalize("NFKC").str.lower().str.rstrip(".").duplicated(keep=False)]):
-            notes.append(f"In {name!r}, {quoted(twins)} are spelled almost alike, but count as different values.")
-    if isinstance(frame[target].dtype, pd.CategoricalDtype):
-        notes += _class_notes(frame[target])
-    return notes
-
-
-def _is_constant(column: "pd.Series[Any]") -> bool:
-    if column.dtype.kind == "f":
-        return not column.min() < column.max()
-    return column.nunique(dropna=False) <= 1
-
-
-def _class_notes(target: "pd.Series[Any]") -> list[str]:
-    notes = []
-    sizes = target.value_counts()
-    if len(sizes) == 1:
-        notes.append(f"{target.name!r} has only one class, {str(sizes.index[0])!r}, so no model can be trained.")
-    elif len(rare := sizes[sizes < 5]):
-        notes.append(f"Classes with fewer than 5 rows cannot be learned or tested well: {quoted(rare.index)}.")
-    return notes

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,11 +33,31 @@ class Choices:
     task: Task | None = None
     kinds: dict[str, Kind] = field(default_factory=dict)
     ignore: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    merge: list[str] = field(default_factory=list)
+    file: dict[str, Any] = field(default_factory=dict)
+    """The `name` of the user's file, and the options of `Reading` that were given for it."""
     model: str | None = None
     seed: int = 0
 
+    def for_columns(self, names: list[str]) -> "Choices":
+        """Without what is about columns that a table lacks."""
+        target, task = (self.target, self.task) if self.target in names else (None, None)
+        ignore, merge = ([name for name in listed if name in names] for listed in (self.ignore, self.merge))
+        kinds = {name: kind for name, kind in self.kinds.items() if name in names}
+        return replace(self, target=target, task=task, kinds=kinds, ignore=ignore, merge=merge)
+
     def read(self, cells: pd.DataFrame, notes: Sequence[str]) -> Table:
-        return build_table(cells, notes, target=self.target, task=self.task, kinds=self.kinds, ignore=self.ignore)
+        return build_table(
+            cells,
+            notes,
+            target=self.target,
+            task=self.task,
+            kinds=self.kinds,
+            ignore=self.ignore,
+            missing=self.missing,
+            merge=self.merge,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +75,14 @@ class Analysis:
     def basis(self) -> str:
         """Changes whenever earlier results no longer describe the analysis."""
         columns = [(column.kind, column.feature) for column in self.table.columns]
-        return digest(self.split_key, columns)
+        return digest(self.split_key, columns, self.choices.missing, self.choices.merge)
 
     @cached_property
     def split_key(self) -> str:
         """Changes whenever the rows fall differently into pool, stop set and held-out rows."""
-        return digest(self.id, self.table.target, self.table.task, self.choices.seed)
+        target = self.table.y
+        groups = int(target.count()), len(target.cat.categories) if self.table.task == "classification" else 0
+        return digest(self.table.target, self.table.task, self.choices.seed, groups)
 
     @cached_property
     def cases(self) -> Cases:

@@ -7,8 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..errors import InputError
-
-FORMAT_VERSION = 1
+from .disk import disk_error
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS analyses (
@@ -24,18 +23,21 @@ CREATE TABLE IF NOT EXISTS state (
     analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
     key TEXT NOT NULL,
     value TEXT NOT NULL,
+    page REAL,                  -- when the page that wrote it was loaded
+    written REAL,
     PRIMARY KEY (analysis, key)
 );
 CREATE TABLE IF NOT EXISTS moves (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER NOT NULL,
     analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
     split TEXT NOT NULL,
-    parent INTEGER REFERENCES moves,
+    parent INTEGER,
     visited INTEGER NOT NULL,   -- the highest marks the current move
     words TEXT NOT NULL,
     size INTEGER NOT NULL,
     standings BLOB NOT NULL,    -- a byte for each row of the table, zlib-compressed: out, in, pinned or banned
-    name TEXT                   -- of a snapshot
+    name TEXT,                  -- of a snapshot
+    PRIMARY KEY (analysis, id)
 );
 CREATE TABLE IF NOT EXISTS jobs (
     id TEXT PRIMARY KEY,
@@ -50,6 +52,8 @@ CREATE TABLE IF NOT EXISTS jobs (
     summary TEXT
 );
 """
+UPGRADES = [_SCHEMA]
+"""Each script takes the file from one format to the next. An empty file has format 0."""
 
 
 class Database:
@@ -61,14 +65,15 @@ class Database:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with closing(sqlite3.connect(self._path, timeout=30)) as connection:
                 version = connection.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT_VERSION:
+                if version > len(UPGRADES):
                     raise InputError(
                         f"The workspace {folder} was written by a newer Surelens (format {version}). "
                         "Upgrade, or choose another folder with --workspace."
                     )
                 if version == 0:
                     connection.execute("PRAGMA journal_mode = WAL")
-                    connection.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+                for reached, script in enumerate(UPGRADES[version:], start=version + 1):
+                    connection.executescript(f"BEGIN; {script} PRAGMA user_version = {reached}; COMMIT;")
         except (OSError, sqlite3.Error) as error:
             raise InputError(
                 f"The workspace {folder} cannot be used: {error}. Choose another folder with --workspace."
@@ -81,10 +86,15 @@ class Database:
             self._own.connection = sqlite3.connect(self._path, timeout=30)
             self._own.connection.row_factory = sqlite3.Row
             self._own.connection.execute("PRAGMA foreign_keys = ON")
-        with self._own.connection as connection:
-            if write:
-                connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        try:
+            with self._own.connection as connection:
+                if write:
+                    connection.execute("BEGIN IMMEDIATE")
+                yield connection
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise
+            raise disk_error(error) from None
 
     def run(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """One statement in a transaction of its own."""

@@ -7,13 +7,14 @@ import sys
 import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cloudpickle
 import pandas as pd
 import psutil
 
+from ..errors import InputError
 from . import worker
 from .analysis import Analysis
 from .store import Store
@@ -22,8 +23,6 @@ from .tasks.base import Params
 
 _PROCESSES_AT_ONCE = 2
 _ACTIVE = ("queued", "running")
-# The user did not ask for these endings, so asking for the result again starts the job again.
-_RESTARTED = ("superseded", "interrupted")
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,7 @@ class Jobs:
         self._store = store
         self._owner = _process_name(os.getpid())
         self._lock = threading.RLock()
+        self._unrecorded: set[str] = set()
         self._waiting: deque[str] = deque()
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         for row in store.database.run("SELECT id, owner FROM jobs WHERE status IN (?, ?)", *_ACTIVE):
@@ -81,10 +81,13 @@ class Jobs:
         job_id = worker.job_id(analysis, kind, params)
         with self._lock:
             known = self.find(job_id)
-            if known and known.status not in _RESTARTED:
+            if known and known.status not in ("superseded", "interrupted"):
                 return known
             quick = TASKS[kind].is_quick(analysis, params)
+            if known and known.status == "interrupted" and not quick:  # it may be what brought the server down
+                return known
             self._supersede(analysis, kind, params)
+            self._unrecorded.discard(job_id)
             self._store.database.run(
                 "REPLACE INTO jobs (id, analysis, kind, params, owner, status) VALUES (?, ?, ?, ?, ?, ?)",
                 *(
@@ -100,7 +103,10 @@ class Jobs:
                 self._waiting.append(job_id)
                 self._start_waiting()
         if quick:
-            worker.perform(self._store, job_id)
+            try:
+                worker.perform(self._store, job_id)
+            finally:
+                self._ended(job_id, "")
         return self.get(job_id)
 
     def peek(self, analysis: Analysis, kind: str, params: Params) -> Job | None:
@@ -116,7 +122,8 @@ class Jobs:
 
     def find(self, job_id: str) -> Job | None:
         query = "SELECT id, analysis, kind, status, progress, message, version FROM jobs WHERE id = ?"
-        return next((Job(*row) for row in self._store.database.run(query, job_id)), None)
+        job = next((Job(*row) for row in self._store.database.run(query, job_id)), None)
+        return replace(job, status="interrupted") if job and job.active and job_id in self._unrecorded else job
 
     def get(self, job_id: str) -> Job:
         job = self.find(job_id)
@@ -153,6 +160,12 @@ class Jobs:
         self._store.database.run("UPDATE jobs SET status = 'superseded' WHERE id = ?", job_id)
         return self.ensure(self._store.get(job.analysis), job.kind, self.params(job))
 
+    def cancel_all(self, analysis_id: str) -> None:
+        for row in self._store.database.run(
+            "SELECT id FROM jobs WHERE analysis = ? AND status IN (?, ?)", analysis_id, *_ACTIVE
+        ):
+            self.cancel(row["id"])
+
     def close(self) -> None:
         with self._lock:
             for job_id in [*self._waiting, *self._processes]:
@@ -188,5 +201,12 @@ class Jobs:
             if self._processes.get(job_id) is process:
                 del self._processes[job_id]
                 message = f"The computation died with exit code {process.returncode}, perhaps for lack of memory."
-                worker.finish(self._store, job_id, "failed", message)
+                self._ended(job_id, message)
                 self._start_waiting()
+
+    def _ended(self, job_id: str, message: str) -> None:
+        """Make sure that a job which has stopped does not go on looking busy, even if the disk is full."""
+        try:
+            worker.finish(self._store, job_id, "failed", message)
+        except InputError:
+            self._unrecorded.add(job_id)

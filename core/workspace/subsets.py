@@ -69,7 +69,7 @@ class Subset:
 
     def __init__(self, database: Database, analysis: Analysis) -> None:
         self._database, self._analysis = database, analysis
-        self._pool = analysis.split.pool
+        self._pool, self._key = analysis.split.pool, [analysis.id, analysis.split_key]
 
     def history(self) -> History:
         with self._database.transaction(write=True) as connection:
@@ -138,12 +138,14 @@ class Subset:
                 raise InputError("Give the snapshot a name.")
             if any(other.name == name and other.id != move for other in self._history(connection).snapshots):
                 raise InputError(f"There already is a snapshot called {name!r}. Choose another name.")
-            connection.execute("UPDATE moves SET name = ? WHERE id = ?", [name, self._row(connection, move)["id"]])
+            connection.execute(
+                "UPDATE moves SET name = ? WHERE id = ? AND analysis = ? AND split = ?", [name, move, *self._key]
+            )
 
     def _history(self, connection: sqlite3.Connection) -> History:
         done = [self._current(connection)["id"]]
-        query = "SELECT id, parent, words, size, name FROM moves WHERE split = ? ORDER BY visited"
-        moves = {row["id"]: Move(*row) for row in connection.execute(query, [self._analysis.split_key])}
+        query = "SELECT id, parent, words, size, name FROM moves WHERE analysis = ? AND split = ? ORDER BY visited"
+        moves = {row["id"]: Move(*row) for row in connection.execute(query, self._key)}
         last_child = {move.parent: move.id for move in moves.values()}
         undone = done[:]
         while (parent := moves[done[-1]].parent) is not None:
@@ -158,7 +160,9 @@ class Subset:
             if not (found := pick(self._history(connection))):
                 raise InputError(refusal)
             visited = self._current(connection)["visited"] + 1
-            connection.execute("UPDATE moves SET visited = ? WHERE id = ?", [visited, found[0].id])
+            connection.execute(
+                "UPDATE moves SET visited = ? WHERE id = ? AND analysis = ?", [visited, found[0].id, self._key[0]]
+            )
 
     def _move(self, change: Callable[[Standings], str]) -> None:
         with self._database.transaction(write=True) as connection:
@@ -167,15 +171,15 @@ class Subset:
             self._insert(connection, current, standings, words)
 
     def _row(self, connection: sqlite3.Connection, move: int) -> sqlite3.Row:
-        query = "SELECT * FROM moves WHERE id = ? AND split = ?"
-        row: sqlite3.Row | None = connection.execute(query, [move, self._analysis.split_key]).fetchone()
+        query = "SELECT * FROM moves WHERE id = ? AND analysis = ? AND split = ?"
+        row: sqlite3.Row | None = connection.execute(query, [move, *self._key]).fetchone()
         if row is None:
             raise InputError("That move belongs to another split of the table. Reload the page.")
         return row
 
     def _current(self, connection: sqlite3.Connection) -> sqlite3.Row:
-        query = "SELECT * FROM moves WHERE split = ? ORDER BY visited DESC LIMIT 1"
-        current: sqlite3.Row | None = connection.execute(query, [self._analysis.split_key]).fetchone()
+        query = "SELECT * FROM moves WHERE analysis = ? AND split = ? ORDER BY visited DESC LIMIT 1"
+        current: sqlite3.Row | None = connection.execute(query, self._key).fetchone()
         if current is not None:
             return current
         # Two cases a class are the fewest that every named model can be trained on.
@@ -191,8 +195,9 @@ class Subset:
         place = (None, 0) if parent is None else (parent["id"], parent["visited"] + 1)
         size, packed = len(members_of(standings)), zlib.compress(standings.tobytes())
         connection.execute(
-            "INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            [self._analysis.id, self._analysis.split_key, *place, words, size, packed],
+            "INSERT INTO moves SELECT coalesce(max(id), 0) + 1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL "
+            "FROM moves WHERE analysis = ?1",
+            [*self._key, *place, words, size, packed],
         )
 
 

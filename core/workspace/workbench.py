@@ -170,7 +170,7 @@ class Workbench:
         """Go on towards the goal. Returns the steps taken so far, or None once there is no more to do."""
         if self.fit.active or self.pool_fit.active:
             return steps_taken
-        if self.aim is None or self.fit.status == "cancelled":
+        if self.aim is None or self.fit.status in ("cancelled", "interrupted"):
             raise InputError((self.pool_fit if self.aim is None else self.fit).words)
         growing = self.setup.direction == "grow"
         if self.met != growing:

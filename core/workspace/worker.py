@@ -15,6 +15,7 @@ import psutil
 
 from ..errors import InputError
 from .analysis import Analysis, digest
+from .disk import write_parquet
 from .store import Store
 from .tasks import TASKS
 from .tasks.base import Params, Summary, Work
@@ -24,7 +25,7 @@ _SECONDS_BETWEEN_REPORTS = 0.4
 
 def job_id(analysis: Analysis, kind: str, params: Params) -> str:
     """The same question about the same analysis has the same id, so a finished job is also its own cache."""
-    return digest(analysis.basis, kind, params)
+    return digest(analysis.id, analysis.basis, kind, params)
 
 
 def columns_file(store: Store, analysis_id: str, job: str) -> Path:
@@ -56,7 +57,7 @@ def perform(store: Store, job: str) -> None:
             return finish(store, job, "superseded")
         outcome = TASKS[row["kind"]].run(Work(job, store, analysis, params, report))
         if outcome.columns is not None:
-            outcome.columns.to_parquet(columns_file(store, analysis.id, job))
+            write_parquet(outcome.columns, columns_file(store, analysis.id, job))
         _save(store, job, 1, outcome.summary)
         finish(store, job, "done")
     except InputError as error:

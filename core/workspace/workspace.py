@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,17 @@ import platformdirs
 
 from ..arrays import AnyArray, Mask, Rows
 from ..data.cases import Cases
-from ..data.samples import SAMPLES
+from ..data.files import read_cells
+from ..data.reading import Reading
+from ..data.samples import DEFAULT_SAMPLE, SAMPLES
 from ..data.table import source_cells
 from ..errors import InputError, check_choice
 from .analysis import Analysis, Choices
+from .archive import SUFFIX, import_analysis
 from .axes import view_axes
 from .jobs import Job, Jobs
 from .selection import Steps, pack_rows, selected_rows
-from .store import Store
+from .store import STALE, Store, page_loaded
 from .subsets import Subset
 
 _SAVED = "saved selection: "
@@ -39,11 +43,52 @@ class Workspace:
         sample = SAMPLES[key]
         return self.store.add(sample.title, *source_cells(sample.path), Choices(target=sample.target))
 
-    def open_trainable(self, name: str, cells: pd.DataFrame, notes: list[str], choices: Choices) -> Analysis:
-        """Store a table, unless no model can be trained on it."""
-        table = choices.read(cells, notes)
-        Cases.from_xy(table.X, table.y, table.task)
-        return self.store.add(name, cells, notes, choices)
+    def latest(self) -> Analysis:
+        """The analysis that was opened last or, in an empty workspace, the first sample."""
+        recent = self.store.recent()
+        return self.store.get(recent[0][0]) if recent else self.open_sample(DEFAULT_SAMPLE)
+
+    def open_file(
+        self, path: Path, name: str, reading: Reading, choices: Choices, *, trainable: bool = False
+    ) -> Analysis:
+        """A table, or an exported analysis. With `trainable`, a table that no model can learn from is refused."""
+        if name.lower().endswith(SUFFIX):
+            return import_analysis(self.store, path, name)
+        cells, notes = read_cells(path, name=name, reading=reading)
+        given = {option: value for option, value in asdict(reading).items() if value is not None}
+        choices = replace(choices, file={"name": name, **given})
+        if trainable:
+            _check_trainable(cells, choices)
+        return self.store.add(name, cells, notes, choices, path)
+
+    def open_frame(self, frame: pd.DataFrame, choices: Choices) -> Analysis:
+        cells, notes = source_cells(frame)
+        _check_trainable(cells, choices)
+        return self.store.add("DataFrame", cells, notes, choices)
+
+    def read_again(self, analysis: Analysis, **options: Any) -> Analysis:
+        """The same file under other options. Its rows may be others, so it is an analysis of its own.
+
+        The old one goes only if nothing was done in it.
+        """
+        if not (source := self.store.source(analysis.id)).exists():
+            raise InputError("This analysis came without its file. Open the file itself to read it another way.")
+        old, given = analysis.choices, analysis.choices.file | options
+        name = given.pop("name")
+        cells, notes = read_cells(source, name=name, reading=Reading(**given))
+        choices = replace(
+            old.for_columns(list(cells.columns)),
+            file={"name": name, **{option: value for option, value in given.items() if value is not None}},
+        )
+        new = self.store.add(analysis.name, cells, notes, choices, source)
+        moved = self.store.database.run("SELECT 1 FROM moves WHERE analysis = ? AND parent IS NOT NULL", analysis.id)
+        if new.id != analysis.id and not moved and not self.store.state_keys(analysis.id, ""):
+            self.delete(analysis.id)
+        return new
+
+    def delete(self, analysis_id: str) -> None:
+        self.jobs.cancel_all(analysis_id)
+        self.store.delete(analysis_id)
 
     def lend_model(self, estimator: Any) -> str:
         """Offer an estimator beside the named models for as long as this process lives. Returns its key."""
@@ -51,11 +96,12 @@ class Workspace:
         self.store.own_models[key] = estimator
         return key
 
-    def current(self, analysis_id: str, basis: str) -> Analysis:
+    def current(self, analysis_id: str, basis: str, loaded: Any = None) -> Analysis:
         """An analysis that a page has loaded, provided that it still is what the page shows."""
+        page_loaded.set(loaded)
         analysis = self.store.get(analysis_id)
         if analysis.basis != basis:
-            raise InputError("This analysis was changed in another tab. Reload the page to go on.")
+            raise InputError(STALE)
         return analysis
 
     def use_model(self, analysis: Analysis, key: str) -> Analysis:
@@ -105,3 +151,8 @@ class Workspace:
 
     def saved_selections(self, analysis: Analysis) -> list[str]:
         return self.store.state_keys(analysis.id, _SAVED)
+
+
+def _check_trainable(cells: pd.DataFrame, choices: Choices) -> None:
+    table = choices.read(cells, [])
+    Cases.from_xy(table.X, table.y, table.task)

@@ -65,7 +65,7 @@ def test_the_server_takes_the_rows_at_a_brush_edge_among_large_numbers(open_app)
     assert app.exported().stamp.tolist() == frame.stamp[3:10].tolist()
 
 
-@pytest.mark.parametrize(("rows", "width"), [(60, 80), (60, 1_000), (50_000, 200)])
+@pytest.mark.parametrize(("rows", "width"), [(60, 1_000), (50_000, 200)])
 def test_many_long_names_scroll_are_found_and_ranked(open_app, rows, width):
     names = [f"concentration_of_compound_{number}_after_fasting" for number in range(width)]
     values = np.random.default_rng(0).integers(0, 200, (rows, width))

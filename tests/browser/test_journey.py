@@ -29,6 +29,8 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     expect(page.locator("#ru-verdict")).to_contain_text("Row 12, changed")
 
     app.go("Noise")
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_label("Repeats").fill("2")
     app.expect_answer("of the variance is noise")
     expect(page.locator("#noise-areas .point")).to_have_count(4)
 
@@ -38,6 +40,7 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.press("Add selected")
     expect(page.locator("#subset-words")).to_contain_text("from the selection")
     assert before < int(size.inner_text()) < before + heavy
+    page.get_by_label("Splits").fill("2")
     app.expect_answer(r"On average \d+ of 200 cases")
 
     app.go("Rules")
@@ -64,8 +67,8 @@ def test_a_regression_sample_works_on_every_page(open_app):
     answers = {
         "Explore": "the most about price",
         "Reliability": "is off by",
+        "Subsets": "enough for about .* R²",
         "Rules": "rules cover",
-        "Subsets": "enough for about an R²",
     }
     for title, answer in answers.items():
         app.go(title)

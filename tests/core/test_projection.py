@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,20 +25,32 @@ def test_pca_explains_what_the_eigenvalues_say(iris):
     np.testing.assert_allclose(found.points.var(axis=0, ddof=1), variances[:2])
 
 
-@pytest.mark.parametrize("method", ["tsne", "umap"])
-def test_neighbours_stay_neighbours_and_the_seed_settles_it(iris, method):
-    X = minmax_scale(iris.X)
+def check_method(method):
+    X = np.repeat(np.eye(4), 5, axis=0) + np.random.default_rng(0).random((20, 4)) / 20
     points = embed(X, method, 0).points
-    assert trustworthiness(X, points) > 0.95
-    np.testing.assert_array_equal(points, embed(X, method, 0).points)
+    assert trustworthiness(X, points, n_neighbors=4) > 0.95
+    five = np.random.default_rng(0).random((5, 3))
+    tiny, again = (embed(np.vstack([five, five[:1]]), method, 0).points for _ in range(2))
+    assert np.isfinite(tiny).all()
+    assert tiny[5].tolist() == tiny[0].tolist()
+    np.testing.assert_array_equal(tiny, again)
+
+
+def test_tsne_keeps_neighbours_is_seeded_and_takes_five_rows():
+    check_method("tsne")
+
+
+def test_umap_keeps_neighbours_is_seeded_and_takes_five_rows():
+    # Uncompiled, in a process of its own: compiling takes minutes, and so few rows only seconds.
+    script = "from test_projection import *; check_method('umap')"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run(
+        [sys.executable, "-W", "ignore", "-c", script], cwd=Path(__file__).parent, env=environment, check=True
+    )
 
 
 @pytest.mark.parametrize("method", ["tsne", "umap"])
-def test_tiny_tables_get_a_result_or_a_reason(method):
-    five = np.random.default_rng(0).random((5, 3))
-    points = embed(np.vstack([five, five[:1]]), method, 0).points
-    assert np.isfinite(points).all()
-    assert points[5].tolist() == points[0].tolist()
+def test_identical_rows_or_one_feature_get_a_reason(method):
     with pytest.raises(InputError, match="has 1 different case"):
         embed(np.ones((30, 3)), method, 0)
     with pytest.raises(InputError, match="two features"):

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surelens.core import read_table
-from surelens.core.data import files
 from surelens.core.data.export import csv_chunks, with_columns
 from surelens.core.data.samples import SAMPLES
 from surelens.core.data.table import source_cells
@@ -217,12 +216,6 @@ def test_a_broken_file_names_its_fault(write, content, cause):
 def test_a_file_that_is_not_what_its_name_says(write, name):
     with pytest.raises(InputError, match=name):
         read_table(write("a,b\n1,2\n", name))
-
-
-def test_a_table_past_a_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_ROWS", 5)
-    with pytest.raises(InputError, match="6 rows; the limit is 5"):
-        read_table(write(text()))
 
 
 def test_formulas_stay_text_in_an_export():

@@ -26,7 +26,7 @@ from surelens.core.errors import InputError
 )
 def test_the_papers_tables_land_in_their_bands(request, table, model, step, size, convergence):
     table = request.getfixturevalue(table)
-    result = measure_sureness(model, table.X, table.y, preset="paper", step=step, splits=1000, jobs=2, random_state=0)
+    result = measure_sureness(model, table.X, table.y, preset="paper", step=step, splits=1000, random_state=0)
     assert size[0] <= result.mean_size <= size[1]
     assert convergence[0] <= result.convergence_rate <= convergence[1]
     assert result.sureness == pytest.approx(1 - result.mean_size / round(0.7 * len(table.y)))

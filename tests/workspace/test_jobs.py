@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from surelens.core import ddr_curve
 from surelens.core.workspace.workspace import Workspace
 
-ENDLESS = {"models": ["forest"], "draws": 1000}
+ENDLESS = {"models": ["forest"], "design": {"draws": 1000, "max_rows": None}, "move": None}
 
 
 def alive(processes):
@@ -32,7 +32,10 @@ def ended(workspace, wait_until):
 
 
 def test_a_job_gives_what_the_function_gives_and_is_kept(workspace, ended):
-    analysis, params = workspace.open_sample("iris"), {"models": ["lda"], "draws": 2, "levels": 3}
+    analysis, params = (
+        workspace.open_sample("iris"),
+        ENDLESS | {"models": ["lda"], "design": {"draws": 2, "levels": 3, "max_rows": None}},
+    )
     job = ended(workspace.jobs.ensure(analysis, "noise", params))
     expected = ddr_curve("lda", analysis.table.X, analysis.table.y, draws=2, levels=3, random_state=0)
     assert workspace.jobs.summary(job) == expected.to_dict()
@@ -55,7 +58,7 @@ def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait
 
 def test_new_settings_replace_a_job_and_further_jobs_queue(workspace):
     iris, penguins, shape = map(workspace.open_sample, ("iris", "penguins", "shape"))
-    jobs = [workspace.jobs.ensure(iris, "noise", {**ENDLESS, "levels": 5})]
+    jobs = [workspace.jobs.ensure(iris, "noise", {**ENDLESS, "models": ["mlp"]})]
     jobs += [workspace.jobs.ensure(analysis, "noise", ENDLESS) for analysis in (iris, penguins, shape)]
     assert [workspace.jobs.get(job.id).status for job in jobs] == ["superseded", "running", "running", "queued"]
     workspace.jobs.cancel(jobs[1].id)
@@ -80,7 +83,10 @@ time.sleep(60)
         assert Workspace(tmp_path).jobs.get(job_id).status == "running"
         server.kill()
     wait_until(lambda: not alive(workers), 15)
-    assert Workspace(tmp_path).jobs.get(job_id).status == "interrupted"
+    restarted = Workspace(tmp_path)
+    assert restarted.jobs.ensure(restarted.latest(), "noise", ENDLESS).words == "Training under noise: interrupted."
+    assert restarted.jobs.retry(job_id).active
+    restarted.jobs.close()
 
 
 @pytest.mark.parametrize(("fault", "message"), [("raise", "could not be trained on 90 cases: no"), ("exit", "code 3")])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from surelens.core.errors import InputError
-from surelens.core.workspace.database import FORMAT_VERSION
+from surelens.core.workspace.database import UPGRADES
 from surelens.core.workspace.rows import cell_texts, sorted_rows
 from surelens.core.workspace.workspace import Workspace
 
@@ -26,11 +26,11 @@ def test_everything_is_there_after_a_restart(workspace):
     assert later.subset(again).rows().tolist() == workspace.subset(analysis).rows().tolist()
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, len(UPGRADES) + 1))
 def test_a_stored_workspace_of_every_format_opens(tmp_path, version):
     shutil.copytree(Path(__file__).parents[1] / "fixtures" / f"workspace-{version}", tmp_path / "old")
     workspace = Workspace(tmp_path / "old")
-    [(analysis_id, name)] = workspace.store.recent()
+    [(analysis_id, name, _)] = workspace.store.recent()
     analysis = workspace.store.get(analysis_id)
     assert (name, analysis.table.X.shape, analysis.model_key) == ("Iris", (150, 3), "lda")
     assert workspace.selected(analysis, workspace.kept_selection(analysis, "short petals")).sum() == 50
@@ -41,7 +41,7 @@ def test_a_stored_workspace_of_every_format_opens(tmp_path, version):
 def test_a_newer_workspace_is_refused_untouched(workspace):
     path = workspace.store.folder / "surelens.sqlite"
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+        connection.execute(f"PRAGMA user_version = {len(UPGRADES) + 1}")
     before = path.read_bytes()
     with pytest.raises(InputError, match="newer Surelens"):
         Workspace(workspace.store.folder)

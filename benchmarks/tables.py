@@ -1,0 +1,83 @@
+"""How opening a table scales, and how the app answers under load.
+
+.venv/bin/python benchmarks/tables.py
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from views import make_table
+
+from surelens.app import explore
+from surelens.core.data.samples import SAMPLES
+
+OPEN = """
+import resource, sys, time
+from pathlib import Path
+from surelens.core.workspace.workspace import Choices, Reading, Workspace
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+before, start = peak(), time.perf_counter()
+Workspace(sys.argv[2]).open_file(Path(sys.argv[1]), "table.csv", Reading(), Choices())
+print(time.perf_counter() - start, peak() - before)
+"""
+BROWSERS, ROUNDS = 10, 5
+
+
+def opening(folder: Path, rows: int) -> list[float]:
+    """Seconds and added megabytes, in a process of its own."""
+    make_table(rows, 10).round(4).to_csv(folder / "table.csv", index=False)
+    printed = subprocess.check_output([sys.executable, "-c", OPEN, folder / "table.csv", folder / "workspace"])
+    return list(map(float, printed.split()))
+
+
+def visit(base: str) -> list[float]:
+    """What the Explore page fetches."""
+    page = json.dumps({"steps": [], "sort": [], "start": 0, "stop": 100}).encode()
+    times = []
+    for route, body in [
+        ("table", None),
+        ("columns", None),
+        ("rows", page),
+        ("layers/pca", b'{"start": true}'),
+    ] * ROUNDS:
+        start = time.perf_counter()
+        urllib.request.urlopen(
+            urllib.request.Request(f"{base}/{route}", body, {"Content-Type": "application/json"})
+        ).read()
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def under_load(folder: Path) -> None:
+    server = explore(SAMPLES["digits"].path, workspace=folder / "workspace", port=0, browser=False)
+    workspace = server._workspace
+    analysis = workspace.latest()
+    base = f"{server.url.partition('/?')[0]}/_surelens/{analysis.id}/{analysis.basis}"
+    alone = statistics.median(visit(base))
+    job = workspace.jobs.ensure(
+        analysis, "noise", {"models": ["forest"], "design": {"draws": 200, "max_rows": None}, "move": None}
+    )
+    while workspace.jobs.get(job.id).progress is None:
+        time.sleep(0.2)
+    with ThreadPoolExecutor(BROWSERS) as pool:
+        times = [one for browser in pool.map(visit, [base] * BROWSERS) for one in browser]
+    assert workspace.jobs.get(job.id).active
+    server.close()
+    median = statistics.median(times)
+    print(f"{len(times)} requests from {BROWSERS} browsers during a job: median {1000 * median:.0f} ms, ", end="")
+    print(f"worst {1000 * max(times):.0f} ms; {median / alone:.0f}× one browser on an idle server")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        small, large = (opening(Path(temporary), rows) for rows in (100_000, 1_000_000))
+        for what, unit, few, many in zip(("Time", "Memory"), ("s", "MB"), small, large, strict=True):
+            print(f"{what} to open 100,000 and 1,000,000 rows: {few:.1f} and {many:.1f} {unit}, {many / few:.1f}×")
+        under_load(Path(temporary))

@@ -1,0 +1,66 @@
+"""How large a table may be. A file is measured before it is loaded, so that a refusal is quick and takes no memory."""
+
+import zipfile
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow.parquet
+
+from ..errors import InputError
+
+MAX_BYTES = 2 * 1024**3
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 200_000_000
+
+_CHUNK = 2**22
+_LINES_AROUND_A_TABLE = 100
+_SEPARATORS = b",;\t|"
+
+
+def check_shape(rows: int, columns: int, name: str) -> None:
+    for size, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise InputError(f"{name} has more than the limit of {limit:,} {unit}. Open a part of it.")
+
+
+def check_bytes(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} is larger, when unpacked, than the limit of 2 GB. Open a part of it.")
+
+
+def check_text(file: IO[bytes], name: str) -> None:
+    """Count what is certain to be there: lines with something on them, and separators, outside quotation marks."""
+    size, lines, quoted, separators = 0, 0, False, np.zeros(len(_SEPARATORS), dtype=int)
+    while chunk := file.read(_CHUNK):
+        check_bytes(size := size + len(chunk), name)
+        if quoted or b'"' in chunk:
+            pieces = chunk.split(b'"')
+            chunk, quoted = b"x".join(pieces[quoted::2]), quoted != (len(pieces) % 2 == 0)
+        if b"\n" in chunk:
+            text = np.frombuffer(chunk.translate(None, b"\r\0"), dtype=np.uint8) == ord("\n")
+            lines += int(np.count_nonzero(text[1:] & ~text[:-1]))
+        separators += [chunk.count(separator) if separator in chunk else 0 for separator in _SEPARATORS]
+        # Decimal commas can double the count of commas, so those count only where nothing else separates.
+        others = separators[1:].max()
+        cells = lines + int(others if others >= lines > 0 else separators[0])
+        check_shape(lines - _LINES_AROUND_A_TABLE, 1, name)
+        if cells > 2 * MAX_COLUMNS * (lines + 1) or cells > 1.01 * MAX_CELLS + MAX_COLUMNS:
+            check_shape(max(lines, 1), cells // max(lines, 1) + 1, name)
+
+
+def check_parquet(source: Path | IO[bytes], name: str) -> None:
+    with pyarrow.parquet.ParquetFile(source) as file:
+        about = file.metadata
+    check_shape(about.num_rows, about.num_columns, name)
+    check_bytes(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)), name)
+
+
+def check_zip(archive: zipfile.ZipFile, name: str) -> None:
+    """A member cannot unpack to more than it declares: `zipfile` stops there."""
+    check_bytes(sum(member.file_size for member in archive.infolist()), name)

@@ -1,0 +1,59 @@
+"""How a file is to be read, and notes that come with another way to read it."""
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ..errors import InputError, check_choice, check_range
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`read_table` explains each option. None leaves it to be detected."""
+
+    separator: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise InputError(f"The separator must be one character, or 'tab' or 'space', not {self.separator!r}.")
+        if self.header_row is not None:
+            check_range("The header row", self.header_row, 0, np.inf, whole=True)
+        if self.decimal is not None:
+            check_choice("decimal mark", self.decimal, (".", ","))
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"There is no encoding {self.encoding!r}. Try utf-8, cp1252 or latin-1.") from None
+
+    @property
+    def delimiter(self) -> str | None:
+        return self.separator and _SEPARATOR_NAMES.get(self.separator, self.separator)
+
+
+class Doubt(str):
+    """A note on something that could be meant another way. `change` holds the options that read it that way."""
+
+    offer: str
+    change: dict[str, Any]
+
+    def __new__(cls, text: str, offer: str = "", change: dict[str, Any] | None = None) -> Self:
+        doubt = super().__new__(cls, text)
+        doubt.offer, doubt.change = offer, change or {}
+        return doubt
+
+
+def dump_notes(notes: Iterable[str]) -> list[Any]:
+    return [[str(note), note.offer, note.change] if isinstance(note, Doubt) else note for note in notes]
+
+
+def load_notes(stored: Iterable[Any]) -> list[str]:
+    return [note if isinstance(note, str) else Doubt(*note) for note in stored]

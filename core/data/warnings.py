@@ -1,0 +1,122 @@
+"""What a user should know about a table's contents before trusting anything learned from it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import counted, quoted
+from .kinds import spelled_alike
+from .reading import Doubt
+from .schema import label
+
+_CODE = re.compile(r"-?9{2,}|-[1-9]0{2,}|-1")
+_SAMPLED_ROWS = 5_000
+_FEW_ROWS = 5
+
+
+def content_notes(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
+    columns = {name: frame[name] for name in features}
+    if blank := [name for name, column in columns.items() if _is_constant(column)]:
+        yield f"No information in {quoted(blank)}: the value is the same, or missing, in every row."
+    if gaps := [name for name, column in columns.items() if column.hasnans and name not in blank]:
+        yield (
+            f"Values are missing in {quoted(gaps)}. Models take the training median for a missing number, "
+            "and treat a missing category as a category of its own."
+        )
+    if unlabelled := int(frame[target].isna().sum()):
+        yield f"Models leave out {counted(unlabelled, 'row')} with no value for {target!r}."
+    modelled = columns | {target: frame[target]}
+    yield from _missing_codes(
+        {name: column.to_numpy() for name, column in modelled.items() if column.dtype.kind == "f"}
+    )
+    for name, column in modelled.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            yield from _category_notes(name, column, is_target=name == target)
+    if features:
+        yield from _giveaways(frame, [name for name in features if name not in blank], target)
+        yield from _repeats(frame, features, target)
+
+
+def _is_constant(column: "pd.Series[Any]") -> bool:
+    if column.dtype.kind == "f":
+        return not np.fmin.reduce(values := column.to_numpy()) < np.fmax.reduce(values)
+    return column.nunique(dropna=False) <= 1
+
+
+def _missing_codes(columns: dict[str, Any]) -> Iterator[str]:
+    """A round number that recurs far outside a column's other values."""
+    found: dict[str, list[str]] = {}
+    for name, values in columns.items():
+        for code in {np.fmin.reduce(values), np.fmax.reduce(values)}:
+            if not _CODE.fullmatch(label(code)):
+                continue
+            others = values[(values != code) & ~np.isnan(values)]
+            apart = len(others) and (others.min() > code / 4 if code < 0 else others.max() < code / 2)
+            if (
+                apart
+                and np.sum(values == code) >= 3
+                and len(np.unique(others[:_SAMPLED_ROWS])) > (10 if code == -1 else 2)
+            ):
+                found.setdefault(label(code), []).append(name)
+    for code, names in found.items():
+        text = f"In {quoted(names)}, {code} lies far out and may mean missing. It was read as a number."
+        yield Doubt(text, f"Read {code} as missing", {"missing": [code]})
+
+
+def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> Iterator[str]:
+    labels, sizes = column.cat.categories.astype("str"), column.value_counts()
+    if len(twins := labels[spelled_alike(labels).duplicated(keep=False)]):
+        text = f"In {name!r}, {quoted(twins)} are spelled almost alike, but count as different values."
+        yield Doubt(text, "Count them as one", {"merge": [name]})
+    if not is_target and 20 < len(labels) > column.count() / 3:
+        text = (
+            f"{name!r} has {len(labels):,} categories in {column.count():,} filled cells, too few each to learn from."
+        )
+        yield Doubt(text, "Leave it out", {"ignore": [name]})
+    if is_target and len(sizes) == 1:
+        yield f"{name!r} has only one class, {str(sizes.index[0])!r}, so no model can be trained."
+    elif is_target and len(rare := sizes[sizes < _FEW_ROWS]):
+        yield f"Classes with fewer than {_FEW_ROWS} rows cannot be learned or tested well: {quoted(rare.index)}."
+    elif is_target and len(rare := sizes[sizes < 0.01 * sizes.sum()]):
+        yield f"Classes with under 1% of the rows hardly count in accuracy; watch their recall: {quoted(rare.index)}."
+
+
+def _codes(column: "pd.Series[Any]") -> Any:
+    return column.to_numpy() if column.dtype.kind == "f" else column.cat.codes.to_numpy()
+
+
+def _giveaways(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
+    """A feature along which neighbouring rows all but always have the same target."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(frame[target].notna()))[:_SAMPLED_ROWS]
+    y, regression = _codes(frame[target])[rows], frame[target].dtype.kind == "f"
+    if len(rows) < 30 or np.ptp(y) == 0:
+        return
+    by_chance = np.sum(np.diff(y) ** 2) if regression else np.count_nonzero(np.diff(y))
+    for name in features:
+        values = _codes(frame[name])[rows]
+        order = np.argsort(values, kind="stable")
+        steps = np.diff(y[order])
+        if frame[name].dtype.kind != "f":  # categories have no order, so only steps within one count
+            within = np.diff(values[order]) == 0
+            steps = steps[within] if within.mean() > 0.8 else np.diff(y)
+        left = np.sum(steps**2) / 0.002 if regression else (np.count_nonzero(steps) - len(np.unique(y)) + 1) / 0.02
+        if left < by_chance > 10 * (not regression):
+            text = f"{name!r} all but gives {target!r} away. If it is known only afterwards, all results are too good."
+            yield Doubt(text, "Leave it out", {"ignore": [name]})
+
+
+def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
+    known = frame[target].notna().to_numpy()
+    rows = pd.DataFrame({"x": pd.util.hash_pandas_object(frame[features], index=False), "y": frame[target]})[known]
+    repeated = rows.duplicated()
+    if repeated.any():
+        yield (
+            f"{counted(int(repeated.sum()), 'row repeats', 'rows repeat')} an earlier one. "
+            "A repeat on both sides of a split flatters the scores."
+        )
+    distinct = rows["x"][~repeated]
+    if conflicts := int(rows["x"].isin(distinct[distinct.duplicated()]).sum()):
+        yield f"{conflicts:,} rows share their features with one of another {target!r}: no model can get all right."
