@@ -390,7 +390,7 @@ def _noise(args: _Args) -> None:
     models, seed = [_model(name, table) for name in args.model or [None]], resolve_seed(args.seed)
     result = _last(trace_curves(Experiment.prepare(models, cases, design, seed), args.jobs))()
     found, width = result.to_dict(), max(len("no skill"), *(len(curve.model) for curve in result.curves))
-    lines = [noise_answer(result), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
+    lines = [noise_answer(result, design.features), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
     for c in result.curves:
         area = f"{c.auc:.3f} ± {c.auc_margin or 0:.3f} ({c.share_of_room or 0:.0%})"
         lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>11.3f}  {c.test[0]:>10.3f}")

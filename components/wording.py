@@ -33,13 +33,15 @@ def noise_floor(result: NoiseResult) -> float:
     return math.floor(100 * (clean - _ALLOWED_LOSS * abs(clean - result.baseline_auc))) / 100
 
 
-def noise_answer(result: NoiseResult) -> str:
-    """About the first model."""
+def noise_answer(result: NoiseResult, features: Sequence[str] | None = None) -> str:
+    """About the first model. `features` are those that got noise, if not all did."""
     curve, floor = result.curves[0], noise_floor(result)
     start = f"{curve.title} scores {curve.test[-1]:.2f} ({result.metric_title}) on the data as measured"
     if curve.test[-1] <= result.baseline_auc + 0.01:
         return f"{start}, which is no better than guessing ({result.baseline_auc:.2f})."
     variance = "the training labels' variance" if result.noise == "labels" else "the variance"
+    if features:
+        variance += f" of {features[0]}" if len(features) == 1 else f" of the {len(features)} chosen features"
     is_noise = "is noise" + " in use" * (result.when == "in-use")
     if not (noise := curve.noise_tolerated(floor)):
         return f"{start}, but drops below {floor:.2f} as soon as {1 - curve.ddr[-2]:.0%} of {variance} {is_noise}."
@@ -59,6 +61,9 @@ def losses_answer(losses: Sequence[Loss], model: str, metric: str) -> str:
     clear = [one for one in losses if one.loss > (one.margin or 0)]
     if not clear:
         return f"{model} can do without any one feature: no loss stands out from chance."
+    if len(clear) > 1 and clear[0].loss - clear[1].loss < (clear[0].margin or 0):
+        both = f"{clear[0].feature} as on {clear[1].feature}"
+        return f"{model} leans about as much on {both}: without the first, {metric} falls by {clear[0].loss:.2g}."
     return f"{model} leans most on {clear[0].feature}: without it, {metric} falls by {clear[0].loss:.2g}."
 
 

@@ -25,13 +25,13 @@ def buckets_figure(evaluation: Evaluation, kind: str, title: str, colour: int) -
     bars = go.Bar(
         x=[(bucket.low + bucket.high) / 2 for bucket in buckets],
         y=[bucket.performance[kind] for bucket in buckets],
-        text=[f"{bucket.count:,}" for bucket in buckets],
+        text=[f"n={bucket.count:,}" for bucket in buckets],
         textposition="outside",
         textfont={"size": 10, "color": NEUTRAL},
         cliponaxis=False,
         width=0.085,
         marker_color=MODELS[colour],
-        hovertemplate="%{y} on %{text} cases<extra></extra>",
+        hovertemplate="%{y}, %{text}<extra></extra>",
     )
     shares = {} if kind == "mse" else {"range": [0, 1], "tickformat": ".0%"}
     return figure(

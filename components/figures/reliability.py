@@ -165,5 +165,5 @@ def error_cells(edges: list[Floats], counts: Floats, errors: Floats, *, share: b
         x=edges[0], y=edges[1], z=errors, text=counts.astype(int).astype(str), xgap=1, ygap=1, hoverongaps=False,
         zmin=0, zmax=1 if share else np.nanmax(errors, initial=1e-9), colorscale=_SOLID,
         colorbar={**_BAR, "tickformat": ".0%" if share else ",.3~r"},
-        hovertemplate=("%{z:.0%} wrong" if share else "Off by %{z:.4~r}") + " in %{text} cases<extra></extra>",
+        hovertemplate=("%{z:.0%} wrong" if share else "Off by %{z:.4~r}") + "; cases: %{text}<extra></extra>",
     )  # fmt: skip

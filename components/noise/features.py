@@ -89,7 +89,10 @@ def register_features(app: Dash, workspace: Workspace) -> None:
         )
         answer = "No column's noise can be estimated from the others."
         if known:
-            answer = f"{known[0].feature} looks the noisiest, with a DDR of about {known[0].estimate:.2f}."
+            answer = (
+                f"{known[0].feature} shares the least with the other columns. "
+                f"If the rest of it is noise, its DDR is about {known[0].estimate:.2f}."
+            )
         rows = [
             [
                 column.feature,

@@ -80,7 +80,8 @@ def _register(app: Dash, workspace: Workspace) -> None:
             return waiting_words(job), None, notes, None, curves_figure(result, training=training), blank()
         export = parts.download_link("Export CSV", workspace.current(**reference), f"curves/{job.id}.csv", "curves")
         curves = curves_figure(result, training=training, floor=noise_floor(result))
-        return noise_answer(result), noise_ties(result), parts.notes(result.notes), export, curves, areas_figure(result)
+        answer = noise_answer(result, workspace.jobs.params(job)["design"]["features"])
+        return answer, noise_ties(result), parts.notes(result.notes), export, curves, areas_figure(result)
 
 
 PAGE = Page("Noise", QUESTION, layout, _register)

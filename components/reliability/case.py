@@ -77,9 +77,11 @@ def _clicked(analysis: Analysis, case: Case, point: dict[str, Any], features: li
     if "customdata" in point:
         return _row_case(analysis, point["customdata"])
     cells = {}
-    for feature, place in zip(features, (point["x"], point["y"]), strict=True):
+    for feature, spot in zip(features, (point["x"], point["y"]), strict=True):
         levels, column = analysis.cases.schema.levels[feature], analysis.cases.values[:, feature]
-        decimals = 2 - int(np.floor(np.log10(np.ptp(np.nan_to_num(column, nan=place)) or 1)))
+        decimals = 2 - int(np.floor(np.log10(np.ptp(np.nan_to_num(column, nan=spot)) or 1)))
+        # The map's margin reaches below zero, where an age or a price cannot be.
+        place = max(spot, 0) if np.nanmin(column) >= 0 else spot
         cells[feature] = label(levels[round(place)] if levels else round(place, decimals))
     return _changed(case, cells)
 
@@ -173,7 +175,12 @@ def register_case(app: Dash, workspace: Workspace) -> None:
                 raise PreventUpdate
             case = _clicked(analysis, before, point, [int(x), int(y)])
 
-        values = case_values(analysis.cases.schema, case)
+        try:
+            values = case_values(analysis.cases.schema, case)
+        except InputError as error:
+            # The last verdict must not stand beside a value that it is not about.
+            refusal = parts.notes([str(error)])
+            return no_update, None, no_update, refusal, refusal, None, no_update
         evidence = gather_evidence(reliability.vicinities, values, case["row"])
         highlight = {
             "values": axis_values(analysis, values),

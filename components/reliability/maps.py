@@ -35,6 +35,7 @@ RIVALS = ("probability", "entropy", "conformal")
 """Those that need classes."""
 PANELS = ("weak_ru", "strong_ru", "errors")
 _MAX_DOTS = 700
+_NO_RING = " The chosen case has no place on this map."
 _ONE_FEATURE_TWICE = "Choose two different features."
 
 
@@ -89,12 +90,13 @@ def register_maps(app: Dash, workspace: Workspace) -> None:
             places, spot = cases.values[:, list(features)], values[list(features)]
             plane = draw.Plane(cases, places, features, canvas.points if isinstance(canvas.points, Grid) else None)
         marks = plane.vicinity(spot, canvas.neighbours(values, case["row"], features))
+        unplaced = spot is None or bool(np.isnan(spot).any())
         selected = workspace.selected(analysis, steps) if steps else None
         figures = [_panel(name, plane, canvas, dots, selected, marks) for name in layers]
         return (
             *figures,
             *meanings,
-            _caption(reliability, mode, places, dots, canvas.fitted is not None),
+            _caption(reliability, mode, places, dots, canvas.fitted is not None) + _NO_RING * unplaced,
             flattened,
             flattened,
         )

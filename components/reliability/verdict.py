@@ -1,5 +1,6 @@
 """One case's verdict, the reason for it, and the neighbours behind it."""
 
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,13 @@ _SCORES = {
 _NEIGHBOURS_LISTED, _COLUMNS_LISTED = 20, 40
 _NOTES_LISTED = 3
 _LIKELY = 0.5
+_SPELLED_ALIKE = 0.75
 
 
 def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], values: Floats) -> list[Any]:
     table_of_scores = reliability.score(evidence.measures)
-    scores, (level, words) = table_of_scores.iloc[0], _LEVELS[int(reliability.settings.verdicts(table_of_scores)[0])]
+    scores, (level, words) = table_of_scores.iloc[0], _LEVELS[int(reliability.verdicts(table_of_scores, values[None])[0])]
+    far = bool(reliability.vicinities.encoder.far_beyond(values[None])[0])
     meters = [
         html.Div(
             [
@@ -44,7 +47,7 @@ def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], 
     return [
         html.P(words, className=f"verdict {level}"),
         html.P(_prediction(reliability, case, values)),
-        html.P(_reason(reliability.analysis, evidence, scores["p_outlier"], scores["p_uncertain"])),
+        html.P(_reason(reliability.analysis, evidence, scores["p_outlier"], scores["p_uncertain"], far=far)),
         notes(_beyond(reliability, evidence, case)),
         *meters,
         hint(
@@ -71,7 +74,7 @@ def _prediction(reliability: Reliability, case: dict[str, Any], values: Floats) 
         sure = (
             f"{1 - doubt:.0%} sure"
             if reliability.predictor.fitted.gives_probabilities
-            else f"with a score of {1 - doubt:.2f}"
+            else f"with a confidence of {1 - doubt:.2f}"
         )
         said = f"{analysis.class_names[predicted]}, {sure}"
     sentence = f"{case['title']}{role}: the model says {said}."
@@ -81,7 +84,7 @@ def _prediction(reliability: Reliability, case: dict[str, Any], values: Floats) 
     return f"{sentence} The table says {number(truth) if reliability.regression else analysis.class_names[truth]}."
 
 
-def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: float) -> str:
+def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: float, *, far: bool) -> str:
     targets = analysis.cases.y[evidence.neighbors]
     if analysis.cases.classes is None:
         found = f"{analysis.table.target} runs from {number(targets.min())} to {number(targets.max())}"
@@ -89,10 +92,12 @@ def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: f
         counts = np.bincount(targets)
         found = ", ".join(f"{analysis.class_names[c]} for {counts[c]}" for c in np.argsort(-counts) if counts[c])
         found = f"it is {found}"
-    start = "Few training cases are like it" if unusual >= _LIKELY else "The training data has cases like it"
-    link = "and" if (unusual >= _LIKELY) == (ambiguous >= _LIKELY) else "but"
-    agreement = "disagree" if ambiguous >= _LIKELY else "agree" if np.ptp(targets) == 0 else "largely agree"
-    return f"{start}, {link} the {len(targets)} nearest {agreement}: {found}."
+    rare, split = unusual >= _LIKELY or far, ambiguous >= _LIKELY
+    start = "Few training cases are like it" if rare else "The training data has cases like it"
+    start = "It lies far outside the training data" if far else start
+    mostly = "vary no more than is usual" if analysis.cases.classes is None else "largely agree"
+    agreement = "disagree" if split else "agree" if np.ptp(targets) == 0 else mostly
+    return f"{start}, {'and' if rare == split else 'but'} the {len(targets)} nearest {agreement}: {found}."
 
 
 def _radius(evidence: Evidence) -> str:
@@ -106,12 +111,11 @@ def _distance(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> s
     schema, near, parts = analysis.cases.schema, analysis.cases.values[evidence.neighbors], []
     for feature in evidence.unusual:
         theirs, levels = near[:, feature][~np.isnan(near[:, feature])], schema.levels[feature]
-        if not len(theirs):
-            usual = "missing"
-        elif levels is None:
-            usual = " to ".join(dict.fromkeys([number(theirs.min()), number(theirs.max())]))
+        if levels is None:
+            usual = " to ".join(dict.fromkeys(map(number, (theirs.min(), theirs.max())))) if len(theirs) else "missing"
         else:
-            usual = f"most often {label(levels[np.bincount(theirs.astype(int)).argmax()])}"
+            cells = ["" if np.isnan(code) else label(levels[int(code)]) for code in near[:, feature]]
+            usual = f"differs in {sum(cell != case['cells'][feature] for cell in cells)} of {len(cells)}"
         parts.append(f"{schema.names[feature]} ({case['cells'][feature] or 'missing'}; theirs {usual})")
     apart = f"It differs from them most in {', '.join(parts)}." if parts else "No single feature sets it apart."
     return f"{_radius(evidence)} {apart}"
@@ -125,7 +129,9 @@ def _beyond(reliability: Reliability, evidence: Evidence, case: dict[str, Any]) 
             low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
             said.append(f"{name} is {cell}, outside the training range of {low} to {high}.")
         else:
-            said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.")
+            known = [label(level) for level in schema.levels[feature] or () if label(level) != cell]
+            guess = "".join(f" Did you mean “{close}”?" for close in get_close_matches(cell, known, 1, _SPELLED_ALIKE))
+            said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.{guess}")
     rest = len(evidence.beyond) - len(said)
     return said + [f"{rest:,} more features are outside what the model has seen."] * (rest > 0)
 

@@ -9,6 +9,7 @@ import dash_bootstrap_components as dbc
 from dash import Dash, html, set_props
 
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.subsets import Subset
 from ...core.workspace.workspace import Workspace
 
 Reference = dict[str, str]
@@ -142,7 +143,8 @@ def model_picker(name: str, analysis: Analysis) -> html.Label:
 def training_picker(
     name: str, workspace: Workspace, analysis: Analysis, everything: str = "the whole pool"
 ) -> html.Label:
-    options = {"pool": everything, "subset": "your subset"}
+    size = len(Subset(workspace.store.database, analysis).rows())
+    options = {"pool": everything, "subset": f"the subset of {size:,}"}
     return inline("Trained on", select(name, options, workspace.store.state(analysis.id, "training", "pool")))
 
 

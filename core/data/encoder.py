@@ -62,6 +62,12 @@ class Encoder:
             found[:, feature] = ~np.isin(np.nan_to_num(values[:, feature], nan=_MISSING_LEVEL), levels)
         return found
 
+    def far_beyond(self, values: Floats) -> Mask:
+        """The cases with a number that overshoots the training rows' range by more than a quarter of that range."""
+        numbers, span = values[:, self._numeric], self.most - self.least
+        slack = np.where(span > 0, span / 4, np.inf)
+        return np.asarray(((numbers < self.least - slack) | (numbers > self.most + slack)).any(axis=1))
+
     @cached_property
     def _medians(self) -> Floats:
         return medians(self._training[:, self._numeric])

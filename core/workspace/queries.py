@@ -14,7 +14,7 @@ from ..reliability.vicinity import Measures
 from .analysis import Analysis
 from .axes import column_key
 from .jobs import Job
-from .reliability import Reliability
+from .reliability import VERDICTS, Reliability
 from .selection import Steps, selected_rows
 from .side_tables import side_cells, side_table
 from .store import Store
@@ -34,7 +34,8 @@ class Queries:
     @property
     def by_risk(self) -> Rows:
         """Places in this list, the riskiest first."""
-        return np.lexsort((-self.report["radius"], -self.report["strong_ru"] - self.report["weak_ru"]))
+        verdicts = self.report["verdict"].map(VERDICTS.index)
+        return np.lexsort((-self.report["radius"], -self.report["strong_ru"] - self.report["weak_ru"], -verdicts))
 
     def with_scores(self) -> pd.DataFrame:
         return with_columns(self.cells, self.report)
@@ -65,12 +66,13 @@ def scored_queries(workspace: Workspace, reliability: Reliability) -> Queries | 
     if job is None or (table := side_table(store, analysis, "query")) is None:
         rows = reliability.training.unseen
         answers = [column.to_numpy()[rows] for _, column in reliability.answers.items()]
-        report = reliability.report(reliability.measures.take(rows), *answers)
-        return Queries(None, rows, analysis.cells.iloc[rows], analysis.cases.values[rows], report)
+        values = analysis.cases.values[rows]
+        report = reliability.report(values, reliability.measures.take(rows), *answers)
+        return Queries(None, rows, analysis.cells.iloc[rows], values, report)
     source = store, analysis, table["name"], table["key"]
     cells, values = _read(*source)
     measures = Measures(*(column.to_numpy() for _, column in workspace.jobs.columns(job).items()))
-    report = reliability.report(measures, *_answers(reliability.predictor, *source))
+    report = reliability.report(values, measures, *_answers(reliability.predictor, *source))
     return Queries(table["name"], np.arange(len(cells)), cells, values, report)
 
 

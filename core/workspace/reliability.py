@@ -38,10 +38,6 @@ class RUSettings:
         check_range("The cut-off for caution", self.caution, 0, 1)
         check_range("The cut-off for “do not rely”", self.danger, 0, 1)
 
-    def verdicts(self, scores: pd.DataFrame) -> AnyArray:
-        """Positions in `VERDICTS`."""
-        return np.where(scores["strong_ru"] >= self.danger, 2, scores["weak_ru"] >= self.caution)
-
 
 def ru_settings(workspace: Workspace, analysis: Analysis) -> RUSettings:
     if (kept := workspace.store.state(analysis.id, "reliability")) is None:
@@ -143,8 +139,14 @@ class Reliability:
         unseen = self.training.unseen
         return case_errors(self.analysis.cases.y[unseen], self.answers["predicted"].to_numpy()[unseen], self.regression)
 
+    def verdicts(self, scores: pd.DataFrame, values: Floats) -> AnyArray:
+        """Positions in `VERDICTS`. One wild number barely moves a distance over many features, so it warns by itself."""
+        caution = (scores["weak_ru"] >= self.settings.caution) | self.vicinities.encoder.far_beyond(values)
+        return np.where(scores["strong_ru"] >= self.settings.danger, 2, caution)
+
     def warnings(self) -> Warnings:
-        warned = self.settings.verdicts(self.scores)[self.training.unseen] > 0
+        unseen = self.training.unseen
+        warned = self.verdicts(self.scores.iloc[unseen], self.analysis.cases.values[unseen]) > 0
         among, others = (float(self.errors[part].mean()) if part.any() else None for part in (warned, ~warned))
         return Warnings(int(warned.sum()), len(warned), among, others)
 
@@ -160,7 +162,7 @@ class Reliability:
         f1, predicted = None if self.regression else Metric.for_cases("f1", cases), answers["predicted"].to_numpy()
         return {str(name): evaluate(risk, cases.y[unseen], predicted, f1) for name, risk in risks.items()}
 
-    def report(self, measures: Measures, predicted: AnyArray, doubt: Floats) -> pd.DataFrame:
+    def report(self, values: Floats, measures: Measures, predicted: AnyArray, doubt: Floats) -> pd.DataFrame:
         """What a user takes away for each case."""
         scores, labels = self.score(measures), self.analysis.cases.labels
         said = (
@@ -168,4 +170,4 @@ class Reliability:
             if labels is None
             else {"prediction": labels[predicted], "confidence": 1 - doubt}
         )
-        return scores.assign(verdict=np.array(VERDICTS)[self.settings.verdicts(scores)], **said)
+        return scores.assign(verdict=np.array(VERDICTS)[self.verdicts(scores, values)], **said)

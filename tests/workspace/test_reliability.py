@@ -69,6 +69,16 @@ def test_what_makes_a_case_unusual_is_named(scored):
     assert (next(iter(evidence.unusual)), sorted(evidence.beyond)) == (mass, sorted([mass, island]))
 
 
+def test_a_number_far_outside_the_training_range_warns_whatever_the_scores(scored):
+    cases = scored.analysis.cases
+    mass, values = cases.schema.names.index("body_mass_g"), cases.values[[0] * 4].copy()
+    seen = cases.values[scored.training.rows, mass]
+    low, high = np.nanmin(seen), np.nanmax(seen)
+    values[:, mass] = high + 0.24 * (high - low), high + 0.26 * (high - low), low - 0.26 * (high - low), np.nan
+    calm = pd.DataFrame({"weak_ru": [0] * 4, "strong_ru": 0})
+    assert scored.verdicts(calm, values).tolist() == [0, 1, 1, 0]
+
+
 def test_the_error_cells_hold_every_unseen_case_once(scored):
     places = np.column_stack([np.arange(344) % 3, np.arange(344) % 2]).astype(float)
     cells = error_cells(scored, places, [np.arange(4) - 0.5, np.arange(3) - 0.5])
