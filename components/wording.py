@@ -1,7 +1,7 @@
 """Each method's answer as a plain sentence. The pages and the commands say the same thing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ def noise_floor(result: NoiseResult) -> float:
     return math.floor(100 * (clean - _ALLOWED_LOSS * abs(clean - result.baseline_auc))) / 100
 
 
-def noise_answer(result: NoiseResult, features: Sequence[str] | None = None) -> str:
+def noise_answer(result: NoiseResult, features: Collection[str] | None = None) -> str:
     """About the first model. `features` are those that got noise, if not all did."""
     curve, floor = result.curves[0], noise_floor(result)
     start = f"{curve.title} scores {curve.test[-1]:.2f} ({result.metric_title}) on the data as measured"
@@ -41,7 +41,7 @@ def noise_answer(result: NoiseResult, features: Sequence[str] | None = None) -> 
         return f"{start}, which is no better than guessing ({result.baseline_auc:.2f})."
     variance = "the training labels' variance" if result.noise == "labels" else "the variance"
     if features:
-        variance += f" of {features[0]}" if len(features) == 1 else f" of the {len(features)} chosen features"
+        variance += f" of {next(iter(features))}" if len(features) == 1 else f" of the {len(features)} chosen features"
     is_noise = "is noise" + " in use" * (result.when == "in-use")
     if not (noise := curve.noise_tolerated(floor)):
         return f"{start}, but drops below {floor:.2f} as soon as {1 - curve.ddr[-2]:.0%} of {variance} {is_noise}."

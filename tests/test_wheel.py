@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = ("app.py", "cli.py", "assets", "components", "core", "sample_data")
+SHIPPED = ("_arguments.py", "app.py", "cli.py", "assets", "components", "core", "sample_data")
 
 
 @pytest.fixture(scope="module")

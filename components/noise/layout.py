@@ -48,7 +48,8 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         hint(
             "DDR is the share of a feature's variance that is still signal. Bands show how far the repeats spread. The "
             "dashed line is blind guessing."
-            + " Under F1 a model falls below it once it stops naming the rarer class." * (cases.classes is not None)
+            + " Under F1 a model falls below it once it stops naming the rarer class."
+            * (cases.classes is not None)
         ),
         html.Div(id="noise-notes"),
         title="Score as noise replaces signal",
@@ -75,7 +76,11 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         ),
         parts.settings(
             field("Score", select("noise-metric", metrics, str(metric))),
-            field("The table's DDR", select("noise-constraint", _CONSTRAINTS, kept["constraint"]), "Made from each feature's own."),
+            field(
+                "The table's DDR",
+                select("noise-constraint", _CONSTRAINTS, kept["constraint"]),
+                "Made from each feature's own.",
+            ),
             field("Repeats", number_input("noise-draws", kept["draws"]), "Each with a new split and new noise."),
             field(
                 "Rows at most", number_input("noise-max_rows", kept["max_rows"], "all"), "A larger table is sampled."

@@ -156,7 +156,10 @@ def _grid(queries: Queries, places: Rows) -> tuple[list[Any], list[Any]]:
         {"field": key, "headerName": title, "width": min(200, 62 + 6 * len(title))}
         for key, (title, _) in columns.items()
     ]
-    definitions[1] |= {"width": 112, "cellClassRules": {"caution-text": "params.value == 'caution'", "danger-text": "params.value == 'do not rely'"}}
+    definitions[1] |= {
+        "width": 112,
+        "cellClassRules": {"caution-text": "params.value == 'caution'", "danger-text": "params.value == 'do not rely'"},
+    }
     return definitions, pd.DataFrame({key: np.asarray(values) for key, (_, values) in columns.items()}).to_dict(
         "records"
     )

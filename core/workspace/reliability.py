@@ -140,7 +140,7 @@ class Reliability:
         return case_errors(self.analysis.cases.y[unseen], self.answers["predicted"].to_numpy()[unseen], self.regression)
 
     def verdicts(self, scores: pd.DataFrame, values: Floats) -> AnyArray:
-        """Positions in `VERDICTS`. One wild number barely moves a distance over many features, so it warns by itself."""
+        """Positions in `VERDICTS`. A wild number barely moves a distance over many features, so it warns alone."""
         caution = (scores["weak_ru"] >= self.settings.caution) | self.vicinities.encoder.far_beyond(values)
         return np.where(scores["strong_ru"] >= self.settings.danger, 2, caution)
 
