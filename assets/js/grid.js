@@ -51,7 +51,7 @@ function connect(root, api, session, signal) {
     });
   });
   // Dash installs a source of its own once the grid is ready, which may be after we have installed ours.
-  api.addEventListener("modelUpdated", () => api.getGridOption("datasource").ours || list());
+  api.addEventListener("modelUpdated", () => api.isDestroyed() || api.getGridOption("datasource")?.ours || list());
   session.on(["selection"], signal, () => session.dragging || session.source === "grid" || list());
   list();
 }

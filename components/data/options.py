@@ -7,6 +7,7 @@ from dash import html
 
 from ...core.data.files import file_format, sheet_names
 from ...core.data.reading import Doubt
+from ...core.errors import quoted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
@@ -34,6 +35,9 @@ def doubts(analysis: Analysis) -> html.Ul | None:
         )
         for name in analysis.choices.merge
     ]
+    if codes := analysis.choices.missing:
+        undo = act("Read as values again", "option", "missing", "", link=True)
+        items.append(html.Li([f"In every column, cells that say {quoted(codes)} count as missing. ", undo]))
     return html.Ul([*items, *merged], className="notes") if items or merged else None
 
 
@@ -59,7 +63,7 @@ def reading_options(workspace: Workspace, analysis: Analysis) -> html.Div:
     kind = file_format(given["name"]) if source.exists() else None
     if kind == "workbook":
         sheets = {name: name for name in sheet_names(source, given["name"])}
-        fields.append(picked("Sheet", "sheet", {DETECT: "The first with cells", **sheets}))
+        fields.append(picked("Sheet", "sheet", {DETECT: "The first with a table", **sheets}))
     if kind == "text":
         fields.append(picked("Separator", "separator", _SEPARATORS))
     if kind in ("text", "workbook"):

@@ -126,7 +126,7 @@ def tidy_text(
             notes.append(Doubt(text, f"Read it as {other}", {"decimal": "." if mark == "," else ","}))
         columns[name] = numbers.reindex(cells.index).fillna(columns[name])
     if "," in votes.values():
-        notes.append("Commas in numbers were read as decimal marks: 28,7 is 28.7.")
+        notes.append("Commas in numbers were read as decimal marks, so 1,5 would be 1.5.")
     if spellings - {""}:
         notes.append(f"Cells that say {quoted(sorted(spellings - {''}))} were read as missing.")
     return pd.DataFrame(columns)

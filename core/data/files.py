@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ _UNSUPPORTED = {
     ".json": "a JSON file",
 }
 _WORKBOOKS = (".xlsx", ".xlsm")
+_ROWS_PEEKED = 200
 
 
 def file_format(name: str) -> str:
@@ -129,10 +131,11 @@ def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFram
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if reading.sheet is not None:
             check_choice("sheet", reading.sheet, sheets)
-        texts = ((title, _sheet_text(sheets[title], name)) for title in ([reading.sheet] if reading.sheet else sheets))
-        title, text = next((pair for pair in texts if pair[1].strip(",\r\n")), ("", ""))
+        tables = [title for title, sheet in sheets.items() if _has_columns(sheet)]
+        title, *others = [reading.sheet] if reading.sheet else tables or list(sheets)[:1]
+        text = _sheet_text(sheets[title], name)
     cells, notes = parse_text(text, name, replace(reading, separator=","), typed_numbers=True)
-    if reading.sheet is None and (others := list(sheets)[list(sheets).index(title) + 1 :]):
+    if others:
         notes.insert(
             0,
             Doubt(
@@ -142,6 +145,13 @@ def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFram
             ),
         )
     return cells, notes
+
+
+def _has_columns(sheet: Any) -> bool:
+    """A cover sheet or an empty one has no row of two cells near its top."""
+    sheet.reset_dimensions()
+    rows = islice(sheet.iter_rows(values_only=True), _ROWS_PEEKED)
+    return any(sum(value is not None for value in row) > 1 for row in rows)
 
 
 def _sheet_text(sheet: Any, name: str) -> str:

@@ -68,8 +68,11 @@ def _missing_codes(columns: dict[str, Any]) -> Iterator[str]:
 
 def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> Iterator[str]:
     labels, sizes = column.cat.categories.astype("str"), column.value_counts()
-    if len(twins := labels[spelled_alike(labels).duplicated(keep=False)]):
-        text = f"In {name!r}, {quoted(twins)} are spelled almost alike, but count as different values."
+    keys = spelled_alike(labels)
+    if len(twinned := keys[keys.duplicated()].unique()):
+        first = labels[keys == twinned[0]]
+        more = f" The same goes for {counted(len(twinned) - 1, 'other value')}." * (len(twinned) > 1)
+        text = f"In {name!r}, {quoted(first)} are spelled almost alike, but count as different values.{more}"
         yield Doubt(text, "Count them as one", {"merge": [name]})
     if not is_target and 20 < len(labels) > column.count() / 3:
         text = (

@@ -69,7 +69,7 @@ class Workspace:
     def read_again(self, analysis: Analysis, **options: Any) -> Analysis:
         """The same file under other options. Its rows may be others, so it is an analysis of its own.
 
-        The old one goes only if nothing was done in it.
+        The old one goes only if nothing was done in it, and it is not another sheet's.
         """
         if not (source := self.store.source(analysis.id)).exists():
             raise InputError("This analysis came without its file. Open the file itself to read it another way.")
@@ -82,7 +82,7 @@ class Workspace:
         )
         new = self.store.add(analysis.name, cells, notes, choices, source)
         moved = self.store.database.run("SELECT 1 FROM moves WHERE analysis = ? AND parent IS NOT NULL", analysis.id)
-        if new.id != analysis.id and not moved and not self.store.state_keys(analysis.id, ""):
+        if new.id != analysis.id and "sheet" not in options and not moved and not self.store.state_keys(analysis.id, ""):
             self.delete(analysis.id)
         return new
 
