@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-all lint
 
 run: .venv/.run
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/.test
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow" $(ARGS)
+
+test-all: .venv/.test
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.lint node_modules/.installed

@@ -82,7 +82,12 @@ class Workspace:
         )
         new = self.store.add(analysis.name, cells, notes, choices, source)
         moved = self.store.database.run("SELECT 1 FROM moves WHERE analysis = ? AND parent IS NOT NULL", analysis.id)
-        if new.id != analysis.id and "sheet" not in options and not moved and not self.store.state_keys(analysis.id, ""):
+        if (
+            new.id != analysis.id
+            and "sheet" not in options
+            and not moved
+            and not self.store.state_keys(analysis.id, "")
+        ):
             self.delete(analysis.id)
         return new
 

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from surelens.core.data.samples import SAMPLES
@@ -40,6 +41,7 @@ def test_brush_add_remove_undo_reload_and_export(open_app, iris):
     expect(size).to_have_text("6")
 
 
+@pytest.mark.slow
 def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
     app = open_app(cancer.frame, "/subsets", model="logistic")
     page, size, words = app.page, app.page.get_by_test_id("subset-size"), app.page.locator("#subset-words")
