@@ -76,6 +76,7 @@ class _Server:
         token = None if address.startswith("127.") or address == "::1" else secrets.token_urlsafe(24)
         self._workspace = workspace
         self._channels: dict[int, Any] = {}
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
         self._server = create_server(
             build_app(workspace, token=token).server,
             map=self._channels,
