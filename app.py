@@ -136,7 +136,6 @@ def _serve_forever(
     if analysis is None and not workspace.store.recent():
         analysis = workspace.latest()
     # A page asks for more things at once than there are threads; that they queue is no news.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = _Server(workspace, analysis, host, port, browser=browser)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print(f"Surelens is running at {server.url} (Ctrl-C stops it)", flush=True)
