@@ -135,7 +135,6 @@ def _serve_forever(
 ) -> None:
     if analysis is None and not workspace.store.recent():
         analysis = workspace.latest()
-    # A page asks for more things at once than there are threads; that they queue is no news.
     server = _Server(workspace, analysis, host, port, browser=browser)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print(f"Surelens is running at {server.url} (Ctrl-C stops it)", flush=True)
