@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_curves_ranking_slider_and_export(open_app):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"useful": np.resize([0, 100], 120) + rng.random(120), "idle": rng.random(120)})

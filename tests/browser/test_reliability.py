@@ -1,7 +1,9 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, write):
     app = open_app(penguins.frame, "/reliability", target="species", model="logistic")
     page, verdict, form = app.page, app.page.locator("#ru-verdict"), app.page.locator("#ru-form")

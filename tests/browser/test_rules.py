@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_choose_drag_type_undo_make_replay_and_export(open_app):
     x = np.arange(303) % 101
     app = open_app(pd.DataFrame({"noise": x % 2, "x": x, "y": np.where(x <= 70, "low", "high")}), "/rules", target="y")
