@@ -31,10 +31,8 @@ _SPELLED_ALIKE = 0.75
 
 def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], values: Floats) -> list[Any]:
     table_of_scores = reliability.score(evidence.measures)
-    scores, (level, words) = (
-        table_of_scores.iloc[0],
-        _LEVELS[int(reliability.verdicts(table_of_scores, values[None])[0])],
-    )
+    scores = table_of_scores.iloc[0]
+    level, words = _LEVELS[int(reliability.verdicts(table_of_scores, values[None])[0])]
     far = bool(reliability.vicinities.encoder.far_beyond(values[None])[0])
     meters = [
         html.Div(

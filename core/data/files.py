@@ -131,8 +131,8 @@ def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFram
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if reading.sheet is not None:
             check_choice("sheet", reading.sheet, sheets)
-        tables = [title for title, sheet in sheets.items() if _has_columns(sheet)]
-        title, *others = [reading.sheet] if reading.sheet else tables or list(sheets)[:1]
+        tables = [reading.sheet] if reading.sheet else [title for title in sheets if _has_columns(sheets[title])]
+        title, *others = tables or list(sheets)[:1]
         text = _sheet_text(sheets[title], name)
     cells, notes = parse_text(text, name, replace(reading, separator=","), typed_numbers=True)
     if others:
