@@ -6,7 +6,6 @@
 import sys
 import time
 
-import numpy as np
 from data import sample
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
@@ -50,7 +49,7 @@ def small_tables() -> None:
 def adult(path: str) -> None:
     table = read_table(path, "income")
     cases = Cases.from_xy(table.X, table.y)
-    split = default_split(cases, np.random.default_rng([0, 0]))
+    split = default_split(cases, 0)
     for name, choose in {"the page's defaults": readable_settings, "pure": lambda *_: Settings()}.items():
         start = time.perf_counter()
         blocks = learn_blocks(cases, split.pool, choose(cases, split.pool))

@@ -16,13 +16,17 @@ from ..core.workspace.workspace import Workspace
 from .data import page as data
 from .explore import page as explore
 from .noise import page as noise
+from .recipes import Recipes
 from .reliability import page as reliability
+from .report import page as report
 from .routes.guard import protect
 from .routes.tables import table_routes
 from .routes.views import view_routes
 from .rules import page as rules
 from .subsets import page as subsets
+from .tour import register_tour, tour_bar
 from .widgets.parts import card, page_head, tell
+from .widgets.recipe import recipe_card, register_recipe
 
 _PAGES = {
     "/": data.PAGE,
@@ -31,6 +35,17 @@ _PAGES = {
     "/noise": noise.PAGE,
     "/subsets": subsets.PAGE,
     "/rules": rules.PAGE,
+    "/report": report.PAGE,
+}
+# Each page's recipe, and what changes whenever its result does.
+_RECIPES = {
+    "Data": (Recipes.data, Input("data-answer", "children")),
+    "Explore": (Recipes.explore, Input("selection", "data")),
+    "Reliability": (Recipes.reliability, Input("ru-answer", "children")),
+    "Noise": (Recipes.noise, Input("noise-asked", "data")),
+    "Subsets": (Recipes.subsets, Input("sureness-jobs", "data")),
+    "Rules": (Recipes.rules, Input("rules-version", "data")),
+    "Report": (Recipes.report, Input("report-questions", "value")),
 }
 _STYLES = (
     "vendor/bootstrap.min.css",
@@ -39,6 +54,7 @@ _STYLES = (
     "css/controls.css",
     "css/views.css",
     "css/pages.css",
+    "css/report.css",
 )
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -70,21 +86,26 @@ def build_app(workspace: Workspace, *, token: str | None = None) -> Dash:
         app.server.register_blueprint(routes, url_prefix="/_surelens")
     for page in _PAGES.values():
         page.register(app, workspace)
+        register_recipe(app, workspace, page.title, *_RECIPES[page.title])
+    register_tour(app, workspace)
 
     @app.callback(
         Output("page", "children"),
         Output("navigation", "children"),
         Output("table-name", "children"),
+        Output("tour", "children"),
         Input("url", "pathname"),
         Input("url", "search"),
     )
-    def route(path: str, search: str) -> tuple[Any, list[Any], str]:
+    def route(path: str, search: str) -> tuple[Any, ...]:
+        path = path.rstrip("/") or "/"
         wanted = parse_qs((search or "").removeprefix("?")).get("analysis", [None])[0]
         try:
             analysis = _analysis(workspace, wanted)
         except InputError as error:
-            return _problem("Not found", str(error), "/"), _navigation(path, None), ""
-        return _page(workspace, analysis, path), _navigation(path, analysis), analysis.name
+            return _problem("Not found", str(error), "/"), _navigation(path, None), "", None
+        page, tour = _page(workspace, analysis, path), tour_bar(workspace, analysis, path)
+        return page, _navigation(path, analysis), analysis.name, tour
 
     return app
 
@@ -97,7 +118,7 @@ def _analysis(workspace: Workspace, wanted: str | None) -> Analysis:
 
 def _page(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
     home = f"/?analysis={analysis.id}"
-    page = _PAGES.get(path.rstrip("/") or "/")
+    page = _PAGES.get(path)
     if page is None:
         return _problem("Not found", f"There is no page at {path}.", home)
     try:
@@ -109,7 +130,9 @@ def _page(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
         id="analysis", data={"analysis_id": analysis.id, "basis": analysis.basis, "loaded": time.time()}
     )
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
-    return html.Div([reference, *content], className="page", key=secrets.token_hex(4), **identity)
+    return html.Div(
+        [reference, *content, recipe_card(page.title)], className="page", key=secrets.token_hex(4), **identity
+    )
 
 
 def _problem(question: str, message: str, home: str) -> html.Div:
@@ -140,9 +163,8 @@ def _frame() -> html.Div:
         className="corner",
     )
     page = html.Main(html.P("Opening the table…", className="page hint"), id="page")
-    return html.Div(
-        [dcc.Location(id="url", refresh="callback-nav"), dcc.Store(id="selection", data=[]), bar, page, corner]
-    )
+    stores = [dcc.Store(id="selection", data=[]), dcc.Store(id="tour-action")]
+    return html.Div([dcc.Location(id="url", refresh="callback-nav"), *stores, bar, html.Div(id="tour"), page, corner])
 
 
 def _show_error(error: Exception) -> None:

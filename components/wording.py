@@ -11,11 +11,14 @@ from ..core.hyperblocks.report import Assessment
 from ..core.models.metrics import format_score, is_share, percent
 from ..core.noise.ranking import Loss
 from ..core.noise.result import NoiseResult
+from ..core.reliability.evaluation import Evaluation
 from ..core.sureness.result import SurenessResult
-from ..core.workspace.reliability import Warnings
+from ..core.workspace.reliability import Reliability, Warnings
 from ..core.workspace.rules import RuleSettings
 
 _ALLOWED_LOSS = 0.1
+_FEW_ERRORS = 15
+_TIE = 0.02
 
 
 def number(value: float) -> str:
@@ -188,6 +191,39 @@ def reliability_answer(found: Warnings, regression: bool) -> str:
     return f"{start} The model {on_those}, against {show(others)} {'for' if regression else 'of'} the rest{caveat}."
 
 
+def proof_answer(reliability: Reliability, name: str, ru: Evaluation, own: Evaluation) -> str:
+    unseen, errors = len(reliability.errors), int(reliability.errors.sum())
+    if ru.auroc is None or own.auroc is None:
+        return f"The model does equally well on all {unseen:,} unseen cases, so there are no errors to single out."
+    figures = f"(AUROC {ru.auroc:.2f} against {own.auroc:.2f})"
+    sought = "the quarter with the largest errors" if reliability.regression else f"the model's {errors:,} errors"
+    if max(ru.auroc, own.auroc) < 0.55:
+        outcome = f"neither {name} nor the model's own doubt finds {sought} {figures}."
+    elif abs(ru.auroc - own.auroc) <= _TIE:
+        outcome = f"{name} finds {sought} about as well as the model's own doubt does {figures}."
+    else:
+        how = "better" if ru.auroc > own.auroc else "less well"
+        outcome = f"{name} finds {sought} {how} than the model's own doubt does {figures}."
+    few = (unseen // 4 if reliability.regression else errors) < _FEW_ERRORS
+    return f"Among {unseen:,} unseen cases, {outcome}" + " With so few errors that is a rough guide." * few
+
+
+def model_answer(reliability: Reliability) -> str:
+    """How good the model is at all, beside the best guess that ignores the features."""
+    analysis, training = reliability.analysis, reliability.training
+    learned, truth, error = (
+        analysis.cases.y[training.rows],
+        analysis.cases.y[training.unseen],
+        reliability.errors.mean(),
+    )
+    start = f"{analysis.models[analysis.model_key]}, trained on {len(learned):,} of them,"
+    if reliability.regression:
+        guessed = number(np.abs(truth - np.median(learned)).mean())
+        return f"{start} is off by {number(error)} on average for {len(truth):,} others; a blind guess, by {guessed}."
+    guessed = percent(np.mean(truth == np.bincount(learned).argmax()))
+    return f"{start} is right on {percent(1 - error)} of {len(truth):,} others; a blind guess, on {guessed}."
+
+
 def rules_answer(rules: Assessment, *, edited: bool = False) -> str:
     if not rules.blocks:
         return (
@@ -213,5 +249,5 @@ def rules_settings_words(used: dict[str, Any], asked: RuleSettings) -> list[str]
         return []
     return [
         f"Pure rules would be too many, so each may hold up to {percent(used['max_impurity'])} wrong cases, and "
-        f"needs {counted(used['min_size'], 'case')} of its own. A case in no rule goes by the nearest. See Settings."
+        f"needs {counted(used['min_size'], 'case')} of its own. A case in no rule goes by the nearest."
     ]

@@ -1,7 +1,8 @@
 """Run many independent fits, with results that do not depend on the number of workers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from importlib.util import find_spec
+from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -12,6 +13,8 @@ from .errors import InputError, check_range
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+Workers = int | str
+"""A number of processes (-1: one a core), or the address of a Dask scheduler."""
 Progress = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
 
@@ -28,17 +31,39 @@ def resolve_seed(random_state: int | None) -> int:
     return int(random_state)
 
 
-def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
-    """Yield `work(item)` for each item, using `jobs` processes (-1: one a core).
+def check_jobs(jobs: int) -> None:
+    if jobs == 0 or jobs < -1:
+        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs}.")
+
+
+def check_scheduler(address: str | None) -> None:
+    """Refuse a Dask scheduler that does not answer, before any work is done for it."""
+    if address is not None:
+        with _cluster().connect(address):
+            pass
+
+
+def _cluster() -> Any:
+    if find_spec("distributed") is None:
+        raise InputError("A scheduler needs Dask. In the Surelens folder, run: pip install '.[cluster]'")
+    from . import cluster
+
+    return cluster
+
+
+def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers: Workers) -> Iterator[Result]:
+    """Yield `work(item)` for each item.
 
     Every fit gets one thread, because the order of a threaded sum changes its last digits.
     """
-    if jobs == 0 or jobs < -1:
-        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs}.")
-    if jobs == 1 or len(items) == 1:
+    if isinstance(workers, str):
+        yield from _cluster().map_on_cluster(work, items, workers)
+        return
+    check_jobs(workers)
+    if workers == 1 or len(items) == 1:
         with threadpool_limits(1):
             yield from map(work, items)
         return
     with parallel_config(backend="loky", inner_max_num_threads=1):
-        pool = Parallel(n_jobs=jobs, return_as="generator")
+        pool = Parallel(n_jobs=workers, return_as="generator")
     yield from pool(delayed(work)(item) for item in items)

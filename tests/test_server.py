@@ -4,8 +4,8 @@ import urllib.request
 
 import pytest
 
-from surelens import app as app_module
 from surelens.app import create_app, explore
+from surelens.components import server as server_module
 from surelens.components.figures.base import plain
 from surelens.components.shell import build_app
 from surelens.core.errors import InputError
@@ -19,7 +19,7 @@ def client(tmp_path):
 def test_a_busy_default_port_gives_way_but_a_chosen_one_does_not(tmp_path, iris, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
-        monkeypatch.setattr(app_module, "_DEFAULT_PORT", port)
+        monkeypatch.setattr(server_module, "_DEFAULT_PORT", port)
         with pytest.raises(InputError, match=f"Port {port} is in use"):
             explore(iris.frame, workspace=tmp_path, port=port, browser=False)
         server = explore(iris.frame, workspace=tmp_path, browser=False)

@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = ("_arguments.py", "app.py", "cli.py", "assets", "components", "core", "sample_data")
+SHIPPED = ("_commands", "app.py", "cli.py", "assets", "components", "core", "sample_data")
 
 
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
     source, folder = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("wheel")
-    for name in (*SHIPPED, "pyproject.toml", "README.md"):
+    for name in (*SHIPPED, "pyproject.toml", "README.md", "LICENSE", "NOTICE.md"):
         if (ROOT / name).is_dir():
             shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
         else:

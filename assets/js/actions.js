@@ -1,5 +1,7 @@
 /** A click on a button with `data-action='[store, ...what]'` lands in that Dash store, so one callback serves many. */
 
+import { copyText, notify } from "./dom.js";
+
 /** @param {string} store @param {unknown[]} what */
 export function sendAction(store, what) {
   window.dash_clientside.set_props(store, { data: { what, at: performance.now() } });
@@ -23,6 +25,11 @@ export function listenForActions() {
     const name = target instanceof HTMLElement && target.dataset.picture;
     const options = { filename: name, scale: 2, setBackground: "opaque" };
     if (name) window.Plotly.downloadImage(document.querySelector(`#${name} .js-plotly-plot`), options);
+  });
+  document.addEventListener("click", ({ target }) => {
+    const text = target instanceof HTMLElement && target.dataset.copy;
+    if (text)
+      copyText(text).then((done) => notify(done ? "Copied." : new Error("Select the text, and copy it by hand.")));
   });
   document.addEventListener("click", ({ target }) => {
     const button = target instanceof Element && target.closest("[data-action]");

@@ -122,3 +122,13 @@ export function oncePerFrame(work) {
     });
   };
 }
+
+/** Whether it worked: browsers withhold the clipboard in some settings. @param {string} text */
+export async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -3,7 +3,7 @@
 /** @import { Step, View } from "./types.js" */
 /** @import { Session } from "./session.js" */
 import { request } from "./api.js";
-import { button, choice, download, el, fill, notify, oncePerFrame, popover, swatch } from "./dom.js";
+import { button, choice, copyText, download, el, fill, notify, oncePerFrame, popover, swatch } from "./dom.js";
 import { grouped } from "./format.js";
 import { selectionWords } from "./selection-words.js";
 import { inverted } from "./selection.js";
@@ -75,11 +75,7 @@ function byClass({ target, byTarget }, rows) {
 /** @param {HTMLElement} anchor @param {(route: string) => Promise<Response>} post */
 async function copyQuery(anchor, post) {
   const query = await (await post("query")).text();
-  // Browsers withhold the clipboard in some settings, so the text is also shown, ready to copy.
-  const copied = await navigator.clipboard?.writeText(query).then(
-    () => true,
-    () => false,
-  );
+  const copied = await copyText(query);
   const field = el("input", {
     class: "form-control form-control-sm wide",
     readonly: true,

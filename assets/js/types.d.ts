@@ -107,7 +107,10 @@ export interface View {
 declare global {
   interface Window {
     dash_clientside: { set_props(id: string, props: object): void };
-    Plotly: { downloadImage(chart: Element | null, options: object): void };
+    Plotly: {
+      downloadImage(chart: Element | null, options: object): void;
+      newPlot(element: Element, data: unknown, layout: object, config: object): void;
+    };
     dash_ag_grid: { getApiAsync(id: string): Promise<any> };
   }
 }

@@ -13,6 +13,7 @@ from ...core.errors import InputError
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.archive import duplicate_analysis
 from ...core.workspace.workspace import Workspace
+from ..tour import invitation
 from ..widgets.parts import Page, Reference, card, columns, page_head, tell
 from . import library, options, summary
 
@@ -42,6 +43,7 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     )
     setup = html.Div([*summary.setup(analysis), options.doubts(analysis)], id="data-setup", className="stack")
     reading = [
+        invitation(),
         html.Div(questions, className="questions"),
         card(setup, another_way, title="What to predict"),
         card(

@@ -18,7 +18,7 @@ from ..widgets.parts import field, hidden_label, hint, select, swatch, table
 from ..wording import number
 
 COLUMNS_A_PAGE = 15
-_KIND_WORDS: dict[str, str] = dict(zip(KINDS, ("number", "category", "date", "id", "free text"), strict=True))
+KIND_WORDS: dict[str, str] = dict(zip(KINDS, ("number", "category", "date", "id", "free text"), strict=True))
 _BARS = 16
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 40
 _CLASSES_LISTED = 12
@@ -58,18 +58,18 @@ def setup(analysis: Analysis) -> list[Any]:
     return [
         html.Div(fields, className="fields"),
         html.Div(keys, className="legend"),
-        _split(analysis),
+        split_words(analysis),
     ]
 
 
-def _split(analysis: Analysis) -> Any:
+def split_words(analysis: Analysis) -> Any:
     try:
         split = analysis.split
     except InputError:
         return None
     return hint(
         f"The cases are split at random: models learn from a pool of {len(split.pool):,}, a stop set of "
-        f"{len(split.stop):,} scores them as you work, and {len(split.held_out):,} are held out for a final check."
+        f"{len(split.stop):,} scores them along the way, and {len(split.held_out):,} are held out for a final check."
     )
 
 
@@ -88,7 +88,7 @@ def column_table(analysis: Analysis, page: int) -> html.Div:
 
 
 def _controls(column: Column, position: int, *, is_target: bool) -> list[Any]:
-    kind = select({"choice": "kind", "column": position}, _KIND_WORDS, column.kind, disabled=is_target)
+    kind = select({"choice": "kind", "column": position}, KIND_WORDS, column.kind, disabled=is_target)
     use = dbc.Checkbox(
         id={"choice": "feature", "column": position}, value=column.feature, disabled=column.kind not in MODELLED_KINDS
     )

@@ -1,6 +1,7 @@
 """The one Plotly template. Its greys are for the light theme; assets/css/views.css swaps them in the dark one."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -70,3 +71,9 @@ def level_line(y: float, text: str, colour: str, dash: str = "dash") -> dict[str
         "line": {"color": colour, "width": 1.25, "dash": dash},
         "label": {"text": plain(text), "textposition": "end", "yanchor": "bottom", "font": {"size": 11}},
     }  # fmt: skip
+
+
+def named_bars(names: Sequence[str], limit: int = 28) -> dict[str, Any]:
+    """The y axis for horizontal bars, the first on top. As categories, equal or numeric names would be merged."""
+    labels = [f"{plain(name, limit)} " for name in names]
+    return {"autorange": "reversed", "showgrid": False, "tickvals": list(range(len(names))), "ticktext": labels}

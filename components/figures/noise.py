@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from ...core.noise.ranking import Loss
 from ...core.noise.result import NoiseResult
 from ..palette import MODELS, NEUTRAL, translucent
-from .base import Figure, figure, level_line, plain
+from .base import Figure, figure, level_line, named_bars, plain
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 
@@ -83,11 +83,8 @@ def losses_figure(losses: Sequence[Loss], metric: str) -> Figure:
         error_x={"array": [one.margin or 0 for one in losses], "color": NEUTRAL, "thickness": 1.25},
         hovertemplate="%{x:.3f}<extra></extra>",
     )
-    names = {"tickvals": list(range(len(losses))), "ticktext": [f"{plain(one.feature, 28)} " for one in losses]}
     lost = {"title": f"{plain(metric)} lost when it is pure noise"}
-    return figure(
-        [bars], xaxis=lost, yaxis={"autorange": "reversed", "showgrid": False, **names}, bargap=0.35, margin={"t": 4}
-    )
+    return figure([bars], xaxis=lost, yaxis=named_bars([one.feature for one in losses]), bargap=0.35, margin={"t": 4})
 
 
 def lab_figure(results: Sequence[tuple[str, NoiseResult]]) -> Figure:

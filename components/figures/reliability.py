@@ -14,10 +14,13 @@ from ...core.reliability.maps import Grid
 from ..palette import NEUTRAL, RAMP, class_colour, translucent
 from .base import Figure, figure, plain
 
+MAX_DOTS = 700
+
 _RISK = "#a13f9c"
 _SHADING = [[0, translucent(_RISK, 0.0)], [1, translucent(_RISK, 0.6)]]
 _SOLID = [[0, translucent(NEUTRAL, 0.3)], [1, _RISK]]
 _BAR = {"thickness": 6, "outlinewidth": 0, "xpad": 2, "tickfont": {"size": 10}}
+_SCORE_BAR = {**_BAR, "tickvals": [0, 1]}
 _FEW_VALUES = 30
 _BOUNDARIES = 12
 
@@ -59,14 +62,13 @@ class Plane:
         targets = self.cases.y[rows]
         marker: dict[str, Any] = {"size": 5.5 if len(rows) <= 300 else 4.5, "line": {"width": 0.4, "color": "#ffffff"}}
         marker["opacity"] = 0.9 if selected is None else np.where(selected[rows], 1, 0.15)
-        bar = {**_BAR, "tickvals": [0, 1]}
         if self.grid is None:
             marker |= {
                 "color": layer,
                 "colorscale": _SOLID,
                 "cmin": 0,
                 "cmax": 1,
-                "colorbar": bar,
+                "colorbar": _SCORE_BAR,
                 "size": 6,
                 "line": {"width": 0},
             }
@@ -94,14 +96,15 @@ class Plane:
             customdata=rows.tolist(),
             hovertemplate="Row %{customdata}<extra></extra>",
         )
-        if self.grid is None:
-            return [dots]
-        shading = go.Heatmap(
-            x=self.grid.x, y=self.grid.y, z=self._on_grid(layer), zmin=0, zmax=1, colorscale=_SHADING, colorbar=bar,
-            zsmooth=False if any(is_category for _, is_category in self.extents) else "best",
+        return [dots] if self.grid is None else [self.shading(layer), dots]
+
+    def shading(self, layer: Floats) -> go.Heatmap:
+        assert self.grid is not None
+        return go.Heatmap(
+            x=self.grid.x, y=self.grid.y, z=self._on_grid(layer), zmin=0, zmax=1, colorscale=_SHADING,
+            colorbar=_SCORE_BAR, zsmooth=False if any(is_category for _, is_category in self.extents) else "best",
             hovertemplate="%{z:.2f}<extra></extra>",
         )  # fmt: skip
-        return [shading, dots]
 
     def _on_grid(self, values: Floats) -> Any:
         assert self.grid is not None

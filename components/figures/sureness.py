@@ -11,7 +11,7 @@ from ...core.sureness.result import SurenessResult
 from ...core.workspace.subsets import Move
 from ..palette import ACCENT, NEUTRAL, translucent
 from ..wording import capital
-from .base import Figure, blank, figure, level_line, plain
+from .base import Figure, blank, figure, level_line, named_bars, plain
 
 _RUNS_DRAWN = 100
 _FEATURES_DRAWN = 8
@@ -132,6 +132,5 @@ def importances_figure(names: Sequence[str], subset: Sequence[float], pool: Sequ
         go.Bar(x=np.array(losses)[top], orientation="h", name=name, marker_color=colour, hovertemplate="%{x}")
         for name, losses, colour in (("Subset", subset, ACCENT), ("Whole pool", pool, NEUTRAL))
     ]
-    labels = {"tickvals": list(range(len(top))), "ticktext": [f"{plain(names[feature], 24)} " for feature in top]}
     lost = {"tickformat": ".0%", "hoverformat": ".1%"} if is_share(metric.name) else {"hoverformat": ".3f"}
-    return figure(bars, xaxis=lost, yaxis={"autorange": "reversed", "showgrid": False, **labels}, bargap=0.3)
+    return figure(bars, xaxis=lost, yaxis=named_bars([names[feature] for feature in top], 24), bargap=0.3)

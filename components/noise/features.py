@@ -7,6 +7,7 @@ from dash.exceptions import PreventUpdate
 
 from ...core.noise.estimate import ColumnDDR
 from ...core.noise.ranking import Loss
+from ...core.workspace.noise import ranking_question
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..figures.noise import losses_figure
@@ -49,12 +50,8 @@ def register_features(app: Dash, workspace: Workspace) -> None:
         """After the curves, which should have the cores to themselves."""
         if not news or not jobs_of(workspace, news)[0].done:
             return [], []
-        analysis, on_labels = workspace.current(**reference), asked["design"]["noise"] == "labels"
-        ranking = (
-            []
-            if on_labels
-            else [workspace.jobs.ensure(analysis, "ranking", asked | {"models": asked["models"][:1]}).id]
-        )
+        analysis, question = workspace.current(**reference), ranking_question(asked)
+        ranking = [workspace.jobs.ensure(analysis, "ranking", question).id] if question else []
         return ranking, [workspace.jobs.ensure(analysis, "own noise", {}).id]
 
     @app.callback(Output("noise-ranking", "children"), Input("ranking-news", "data"), State("analysis", "data"))

@@ -8,6 +8,7 @@ from dash import dcc, html
 from ...core.models.metrics import Metric
 from ...core.noise.experiment import METRICS
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.noise import noise_settings
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..widgets import parts
@@ -18,7 +19,6 @@ from .lab import lab_card
 from .preview import preview_cards
 
 QUESTION = "How much noise can the model take?"
-DEFAULTS: dict[str, Any] = {"draws": 10, "max_rows": 2_000, "noise": "gaussian", "when": "always", "constraint": "mean"}
 _SECTIONS = {
     "see": "See the noise",
     "matter": "Which measurements matter?",
@@ -36,13 +36,9 @@ _CONSTRAINTS = {"mean": "Mean of the ratios", "squares": "Mean of their squares"
 
 
 def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    cases, kept = analysis.cases, DEFAULTS | workspace.store.state(analysis.id, "noise", {})
-    usual = [analysis.model_key, "linear" if cases.classes is None else "logistic", "tree"]
-    chosen = [key for key in kept.get("models", []) if key in analysis.models] or list(dict.fromkeys(usual))
+    cases, kept = analysis.cases, noise_settings(workspace.store, analysis)
     metrics = {name: Metric.for_cases(name, cases).title for name in METRICS[cases.task]}
-    metric = kept.get("metric") if kept.get("metric") in metrics else next(iter(metrics))
-    names = list(cases.schema.names)
-    noisy = [name for name in kept.get("features") or [] if name in names]
+    names, noisy = list(cases.schema.names), kept["features"] or []
     curves = card(
         graph("noise-curves", 380),
         hint(
@@ -66,7 +62,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     )
     models = [{"value": key, "label": title} for key, title in analysis.models.items()]
     choices = card(
-        dbc.Checklist(id="noise-models", options=models, value=chosen, className="two-columns"),
+        dbc.Checklist(id="noise-models", options=models, value=kept["models"], className="two-columns"),
         html.Label(
             [
                 html.Span("Features that get noise"),
@@ -75,7 +71,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
             className="field",
         ),
         parts.settings(
-            field("Score", select("noise-metric", metrics, str(metric))),
+            field("Score", select("noise-metric", metrics, kept["metric"])),
             field(
                 "The table's DDR",
                 select("noise-constraint", _CONSTRAINTS, kept["constraint"]),

@@ -6,10 +6,9 @@ from dash import Dash, Input, Output, State
 from dash.exceptions import PreventUpdate
 
 from ...core.errors import check_range
-from ...core.noise.experiment import Design
 from ...core.noise.result import NoiseResult
+from ...core.workspace.noise import DEFAULTS, DESIGN, keep_noise_settings, noise_question
 from ...core.workspace.tasks.noise import sketch_is_quick
-from ...core.workspace.training import training_move
 from ...core.workspace.workspace import Workspace
 from ..figures.base import blank
 from ..figures.noise import areas_figure, curves_figure
@@ -19,10 +18,9 @@ from ..widgets.parts import Page, Reference
 from ..wording import noise_answer, noise_floor, noise_ties
 from .features import register_features
 from .lab import register_lab
-from .layout import DEFAULTS, QUESTION, layout
+from .layout import QUESTION, layout
 from .preview import register_preview
 
-_DESIGN = (*DEFAULTS, "metric", "features")
 _MAX_DRAWS = 200
 
 
@@ -35,24 +33,22 @@ def _register(app: Dash, workspace: Workspace) -> None:
         Output("noise-jobs", "data"),
         Output("noise-asked", "data"),
         *(Output(f"noise-{name}", "disabled") for name in ("when", "features")),
-        *(Input(f"noise-{name}", "value") for name in ("models", "source", *_DESIGN)),
+        *(Input(f"noise-{name}", "value") for name in ("models", "source", *DESIGN)),
         State("analysis", "data"),
     )
     def start(models: list[str], source: str, *rest: Any) -> tuple[Any, ...]:
-        analysis, typed = workspace.current(**rest[-1]), dict(zip(_DESIGN, rest, strict=False))
+        analysis, typed = workspace.current(**rest[-1]), dict(zip(DESIGN, rest, strict=False))
         typed |= {
             "draws": DEFAULTS["draws"] if typed["draws"] is None else typed["draws"],
             "features": typed["features"] or None,
+            "models": models,
         }
         check_range("The number of repeats", typed["draws"], 1, _MAX_DRAWS, whole=True)
-        on_labels = typed["noise"] == "labels"
-        design: dict[str, Any] = typed | ({"when": "always", "features": None} if on_labels else {})
-        Design(**design)
-        workspace.store.set_state(analysis.id, "noise", typed | {"models": models})
+        keep_noise_settings(workspace.store, analysis, typed)
         workspace.store.set_state(analysis.id, "training", source)
-        asked = {"models": models, "design": design, "move": training_move(workspace.store, analysis)}
+        asked, on_labels = noise_question(workspace.store, analysis, typed), typed["noise"] == "labels"
         jobs = [workspace.jobs.ensure(analysis, "noise", asked)]
-        sketch = asked | {"design": design | {"levels": 6, "draws": 1}, "method": "sketch"}
+        sketch = asked | {"design": asked["design"] | {"levels": 6, "draws": 1}, "method": "sketch"}
         if jobs[0].active and models and sketch_is_quick(analysis, sketch):
             jobs.append(workspace.jobs.ensure(analysis, "noise", sketch))
         return [job.id for job in jobs], asked, on_labels, on_labels

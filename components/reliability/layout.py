@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from dash import dcc, html
 
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.axes import view_axes
+from ...core.workspace.ru_maps import map_features
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..palette import class_colour
@@ -20,21 +19,12 @@ from .settings import settings_card
 
 QUESTION = "Can I trust this one prediction?"
 _SECTIONS = {"enter": "Enter a case", "many": "Many cases", "proof": "Does it work on my data?", "tuning": "Settings"}
-_MANY_VALUES = 8
 
 
 def _maps_card(analysis: Analysis) -> html.Section:
     names, regression = analysis.cases.schema.names, analysis.cases.classes is None
-    # A category, or a number with few values, makes a map of a few stripes.
-    ranked = sorted(
-        list(view_axes(analysis).values())[:-1],
-        key=lambda axis: (
-            axis.levels is not None or len(np.unique(axis.values[:2000])) < _MANY_VALUES,
-            -axis.separation,
-        ),
-    )
     features = {str(position): name for position, name in enumerate(names)}
-    across, up = (str(names.index(axis.name)) for axis in (ranked * 2)[:2])
+    across, up = map(str, map_features(analysis))
     modes = {
         "alone": "These two features alone",
         "slice": "A slice through the case",

@@ -34,7 +34,6 @@ LAYERS = {
 RIVALS = ("probability", "entropy", "conformal")
 """Those that need classes."""
 PANELS = ("weak_ru", "strong_ru", "errors")
-_MAX_DOTS = 700
 _NO_RING = " The chosen case has no place on this map."
 _ONE_FEATURE_TWICE = "Choose two different features."
 
@@ -76,7 +75,7 @@ def register_maps(app: Dash, workspace: Workspace) -> None:
             [LAYERS[name][1] for name in layers],
         )
         values = case_values(cases.schema, case)
-        dots = sample_rows(cases, cases.labelled if flattened else reliability.training.rows, _MAX_DOTS, seed=0)
+        dots = sample_rows(cases, cases.labelled if flattened else reliability.training.rows, draw.MAX_DOTS, seed=0)
         if flattened:
             if not (job := workspace.jobs.ensure(analysis, "projection", {"method": "pca"})).done:
                 return *[blank(job.words)] * len(layers), *meanings, "", True, True

@@ -5,6 +5,8 @@ from typing import Any
 from dash import Dash, Input, Output, State, no_update
 from dash.exceptions import PreventUpdate
 
+from ...core.errors import quoted
+from ...core.workspace.analysis import Analysis
 from ...core.workspace.reliability import Reliability
 from ...core.workspace.workspace import Workspace
 from ..widgets.jobs import News, register_job_panel, waiting_words
@@ -16,6 +18,14 @@ from .many import register_many
 from .maps import register_maps
 from .proof import register_proof
 from .settings import register_settings
+
+
+def _borrowed(analysis: Analysis) -> list[str]:
+    cases = analysis.cases
+    others = [name for place, name in enumerate(cases.raw.columns) if place not in cases.raw_features]
+    if not others or analysis.model_key not in analysis.own_models:
+        return []
+    return [f"Your pipeline also gets {quoted(others)}. A case that is no row of the table has row 0's values there."]
 
 
 def _register(app: Dash, workspace: Workspace) -> None:
@@ -47,7 +57,12 @@ def _register(app: Dash, workspace: Workspace) -> None:
             reliability_answer(reliability.warnings(), reliability.regression) if model.done else waiting_words(model)
         )
         stale = config(layers=["weak_ru", "strong_ru", "correct"], occasion=state)
-        return sentence, notes(workspace.jobs.summary(search)["notes"]), state, stale
+        return (
+            sentence,
+            notes([*workspace.jobs.summary(search)["notes"], *_borrowed(reliability.analysis)]),
+            state,
+            stale,
+        )
 
 
 PAGE = Page("Reliability", QUESTION, layout, _register)

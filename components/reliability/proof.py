@@ -5,7 +5,6 @@ from typing import Any
 from dash import Dash, Input, Output, State, html
 from dash.exceptions import PreventUpdate
 
-from ...core.reliability.evaluation import Evaluation
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.reliability import Reliability
 from ...core.workspace.workspace import Workspace
@@ -13,11 +12,10 @@ from ..figures.base import blank, graph
 from ..figures.evaluation import PERFORMANCES, buckets_figure, set_aside_figure
 from ..widgets import parts
 from ..widgets.parts import Reference, card, columns, hint, inline, select
+from ..wording import proof_answer
 
 _SCORES = {"weak_ru": "weakRU", "strong_ru": "strongRU", "p_outlier": "Unusual", "p_uncertain": "Ambiguous"}
 _OWN = "The model's own doubt"
-_FEW_ERRORS = 15
-_TIE = 0.02
 
 
 def proof_card(analysis: Analysis) -> html.Section:
@@ -63,7 +61,7 @@ def register_proof(app: Dash, workspace: Workspace) -> None:
             for name, one in found.items()
         ]
         return (
-            _outcome(reliability, _SCORES[score], found[score], found["doubt"]),
+            proof_answer(reliability, _SCORES[score], found[score], found["doubt"]),
             buckets_figure(found[score], kind, _SCORES[score], 0),
             buckets_figure(found["doubt"], kind, _OWN + ", by rank" * ranked, 1),
             set_aside_figure(
@@ -71,20 +69,3 @@ def register_proof(app: Dash, workspace: Workspace) -> None:
             ),
             parts.table(["", "Finds errors (AUROC)", f"Correlation with {PERFORMANCES[kind]}"], rows),
         )
-
-
-def _outcome(reliability: Reliability, name: str, ru: Evaluation, own: Evaluation) -> str:
-    unseen, errors = len(reliability.errors), int(reliability.errors.sum())
-    if ru.auroc is None or own.auroc is None:
-        return f"The model does equally well on all {unseen:,} unseen cases, so there are no errors to single out."
-    figures = f"(AUROC {ru.auroc:.2f} against {own.auroc:.2f})"
-    sought = "the quarter with the largest errors" if reliability.regression else f"the model's {errors:,} errors"
-    if max(ru.auroc, own.auroc) < 0.55:
-        outcome = f"neither {name} nor the model's own doubt finds {sought} {figures}."
-    elif abs(ru.auroc - own.auroc) <= _TIE:
-        outcome = f"{name} finds {sought} about as well as the model's own doubt does {figures}."
-    else:
-        how = "better" if ru.auroc > own.auroc else "less well"
-        outcome = f"{name} finds {sought} {how} than the model's own doubt does {figures}."
-    few = (unseen // 4 if reliability.regression else errors) < _FEW_ERRORS
-    return f"Among {unseen:,} unseen cases, {outcome}" + " With so few errors that is a rough guide." * few

@@ -27,6 +27,15 @@ def checks_words(bench: Workbench) -> str:
     return used + " If you keep the subset that checks best, its score is no longer a fair test." * (count >= _OFTEN)
 
 
+def cost_sentence(bench: Workbench, summary: Any) -> str:
+    split, metric = bench.analysis.split, plain_metric(bench.analysis.cases)
+    own, full = (metric.format(summary[part]["score"]) for part in ("subset", "pool"))
+    return (
+        f"On the {len(split.held_out):,} held-out cases, the model trained on these {bench.history.current.size:,} "
+        f"scores {own}; trained on all {len(split.pool):,} it scores {full}."
+    )
+
+
 def cost_report(bench: Workbench, summary: Any) -> list[Any]:
     analysis = bench.analysis
     if summary is None:
@@ -37,16 +46,11 @@ def cost_report(bench: Workbench, summary: Any) -> list[Any]:
         return [hint(bench.cost.words if bench.cost else hidden)]
     cost = Cost(**summary | {part: Quality(**summary[part]) for part in ("subset", "pool")})
     metric = plain_metric(analysis.cases)
-    answer = (
-        f"On the {len(analysis.split.held_out):,} held-out cases, the model trained on these "
-        f"{bench.history.current.size:,} scores {metric.format(cost.subset.score)}; trained on all "
-        f"{len(analysis.split.pool):,} it scores {metric.format(cost.pool.score)}."
-    )
     figure = importances_figure(analysis.cases.schema.names, cost.subset.importances, cost.pool.importances, metric)
     importances = html.Div([graph("subset-importances", 250, figure), hint(_agreement(cost))])
     table = parts.table(["", "Subset", "Whole pool", ""], _rows(analysis, cost), "wrapping")
     return [
-        html.P(answer, className="lead-in"),
+        html.P(cost_sentence(bench, summary), className="lead-in"),
         parts.columns(table, importances, widths="minmax(0, 3fr) minmax(0, 2fr)"),
     ]
 

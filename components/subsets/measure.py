@@ -1,17 +1,16 @@
 """Model Sureness over many splits: its settings, and the jobs that they start."""
 
-import re
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
-from ...core.errors import InputError, check_range, counted
-from ...core.sureness.plan import Plan
+from ...core.errors import counted
 from ...core.sureness.result import SurenessResult
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.side_tables import drop_side_table, side_table
+from ...core.workspace.sureness import DEFAULTS, keep_sureness_settings, sureness_question, sureness_settings
 from ...core.workspace.workbench import Workbench
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
@@ -22,17 +21,12 @@ from ..wording import sureness_answer
 from . import findings
 from .status import strategies
 
-_MAX_RUNS = 5_000
-_DEFAULTS: dict[str, Any] = {
-    "splits": 50, "direction": "grow", "strategy": "random", "preset": "default", "repeats": 1, "ratios": "",
-    "max_steps": None, "prune": False, "keep_going": False, "others": [],
-}  # fmt: skip
 _PRESETS = {"default": "With held-out cases", "paper": "As in the paper, without"}
 _SHOWN = ("tiles", "table", "notes", "tipping", "settling")
 
 
 def measure_cards(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    kept = _DEFAULTS | workspace.store.state(analysis.id, f"sureness {analysis.split_key}", {})
+    kept = sureness_settings(workspace.store, analysis)
     guided = strategies(analysis)
     ways = {"random": "chance"} | {k: f"{w}: a search" for k, w in guided.items() if k != "random"}
     options = parts.settings(
@@ -102,24 +96,6 @@ def measure_cards(workspace: Workspace, analysis: Analysis) -> list[Any]:
     ]
 
 
-def _plan(bench: Workbench, typed: dict[str, Any]) -> dict[str, Any]:
-    assert bench.aim
-    try:
-        ratios = [float(word) / 100 for word in re.split(r"[\s,;%]+", typed["ratios"] or "") if word]
-    except ValueError:
-        raise InputError(f"Pool sizes are percentages such as 50 60 80, not {typed['ratios']!r}.") from None
-    check_range(
-        "The number of runs a split", 1 if typed["repeats"] is None else typed["repeats"], 1, _MAX_RUNS, whole=True
-    )
-    for ratio in ratios:
-        check_range("A pool size, in percent,", 100 * ratio, 5, 95)
-    plan = {name: _DEFAULTS[name] if value is None else value for name, value in typed.items() if name != "others"}
-    plan |= {"ratios": ratios or None, "step": bench.setup.step, **bench.aim.arguments}
-    if (runs := Plan(**plan).runs) > _MAX_RUNS:
-        raise InputError(f"That makes {runs:,} runs; the app does at most {_MAX_RUNS:,}. Ask for fewer splits.")
-    return plan
-
-
 def register_measure(app: Dash, workspace: Workspace) -> None:
     register_job_panel(app, workspace, "sureness")
     register_job_panel(app, workspace, "comparison")
@@ -131,21 +107,20 @@ def register_measure(app: Dash, workspace: Workspace) -> None:
         Input("pool-news", "data"),
         Input("subset-setup", "data"),
         Input("sureness-test", "data"),
-        *(Input(f"sureness-{name}", "value") for name in _DEFAULTS),
+        *(Input(f"sureness-{name}", "value") for name in DEFAULTS),
         State("analysis", "data"),
     )
     def start(news: News, setup: Any, upload: Any, *rest: Any) -> tuple[Any, ...]:
         if not news or not setup:
             raise PreventUpdate
-        analysis, typed = workspace.current(**rest[-1]), dict(zip(_DEFAULTS, rest[:-1], strict=True))
+        analysis, typed = workspace.current(**rest[-1]), dict(zip(DEFAULTS, rest[:-1], strict=True))
         if ctx.triggered_id == "sureness-test" and upload["what"] == ["drop"]:
             drop_side_table(workspace.store, analysis, "test")
         bench, test = Workbench(workspace, analysis), side_table(workspace.store, analysis, "test")
         file = test and [hint(f"Testing on {test['name']}."), parts.action("Stop using it", "sureness-test", "drop")]
-        if bench.aim is None:
+        if (asked := sureness_question(workspace.store, bench, typed)) is None:
             return [], [], file
-        asked = {"plan": _plan(bench, typed), "test": test}
-        workspace.store.set_state(analysis.id, f"sureness {analysis.split_key}", typed)
+        keep_sureness_settings(workspace.store, analysis, typed)
         own = workspace.jobs.ensure(analysis, "sureness", {"model": analysis.model_key, **asked})
         others = [key for key in typed["others"] if key != analysis.model_key]
         return (

@@ -1,5 +1,6 @@
 """Features and target, checked and in the numeric form that the methods share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -24,7 +25,11 @@ class Cases:
     classes: tuple[Any, ...] | None
     """None for regression."""
     raw: pd.DataFrame
-    """The features as the caller gave them, for models that do their own encoding."""
+    """The columns as the caller gave them, for models that do their own encoding."""
+    raw_features: tuple[int, ...]
+    """Where the features are among those columns."""
+    raw_levels: tuple[tuple[Any, ...] | None, ...]
+    """How the levels of each category are spelled there."""
 
     @classmethod
     def from_xy(cls, X: Any, y: Any, task: Task | None = None) -> "Cases":
@@ -44,7 +49,8 @@ class Cases:
                 "Choose another target, or add rows that differ in it."
             )
         schema = Schema.infer(X)
-        return cls(schema, schema.to_values(X), _encode_target(target, classes), classes, frame)
+        values, places = schema.to_values(X), tuple(range(frame.shape[1]))
+        return cls(schema, values, _encode_target(target, classes), classes, frame, places, schema.levels)
 
     @property
     def task(self) -> Task:
@@ -74,27 +80,54 @@ class Cases:
         classes = self.classes
         if classes is not None:
             classes += tuple(target[level_codes(target, classes) == UNSEEN].unique().tolist())
-        by_name = self.schema.named and isinstance(X, pd.DataFrame)
-        extra = extra[self.raw.columns] if by_name else extra.set_axis(self.raw.columns, axis=1)
-        y_both = np.concatenate([self.y, _encode_target(target, classes)])
-        return replace(self, values=values, y=y_both, classes=classes, raw=pd.concat([self.raw, extra]))
+        if self.schema.named and isinstance(X, pd.DataFrame):
+            whole = self.raw.columns.isin(extra.columns).all()
+            extra = extra[self.raw.columns] if whole else self.as_raw(values[len(self.y) :])
+        y_both, raw = (
+            np.concatenate([self.y, _encode_target(target, classes)]),
+            extra.set_axis(self.raw.columns, axis=1),
+        )
+        return replace(self, values=values, y=y_both, classes=classes, raw=pd.concat([self.raw, raw]))
+
+    def with_raw(self, raw: pd.DataFrame, features: Sequence[int]) -> "Cases":
+        """The same cases in other columns, of which those at `features` are the features."""
+
+        def spelled(feature: int, place: int) -> tuple[Any, ...]:
+            codes, first = np.unique(self.values[:, feature], return_index=True)
+            return tuple(raw.iloc[first[~np.isnan(codes)], place])
+
+        levels = [None if self.schema.is_numeric[f] else spelled(f, place) for f, place in enumerate(features)]
+        return replace(self, raw=raw, raw_features=tuple(features), raw_levels=tuple(levels))
+
+    def with_features(self, features: list[int]) -> "Cases":
+        """The table with only these."""
+        raw, levels = self.raw.iloc[:, np.array(self.raw_features)[features]], [self.raw_levels[f] for f in features]
+        values, places = self.values[:, features], tuple(range(len(features)))
+        return Cases(self.schema.subset(features), values, self.y, self.classes, raw, places, tuple(levels))
 
     def with_values(self, rows: Rows, values: Floats) -> "Cases":
         """Some of the rows with other feature values, such as noisy ones."""
-        return replace(self, values=values, y=self.y[rows], raw=self.as_raw(values))
+        return replace(self, values=values, y=self.y[rows], raw=self.as_raw(values, rows))
 
-    def as_raw(self, values: Floats) -> pd.DataFrame:
-        """Feature values with the names and types of `raw`."""
-        columns = {
-            feature: values[:, feature]
-            if levels is None
-            else pd.Series([*levels, None]).take(np.nan_to_num(values[:, feature], nan=-1).astype(int)).to_numpy()
-            for feature, levels in enumerate(self.schema.levels)
-        }
-        raw = pd.DataFrame(columns).set_axis(self.raw.columns, axis=1)
-        for feature in map(int, np.flatnonzero(~self.schema.is_numeric)):
-            raw.isetitem(feature, raw.iloc[:, feature].astype(self.raw.dtypes.iloc[feature]).array)
-        return raw
+    def as_raw(self, values: Floats, rows: Rows | None = None) -> pd.DataFrame:
+        """Feature values in the form of `raw`. Its other columns come from `rows`, or else from the first row."""
+        columns: dict[int, Any] = {}
+        for place, levels, column in zip(self.raw_features, self.raw_levels, values.T, strict=True):
+            columns[place] = column
+            if levels is not None:
+                spelled = pd.Series([*levels, None], dtype=object).take(np.nan_to_num(column, nan=-1).astype(int))
+                columns[place] = _as_type(spelled, self.raw.dtypes.iloc[place]).reset_index(drop=True)
+        for place in set(range(self.raw.shape[1])) - columns.keys():
+            source = np.zeros(len(values), dtype=np.intp) if rows is None else rows
+            columns[place] = self.raw.iloc[source, place].reset_index(drop=True)
+        return pd.DataFrame(dict(sorted(columns.items()))).set_axis(self.raw.columns, axis=1)
+
+
+def _as_type(column: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
+    """NumPy's whole numbers and truth values cannot be missing, and among objects scikit-learn looks for NaN."""
+    if isinstance(dtype, np.dtype) and dtype.kind in "biu" and column.hasnans:
+        dtype = float
+    return column.where(column.notna(), np.nan).astype(dtype)
 
 
 def _as_series(y: Any) -> "pd.Series[Any]":

@@ -13,7 +13,7 @@ from .cases import Cases
 _REGRESSION_STRATA = 5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Split:
     """Models learn from the pool, a search stops on the stop set, and nothing is tuned on held-out rows."""
 
@@ -24,6 +24,9 @@ class Split:
     @property
     def unseen(self) -> Rows:
         return np.union1d(self.stop, self.held_out)
+
+    def __repr__(self) -> str:
+        return f"<Split: pool {len(self.pool):,}, stop {len(self.stop):,}, held_out {len(self.held_out):,}>"
 
 
 def stratified_order(cases: Cases, rows: Rows, rng: np.random.Generator) -> Rows:
@@ -52,8 +55,9 @@ def cut(order: Rows, shares: tuple[float, ...]) -> list[Rows]:
     return parts
 
 
-def default_split(cases: Cases, rng: np.random.Generator) -> Split:
+def default_split(cases: Cases, seed: int) -> Split:
     """Pool, stop set and held-out rows at 60:20:20, stratified."""
+    rng = np.random.default_rng([seed, 0])
     return Split(*cut(stratified_order(cases, cases.labelled, rng), (0.6, 0.2, 0.2)))
 
 

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_choice, counted, quoted
+from ..errors import InputError, check_choice, check_range, counted, quoted
+from .cases import Cases
 from .cells import column_name, frame_cells
 from .files import check_size, read_cells
 from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
 from .reading import Reading
 from .schema import label
+from .splits import Split, default_split
 from .warnings import content_notes
 
 MODELLED_KINDS = ("numeric", "categorical")
@@ -51,6 +53,11 @@ class Table:
     @property
     def y(self) -> "pd.Series[Any]":
         return self.frame[self.target]
+
+    def split(self, random_state: int = 0) -> Split:
+        """The app's split for a seed: the positions of the `pool`, `stop` and `held_out` rows, and of the `unseen`."""
+        check_range("The seed", random_state, 0, 2**32 - 1, whole=True)
+        return default_split(Cases.from_xy(self.X, self.y, self.task), random_state)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens inspect`."""

@@ -13,7 +13,7 @@ from ..data.cases import Cases
 from ..data.cells import unique_names
 from ..data.kinds import Task
 from ..models.catalog import task_of
-from ..parallel import map_in_order, resolve_seed
+from ..parallel import Workers, map_in_order, resolve_seed
 from .experiment import Design, Experiment
 from .result import Curve, NoiseResult
 from .sampling import Constraint
@@ -36,6 +36,7 @@ def ddr_curve(
     max_rows: int | None = None,
     task: Task | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     random_state: int | None = None,
 ) -> NoiseResult:
     """Score a model, or a list of models, as noise replaces the signal in the features.
@@ -53,14 +54,16 @@ def ddr_curve(
     constraint : whether a level fixes the "mean" of the features' ratios or the mean of their "squares".
     max_rows : use a stratified sample of at most this many rows.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
+    scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
     models = list(model) if isinstance(model, list | tuple) else [model]
     cases = Cases.from_xy(X, y, task or next(filter(None, map(task_of, models)), None))
     design = Design(levels, draws, metric, noise, when, features, constraint, max_rows)
-    return deque(trace_curves(Experiment.prepare(models, cases, design, resolve_seed(random_state)), jobs), 1)[0][1]()
+    experiment = Experiment.prepare(models, cases, design, resolve_seed(random_state))
+    return deque(trace_curves(experiment, scheduler or jobs), maxlen=1)[0][1]()
 
 
-def trace_curves(experiment: Experiment, jobs: int = 1) -> Iterator[tuple[float, Callable[[], NoiseResult]]]:
+def trace_curves(experiment: Experiment, workers: Workers = 1) -> Iterator[tuple[float, Callable[[], NoiseResult]]]:
     """After each point, yield the share of the work done and a way to get the curves so far."""
     draws, levels, y = experiment.design.draws, len(experiment.design.ddr), experiment.cases.y
     splits = map(experiment.split, range(draws))
@@ -68,7 +71,9 @@ def trace_curves(experiment: Experiment, jobs: int = 1) -> Iterator[tuple[float,
     # Draw by draw and from clean to noisy, so that a rough whole curve exists early and then settles.
     points = [(draw, level) for draw in range(draws) for level in reversed(range(levels))]
     scores = np.full((draws, levels, len(experiment.models), 2), np.nan)
-    for done, (point, score) in enumerate(zip(points, map_in_order(experiment.at_level, points, jobs), strict=True), 1):
+    for done, (point, score) in enumerate(
+        zip(points, map_in_order(experiment.at_level, points, workers), strict=True), 1
+    ):
         scores[point] = score
         yield done / len(points), partial(_result, experiment, scores[: point[0] + 1], baseline)
 

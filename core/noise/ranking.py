@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..errors import InputError
-from ..parallel import Progress, map_in_order, no_progress
+from ..parallel import Progress, Workers, map_in_order, no_progress
 from .curve import margin_of_error
 from .experiment import Experiment
 
@@ -20,14 +20,14 @@ class Loss:
 
 
 def rank_features(
-    experiment: Experiment, features: Sequence[int], jobs: int = 1, progress: Progress = no_progress
+    experiment: Experiment, features: Sequence[int], workers: Workers = 1, progress: Progress = no_progress
 ) -> list[Loss]:
     """What the first model's test score loses when each feature alone is pure noise; the largest loss first."""
     if experiment.design.noise == "labels":
         raise InputError("Noise on the labels cannot rank the features. Choose a noise on the features.")
     points = [(draw, feature) for draw in range(experiment.design.draws) for feature in (None, *features)]
     scores = []
-    for score in map_in_order(partial(_score, experiment), points, jobs):
+    for score in map_in_order(partial(_score, experiment), points, workers):
         scores.append(score)
         progress(len(scores) / len(points))
     table, names = np.reshape(scores, (experiment.design.draws, -1)), experiment.cases.schema.names

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Curve:
     """One model's mean scores at each level of DDR: 0 is pure noise, 1 the data as measured."""
 
@@ -31,6 +31,10 @@ class Curve:
         """The largest share of noise up to which the test score stays at or above `floor`."""
         below = [level for level, score in zip(self.ddr, self.test, strict=True) if score < floor]
         return 1 - min((level for level in self.ddr if level > max(below, default=-np.inf)), default=1)
+
+    def __repr__(self) -> str:
+        ends = f"{self.test[-1]:.3f} at DDR {self.ddr[-1]:g} to {self.test[0]:.3f} at {self.ddr[0]:g}"
+        return f"<Curve: {self.model}, area {self.auc:.3f}, from {ends}>"
 
 
 @dataclass(frozen=True, repr=False)

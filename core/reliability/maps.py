@@ -1,6 +1,6 @@
 """A grid over two features, measured."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,12 +21,6 @@ class Grid:
     y: Floats
     values: Floats
     measures: Measures
-
-
-def two_features(cases: Cases, features: tuple[int, int]) -> Cases:
-    """The table with only these, as in the paper's figures."""
-    pair = list(features)
-    return replace(cases, schema=cases.schema.subset(pair), values=cases.values[:, pair], raw=cases.raw.iloc[:, pair])
 
 
 def measure_grid(vicinities: Vicinities, features: tuple[int, int], through: Floats) -> Grid:

@@ -13,7 +13,7 @@ from ..data.cases import Cases
 from ..data.conventions import checked_features
 from ..data.kinds import Task
 from ..errors import InputError
-from ..parallel import resolve_seed
+from ..parallel import Progress, no_progress, resolve_seed
 from .calibration import Calibration
 from .estimator import RUEstimator, distill
 from .tuning import Tuning, tune
@@ -75,6 +75,12 @@ class RUScorer(BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn what is usual from each training row's own vicinity. Rows without a target are left out."""
+        for note in self._fit(X, y, no_progress):
+            warnings.warn(note, stacklevel=2)
+        return self
+
+    def _fit(self, X: Any, y: Any, progress: Progress) -> list[str]:
+        """Returns what was adjusted."""
         self._calibration()
         search = Search(self.n_neighbors, self.metric, self.outlier_score)
         X = checked_features(self, X, reset=True, accept_sparse=True)
@@ -94,14 +100,12 @@ class RUScorer(BaseEstimator):
             cases = Cases.from_xy(X, y, self.task)
             self._training = Vicinities(cases, cases.labelled, search, scale=self.scale)
         unlabelled, measures = np.setdiff1d(np.arange(len(cases.y)), cases.labelled), np.empty((4, len(cases.y)))
-        measures[:, cases.labelled] = list(vars(self._training.own).values())
+        measures[:, cases.labelled] = list(vars(self._training.measure_own(progress)).values())
         if len(unlabelled):
             rest = X.iloc[unlabelled] if isinstance(X, pd.DataFrame) else X[unlabelled]
             measures[:, unlabelled] = list(vars(self._measure(rest)).values())
         self._own, self.n_neighbors_, self.task_ = Measures(*measures), self._training.search.k, cases.task
-        for note in cases.notes + self._training.notes:
-            warnings.warn(note, stacklevel=2)
-        return self
+        return cases.notes + self._training.notes
 
     def score_cases(self, X: Any = None) -> pd.DataFrame:
         """A row of `radius`, `p_outlier`, `p_uncertain`, `strong_ru` and `weak_ru` for each case.
@@ -109,7 +113,10 @@ class RUScorer(BaseEstimator):
         Without `X`, the rows given to `fit` are scored, each left out in turn. A DataFrame keeps its index.
         """
         check_is_fitted(self)
-        measures = self._own if X is None else self._measure(X)
+        return self._score(X, no_progress)
+
+    def _score(self, X: Any, progress: Progress) -> pd.DataFrame:
+        measures = self._own if X is None else self._measure(X, progress)
         scores = self._calibration().scores(measures, self._training.own, self._training.classes)
         index = self._index if X is None else X.index if isinstance(X, pd.DataFrame) else None
         return scores if index is None else scores.set_axis(index)
@@ -136,13 +143,12 @@ class RUScorer(BaseEstimator):
             )
         return estimator
 
-    def _measure(self, X: Any) -> Measures:
+    def _measure(self, X: Any, progress: Progress = no_progress) -> Measures:
         if isinstance(self._training, Vicinities):
-            return self._training.measure(
-                self._training.cases.schema.to_values(X.toarray() if sparse.issparse(X) else X)
-            )
+            values = self._training.cases.schema.to_values(X.toarray() if sparse.issparse(X) else X)
+            return self._training.measure(values, progress)
         X = checked_features(self, sparse.csr_array(X), reset=False, accept_sparse=True)
-        return self._training.measure_points(X @ self._weights)
+        return self._training.measure_points(X @ self._weights, progress)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,6 @@
 """Advice on the number of neighbours and on the shares of outliers and of uncertain cases (the paper's §5.2)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.stats import nct
@@ -23,11 +23,11 @@ class Tuning:
     n_neighbors: int
     outlier_ratio: float
     uncertain_ratio: float
-    neighbor_grid: list[int]
-    ratio_grid: list[float]
-    separation: list[list[float]]
+    neighbor_grid: list[int] = field(repr=False)
+    ratio_grid: list[float] = field(repr=False)
+    separation: list[list[float]] = field(repr=False)
     """For each ratio and each k, the t statistic between the log radii of the outliers and of the next as many rows."""
-    uncertainty_curve: list[float]
+    uncertainty_curve: list[float] = field(repr=False)
     """The training rows' disagreement, from the highest to the lowest, at evenly spaced shares."""
 
 

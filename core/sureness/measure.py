@@ -9,7 +9,7 @@ from ..data.cases import Cases
 from ..data.kinds import Task
 from ..errors import InputError
 from ..models.catalog import resolve_model, task_of
-from ..parallel import map_in_order, resolve_seed
+from ..parallel import Workers, map_in_order, resolve_seed
 from .goal import Goal
 from .paths import can_update
 from .plan import Plan
@@ -42,6 +42,7 @@ def measure_sureness(
     test: tuple[Any, Any] | None = None,
     task: Task | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     random_state: int | None = None,
 ) -> SurenessResult:
     """Measure what share of its training pool a model can do without.
@@ -69,13 +70,14 @@ def measure_sureness(
     test : `(X, y)` of a given test set. It is the held-out set, and `X` is split 75:25; under "paper" it is the
         stop set, and all of `X` is the pool. Its rows are reported by their position in it.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
+    scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
     plan = Plan(
         preset or "default", direction, strategy, metric, threshold, within, step, max_steps, splits, repeats, ratios,
         keep_going, prune,
     )  # fmt: skip
     study = prepare_study(model, Cases.from_xy(X, y, task or task_of(model)), plan, resolve_seed(random_state), test)
-    return deque(trace_runs(study, jobs), maxlen=1)[0][1]
+    return deque(trace_runs(study, scheduler or jobs), maxlen=1)[0][1]
 
 
 def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, test: tuple[Any, Any] | None = None) -> Study:
@@ -93,7 +95,7 @@ def out_of_reach(study: Study) -> str | None:
     return study.goal.out_of_reach(study.full_scores(study.trials(range(1)), "stop")[0])
 
 
-def trace_runs(study: Study, jobs: int = 1) -> Iterator[tuple[float, SurenessResult]]:
+def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, SurenessResult]]:
     """After each batch of runs, yield the share of the work done and the result so far."""
     started, plan, cases = time.perf_counter(), study.plan, study.cases
     [first] = study.trials(range(1))
@@ -108,7 +110,8 @@ def trace_runs(study: Study, jobs: int = 1) -> Iterator[tuple[float, SurenessRes
         width = first.learner.encoder.width
         cells = width * (len(cases.y) + width)
         batch = max(1, min(250, _CELLS_A_BATCH // cells))
-        jobs = 1 if cells * plan.runs < _CELLS_WORTH_A_PROCESS and (jobs == -1 or jobs > 0) else jobs
+        if cells * plan.runs < _CELLS_WORTH_A_PROCESS and isinstance(workers, int) and (workers == -1 or workers > 0):
+            workers = 1
     else:
         batch = max(1, min(plan.runs // 50, 25, _CELLS_A_BATCH // cases.values.size))
     each_ratio = plan.splits * plan.repeats
@@ -127,6 +130,6 @@ def trace_runs(study: Study, jobs: int = 1) -> Iterator[tuple[float, SurenessRes
         "setup_notes": notes,
     }
     runs: list[Run] = []
-    for finished in map_in_order(study, batches, jobs):
+    for finished in map_in_order(study, batches, workers):
         runs = runs + finished
         yield len(runs) / plan.runs, SurenessResult(runs, time.perf_counter() - started, **about)  # type: ignore[arg-type]

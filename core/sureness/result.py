@@ -26,7 +26,7 @@ _RUN = (
 _ROW_FIELDS = ("order", "tipping_rows", "stop_rows", "held_out_rows")
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Run:
     """One search. If it never met the goal, it reports the largest subset that it tried."""
 
@@ -67,6 +67,10 @@ class Run:
     @property
     def sureness(self) -> float:
         return 1 - self.size / self.pool_size
+
+    def __repr__(self) -> str:
+        outcome = "met" if self.converged else "missed"
+        return f"<Run: {outcome} the goal with {self.size:,} of {self.pool_size:,} cases, score {self.score:.3f}>"
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -18,11 +18,17 @@ from ..data.schema import label
 from ..data.splits import Split, default_split, stratified_order
 from ..data.table import Table, build_table
 from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
+from .originals import Originals
 
 
 def digest(*parts: object) -> str:
     """A short, stable name for some JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def checksum(cells: pd.DataFrame) -> str:
+    """SHA-256 of the cells, row by row."""
+    return hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,7 @@ class Analysis:
     choices: Choices
     own_models: dict[str, Any]
     """Estimators handed over from Python, by key. They live in memory only."""
+    originals: Originals | None
 
     @cached_property
     def basis(self) -> str:
@@ -87,7 +94,8 @@ class Analysis:
     @cached_property
     def cases(self) -> Cases:
         """Raises `InputError` if no model can be trained on the table."""
-        return Cases.from_xy(self.table.X, self.table.y, self.table.task)
+        cases = Cases.from_xy(self.table.X, self.table.y, self.table.task)
+        return self.originals.attached(cases, self.table, self.choices.ignore) if self.originals else cases
 
     @cached_property
     def class_names(self) -> list[str]:
@@ -100,7 +108,7 @@ class Analysis:
 
     @cached_property
     def split(self) -> Split:
-        return default_split(self.cases, np.random.default_rng([self.choices.seed, 0]))
+        return default_split(self.cases, self.choices.seed)
 
     @cached_property
     def pool_order(self) -> Rows:

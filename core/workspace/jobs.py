@@ -15,6 +15,7 @@ import pandas as pd
 import psutil
 
 from ..errors import InputError
+from ..parallel import Workers
 from . import worker
 from .analysis import Analysis
 from .store import Store
@@ -65,8 +66,8 @@ def _process_name(pid: int) -> str:
 
 
 class Jobs:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, workers: Workers | None) -> None:
+        self._store, self._workers = store, workers
         self._owner = _process_name(os.getpid())
         self._lock = threading.RLock()
         self._unrecorded: set[str] = set()
@@ -192,8 +193,9 @@ class Jobs:
 
     def _attend(self, job_id: str, process: "subprocess.Popen[bytes]") -> None:
         assert process.stdin is not None
+        lent = self._store.own_models, self._store.originals
         with suppress(BrokenPipeError), process.stdin as pipe:
-            pipe.write(cloudpickle.dumps(sys.path) + cloudpickle.dumps(self._store.own_models))
+            pipe.write(cloudpickle.dumps((sys.path, self._workers)) + cloudpickle.dumps(lent))
             pipe.flush()
             process.wait()
         process.wait()

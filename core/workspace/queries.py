@@ -58,17 +58,23 @@ def query_job(workspace: Workspace, reliability: Reliability) -> Job | None:
     return reliability.job("query", table=table, queries=table["rows"])
 
 
+def unseen_queries(reliability: Reliability) -> Queries:
+    analysis, rows = reliability.analysis, reliability.training.unseen
+    answers, values = (
+        [column.to_numpy()[rows] for _, column in reliability.answers.items()],
+        analysis.cases.values[rows],
+    )
+    report = reliability.report(values, reliability.measures.take(rows), *answers)
+    return Queries(None, rows, analysis.cells.iloc[rows], values, report)
+
+
 def scored_queries(workspace: Workspace, reliability: Reliability) -> Queries | None:
     """None while a job is still at work."""
     analysis, store, job = reliability.analysis, workspace.store, query_job(workspace, reliability)
     if not all(one.done for one in (job, reliability.search_job, reliability.model_job) if one):
         return None
     if job is None or (table := side_table(store, analysis, "query")) is None:
-        rows = reliability.training.unseen
-        answers = [column.to_numpy()[rows] for _, column in reliability.answers.items()]
-        values = analysis.cases.values[rows]
-        report = reliability.report(values, reliability.measures.take(rows), *answers)
-        return Queries(None, rows, analysis.cells.iloc[rows], values, report)
+        return unseen_queries(reliability)
     source = store, analysis, table["name"], table["key"]
     cells, values = _read(*source)
     measures = Measures(*(column.to_numpy() for _, column in workspace.jobs.columns(job).items()))

@@ -14,7 +14,6 @@ from ..models.metrics import Metric
 from ..models.predictor import Predictor
 from ..reliability.calibration import WARNING_LEVEL, Calibration, share_below
 from ..reliability.evaluation import Evaluation, case_errors, evaluate
-from ..reliability.maps import two_features
 from ..reliability.vicinity import Measures, Search, Vicinities
 from .analysis import Analysis
 from .jobs import Job
@@ -68,7 +67,7 @@ def _measured(workspace: Workspace, analysis: Analysis, job: Job) -> tuple[Vicin
 @lru_cache(maxsize=2)
 def flat_vicinities(vicinities: Vicinities, features: tuple[int, int]) -> Vicinities:
     """The same training rows with only two features."""
-    return Vicinities(two_features(vicinities.cases, features), vicinities.training, vicinities.search)
+    return Vicinities(vicinities.cases.with_features(list(features)), vicinities.training, vicinities.search)
 
 
 @lru_cache(maxsize=2)

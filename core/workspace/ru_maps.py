@@ -16,11 +16,24 @@ from ..reliability.evidence import gather_evidence
 from ..reliability.maps import Grid, measure_grid
 from ..reliability.vicinity import Measures, Vicinities
 from .analysis import Analysis
+from .axes import Axis, view_axes
 from .reliability import Reliability, flat_vicinities
 
 FLAT_TRAINING_ROWS = 1_500
 _CALIBRATION_ROWS = 2_000
 _ERROR_CELLS = 10
+_MANY_VALUES = 8
+
+
+def map_features(analysis: Analysis) -> tuple[int, int]:
+    """The most telling two, or the only one twice. One with few values comes last: its map is a few stripes."""
+
+    def rank(axis: Axis) -> tuple[bool, float]:
+        return axis.levels is not None or len(np.unique(axis.values[:2000])) < _MANY_VALUES, -axis.separation
+
+    ranked = sorted(list(view_axes(analysis).values())[:-1], key=rank)
+    across, up = (analysis.cases.schema.names.index(axis.name) for axis in (ranked * 2)[:2])
+    return across, up
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,5 @@
 """Keep analyses on disk: settings and state in SQLite, cells in Parquet."""
 
-import hashlib
 import json
 import secrets
 import shutil
@@ -19,9 +18,10 @@ import pandas as pd
 from ..data.reading import dump_notes, load_notes
 from ..data.table import Table, typed_table
 from ..errors import InputError, check_choice, check_range
-from .analysis import Analysis, Choices, digest
+from .analysis import Analysis, Choices, checksum, digest
 from .database import Database
 from .disk import write_parquet, writing
+from .originals import Originals
 
 _ANALYSES_IN_MEMORY = 4
 STALE = "This analysis was changed in another tab. Reload the page to go on."
@@ -35,6 +35,8 @@ class Store:
         self.folder = folder
         self.database = Database(folder)
         self.own_models: dict[str, Any] = {}
+        self.originals: dict[str, Originals] = {}
+        """For the pipelines among those models, by the checksum of the cells."""
         self._lock = threading.RLock()
         self._cells = lru_cache(_ANALYSES_IN_MEMORY)(self._read_cells)
         self._table = lru_cache(_ANALYSES_IN_MEMORY)(self._build_table)
@@ -44,8 +46,7 @@ class Store:
         self, name: str, cells: pd.DataFrame, notes: Sequence[str], choices: Choices, source: Path | None = None
     ) -> Analysis:
         """Store a table and its file. The same table and options return to their earlier analysis."""
-        content = hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes()).hexdigest()
-        fingerprint = digest(name, list(cells.columns), content, list(notes), asdict(choices))
+        fingerprint = digest(name, list(cells.columns), checksum(cells), list(notes), asdict(choices))
         if known := self.database.run("SELECT id FROM analyses WHERE fingerprint = ?", fingerprint):
             self.touch(known[0]["id"])
             return self.get(known[0]["id"])
@@ -164,8 +165,9 @@ class Store:
         self, analysis_id: str, name: str, choices: str, reading: str, model_keys: tuple[str, ...]
     ) -> Analysis:
         own_models = {key: self.own_models[key] for key in model_keys}
-        table = self._table(analysis_id, reading)
-        return Analysis(analysis_id, name, self._cells(analysis_id), table, Choices(**json.loads(choices)), own_models)
+        cells, table = self._cells(analysis_id), self._table(analysis_id, reading)
+        originals = self.originals.get(checksum(cells)) if self.originals else None
+        return Analysis(analysis_id, name, cells, table, Choices(**json.loads(choices)), own_models, originals)
 
 
 def _reading(cells: pd.DataFrame, notes: Sequence[str], choices: Choices) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Rows
 from ..errors import InputError
 from ..sureness.goal import DEFAULT_MARGIN, Goal, meets
-from ..sureness.plan import Plan
+from ..sureness.plan import Plan, default_step
 from .analysis import Analysis
 from .jobs import Job
 from .selection import unpack_rows
@@ -74,7 +74,8 @@ class Workbench:
         self._workspace, self.analysis = workspace, analysis
         self.subset = workspace.subset(analysis)
         self.history = self.subset.history()
-        self.setup = Setup(**workspace.store.state(analysis.id, f"workbench {analysis.split_key}", {}))
+        usual = {"step": default_step(len(analysis.split.pool))}
+        self.setup = Setup(**workspace.store.state(analysis.id, f"workbench {analysis.split_key}", usual))
 
     def set_up(self, setup: Setup) -> None:
         Goal.of(self.analysis.cases, setup.metric, setup.threshold, setup.within)

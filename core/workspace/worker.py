@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from ..errors import InputError
+from ..parallel import Workers
 from .analysis import Analysis, digest
 from .disk import write_parquet
 from .store import Store
@@ -41,7 +42,7 @@ def finish(store: Store, job: str, status: str, message: str = "") -> None:
     )
 
 
-def perform(store: Store, job: str) -> None:
+def perform(store: Store, job: str, workers: Workers | None = None) -> None:
     row = store.database.run("SELECT analysis, kind, params FROM jobs WHERE id = ?", job)[0]
     reported = -_SECONDS_BETWEEN_REPORTS
 
@@ -55,7 +56,7 @@ def perform(store: Store, job: str) -> None:
         analysis, params = store.get(row["analysis"]), json.loads(row["params"])
         if job_id(analysis, row["kind"], params) != job:
             return finish(store, job, "superseded")
-        outcome = TASKS[row["kind"]].run(Work(job, store, analysis, params, report))
+        outcome = TASKS[row["kind"]].run(Work(job, store, analysis, params, report, workers))
         if outcome.columns is not None:
             write_parquet(outcome.columns, columns_file(store, analysis.id, job))
         _save(store, job, 1, outcome.summary)
@@ -93,17 +94,17 @@ def _end_with_server() -> None:
 
 def main(folder: str, job: str) -> None:
     # Both pickles come from the server that started this process, never from a file or a browser.
-    sys.path[:] = pickle.load(sys.stdin.buffer)
+    sys.path[:], workers = pickle.load(sys.stdin.buffer)
     store = Store(Path(folder))
     try:
-        store.own_models.update(pickle.load(sys.stdin.buffer))
+        store.own_models, store.originals = pickle.load(sys.stdin.buffer)
     except (ImportError, AttributeError) as error:
         advice = "Define it in the script or notebook itself, or in a module that can be imported."
         return finish(store, job, "failed", f"Your model could not be handed to a job: {error}. {advice}")
     threading.Thread(target=_end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)  # the pages should stay quick while jobs fill the cores
-    return perform(store, job)
+    return perform(store, job, workers)
 
 
 if __name__ == "__main__":

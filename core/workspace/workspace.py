@@ -1,6 +1,7 @@
 """The one object through which the app reaches stored analyses and their results."""
 
 import os
+import pickle
 import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -18,10 +19,13 @@ from ..data.reading import Reading
 from ..data.samples import DEFAULT_SAMPLE, SAMPLES
 from ..data.table import source_cells
 from ..errors import InputError, check_choice
-from .analysis import Analysis, Choices
+from ..models.catalog import resolve_model
+from ..parallel import Workers, check_scheduler
+from .analysis import Analysis, Choices, checksum
 from .archive import SUFFIX, import_analysis
 from .axes import view_axes
 from .jobs import Job, Jobs
+from .originals import originals_for
 from .selection import Steps, pack_rows, selected_rows
 from .store import STALE, Store, page_loaded
 from .subsets import Subset
@@ -30,10 +34,13 @@ _SAVED = "saved selection: "
 
 
 class Workspace:
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, folder: str | os.PathLike[str] | None = None, workers: Workers | None = None) -> None:
+        """`workers` do the fits of sureness and noise jobs; by default their number suits the table."""
+        if isinstance(workers, str):
+            check_scheduler(workers)
         folder = platformdirs.user_data_path("surelens", appauthor=False) if folder is None else Path(folder)
         self.store = Store(folder.expanduser().resolve())
-        self.jobs = Jobs(self.store)
+        self.jobs = Jobs(self.store, workers)
         self._scratch = tempfile.TemporaryDirectory(prefix="surelens-")
         self.scratch = Path(self._scratch.name)
         """For what must not outlive this process, such as fitted models."""
@@ -95,11 +102,24 @@ class Workspace:
         self.jobs.cancel_all(analysis_id)
         self.store.delete(analysis_id)
 
-    def lend_model(self, estimator: Any) -> str:
-        """Offer an estimator beside the named models for as long as this process lives. Returns its key."""
-        key = f"own-{joblib.hash(cloudpickle.dumps(estimator))}"
-        self.store.own_models[key] = estimator
-        return key
+    def adopt_model(self, analysis: Analysis, model: Any, frame: pd.DataFrame | None = None) -> Analysis:
+        """Use a name, or an estimator, which is on offer for as long as this process lives.
+
+        A pipeline gets its columns from `frame`, if the analysis was made from one.
+        """
+        resolved, key = resolve_model(model, analysis.table.task, seed=0), model
+        if not resolved.is_named:
+            try:
+                key = f"own-{joblib.hash(cloudpickle.dumps(model))}"
+            except (TypeError, pickle.PicklingError) as error:
+                raise InputError(
+                    f"{resolved.title} cannot be handed to a job, since it does not pickle: {error}."
+                ) from None
+            given = analysis.table.frame if frame is None else frame
+            if resolved.encodes_itself and (found := originals_for(resolved, given, analysis.table, analysis.cases)):
+                self.store.originals[checksum(analysis.cells)] = found
+            self.store.own_models[key] = model
+        return self.store.change(analysis.id, model=key)
 
     def current(self, analysis_id: str, basis: str, loaded: Any = None) -> Analysis:
         """An analysis that a page has loaded, provided that it still is what the page shows."""

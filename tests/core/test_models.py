@@ -37,7 +37,7 @@ def test_a_missing_feature_is_named():
 
 def test_the_default_split_is_60_20_20_in_every_class(iris):
     cases = Cases.from_xy(iris.X, iris.y)
-    split = default_split(cases, np.random.default_rng(1))
+    split = default_split(cases, 1)
     parts = [split.pool, split.stop, split.held_out]
     assert [np.bincount(cases.y[part]).tolist() for part in parts] == [[30] * 3, [10] * 3, [10] * 3]
     assert sorted(np.concatenate(parts)) == list(range(150))
@@ -58,7 +58,7 @@ def test_every_prefix_of_a_stratified_order_is_in_proportion(sizes, seed):
 def test_every_named_model_learns(penguins, task):
     target = "species" if task == "classification" else "body_mass_g"
     cases = Cases.from_xy(penguins.frame.drop(columns=target), penguins.frame[target], task)
-    split = default_split(cases, np.random.default_rng(0))
+    split = default_split(cases, 0)
     for name in named_models(task):
         learner = Learner(resolve_model(name, task, 0), cases, split.pool)
         [predicted] = learner.fit_predict(split.pool, split.unseen)

@@ -102,7 +102,7 @@ def test_a_users_model_that_fails_in_a_job_is_a_message(workspace, ended, fault,
         def predict(self, X):
             raise NotImplementedError
 
-    analysis = workspace.store.change(workspace.open_sample("iris").id, model=workspace.lend_model(Faulty()))
+    analysis = workspace.adopt_model(workspace.open_sample("iris"), Faulty())
     job = ended(workspace.predictions(analysis))
     assert job.status == "failed"
     assert message in job.words

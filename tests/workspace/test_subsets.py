@@ -113,7 +113,7 @@ def test_a_subset_too_small_or_a_model_that_raises_is_a_message_and_loses_nothin
     bench().subset.reset(analysis.split.pool[:3], "Only setosa.")
     assert (bench().fit.status, bench().fit.words) == ("failed", "A model needs cases of two classes to learn from.")
     bench().subset.undo()
-    workspace.use_model(analysis, workspace.lend_model(SVC(kernel="none")))
+    workspace.adopt_model(analysis, SVC(kernel="none"))
     wait_until(lambda: bench().fit.status == "failed")
     assert bench().fit.words.startswith("SVC could not be trained on 6 cases: The 'kernel' parameter")
     assert [move.size for move in bench().history.undone] == [3]
@@ -145,7 +145,7 @@ def test_the_cost_of_a_linear_model_has_its_closed_form():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(10_000, 3))
     cases = Cases.from_xy(X, X @ [2, 1, 0] + rng.normal(size=10_000))
-    split = default_split(cases, rng)
+    split = default_split(cases, 0)
     learner = Learner(resolve_model("linear", "regression", 0), cases, split.pool)
     cost = shrinking_cost(learner, split, split.pool[:300], no_progress)
     for quality in (cost.subset, cost.pool):

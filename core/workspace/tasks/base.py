@@ -10,6 +10,7 @@ import pandas as pd
 from ...arrays import AnyArray
 from ...models.learner import Learner
 from ...models.metrics import confusion, plain_metric
+from ...parallel import Workers
 from ..analysis import Analysis
 from ..store import Store
 
@@ -29,6 +30,13 @@ class Work:
     analysis: Analysis
     params: Params
     report: Reporter
+    given_workers: Workers | None
+    """What the user asked for, if anything."""
+
+    @property
+    def workers(self) -> Workers:
+        """Starting more processes takes seconds, which a small table does not win back."""
+        return self.given_workers or (1 if cells(self.analysis) <= 10_000 else -1)
 
     @property
     def learner(self) -> Learner:
@@ -61,11 +69,6 @@ def cells(analysis: Analysis) -> int:
 def fit_is_quick(analysis: Analysis, params: Params) -> bool:
     trained = params.get("size", len(analysis.split.pool)) * len(analysis.table.features)
     return trained <= analysis.model(params["model"]).quick_cells and cells(analysis) <= 1_000_000
-
-
-def workers(analysis: Analysis) -> int:
-    """Starting more processes takes seconds, which a small table does not win back."""
-    return 1 if cells(analysis) <= 10_000 else -1
 
 
 def stop_summary(analysis: Analysis, predicted: AnyArray) -> Summary:

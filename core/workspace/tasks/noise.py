@@ -12,7 +12,7 @@ from ...noise.ranking import rank_features
 from ...projection.separation import separation
 from ..analysis import Analysis
 from ..training import training_after
-from .base import Outcome, Params, Task, Work, cells, workers
+from .base import Outcome, Params, Task, Work, cells
 
 _RANKED = 30
 
@@ -26,8 +26,8 @@ def _experiment(work: Work) -> Experiment:
 
 
 def _curves(work: Work) -> Outcome:
-    jobs = 1 if work.params.get("method") == "sketch" else workers(work.analysis)
-    for share, result in trace_curves(_experiment(work), jobs):
+    workers = 1 if work.params.get("method") == "sketch" else work.workers
+    for share, result in trace_curves(_experiment(work), workers):
         work.report(share, lambda: result().to_dict())  # noqa: B023 (called at once, if at all)
     return Outcome(result().to_dict())
 
@@ -44,7 +44,7 @@ def _ranking(work: Work) -> Outcome:
     experiment = _experiment(work)
     chosen = experiment.design.noisy_features(experiment.cases)
     telling = np.array(chosen)[np.argsort(-separation(work.analysis.cases)[chosen], kind="stable")[:_RANKED]].tolist()
-    losses = rank_features(experiment, telling, 1, work.report)
+    losses = rank_features(experiment, telling, work.workers, work.report)
     return Outcome({"losses": list(map(asdict, losses)), "of": len(chosen), "metric": experiment.metric.title})
 
 

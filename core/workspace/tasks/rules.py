@@ -14,7 +14,7 @@ from ..analysis import Analysis
 from ..training import training_after
 from .base import Outcome, Params, Task, Work
 
-_MAX_ROWS = 20_000
+MAX_RULE_ROWS = 20_000
 _MAX_GROWN = 2_000
 _STAGES, _MAX_STAGES = 20, 60
 
@@ -26,7 +26,7 @@ def _classes(work: Work) -> Cases:
 def _rules(work: Work) -> Outcome:
     cases, params, notes = _classes(work), work.params, []
     training = training_after(work.store, work.analysis, params["move"]).rows
-    if len(used := sample_rows(cases, training, _MAX_ROWS, seed=0)) < len(training):
+    if len(used := sample_rows(cases, training, MAX_RULE_ROWS, seed=0)) < len(training):
         notes.append(f"The rules were built from a random sample of {len(used):,} of {len(training):,} cases.")
     typed = {name: params[name] for name in ("max_impurity", "min_size") if params[name] is not None}
     settings = Settings() if "max_impurity" in typed else readable_settings(cases, used, lambda at: work.report(at / 2))

@@ -17,7 +17,7 @@ from ..cost import shrinking_cost
 from ..selection import pack_rows
 from ..side_tables import read_side_table
 from ..subsets import Standing, Subset, members_of
-from .base import Outcome, Params, Task, Work, cells, fit_is_quick, learner_for, stop_summary, workers
+from .base import Outcome, Params, Task, Work, cells, fit_is_quick, learner_for, stop_summary
 
 _REASONS = 10
 
@@ -68,7 +68,7 @@ def _runs(work: Work, model: str) -> Iterator[tuple[float, SurenessResult]]:
         test = given[analysis.table.features], given[analysis.table.target]
     plan = Plan(**work.params["plan"])
     study = prepare_study(analysis.estimator(model), analysis.cases, plan, analysis.choices.seed, test)
-    return trace_runs(study, workers(analysis))
+    return trace_runs(study, work.workers)
 
 
 def _sureness(work: Work) -> Outcome:

@@ -1,0 +1,83 @@
+"""What the commands print and write. Progress and notes go to standard error."""
+
+import json
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+from tqdm import tqdm
+
+from ..core.data.export import csv_chunks
+from ..core.data.table import Table
+from ..core.errors import InputError
+from ..core.parallel import Progress
+
+_Result = TypeVar("_Result")
+
+
+@contextmanager
+def status(words: str) -> Iterator[None]:
+    """For work that cannot say how far it is. Like the bar, it shows only in a terminal, and leaves no trace."""
+    with tqdm(desc=f"{words}…", disable=None, leave=False, bar_format="{desc}"):
+        yield
+
+
+@contextmanager
+def progress_bar(words: str) -> Iterator[Progress]:
+    shape = "{desc} {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
+    with tqdm(total=1.0, desc=words, disable=None, leave=False, miniters=0, smoothing=0, bar_format=shape) as bar:
+
+        def show(share: float) -> None:
+            bar.update(max(min(share, 1) - bar.n, 0))
+
+        yield show
+
+
+def last_step(words: str, steps: Iterable[tuple[float, _Result]]) -> _Result:
+    with progress_bar(words) as show:
+        for step in steps:
+            show(step[0])
+    return step[1]
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        other_ways = [f" Or: {_flag(*change)}" for change in getattr(note, "change", {}).items()]
+        print(f"Note: {note}{''.join(other_ways)}", file=sys.stderr)
+
+
+def _flag(option: str, value: Any) -> str:
+    """An option of `read_table` as it is typed here."""
+    if option == "kinds":
+        option, value = "kind", "=".join(*value.items())
+    return f"--{option}={shlex.quote(value[0] if isinstance(value, list) else value)}"
+
+
+def print_result(args: Namespace, result: dict[str, Any], lines: Iterable[str], table: Table) -> None:
+    notes = list(dict.fromkeys([*table.notes, *result["notes"]]))
+    if args.json:
+        print(json.dumps({**result, "notes": notes}, allow_nan=False))
+    else:
+        print("\n".join(lines), flush=True)
+        print_notes(notes)
+
+
+def check_out(out: str | None, *inputs: str | None) -> None:
+    if out and any(Path(out).resolve() == Path(given).resolve() for given in inputs if given):
+        raise InputError(f"--out {out} would overwrite an input. Choose another name.")
+
+
+def write_csv(out: str | None, cells: pd.DataFrame) -> None:
+    if not out:
+        sys.stdout.writelines(csv_chunks(cells))
+        return
+    try:
+        with Path(out).open("w", encoding="utf-8", newline="") as file:
+            file.writelines(csv_chunks(cells))
+    except OSError as error:
+        raise InputError(f"{out} could not be written: {error.strerror}.") from None

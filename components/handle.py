@@ -1,0 +1,91 @@
+"""What `explore` returns: the running app, and what has been done in it, in the caller's own terms."""
+
+import os
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError
+from ..core.hyperblocks.report import Assessment
+from ..core.workspace.analysis import Analysis
+from ..core.workspace.findings import await_findings
+from ..core.workspace.workspace import Workspace
+from .report.document import Report, check_writable, write_report
+from .report.draft import Draft
+from .server import Server
+
+
+class Handle:
+    """Each method reads the analysis as it stands at that moment, also after `close()`."""
+
+    def __init__(self, server: Server, workspace: Workspace, analysis_id: str, frame: pd.DataFrame | None) -> None:
+        self._server, self._workspace, self._id, self._given = server, workspace, analysis_id, frame
+        self.url = server.url
+
+    def wait(self) -> None:
+        """Block until Ctrl-C, then close."""
+        self._server.wait()
+
+    def close(self) -> None:
+        """Stop serving, and end the jobs that are under way."""
+        self._server.close()
+
+    def selection(self) -> pd.DataFrame:
+        """The selected rows; none if nothing is selected."""
+        analysis = self._analysis
+        return self._frame.iloc[self._workspace.selected(analysis, self._workspace.kept_selection(analysis))]
+
+    def subset(self) -> pd.DataFrame:
+        """The rows of the training subset on the Subsets page."""
+        return self._frame.iloc[self._workspace.subset(self._analysis).rows()]
+
+    def rules(self) -> pd.DataFrame:
+        """A row for each rule on the Rules page, by its number there. It waits for them if need be.
+
+        `cases` and `purity` are about the training rows. `rows` is the index of all your rows that the rule holds.
+        """
+        rules, index = self._rules, self._frame.index
+        listed = [
+            (block.name, " and ".join(block.clauses), block.label, block.size, block.purity, index[held])
+            for block, held in zip(rules.blocks, rules.members, strict=True)
+        ]
+        numbers = pd.RangeIndex(1, len(listed) + 1, name="rule")
+        return pd.DataFrame(listed, numbers, ["name", "condition", "label", "cases", "purity", "rows"])
+
+    def decisions(self) -> pd.DataFrame:
+        """For each of your rows, the `rule` that decides it, its `label`, and whether it is `inside` or only near."""
+        if not (rules := self._rules).blocks:
+            raise InputError("There are no rules. Allow more wrong cases on the Rules page, or undo your edits.")
+        deciding, inside = rules.judge.deciding(rules.blocks, rules.cases.values)
+        labels = np.asarray(rules.cases.labels)[rules.codes[deciding]]
+        return pd.DataFrame({"rule": deciding + 1, "label": labels, "inside": inside}, self._frame.index)
+
+    def report(self, path: str | os.PathLike[str], *, rows: bool = False) -> None:
+        """Write the Report page's file, once its results are there. With `rows`, it shows individual cases."""
+        check_writable(Path(path))
+        draft = Draft.kept(self._workspace.store, analysis := self._analysis)
+        findings = await_findings(self._workspace, analysis, draft.questions)
+        write_report(Path(path), Report(findings, draft.questions, rows=rows).file(draft))
+
+    @property
+    def _analysis(self) -> Analysis:
+        return self._workspace.store.get(self._id)
+
+    @property
+    def _frame(self) -> pd.DataFrame:
+        return self._analysis.table.frame if self._given is None else self._given
+
+    @property
+    def _rules(self) -> Assessment:
+        desk = await_findings(self._workspace, self._analysis, ["rules"]).desk
+        if desk.rules is None:
+            raise InputError(desk.job.words)
+        return desk.rules
+
+    def __repr__(self) -> str:
+        return f"<Surelens at {self.url}>"
+
+    def _repr_html_(self) -> str:
+        return f'Surelens is at <a href="{escape(self.url)}" target="_blank">{escape(self.url)}</a>'

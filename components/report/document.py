@@ -1,0 +1,135 @@
+"""Put the report together, and write it as one HTML file that needs nothing else."""
+
+import base64
+import datetime
+import re
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from dash import html
+from plotly.offline import get_plotlyjs
+
+from ...core.errors import InputError
+from ...core.workspace.findings import Findings
+from ..widgets.parts import hint
+from ..wording import model_answer
+from .answers import question_section
+from .data import data_section, origin
+from .draft import Draft, default_title
+from .markup import markup
+from .pieces import FEWEST_CASES, TITLES, Section
+
+_ASSETS = Path(__file__).resolve().parents[2] / "assets"
+_STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/report.css")
+# Whatever the file holds, a browser will fetch nothing for it.
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:"
+)
+_FILE = """<!DOCTYPE html>
+<html lang="en" data-bs-theme="light">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>{title}</title>
+<style>{styles}</style>
+</head>
+<body class="paper">
+<main class="report">{body}</main>
+<noscript>The figures need JavaScript, which is turned off here. Open this file in a browser.</noscript>
+<script>{plotly}</script>
+<script>{drawing}</script>
+</body>
+</html>
+"""
+
+
+class Report:
+    """The parts that are computed. The page lays out boxes to write in between them, and the file what was written."""
+
+    def __init__(self, findings: Findings, questions: list[str], *, rows: bool) -> None:
+        self._findings, self._questions, self._rows = findings, questions, rows
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        found = {name: question_section(self._findings, name, self._rows) for name in self._questions}
+        return {"data": data_section(self._findings, self._rows), **found}
+
+    def overview(self) -> list[Any]:
+        reliability, lead = self._findings.reliability, [self.sections["data"].answer]
+        if "reliability" in self.sections and self.sections["reliability"].body:
+            lead.append(model_answer(reliability))
+        found = [
+            html.Li([html.A(TITLES[name], href=f"#report-{name}"), html.P(section.answer), hint(section.meaning)])
+            for name, section in self.sections.items()
+            if name != "data"
+        ]
+        return [html.P(" ".join(lead), className="lead"), html.Ol(found, className="findings")]
+
+    def holds(self) -> html.P:
+        if self._rows:
+            words = "This report holds individual rows: as dots on the maps, in lists of cases, and in small rules."
+            return html.P([html.B(words), " Share it as carefully as the table itself."], className="holds warning")
+        rest = (
+            " It does hold the names of columns, classes and categories; counts, ranges and scores; rules with at "
+            f"least {FEWEST_CASES} cases behind them; and any notes, as they were written."
+        )
+        return html.P([html.B("This report holds no individual rows."), rest], className="holds")
+
+    def section(self, name: str) -> list[Any]:
+        section = self.sections[name]
+        return [html.H2(TITLES[name]), html.P(section.answer, className="lead-in"), *section.body]
+
+    def origin(self) -> list[Any]:
+        answered = [name for name in self._questions if self.sections[name].body]
+        return [html.H2("How to get this again"), *origin(self._findings, answered)]
+
+    def file(self, draft: Draft) -> str:
+        title = draft.title.strip() or default_title(self._findings.analysis)
+        today = datetime.date.today()
+        byline = " · ".join(filter(None, [draft.author.strip(), f"{today.day} {today:%B %Y}", "Made with Surelens"]))
+        first = [html.H1(title), hint(byline), *self.overview(), _note(draft, "summary"), self.holds()]
+        body = [
+            html.Header(first),
+            *(html.Section([*self.section(name), _note(draft, name)], id=f"report-{name}") for name in self.sections),
+            html.Section(self.origin()),
+        ]
+        return _FILE.format(
+            policy=_POLICY,
+            title=escape(title),
+            styles="\n".join(map(_style_sheet, _STYLES)),
+            body=markup(body),
+            plotly=get_plotlyjs(),
+            drawing=(_ASSETS / "js" / "report.js").read_text(encoding="utf-8"),
+        )
+
+
+def check_writable(path: Path) -> None:
+    """Before the long work."""
+    if path.is_dir() or not path.parent.is_dir():
+        problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"{path} cannot be written: {problem}.")
+
+
+def write_report(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}.") from None
+
+
+def _note(draft: Draft, name: str) -> html.Div | None:
+    if not (text := draft.notes.get(name, "").strip()):
+        return None
+    return html.Div(
+        [html.B(f"Note by {draft.author}" if draft.author.strip() else "Note"), html.P(text)], className="note"
+    )
+
+
+def _style_sheet(name: str) -> str:
+    def embedded(font: re.Match[str]) -> str:
+        return f'url("data:font/woff2;base64,{base64.b64encode((_ASSETS / font[1]).read_bytes()).decode()}")'
+
+    return re.sub(r'url\("\.\./([^"]+\.woff2)"\)', embedded, (_ASSETS / name).read_text(encoding="utf-8"))

@@ -1,0 +1,41 @@
+"""Dash's components as plain HTML, so that the page and the file are made of the same parts."""
+
+import re
+from html import escape
+from typing import Any
+
+from dash import dcc
+from plotly.io.json import to_json_plotly
+
+_NAMES = {"className": "class", "tabIndex": "tabindex"}
+
+
+def markup(node: Any) -> str:
+    """Every string is escaped. A graph becomes an empty element that carries its figure."""
+    if node is None:
+        return ""
+    if isinstance(node, list | tuple):
+        return "".join(map(markup, node))
+    if isinstance(node, str | int | float):
+        return escape(str(node))
+    properties = node.to_plotly_json()["props"]
+    if isinstance(node, dcc.Graph):
+        figure = {"data-figure": to_json_plotly(properties["figure"]), "style": properties["style"]}
+        return f"<div{_attributes(figure)}></div>"
+    tag, children = type(node).__name__.lower(), properties.pop("children", None)
+    return f"<{tag}{_attributes(properties)}>{markup(children)}</{tag}>"
+
+
+def _attributes(properties: dict[str, Any]) -> str:
+    values = {
+        name: _style(value) if name == "style" else value for name, value in properties.items() if value is not None
+    }
+    return "".join(f' {_NAMES.get(name, name)}="{escape(str(value))}"' for name, value in values.items())
+
+
+def _style(style: dict[str, Any]) -> str:
+    """React's spelling is in camel case, and leaves out "px"."""
+    return ";".join(
+        f"{re.sub('[A-Z]', lambda capital: '-' + capital[0].lower(), name)}:{value}{'px' * isinstance(value, int)}"
+        for name, value in style.items()
+    )

@@ -1,0 +1,95 @@
+"""Serve the app from a thread."""
+
+import errno
+import logging
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from html import escape
+from typing import Any
+from urllib.parse import urlencode
+
+from waitress import wasyncore
+from waitress.server import create_server
+
+from ..core.data.limits import MAX_BYTES
+from ..core.errors import InputError, check_range
+from ..core.workspace.analysis import Analysis
+from ..core.workspace.workspace import Workspace
+from .shell import build_app
+
+LOOPBACK = "127.0.0.1"
+_DEFAULT_PORT = 8050
+_PORTS_TRIED = 100
+_FRAME = (
+    '<iframe src="{url}" title="Surelens" allow="clipboard-write" width="100%" height="760" '
+    'style="border: 1px solid #c4cad6; border-radius: 8px"></iframe>'
+)
+
+
+class Server:
+    """The app, running in a thread."""
+
+    def __init__(self, workspace: Workspace, analysis: Analysis | None, host: str, port: int | None) -> None:
+        listener = _listen(host, port)
+        address, port = listener.getsockname()[:2]
+        token = None if address.startswith("127.") or address == "::1" else secrets.token_urlsafe(24)
+        self._workspace = workspace
+        self._channels: dict[int, Any] = {}
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
+        self._server = create_server(
+            build_app(workspace, token=token).server,
+            map=self._channels,
+            sockets=[listener],
+            threads=8,
+            max_request_body_size=MAX_BYTES,
+        )
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
+        shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
+        query = {"analysis": analysis and analysis.id, "token": token}
+        given = urlencode({key: value for key, value in query.items() if value})
+        self.url = f"http://{shown}:{port}/" + f"?{given}" * bool(given)
+
+    def show(self, *, inline: bool) -> None:
+        """In a browser or, with `inline` and in a notebook, below the cell."""
+        if inline and "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
+            from IPython.display import display
+
+            display({"text/html": _FRAME.format(url=escape(self.url)), "text/plain": self.url}, raw=True)
+        else:
+            threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+
+    def wait(self) -> None:
+        """Block until Ctrl-C, then close."""
+        try:
+            while self._thread.is_alive():
+                self._thread.join(0.5)
+        except KeyboardInterrupt:
+            self.close()
+
+    def close(self) -> None:
+        """Stop serving, and end the jobs that are under way."""
+        self._workspace.jobs.close()
+        if self._thread.is_alive():
+            server: Any = self._server
+            server.task_dispatcher.shutdown(timeout=1)
+            # The sockets must be closed by the thread that is waiting on them.
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+            self._thread.join(5)
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    """Listen on the given port or, without one, on the first free port from the default on."""
+    if port is not None:
+        check_range("The port", port, 0, 65_535, whole=True)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in range(_DEFAULT_PORT, _DEFAULT_PORT + _PORTS_TRIED) if port is None else [port]:
+        try:
+            return socket.create_server((host, candidate), family=family)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise InputError(f"Cannot listen on {host}, port {candidate}: {error.strerror}.") from None
+    raise InputError(f"Port {candidate} is in use. Choose another with --port.")

@@ -1,0 +1,118 @@
+"""A guided tour of the breast-cancer sample: a bar below the real pages, with one thing to try on each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+
+from ..core.workspace.analysis import Analysis
+from ..core.workspace.tour import end_tour, is_touring, start_tour
+from ..core.workspace.workspace import Workspace
+from .widgets.parts import Reference, action, attributes
+
+
+@dataclass(frozen=True)
+class _Stop:
+    title: str
+    explanation: str
+    task: str
+    button: html.Button | None
+
+
+_STOPS = {
+    "/reliability": _Stop(
+        "Can I trust this one prediction?",
+        "A model has learned from 419 biopsies to tell benign from malignant. On the right is the new biopsy for "
+        "which those give it the least to go on. Purple on the maps marks where similar cases are few, or disagree.",
+        "Compare it with an ordinary biopsy, and watch the verdict on the right.",
+        action("Show a typical biopsy", "ru-action", "typical"),
+    ),
+    "/noise": _Stop(
+        "How much noise can the model take?",
+        "No two pathologists grade a slide alike. From left to right, more and more of each grade is replaced by "
+        "chance. The longer a curve stays high, the less such differences matter.",
+        "See what that does to the biopsies: each line is one, and the two colours begin to mix.",
+        action("Turn the noise up to 80%", "tour-action", "noise", then="see"),
+    ),
+    "/subsets": _Stop(
+        "Which cases does the model really need?",
+        "If a handful of biopsies teaches the model as much as hundreds do, the pattern is firmly there. The "
+        "headline is for biopsies picked by chance. Below it, the model starts from only four.",
+        "Let it ask for those it is least sure of, and see how few it takes to reach the goal.",
+        action("Grow the subset", "subset-action", "play"),
+    ),
+    "/rules": _Stop(
+        "Which plain rules separate the classes?",
+        "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. The first one is "
+        "drawn as a band across the grades.",
+        "Look at another rule. Does it agree with what you would expect?",
+        action("Show rule 2", "rules-action", "choose", 1, then="parcoords"),
+    ),
+    "/report": _Stop(
+        "Take it with you",
+        "The four answers are gathered here, in one file to print or send. To ask them of your own table, end the "
+        "tour and drop the file on the Data page.",
+        "Write a line in “Your summary”, and download the report.",
+        None,
+    ),
+}
+
+
+def invitation() -> html.Div:
+    words: list[Any] = [
+        html.B("New here? "),
+        "In three minutes, see what Surelens can tell about a model that reads biopsies.",
+    ]
+    return html.Div(
+        [html.P(words), action("Take the tour", "tour-action", "start", primary=True)], className="invitation"
+    )
+
+
+def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside | None:
+    if not is_touring(workspace, analysis):
+        return None
+    paths = list(_STOPS)
+
+    def link(text: str, place: int, kind: str = "") -> dcc.Link:
+        return dcc.Link(text, href=f"{paths[place]}?analysis={analysis.id}", className=f"tool {kind}")
+
+    end = action("End the tour", "tour-action", "end", primary=path == paths[-1])
+    words: list[Any]
+    ways: list[Any]
+    if path not in _STOPS:
+        words, ways = (
+            [html.P("You have stepped off the tour. Look around, and come back.")],
+            [link("To its start", 0), end],
+        )
+    else:
+        stop, place = _STOPS[path], paths.index(path)
+        title = f"Stop {place + 1} of {len(paths)}: {stop.title}"
+        words = [
+            html.Div([html.H2(title), html.P(stop.explanation)]),
+            html.Div([html.P([html.B("Try it. "), stop.task]), stop.button], className="try"),
+        ]
+        ways = [
+            link("Next", place + 1, "primary") if path != paths[-1] else None,
+            link("Back", place - 1) if place else None,
+            end,
+        ]
+    return html.Aside(
+        [*words, html.Div(ways, className="ways")], className="tour", **attributes(aria_label="Guided tour")
+    )
+
+
+def register_tour(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("url", "href"), Input("tour-action", "data"), State("analysis", "data"), prevent_initial_call=True
+    )
+    def act(given: Any, reference: Reference) -> Any:
+        match given["what"]:
+            case ["start"]:
+                return f"{next(iter(_STOPS))}?analysis={start_tour(workspace).id}"
+            case ["end"]:
+                end_tour(workspace, workspace.store.get(reference["analysis_id"]))
+                set_props("tour", {"children": None})
+                return f"/?analysis={reference['analysis_id']}"
+            case ["noise"]:
+                set_props("noise-level", {"value": 0.2})
+        return no_update

@@ -1,0 +1,115 @@
+"""Run fits on a Dask cluster through joblib. Importing this needs the `cluster` extra."""
+
+import logging
+import pickle
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import cloudpickle
+from distributed import Client, KilledWorker, wait
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+
+from .errors import InputError
+
+_SECONDS_TO_CONNECT = 3
+_SECONDS_FOR_A_WORKER = 10
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Client(Client):
+    """Tells of a task that the cluster has given up on, for which joblib would wait for ever."""
+
+    on_failure: Callable[[Any], None] = staticmethod(lambda future: None)
+
+    def submit(self, *args: Any, **options: Any) -> Any:
+        future = super().submit(*args, **options)
+        future.add_done_callback(lambda done: None if done.status == "finished" else self.on_failure(done))
+        return future
+
+
+@contextmanager
+def connect(address: str) -> Iterator[_Client]:
+    """Refuses a scheduler that does not answer."""
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # what it would log is raised as well
+    try:
+        client = _Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        cause = "" if isinstance(error, OSError) else f" ({error})"
+        raise InputError(
+            f"No Dask scheduler answers at {address}{cause}. Give the address that `dask scheduler` printed, such as "
+            "tcp://127.0.0.1:8786, or leave it out to work on this machine."
+        ) from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+def map_on_cluster(work: Callable[[Any], Any], items: Sequence[Any], address: str) -> Iterator[Any]:
+    """Yield `work(item)` for each item. `work`, which holds the table, is sent once."""
+    with connect(address) as client:
+        _check_workers(client, address)
+        shared, failed = _share(client, work), list[Any]()
+        with parallel_config(backend="dask", client=client):
+            # With one job, joblib would do the work here.
+            pool = Parallel(max(2, len(client.nthreads())), return_as="generator", pre_dispatch="4 * n_jobs")
+
+        def give_up(future: Any) -> None:
+            failed.append(future)
+            pool.timeout = 0
+
+        client.on_failure = give_up
+        try:
+            yield from pool(delayed(_perform)(shared, item) for item in items)
+        except Exception:
+            if client.status != "running":
+                raise InputError(f"The connection to the Dask scheduler at {address} was lost.") from None
+            if failed and failed[0].status == "error" and isinstance(failed[0].exception(), KilledWorker):
+                raise InputError("Workers kept dying on the same piece of work, perhaps for lack of memory.") from None
+            raise
+
+
+def _check_workers(client: _Client, address: str) -> None:
+    try:
+        # A task, and not a head count, so that a cluster which grows on demand starts a worker.
+        client.submit(int, pure=False).result(_SECONDS_FOR_A_WORKER)
+    except TimeoutError:
+        raise InputError(
+            f"The Dask scheduler at {address} had no free worker for {_SECONDS_FOR_A_WORKER} s. "
+            f"Start one with `dask worker {address}`."
+        ) from None
+    own = version("surelens")
+    for worker, theirs in client.run(version, "surelens", on_error="return").items():
+        if theirs != own:
+            has = f"Surelens {theirs}" if isinstance(theirs, str) else "no Surelens"
+            raise InputError(f"The Dask worker at {worker} has {has}. Install version {own} on every worker.")
+
+
+def _share(client: _Client, work: Any) -> Any:
+    """As a task, which the scheduler can run again. Scattered data would be lost with the workers that hold it."""
+    with warnings.catch_warnings(action="ignore"):  # Dask advises scattering whatever is large
+        shared = client.submit(pickle.loads, cloudpickle.dumps(work), pure=False)
+    wait(shared)
+    if shared.status == "error":
+        raise InputError(
+            f"The Dask workers could not load the work: {shared.exception()}. "
+            "Whatever the model imports must be installed on every worker."
+        )
+    return shared
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _perform(work: Callable[[Any], Any], item: Any) -> Any:
+    # Thread limits and liblinear's random numbers belong to the whole process, so threads would change results.
+    with _ONE_AT_A_TIME, _thread_pools().limit(limits=1), parallel_config(backend="sequential"):
+        return work(item)

@@ -1,0 +1,34 @@
+"""The analysis behind the guided tour."""
+
+from ..data.samples import SAMPLES
+from ..data.table import source_cells
+from .analysis import Analysis, Choices
+from .findings import Findings
+from .noise import keep_noise_settings, noise_settings
+from .sureness import DEFAULTS, keep_sureness_settings
+from .workspace import Workspace
+
+_SAMPLE = SAMPLES["breast_cancer"]
+_DRAWS, _SPLITS = 3, 20
+
+
+def start_tour(workspace: Workspace) -> Analysis:
+    """An analysis of its own, with few repeats. The later stops are computed while the first is read."""
+    store = workspace.store
+    analysis = store.add(f"{_SAMPLE.title} (tour)", *source_cells(_SAMPLE.path), Choices(target=_SAMPLE.target))
+    keep_noise_settings(store, analysis, noise_settings(store, analysis) | {"draws": _DRAWS})
+    keep_sureness_settings(store, analysis, DEFAULTS | {"splits": _SPLITS})
+    store.set_state(analysis.id, "tour", True)
+    store.set_state(analysis.id, "training", "pool")
+    subset = workspace.subset(analysis)
+    subset.go_to(subset.history().done[0].id)
+    Findings(workspace, analysis).jobs(["noise", "subsets"])
+    return analysis
+
+
+def is_touring(workspace: Workspace, analysis: Analysis) -> bool:
+    return bool(workspace.store.state(analysis.id, "tour"))
+
+
+def end_tour(workspace: Workspace, analysis: Analysis) -> None:
+    workspace.store.set_state(analysis.id, "tour", None)
