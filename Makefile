@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without npm, the tests that need axe-core skip.
+AXE := $(if $(shell command -v npm),node_modules/.installed)
 
-.PHONY: run test test-all lint
+.PHONY: run test test-all lint tools
 
 run: .venv/.run
 	$(BIN)/python app.py $(ARGS)
 
-test: .venv/.test
+test: .venv/.tools $(AXE)
 	$(BIN)/pytest -n 2 --dist worksteal -m "not slow" $(ARGS)
 
-test-all: .venv/.test
+test-all: .venv/.tools $(AXE)
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
-lint: .venv/.lint node_modules/.installed
+tools: .venv/.tools node_modules/.installed
+
+lint: tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -28,8 +32,9 @@ $(BIN)/python:
 	$(BIN)/pip install --disable-pip-version-check -e .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --disable-pip-version-check --quiet -e '.[$*]'
+# Of all that is installed, a small part is ever imported, so compiling the rest would only take time.
+.venv/.tools: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --disable-pip-version-check --quiet --no-compile -e '.[test,lint]'
 	touch $@ .venv/.run
 
 node_modules/.installed: package.json

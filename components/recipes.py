@@ -19,7 +19,7 @@ from ..core.workspace.selection import pandas_query
 from ..core.workspace.tasks.rules import MAX_RULE_ROWS
 from ..core.workspace.workspace import Workspace
 
-_LINE = 100
+_LINE = 84
 _FLAGS = {"features": "feature", "ratios": "ratio", "random_state": "seed", "kinds": "kind"}
 
 
@@ -31,10 +31,10 @@ class Recipe:
 
 
 class Recipes:
-    """One method a page. With `portable`, no folder of this machine is named."""
+    """One method a page. With `portable`, no folder of this machine is named, and no setting is left to its default."""
 
     def __init__(self, workspace: Workspace, analysis: Analysis, *, portable: bool = False) -> None:
-        self._workspace, self._analysis, choices = workspace, analysis, analysis.choices
+        self._workspace, self._analysis, self._portable, choices = workspace, analysis, portable, analysis.choices
         self._file: str | None = choices.file.get("name")
         self._where = "Run it in the folder that holds the file." if self._file else "df is your DataFrame."
         if not self._file and (sample := sample_with(analysis.cells)):
@@ -63,7 +63,9 @@ class Recipes:
         if reliability.move is not None:
             return self._whole("These scores rest on your subset.")
         options = asdict(reliability.settings.search) | asdict(reliability.settings.calibration)
-        scorer = _call("RUScorer", [], _changed(RUScorer, {"n_neighbors": options.pop("k"), **options} | self._task))
+        scorer = _call(
+            "RUScorer", [], self._options(RUScorer, {"n_neighbors": options.pop("k"), **options} | self._task)
+        )
         lines = (
             f"split = table.split({self._analysis.choices.seed})",
             f"scorer = {scorer}",
@@ -100,7 +102,7 @@ class Recipes:
             cuts = band_cuts(analysis.cases.y[pool], desk.settings.bands).tolist()
             lines, y = [*lines, f"band = sum({y} > cut for cut in {cuts!r})"], "band"
         lines += [
-            f"rules = {_call('HyperblockClassifier', [], _changed(HyperblockClassifier, desk.found['settings']))}",
+            f"rules = {_call('HyperblockClassifier', [], self._options(HyperblockClassifier, desk.found['settings']))}",
             f"rules.fit(table.X.iloc[pool], {y})",
             'print(*rules.blocks_, sep="\\n")',
         ]
@@ -118,6 +120,12 @@ class Recipes:
         """Unsaid, it would be guessed anew, and a few whole numbers would pass for classes."""
         return {"task": "regression"} if self._analysis.table.task == "regression" else {}
 
+    def _options(self, function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        usual = inspect.signature(function).parameters
+        return {
+            name: value for name, value in given.items() if value != usual[name].default or (self._portable and value)
+        }
+
     def _method(self, name: str, function: Callable[..., Any], models: list[str], settings: dict[str, Any]) -> Recipe:
         analysis, X = self._analysis, "table.X"
         own = any(key in analysis.own_models for key in models)
@@ -126,7 +134,7 @@ class Recipes:
         if own and not _raw_is_plain(analysis):
             return self._whole("Your pipeline gets other columns than Surelens's features.")
         written = ["model" if key in analysis.own_models else repr(key) for key in models]
-        options = _changed(function, settings) | {"random_state": analysis.choices.seed}
+        options = self._options(function, settings) | {"random_state": analysis.choices.seed}
         given = [written[0] if len(written) == 1 else f"[{', '.join(written)}]", X, "table.y"]
         script = self._script([function.__name__], f"result = {_call(function.__name__, given, options | self._task)}")
         # Flags cannot say that one criterion has a threshold and another a margin.
@@ -169,13 +177,13 @@ def _unlisted(value: Any) -> Any:
     return value[0] if isinstance(value, list) and len(set(value)) == 1 else value
 
 
-def _changed(function: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    parameters = inspect.signature(function).parameters
-    return {name: value for name, value in options.items() if value != parameters[name].default}
-
-
 def _call(name: str, given: list[str], options: Mapping[str, Any]) -> str:
     arguments = [*given, *(f"{option}={value!r}" for option, value in options.items())]
     if len(line := f"{name}({', '.join(arguments)})") <= _LINE - len("result = "):
         return line
-    return "\n".join([f"{name}(", *(f"    {argument}," for argument in arguments), ")"])
+    lines = ["   "]
+    for argument in arguments:
+        if len(lines[-1]) + len(argument) + 2 > _LINE and lines[-1].strip():
+            lines.append("   ")
+        lines[-1] += f" {argument},"
+    return "\n".join([f"{name}(", *lines, ")"])

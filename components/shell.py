@@ -25,7 +25,7 @@ from .routes.views import view_routes
 from .rules import page as rules
 from .subsets import page as subsets
 from .tour import register_tour, tour_bar
-from .widgets.parts import card, page_head, tell
+from .widgets.parts import attributes, card, page_head, tell
 from .widgets.recipe import recipe_card, register_recipe
 
 _PAGES = {
@@ -152,7 +152,7 @@ def _frame() -> html.Div:
     bar = html.Header(
         [
             html.Span([html.Img(src="/assets/logo.svg", alt=""), "Surelens"], className="brand"),
-            html.Nav(id="navigation"),
+            html.Nav(id="navigation", **attributes(aria_label="Pages")),
             html.Span(id="table-name"),
             html.Button("Light / dark", id="theme-toggle", className="tool"),
         ],

@@ -6,9 +6,12 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from ..core.workspace.analysis import Analysis
-from ..core.workspace.tour import end_tour, is_touring, start_tour
+from ..core.workspace.tour import end_tour, is_touring, start_tour, work_ahead
 from ..core.workspace.workspace import Workspace
 from .widgets.parts import Reference, action, attributes
+
+_MS_TO_DRAW = 4_000
+"""The first stop has the cores to itself for this long."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class _Stop:
 _STOPS = {
     "/reliability": _Stop(
         "Can I trust this one prediction?",
-        "A model has learned from 419 biopsies to tell benign from malignant. On the right is the new biopsy for "
+        "A model has learned from {pool} biopsies to tell benign from malignant. On the right is the new biopsy for "
         "which those give it the least to go on. Purple on the maps marks where similar cases are few, or disagree.",
         "Compare it with an ordinary biopsy, and watch the verdict on the right.",
         action("Show a typical biopsy", "ru-action", "typical"),
@@ -37,7 +40,7 @@ _STOPS = {
     "/subsets": _Stop(
         "Which cases does the model really need?",
         "If a handful of biopsies teaches the model as much as hundreds do, the pattern is firmly there. The "
-        "headline is for biopsies picked by chance. Below it, the model starts from only four.",
+        "headline is for biopsies picked by chance. Below it, the model starts from only {start}.",
         "Let it ask for those it is least sure of, and see how few it takes to reach the goal.",
         action("Grow the subset", "subset-action", "play"),
     ),
@@ -86,18 +89,17 @@ def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside 
         )
     else:
         stop, place = _STOPS[path], paths.index(path)
+        start = workspace.subset(analysis).history().done[0].size
         title = f"Stop {place + 1} of {len(paths)}: {stop.title}"
         words = [
-            html.Div([html.H2(title), html.P(stop.explanation)]),
+            html.Div([html.H2(title), html.P(stop.explanation.format(pool=len(analysis.split.pool), start=start))]),
             html.Div([html.P([html.B("Try it. "), stop.task]), stop.button], className="try"),
         ]
-        ways = [
-            link("Next", place + 1, "primary") if path != paths[-1] else None,
-            link("Back", place - 1) if place else None,
-            end,
-        ]
+        back = [link("Back", place - 1)] if place else []
+        ways = [*back, end] if path == paths[-1] else [end, *back, link("Next", place + 1, "primary")]
+    ahead = dcc.Interval(id="tour-ahead", interval=_MS_TO_DRAW, max_intervals=1)
     return html.Aside(
-        [*words, html.Div(ways, className="ways")], className="tour", **attributes(aria_label="Guided tour")
+        [*words, html.Div(ways, className="ways"), ahead], className="tour", **attributes(aria_label="Guided tour")
     )
 
 
@@ -114,5 +116,14 @@ def register_tour(app: Dash, workspace: Workspace) -> None:
                 set_props("tour", {"children": None})
                 return f"/?analysis={reference['analysis_id']}"
             case ["noise"]:
-                set_props("noise-level", {"value": 0.2})
+                set_props("noise-level", {"value": 0.8})
         return no_update
+
+    @app.callback(
+        Input("tour-ahead", "n_intervals", allow_optional=True),
+        State("analysis", "data", allow_optional=True),
+        prevent_initial_call=True,
+    )
+    def ahead(ticks: int | None, reference: Reference) -> None:
+        if ticks:
+            work_ahead(workspace, workspace.store.get(reference["analysis_id"]))

@@ -1,6 +1,7 @@
 import os
 import shutil
 import time
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -9,7 +10,9 @@ from threadpoolctl import threadpool_limits
 from surelens.core import read_table
 from surelens.core.data.samples import SAMPLES
 from surelens.core.data.table import source_cells
+from surelens.core.workspace import noise, sureness
 from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.tasks import TASKS
 from surelens.core.workspace.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=None, database=None)
@@ -63,6 +66,15 @@ def workspace(tmp_path):
     space = Workspace(tmp_path / "workspace")
     yield space
     space.jobs.close()
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Jobs skip their subprocess, which takes seconds to start, and repeat little."""
+    for kind, task in TASKS.items():
+        monkeypatch.setitem(TASKS, kind, replace(task, is_quick=lambda analysis, params: True))
+    monkeypatch.setitem(noise.DEFAULTS, "draws", 2)
+    monkeypatch.setitem(sureness.DEFAULTS, "splits", 3)
 
 
 @pytest.fixture

@@ -1,9 +1,15 @@
 import json
+import os
+import re
+import signal
 import subprocess
 import sys
+import termios
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from surelens.cli import main
@@ -167,3 +173,29 @@ def test_subsets_rules_and_curves_are_written(tmp_path, capsys, as_json, iris):
     assert (len(noise["losses"]), len(noise["columns"]), len(pd.read_csv(tmp_path / "n.csv"))) == (4, 4, 2)
     assert main(["rules", IRIS, "--format", "sql"]) == 0
     assert """WHEN "petal width (cm)" <= 0.6 THEN 'setosa'""" in capsys.readouterr().out
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"surelens {version('surelens')}\n"
+
+
+@pytest.mark.parametrize("command", [["noise", "--draws", "999", "--model", "forest"], ["report", "--out", "r.html"]])
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_worker(command, tmp_path, wait_until):
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    words = [sys.executable, "-m", "surelens.cli", *command, IRIS, "--jobs", "2"]
+    with subprocess.Popen(words, cwd=tmp_path, stderr=theirs, process_group=0) as process:
+        try:
+            wait_until(lambda: len(psutil.Process(process.pid).children()) >= 2)
+            workers = psutil.Process(process.pid).children(recursive=True)
+            os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
+    wait_until(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in workers), 15)
+    shown = os.read(ours, 100_000).decode()
+    assert re.search(r"\d% \|.*left", shown)
+    assert "Traceback" not in shown
+    assert not list(tmp_path.iterdir())

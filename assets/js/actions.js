@@ -7,7 +7,25 @@ export function sendAction(store, what) {
   window.dash_clientside.set_props(store, { data: { what, at: performance.now() } });
 }
 
+const PAUSE_MS = 400;
+
+/** Typing within a `data-typing` element tells that store: at a pause, and when the field is left. */
+function listenForTyping() {
+  let waiting = 0;
+  for (const type of ["input", "change"]) {
+    document.addEventListener(type, ({ target }) => {
+      const area = target instanceof Element && target.closest("[data-typing]");
+      if (!area) return;
+      clearTimeout(waiting);
+      const tell = () => area.isConnected && sendAction(area.getAttribute("data-typing") ?? "", []);
+      if (type === "change") tell();
+      else waiting = setTimeout(tell, PAUSE_MS);
+    });
+  }
+}
+
 export function listenForActions() {
+  listenForTyping();
   // A message is about the last thing that was done, so it goes when the next one begins.
   for (const type of ["pointerdown", "input"]) {
     document.addEventListener(type, ({ target }) => {

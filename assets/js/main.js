@@ -1,6 +1,7 @@
 /** Brings to life the elements that Dash lays out with a `data-view`, and passes on their `data-config`. */
 
 /** @import { View } from "./types.js" */
+import { mendControls } from "./access.js";
 import { listenForActions } from "./actions.js";
 import { el, fill } from "./dom.js";
 import { rowGrid } from "./grid.js";
@@ -84,6 +85,7 @@ function synchronise() {
   for (const root of document.querySelectorAll("[data-view]")) {
     if (root instanceof HTMLElement && !mounted.has(root)) mount(root);
   }
+  mendControls();
   // Without the id in the address, a reload would show whichever analysis another tab opened last.
   const analysis = document.querySelector("[data-analysis]")?.getAttribute("data-analysis");
   if (analysis && !location.search.includes("analysis=")) history.replaceState(null, "", `?analysis=${analysis}`);

@@ -32,5 +32,5 @@ def target_figure(analysis: Analysis) -> Figure:
 def telling_figure(axes: Sequence[Axis]) -> Figure:
     ranked = sorted(axes, key=lambda axis: -axis.separation)
     bars = go.Bar(x=[axis.separation for axis in ranked], orientation="h", marker_color=ACCENT, hoverinfo="x")
-    explained = {"title": "Doubt about the target that it removes", "tickformat": ".0%", "range": [0, 1]}
+    explained = {"title": "How much it says about the target", "tickformat": ".0%", "range": [0, 1]}
     return figure([bars], xaxis=explained, yaxis=named_bars([axis.name for axis in ranked]), margin={"t": 4})

@@ -29,14 +29,16 @@ def preview_cards(analysis: Analysis) -> list[Any]:
         min=0,
         max=1,
         step=0.05,
-        value=0.7,
-        reverse=True,
+        value=0.3,
         marks=None,
         allow_direct_input=False,
         updatemode="drag",
     )
     dial = card(
-        html.Label([html.Span("As measured"), html.Div(slider), html.Span("Pure noise")], className="replay dial"),
+        html.Label(
+            [html.Span("As measured"), parts.named_slider("Share of noise", slider), html.Span("Pure noise")],
+            className="replay dial",
+        ),
         html.Div(id="noise-point"),
         html.Div(id="noise-dial", hidden=True, **parts.attributes(data_view="dial")),
         title="See the noise",
@@ -67,10 +69,10 @@ def register_preview(app: Dash, workspace: Workspace) -> None:
         Input("noise-news", "data"),
         State("analysis", "data"),
     )
-    def show(level: float, asked: Any, news: News, reference: Reference) -> tuple[Any, ...]:
+    def show(noise: float, asked: Any, news: News, reference: Reference) -> tuple[Any, ...]:
         if not asked:
             raise PreventUpdate
-        analysis, design, level = workspace.current(**reference), Design(**asked["design"]), round(level, 6)
+        analysis, design, level = workspace.current(**reference), Design(**asked["design"]), round(1 - noise, 6)
         decibels = signal_to_noise(level)
         ratio = f"{level / (1 - level):.3g} : 1" if level < 1 else "no noise"
         facts = [
@@ -80,7 +82,13 @@ def register_preview(app: Dash, workspace: Workspace) -> None:
         if news and (job := jobs_of(workspace, news)[0]).done:
             for curve in NoiseResult._from_dict(workspace.jobs.summary(job)).curves[:4]:
                 score = float(np.interp(level, curve.ddr, curve.test))
-                facts.append((curve.title, f"{score:.2f}", f"score × DDR = {score * level:.2f}"))
+                facts.append(
+                    (
+                        curve.title,
+                        f"{score:.2f}",
+                        f"against {curve.test[-1]:.2f} as measured; × DDR: {score * level:.2f}",
+                    )
+                )
         query = urlencode(
             {
                 "level": level,

@@ -153,7 +153,10 @@ def _noise(findings: Findings, rows: bool) -> Section:
             html.H3("Which measurements matter?"),
             captioned("losses", 60 + 19 * len(losses[:_LOSSES]), drawn, answer),
         ]
-    meaning = "The more noise it takes, the less it matters how carefully the features are measured."
+    meaning = (
+        f"A perfect score is 1, and blind guessing gets {result.baseline_auc:.2f}. The more noise a model takes, the "
+        "less it matters how carefully things are measured."
+    )
     return Section(wording.noise_answer(result, findings.noise_asked["design"]["features"]), body, meaning)
 
 
@@ -233,7 +236,14 @@ def _rules(findings: Findings, rows: bool) -> Section:
             "a case in none goes by the nearest. The rules are learned from the table, not from the model."
         ),
         _on_subset(findings),
-        captioned("rules", 90 + 18 * len(drawn), rules_figure(drawn, keys), "The first rules.") if drawn else None,
+        captioned(
+            "rules",
+            90 + 18 * len(drawn),
+            rules_figure(drawn, keys),
+            f"The first {len(drawn)} rules." * (len(drawn) < len(large)),
+        )
+        if drawn
+        else None,
         parts.table(["#", "If", "Then", "Training cases", "Unseen cases"], map(row, large[:READABLE]), "rule-list"),
         parts.notes(notes),
     ]

@@ -111,13 +111,16 @@ def origin(findings: Findings, questions: list[str]) -> list[Any]:
         ["Seed", str(analysis.choices.seed)],
         ["Versions", f"{libraries}, Python {platform.python_version()}"],
     ]
-    recipes, calls = Recipes(workspace, analysis, portable=True), list[Any]()
+    recipes, calls, said = Recipes(workspace, analysis, portable=True), list[Any](), set[str]()
     for question in questions:
         recipe = getattr(recipes, question)()
-        text = recipe.command or recipe.python
+        remark = None if recipe.remark in said else hint(recipe.remark)
         calls.append(
-            html.Div([html.H3(TITLES[question]), hint(recipe.remark), text and code_block(text)], className="whole")
+            html.Div(
+                [html.H3(TITLES[question]), remark, code_block(recipe.command or recipe.python)], className="whole"
+            )
         )
+        said.add(recipe.remark)
     return [parts.table([], facts, "wrapping facts"), *calls]
 
 

@@ -24,10 +24,10 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
 
     def box(name: str, label: str) -> html.Label:
         text = draft.notes.get(name, "")
-        return field(label, dbc.Textarea(id={"report": name}, value=text, rows=2, debounce=400, className="note-box"))
+        return field(label, dbc.Textarea(id={"report": name}, value=text, rows=2, className="note-box"))
 
     def line(name: str, value: str, placeholder: str) -> dbc.Input:
-        return dbc.Input(id=f"report-{name}", value=value, size="sm", debounce=400, placeholder=placeholder)
+        return dbc.Input(id=f"report-{name}", value=value, size="sm", placeholder=placeholder)
 
     def part(name: str) -> html.Div:
         return html.Div(id=f"report-{name}-body", className="stack")
@@ -68,7 +68,12 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         parts.page_head(PAGE.question, name="report"),
         job_panel("report"),
         dcc.Download(id="report-file"),
-        html.Div([html.Div(choices, className="beside"), sheet], className="report-page"),
+        dcc.Store(id="report-typed"),
+        html.Div(
+            [html.Div(choices, className="beside"), sheet],
+            className="report-page",
+            **parts.attributes(data_typing="report-typed"),
+        ),
     ]
 
 
@@ -122,9 +127,18 @@ def _register(app: Dash, workspace: Workspace) -> None:
         kept = {name: text for name, text in zip(_NOTED, notes, strict=True) if text}
         return Draft(title or "", author or "", kept, [name for name in QUESTIONS if name not in ticked])
 
-    @app.callback(*(Input(*control) for control in written), State("analysis", "data"), prevent_initial_call=True)
+    # Not at each key, since those saves could land out of order. Nor by the boxes' own `debounce`, which would hold
+    # the last words back from a download.
+    @app.callback(
+        Input("report-typed", "data"),
+        Input("report-questions", "value"),
+        State("analysis", "data"),
+        *(State(*control) for control in written),
+        prevent_initial_call=True,
+    )
     def keep(*given: Any) -> None:
-        drafted(*given[:-1]).keep(workspace.store, workspace.current(**given[-1]))
+        reference, *texts = given[-len(written) - 1 :]
+        drafted(*texts).keep(workspace.store, workspace.current(**reference))
 
     @app.callback(
         Output("report-file", "data"),

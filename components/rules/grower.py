@@ -22,7 +22,7 @@ def grower_card() -> html.Section:
     )
     return card(
         html.P(id="grower-words", className="hint", role="status"),
-        html.Label([html.Span("Replay"), html.Div(slider)], className="replay"),
+        html.Label([html.Span("Replay"), parts.named_slider("Step to replay", slider)], className="replay"),
         job_panel("grower"),
         html.Div(id="grower-table", className="scrolling"),
         title="How the rules grow as cases arrive",

@@ -30,7 +30,7 @@ def divide_card(analysis: Analysis) -> html.Section:
     numeric = sorted((a for a in view_axes(analysis).values() if a.levels is None), key=lambda a: -a.separation)
     along = {"lda": _LDA, **{axis.key: axis.name for axis in numeric}}
     slider = dcc.RangeSlider(id="divide-cuts", min=0, max=1, value=[], marks=None, allow_direct_input=False)
-    picture = html.Div([graph("divide-figure", 220), html.Div(slider, className="cuts")])
+    picture = html.Div([graph("divide-figure", 220), parts.named_slider("Cut between areas", slider, "cuts")])
     return card(
         hint(
             "Where one class is alone, the case at the border stands for all the others. Where classes overlap, every "

@@ -37,7 +37,11 @@ def page_head(question: str, answer: str = "Working it out…", *, name: str = "
 
 def jumps(sections: Mapping[str, str]) -> html.Nav:
     """Links to the named cards of a long page."""
-    return html.Nav([html.A(words, href=f"#{name}") for name, words in sections.items()], className="jumps")
+    return html.Nav(
+        [html.A(words, href=f"#{name}") for name, words in sections.items()],
+        className="jumps",
+        **attributes(aria_label="On this page"),
+    )
 
 
 def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), name: str | None = None) -> html.Section:
@@ -70,7 +74,7 @@ def swatch(colour: str, text: str) -> html.Span:
 
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], className: str = "") -> html.Div:
-    head = html.Thead(html.Tr([html.Th(name) for name in header])) if header else None
+    head = html.Thead(html.Tr([html.Th(name) if name else html.Td() for name in header])) if header else None
     body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
     return html.Div(html.Table([head, body], className=className), className="table-box", tabIndex=0)
 
@@ -111,6 +115,11 @@ def side_upload(analysis: Analysis, role: str, store: str, title: str) -> html.D
 def hidden_label(label: str, control: Any) -> html.Label:
     """For a control whose purpose is plain to the eye, but not to a screen reader."""
     return html.Label([html.Span(label, className="visually-hidden"), control], className="inline-field")
+
+
+def named_slider(name: str, slider: Any, className: str = "") -> html.Div:
+    """assets/js/access.js gives the name to its handles."""
+    return html.Div(slider, className=className, **attributes(data_slider=name))
 
 
 def field(label: str, control: Any, why: str | None = None) -> html.Label:

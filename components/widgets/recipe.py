@@ -1,5 +1,6 @@
 """The card at the foot of each page that says how to get its result without the app."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +20,11 @@ def recipe_card(page: str) -> html.Details:
 
 
 def code_block(text: str) -> html.Pre:
-    return html.Pre(html.Code(text), className="code")
+    """A command wraps between its options, and not after a hyphen."""
+    pieces = re.split(r"( )(?=--)", text) if text.startswith("surelens") else [text]
+    return html.Pre(
+        html.Code([html.Span(piece) if piece.startswith("--") else piece for piece in pieces]), className="code"
+    )
 
 
 def _shown(recipe: Recipe) -> list[Any]:

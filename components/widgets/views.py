@@ -72,7 +72,7 @@ def row_grid(analysis: Analysis) -> html.Section:
         dashGridOptions={
             "theme": {"function": GRID_THEME},
             "rowSelection": {"mode": "multiRow", "enableClickSelection": True, "headerCheckbox": False},
-            "selectionColumnDef": {"pinned": "left"},
+            "selectionColumnDef": {"pinned": "left", "headerName": "Pick", "width": 64},
             # assets/js/grid.js supplies the rows; Dash's own first request stays unanswered, and must not block it.
             "maxConcurrentDatasourceRequests": -1,
             "blockLoadDebounceMillis": 30,

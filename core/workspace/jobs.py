@@ -65,6 +65,12 @@ def _process_name(pid: int) -> str:
         return ""
 
 
+def _make_way(pid: int) -> None:
+    """The pages should stay quick while jobs fill the cores, which they do from their first import on."""
+    with suppress(psutil.Error):
+        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+
+
 class Jobs:
     def __init__(self, store: Store, workers: Workers | None) -> None:
         self._store, self._workers = store, workers
@@ -184,10 +190,12 @@ class Jobs:
             job_id = self._waiting.popleft()
             self._store.database.run("UPDATE jobs SET status = 'running' WHERE id = ?", job_id)
             command = [sys.executable, "-P", "-m", worker.__name__, str(self._store.folder), job_id]
-            # A session of its own keeps Ctrl-C in the terminal from reaching the worker before the server.
+            # A group of its own keeps Ctrl-C in the terminal from reaching the worker before the server. A session
+            # would too, but Linux shares the cores between sessions whatever their priority.
             # joblib warns of "leaks" that it then cleans up, whenever a job is cancelled.
             quiet = os.environ | {"PYTHONWARNINGS": "ignore::UserWarning"}
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, env=quiet)
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0, env=quiet)
+            _make_way(process.pid)
             self._processes[job_id] = process
             threading.Thread(target=self._attend, args=(job_id, process), daemon=True).start()
 

@@ -13,7 +13,7 @@ _DRAWS, _SPLITS = 3, 20
 
 
 def start_tour(workspace: Workspace) -> Analysis:
-    """An analysis of its own, with few repeats. The later stops are computed while the first is read."""
+    """An analysis of its own, with few repeats."""
     store = workspace.store
     analysis = store.add(f"{_SAMPLE.title} (tour)", *source_cells(_SAMPLE.path), Choices(target=_SAMPLE.target))
     keep_noise_settings(store, analysis, noise_settings(store, analysis) | {"draws": _DRAWS})
@@ -22,8 +22,12 @@ def start_tour(workspace: Workspace) -> Analysis:
     store.set_state(analysis.id, "training", "pool")
     subset = workspace.subset(analysis)
     subset.go_to(subset.history().done[0].id)
-    Findings(workspace, analysis).jobs(["noise", "subsets"])
     return analysis
+
+
+def work_ahead(workspace: Workspace, analysis: Analysis) -> None:
+    """Compute the later stops while an earlier one is being read."""
+    Findings(workspace, analysis).jobs(["noise", "subsets"])
 
 
 def is_touring(workspace: Workspace, analysis: Analysis) -> bool:

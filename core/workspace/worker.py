@@ -102,8 +102,6 @@ def main(folder: str, job: str) -> None:
         advice = "Define it in the script or notebook itself, or in a module that can be imported."
         return finish(store, job, "failed", f"Your model could not be handed to a job: {error}. {advice}")
     threading.Thread(target=_end_with_server, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(5)  # the pages should stay quick while jobs fill the cores
     return perform(store, job, workers)
 
 

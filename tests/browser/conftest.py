@@ -1,6 +1,7 @@
 """A real server and a real Chromium. Every test also fails on a script error or a request to another host."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -12,6 +13,7 @@ from surelens.app import explore
 expect.set_options(timeout=45_000)
 # Without a GPU, as on a remote desktop.
 _ARGUMENTS = ["--disable-gpu", "--disable-webgl", "--disable-webgl2", "--disable-background-networking"]
+_AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
 
 def pytest_collection_modifyitems(items):
@@ -23,8 +25,8 @@ def pytest_collection_modifyitems(items):
 class App:
     """What a person does with the mouse, and what they then see."""
 
-    def __init__(self, page, url):
-        self.page, self.url = page, url
+    def __init__(self, page, url, handle=None):
+        self.page, self.url, self.handle = page, url, handle
 
     def go(self, title):
         self.page.locator("#navigation").get_by_text(title, exact=True).click()
@@ -98,6 +100,22 @@ class App:
                 .filter((value, at) => at % 4 === 3 && value).length"""
         )
 
+    def barriers(self, rules=None):
+        """What axe-core finds on the page, with every folded part open."""
+        self.page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(_AXE.read_text())
+        options = {"resultTypes": ["violations"]} | ({"runOnly": rules} if rules else {})
+        found = self.page.evaluate("options => axe.run(options).then(result => result.violations)", options)
+        return [(one["id"], node["html"][:200]) for one in found for node in one["nodes"]]
+
+    def expect_no_barriers(self):
+        """The other theme differs in its colours alone."""
+        assert self.barriers() == []
+        self.press("Light / dark")
+        self.page.wait_for_function("!document.getAnimations().length")
+        assert self.barriers(["color-contrast", "link-in-text-block"]) == []
+
     def reload(self):
         self.page.wait_for_load_state("networkidle")
         self.page.reload()
@@ -110,6 +128,12 @@ def chromium(find_program):
     program = find_program("Chromium or Chrome", *names, on_a_mac)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_ARGUMENTS)
+
+
+@pytest.fixture
+def axe(find_program):
+    if not _AXE.exists():
+        find_program("axe-core, which `npm install` brings,")
 
 
 @pytest.fixture
@@ -127,7 +151,7 @@ def open_app(chromium, tmp_path, caplog):
         page.on("console", lambda line: line.type == "error" and "400" not in line.text and faults.append(line.text))
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         page.goto(address._replace(path=path).geturl())
-        return App(page, server.url)
+        return App(page, server.url, server)
 
     yield start
     seen = [*faults, *(record.getMessage() for record in caplog.get_records("call") if record.levelname == "ERROR")]

@@ -6,13 +6,14 @@ from playwright.sync_api import expect
 from surelens.core.data.samples import SAMPLES
 
 
-def test_from_an_upload_through_every_page(open_app, penguins, write):
+def test_an_upload_and_one_selection_across_the_pages(open_app, penguins, write, axe):
     app = open_app(SAMPLES["iris"].path, "/")
     page = app.page
     page.locator("input[type=file]").set_input_files(write(penguins.frame.to_csv(index=False, sep=";"), "birds.csv"))
     app.expect_answer("birds.csv has 344 cases")
     page.get_by_label("Predict").select_option(label="sex")
     app.expect_answer("to predict sex, one of 2 classes")
+    app.expect_no_barriers()
 
     app.go("Explore")
     app.view("heatmap")
@@ -20,6 +21,7 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.type_range("body_mass_g", 5000, 7000)
     heavy = int((penguins.frame["body_mass_g"] >= 5000).sum())
     app.expect_selected(heavy)
+    app.expect_no_barriers()
 
     app.go("Reliability")
     app.expect_answer("unseen cases")
@@ -29,20 +31,12 @@ def test_from_an_upload_through_every_page(open_app, penguins, write):
     app.drag(page.locator("#ru-map-0 .nsewdrag"), (0.02, 0.04))
     expect(page.locator("#ru-verdict")).to_contain_text("Row 12, changed")
 
-    app.go("Noise")
-    page.get_by_text("Settings", exact=True).click()
-    page.get_by_label("Repeats").fill("2")
-    app.expect_answer("of the variance is noise")
-    expect(page.locator("#noise-areas .point")).to_have_count(4)
-
     app.go("Subsets")
     size = page.get_by_test_id("subset-size")
     before = int(size.inner_text())
     app.press("Add selected")
     expect(page.locator("#subset-words")).to_contain_text("from the selection")
     assert before < int(size.inner_text()) < before + heavy
-    page.get_by_label("Splits").fill("2")
-    app.expect_answer(r"On average \d+ of 200 cases")
 
     app.go("Rules")
     app.expect_answer("rules cover")

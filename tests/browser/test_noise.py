@@ -22,7 +22,7 @@ def test_curves_ranking_slider_and_export(open_app):
     assert app.download("Save PNG", page.locator(".card", has=page.locator("#noise-curves"))).stat().st_size > 10_000
 
     # As measured the upper half of the axis is one class; in pure noise it is a mixture.
-    for key, level, classes in (("End", "1", 1), ("Home", "0", 2)):
+    for key, level, classes in (("Home", "1", 1), ("End", "0", 2)):
         page.locator("#noise-level [role=slider]").press(key)
         expect(page.locator("#noise-dial")).to_have_attribute("data-shown", f"level={level}&noise=gaussian")
         app.brush("useful", 0.45, -0.02)

@@ -36,7 +36,8 @@ class Work:
     @property
     def workers(self) -> Workers:
         """Starting more processes takes seconds, which a small table does not win back."""
-        return self.given_workers or (1 if cells(self.analysis) <= 10_000 else -1)
+        width = sum(len(levels or [0]) for levels in self.analysis.cases.schema.levels)
+        return self.given_workers or (1 if len(self.analysis.cells) * width <= 10_000 else -1)
 
     @property
     def learner(self) -> Learner:

@@ -1,0 +1,65 @@
+import re
+
+from playwright.sync_api import expect
+
+from surelens.core.data.samples import SAMPLES
+
+
+def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline(open_app, chromium, axe, tmp_path):
+    app = open_app(SAMPLES["iris"].path, "/")
+    page, bar = app.page, app.page.get_by_role("complementary", name="Guided tour")
+
+    def key(role, name):
+        page.get_by_role(role, name=name, exact=True).press("Enter")
+
+    key("button", "Take the tour")
+    expect(bar).to_contain_text("learned from 419 biopsies")
+    expect(page.locator("#ru-verdict")).to_contain_text("Do not rely")
+    key("button", "Show a typical biopsy")
+    expect(page.locator("#ru-verdict")).to_contain_text("No warning")
+    app.expect_no_barriers()
+
+    key("link", "Next")
+    app.expect_answer("of the variance is noise")
+    expect(page.locator("#noise-areas .point")).to_have_count(4)
+    key("button", "Turn the noise up to 80%")
+    expect(page.locator("#noise-dial")).to_have_attribute("data-shown", "level=0.2&noise=gaussian")
+    app.expect_no_barriers()
+    expect(page.locator(".recipe")).to_contain_text("--draws 3")
+    page.get_by_label("Hyperblock rules").press("Tab")
+    expect(page.locator("#noise-features")).to_be_focused()
+
+    key("link", "Next")
+    app.expect_answer(r"^On average \d+ of 419 cases")
+    key("button", "Grow the subset")
+    expect(page.locator("#subset-tiles")).to_contain_text("meets the goal")
+    app.expect_no_barriers()
+
+    key("link", "Next")
+    app.expect_answer("rules cover")
+    key("button", "Show rule 2")
+    expect(page.locator('#rules-grid [row-index="1"]')).to_have_attribute("aria-selected", "true")
+    app.expect_no_barriers()
+
+    key("link", "Next")
+    app.expect_answer("5 sections, your notes, and no individual rows")
+    app.expect_no_barriers()
+    page.get_by_label("Your summary").fill("Typed <b>just</b> now")
+    saved = app.download("Download the report").rename(tmp_path / "report.html")
+    app.reload()
+    expect(page.get_by_label("Your summary")).to_have_value("Typed <b>just</b> now")
+    key("button", "End the tour")
+    expect(bar).to_have_count(0)
+
+    with chromium.new_context(offline=True, viewport={"width": 1366, "height": 768}) as context:
+        report, requests = type(app)(context.new_page(), None), []
+        report.page.on("request", lambda request: requests.append(request.url))
+        report.page.on("pageerror", lambda error: requests.append(error.message))
+        report.page.goto(saved.as_uri())
+        expect(report.page.locator(".note")).to_contain_text("Typed <b>just</b> now")
+        expect(report.page.locator(".findings li").last).to_be_in_viewport(ratio=1)
+        expect(report.page.locator("[data-figure] .cartesianlayer")).to_have_count(11)
+        expect(report.page.locator("#report-subsets")).to_contain_text("As it now stands")
+        assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [saved.as_uri()]
+        assert report.barriers() == []
+        assert 6 <= len(re.findall(rb"/Type /Page\b", report.page.pdf(format="A4"))) <= 9

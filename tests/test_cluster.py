@@ -1,0 +1,133 @@
+import json
+import os
+import socket
+
+import cloudpickle
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from distributed.diagnostics.plugin import SchedulerPlugin
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from surelens.cli import main
+from surelens.core import ddr_curve, measure_sureness
+from surelens.core.data.samples import SAMPLES
+from surelens.core.errors import InputError
+from surelens.core.parallel import map_in_order
+from surelens.core.workspace.workspace import Workspace
+
+IRIS = str(SAMPLES["iris"].path)
+
+
+def on_loopback(workers, **options):
+    return LocalCluster(
+        n_workers=workers, threads_per_worker=2, host="127.0.0.1", scheduler_port=0, dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "allowed_failures": 1}, silence_logs=100, **options,
+    )  # fmt: skip
+
+
+class Counter(SchedulerPlugin):
+    finished = 0
+
+    def transition(self, key, start, finish, *rest, **more):
+        self.finished += finish == "memory" and "perform" in str(key)
+
+
+def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_until):
+    """One test, since starting the workers takes longer than all that they do."""
+    with on_loopback(2) as cluster:
+        address, tasks = cluster.scheduler_address, Counter()
+        cluster.scheduler.add_plugin(tasks)
+        for words in (["sureness", "--model", "tree", "--splits", "6"], ["noise", "--levels", "3", "--draws", "2"]):
+            before, results = tasks.finished, []
+            for where in (["--jobs", "1"], ["--scheduler", address]):
+                assert main([*words, IRIS, "--seed", "3", "--json", *where]) == 0
+                results.append(json.loads(capsys.readouterr().out))
+            assert results[0] == results[1]
+            assert tasks.finished > before
+
+        before, workspace = tasks.finished, Workspace(tmp_path, address)
+        asked = {"models": ["forest"], "design": {"draws": 1, "levels": 2}, "move": None}
+        job = workspace.jobs.ensure(workspace.open_sample("iris"), "noise", asked)
+        expected = ddr_curve("forest", iris.X, iris.y, draws=1, levels=2, random_state=0).to_dict()
+        wait_until(lambda: not workspace.jobs.get(job.id).active)
+        assert (workspace.jobs.summary(job), tasks.finished > before) == (expected, True)
+
+        marker = tmp_path / "killed"
+
+        class Mortal(ClassifierMixin, BaseEstimator):
+            """Kills the first worker that gets past a few fits."""
+
+            def __init__(self, home):
+                self.home = home
+
+            def fit(self, X, y):
+                if os.getpid() != self.home and len(y) > 40 and not marker.exists():
+                    marker.touch()
+                    os.kill(os.getpid(), 9)
+                self.X_, self.y_ = X, np.asarray(y)
+                return self
+
+            def predict(self, X):
+                return self.y_[np.linalg.norm(X[:, None] - self.X_, axis=2).argmin(axis=1)]
+
+        def runs(**where):
+            options = {"splits": 12, "step": 10, "threshold": 1, "random_state": 1, **where}
+            return measure_sureness(Mortal(os.getpid()), iris.X, iris.y, **options).to_dict()
+
+        assert runs(scheduler=address) == runs()
+        assert marker.exists()
+
+
+def test_the_table_travels_once_and_an_error_comes_back_as_it_is():
+    class Table:
+        def __init__(self):
+            self.values = np.arange(100_000)
+
+        def __call__(self, item):
+            if item < 0:
+                raise InputError("no such row")
+            return self.values[item]
+
+    with on_loopback(1, processes=False, protocol="tcp") as cluster:
+        sizes = []
+
+        class Weigher(SchedulerPlugin):
+            def update_graph(self, scheduler, *, tasks, **more):
+                sizes.extend(len(cloudpickle.dumps(scheduler.tasks[key].run_spec)) for key in tasks)
+
+        cluster.scheduler.add_plugin(Weigher())
+        assert list(map_in_order(Table(), range(40), cluster.scheduler_address)) == list(range(40))
+        assert [size > 800_000 for size in sizes if size > 20_000] == [True]
+        with pytest.raises(InputError, match="no such row"):
+            list(map_in_order(Table(), [1, -1], cluster.scheduler_address))
+
+
+def test_work_that_kills_every_worker_is_an_error_and_no_hang():
+    with on_loopback(2) as cluster, pytest.raises(InputError, match="Workers kept dying"):
+        list(map_in_order(os._exit, [1], cluster.scheduler_address))
+
+
+def test_a_scheduler_that_goes_away_midway():
+    with on_loopback(1, processes=False, protocol="tcp") as cluster:
+        results = map_in_order(abs, range(100_000), cluster.scheduler_address)
+        next(results)
+    with pytest.raises(InputError, match="was lost"):
+        list(results)
+
+
+def test_a_scheduler_that_does_not_answer(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("surelens.core.cluster._SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        for words in (["noise"], ["sureness"], ["report", "--out", str(tmp_path / "r.html")], ["--no-browser"]):
+            assert main([*words, IRIS, "--scheduler", address]) == 2
+            assert capsys.readouterr().err.startswith(f"surelens: No Dask scheduler answers at {address}")
+    assert main(["noise", IRIS, "--scheduler", "http://127.0.0.1"]) == 2
+
+
+def test_without_dask_the_extra_is_named(capsys, monkeypatch):
+    monkeypatch.setattr("surelens.core.parallel.find_spec", lambda name: None)
+    assert main(["noise", IRIS, "--scheduler", "tcp://127.0.0.1:1"]) == 2
+    assert "[cluster]" in capsys.readouterr().err

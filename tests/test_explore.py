@@ -1,0 +1,138 @@
+"""The app as a Python caller sees it: the handle, their own pipeline, and the plots."""
+
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+from surelens.app import explore, plot
+from surelens.core import HyperblockClassifier, RUScorer, ddr_curve, measure_sureness
+from surelens.core.errors import InputError
+from surelens.core.workspace.findings import await_findings
+from surelens.core.workspace.rules import RuleDesk
+from surelens.core.workspace.selection import rows_selection
+
+
+@pytest.fixture
+def visits():
+    rng, size = np.random.default_rng(0), 80
+    ill = rng.random(size) < 0.5
+    frame = pd.DataFrame(
+        {
+            "id": rng.permutation(size) + 1000,
+            "remark": [f"seen on round {n} and found {'feverish' if one else 'cheerful'}" for n, one in enumerate(ill)],
+            "age": rng.integers(20, 80, size),
+            "ward": pd.Series(rng.choice([" east", " west"], size), dtype=object),
+            "insured": rng.random(size) < 0.5,
+            "ill": np.where(ill, "yes", "no"),
+        }
+    )
+    return frame.set_axis(pd.MultiIndex.from_arrays([np.resize(["a", "b"], size), np.arange(size)[::-1] // 4]))
+
+
+@pytest.fixture
+def opened(tmp_path):
+    handles = []
+
+    def start(*given, **options):
+        handles.append(explore(*given, workspace=tmp_path, port=0, browser=False, **options))
+        return handles[-1]
+
+    yield start
+    for handle in handles:
+        handle.close()
+
+
+def test_selection_subset_and_rules_come_back_with_the_callers_index(opened, visits):
+    mine, app = visits.copy(), opened(visits, "ill")
+    workspace, analysis = app._workspace, app._analysis
+    visits.sort_values("age", inplace=True)
+    pd.testing.assert_frame_equal(app.selection(), mine.iloc[:0])
+    workspace.keep_selection(analysis, rows_selection(analysis, np.array([3, 70]), "two"))
+    pd.testing.assert_frame_equal(app.selection(), mine.iloc[[3, 70]])
+    workspace.subset(analysis).reset(analysis.split.pool[:9], "Nine.")
+    pd.testing.assert_frame_equal(app.subset(), mine.iloc[analysis.split.pool[:9]])
+
+    desk = RuleDesk(workspace, analysis)
+    desk.delete(range(1, len(desk.rules.blocks)))
+    kept = RuleDesk(workspace, analysis).block(0)
+    RuleDesk(workspace, analysis).put(0, type(kept)("yes", {"age": [60, None]}, {}, name="old"))
+    rules, decisions = app.rules(), app.decisions()
+    assert rules.loc[1, ["name", "condition", "label"]].tolist() == ["old", "age ≥ 60", "yes"]
+    pd.testing.assert_index_equal(rules.loc[1, "rows"], mine.index[mine["age"] >= 60])
+    pd.testing.assert_series_equal(decisions["inside"], mine["age"] >= 60, check_names=False)
+    assert set(zip(decisions["rule"], decisions["label"], strict=True)) == {(1, "yes")}
+
+
+def test_a_pipeline_gets_the_columns_untouched_and_free_text_if_it_asks_also_in_a_job(opened, visits, wait_until):
+    def check(X):
+        assert (X["ward"].dtype, X["insured"].dtype) == (object, bool)
+        assert set(X["ward"]) <= {" east", " west"}
+        return X
+
+    columns = make_column_transformer((CountVectorizer(), "remark"), (OneHotEncoder(), ["ward"]))
+    pipeline = make_pipeline(FunctionTransformer(check), columns, LogisticRegression())
+    app = opened(visits, "ill", model=pipeline)
+    workspace, analysis = app._workspace, app._analysis
+    pd.testing.assert_frame_equal(analysis.cases.raw, visits.drop(columns="ill"))
+    asked = {"models": [analysis.model_key], "design": {"draws": 1, "levels": 2}, "move": None}
+    job = workspace.jobs.ensure(analysis, "noise", asked)
+    wait_until(lambda: not workspace.jobs.get(job.id).active)
+    assert workspace.jobs.get(job.id).message == ""
+    assert workspace.jobs.summary(job)["curves"][0]["test"] == [1, 1]  # the text gets no noise, and tells all
+
+
+@pytest.mark.parametrize(
+    ("picked", "expected"),
+    [
+        (make_column_selector(dtype_include="number"), ["age", "ward", "insured"]),
+        (["age"], ["age", "ward", "insured"]),
+        (["id", "age"], ["id", "remark", "age", "ward", "insured"]),
+        ([2], ["id", "remark", "age", "ward", "insured"]),
+    ],
+)
+def test_an_id_reaches_only_a_pipeline_that_asks_for_it(opened, visits, picked, expected):
+    pipeline = make_pipeline(make_column_transformer((StandardScaler(), picked)), LogisticRegression())
+    assert list(opened(visits, "ill", model=pipeline)._analysis.cases.raw) == expected
+
+
+def test_numbers_that_came_as_text_reach_a_pipeline_that_needs_numbers(opened, visits, in_this_process):
+    frame = visits[["age", "ill"]].astype(str).replace({"age": {str(visits["age"].iloc[0]): "?"}})
+    pipeline = make_pipeline(FunctionTransformer(lambda X: X.fillna(0) + 1), LogisticRegression())
+    app = opened(frame, "ill", model=pipeline)
+    assert await_findings(app._workspace, app._analysis, ["reliability"]).reliability.model_job.done
+
+
+def test_a_model_that_no_job_could_receive_is_refused(opened, visits):
+    lock = threading.Lock()
+    with pytest.raises(InputError, match="does not pickle"):
+        opened(visits, "ill", model=make_pipeline(FunctionTransformer(lambda X: lock and X), LogisticRegression()))
+
+
+def test_results_print_in_a_line_and_plot_their_own_numbers(iris):
+    curves = ddr_curve("lda", iris.X, iris.y, levels=3, draws=2, random_state=0)
+    runs = measure_sureness("tree", iris.X, iris.y, splits=3, step=10, threshold=0.8, random_state=0)
+    scorer, rules = RUScorer().fit(iris.X, iris.y), HyperblockClassifier().fit(iris.X, iris.y)
+    for result in (iris, iris.split(), curves, curves.curves[0], runs, runs.runs[0], scorer.tune(), scorer, rules):
+        assert "\n" not in repr(result)
+        assert len(repr(result)) < 100
+    assert plot(curves).data[-1].y == pytest.approx(curves.curves[0].test)
+    assert list(plot(runs).data[-1].x) == [run.size for run in runs.runs]
+    assert sorted(size for bars in plot(rules).data for size in bars.x) == sorted(one.size for one in rules.blocks_)
+    assert len(plot(scorer.tune()).data) == len(scorer.tune().ratio_grid)
+
+    pair = ["sepal width (cm)", "petal length (cm)"]
+    shading = plot(scorer, features=pair).data[0]
+    spot = pd.DataFrame([[shading.x[30], shading.y[40]]], columns=pair)
+    expected = RUScorer().fit(iris.X[pair], iris.y).score_cases(spot)["weak_ru"][0]
+    assert shading.z[40][30] == pytest.approx(expected, abs=1e-6)
+    with pytest.raises(InputError, match="Did you mean 'sepal width"):
+        plot(scorer, features=["sepal widht (cm)", pair[1]])
+    with pytest.raises(InputError, match="A DataFrame has no plot"):
+        plot(iris.X)

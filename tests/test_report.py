@@ -1,0 +1,155 @@
+import hashlib
+import json
+import re
+from html import unescape
+from html.parser import HTMLParser
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from surelens.cli import main
+from surelens.components.report.draft import Draft
+from surelens.core import measure_sureness, read_table
+from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace.archive import export_analysis
+from surelens.core.workspace.selection import rows_selection
+
+pytestmark = pytest.mark.usefixtures("in_this_process")
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+class Page(HTMLParser):
+    """A report's own content, without the styles and Plotly."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.source = re.search("<main.*</main>", path.read_text(encoding="utf-8"), re.DOTALL)[0]
+        self.tags, self.figures, self.text = set(), [], ""
+        self.feed(self.source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.figures += [json.loads(value) for name, value in attributes if name == "data-figure"]
+
+    def handle_data(self, data):
+        self.text += data
+
+    @property
+    def shows_dots(self):
+        return any("customdata" in trace for figure in self.figures for trace in figure["data"])
+
+
+@pytest.fixture
+def report(tmp_path):
+    def run(*words):
+        assert main(["report", *map(str, words), "--out", str(tmp_path / "report.html")]) == 0
+        return Page(tmp_path / "report.html")
+
+    return run
+
+
+@pytest.fixture
+def patients(write):
+    """Row 0 has an id, a word among numbers, a category and a dose that no other row has."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"patient id": [f"P-{n}x" for n in range(90)], "dose": rng.random(90).round(3)})
+    frame = frame.assign(ward=np.resize(["east", "west"], 90), weight=rng.integers(50, 90, 90).astype(str))
+    frame["outcome"] = np.where((frame["dose"] > 0.5) ^ (rng.random(90) < 0.1), HOSTILE, "well")
+    frame.loc[0, ["ward", "weight", "dose"]] = "isolation", "refused", 0.123457
+    return write(frame.rename(columns={"dose": f"dose {HOSTILE}"}).to_csv(index=False))
+
+
+def test_rows_stay_out_unless_asked_for_and_the_report_says_which(report, patients):
+    plain = report(patients, "--target", "outcome", "--model", "lda")
+    assert "holds no individual rows" in plain.text
+    assert [secret for secret in ("P-0x", "refused", "0.123457", "isolation (") if secret in plain.source] == []
+    assert not re.search(r"(?i)\brows? \d", plain.text)
+    assert not plain.shows_dots
+    assert min(map(int, re.findall(r"</span></td><td>(\d+), ", plain.source))) >= 5
+
+    full = report(patients, "--target", "outcome", "--model", "lda", "--rows", "--skip", "noise")
+    assert "holds individual rows" in full.text
+    assert all(secret in full.text for secret in ("refused", "0.123457", "isolation"))
+    assert full.shows_dots
+    assert min(map(int, re.findall(r"</span></td><td>(\d+), ", full.source))) < 5
+    assert "How much noise" not in full.text
+
+
+def test_users_text_stays_text(report, patients, tmp_path):
+    texts = [word for flag in ("--title", "--author", "--note") for word in (flag, HOSTILE)]
+    found = report(patients, "--target", "outcome", "--model", "lda", "--rows", *texts)
+    assert not found.tags & {"img", "script"}
+    assert found.text.count(HOSTILE) > 3
+    assert "<img" not in json.dumps(found.figures)
+    assert unescape(re.search("<title>(.*?)</title>", (tmp_path / "report.html").read_text())[1]) == HOSTILE
+    assert HOSTILE not in (tmp_path / "report.html").read_text()
+
+
+def test_regression_with_its_figures_settings_and_checksum(report, capsys):
+    path = SAMPLES["iris"].path
+    found = report(path, "--target", "petal width (cm)", "--model", "linear", "--seed", 7)
+    table = read_table(path, "petal width (cm)")
+    direct = measure_sureness("linear", table.X, table.y, splits=3, random_state=7)
+    for words in (
+        f"On average {direct.mean_size:.0f} of 90 cases",
+        "is off by",
+        "(R²)",
+        "petal width (cm) up to",
+        hashlib.sha256(path.read_bytes()).hexdigest(),
+        f"scikit-learn {version('scikit-learn')}",
+        "--seed 7",
+        "n_neighbors=10",
+    ):
+        assert words in found.text
+    assert len(found.figures) == 11
+    assert f"On average {direct.mean_size:.0f} of 90 cases" in capsys.readouterr().out
+    assert str(path.parent) not in found.source
+
+
+def test_an_exported_analysis_brings_its_notes_snapshots_and_selections(report, workspace, tmp_path):
+    analysis = workspace.use_model(workspace.open_sample("iris"), "lda")
+    subset = workspace.subset(analysis)
+    subset.reset(analysis.pool_order[:21], "Chosen.")
+    subset.name(subset.history().current.id, "Three weeks")
+    workspace.keep_selection(analysis, rows_selection(analysis, np.arange(45, 60), "some"), "Borderline")
+    Draft("For the board", "Ward 3", {"rules": "Rule 1 is known."}, ["noise"]).keep(workspace.store, analysis)
+    with (exported := tmp_path / "a.surelens").open("wb") as file:
+        export_analysis(workspace.store, analysis, file)
+    text = report(exported).text
+    assert text.startswith("For the board")
+    assert "Note by Ward 3Rule 1 is known." in text
+    assert re.search(r"Three weeks21\d+(\.\d)?%setosa: 7versicolor: 7virginica: 7", text)
+    assert "Borderline15setosa: 5versicolor: 10virginica: 0" in text
+    assert "Linear discriminant, trained on 90" in text
+    assert "How much noise" not in text
+
+
+def test_the_first_format_of_an_exported_analysis_gives_a_report(report):
+    assert "No answer" not in report(Path(__file__).parent / "fixtures" / "analysis-1.surelens").text
+
+
+def test_a_section_that_fails_says_why_and_the_rest_stand(report, write):
+    found = report(
+        write("x,y\n" + "".join(f"{x},{'ab'[x > 5]}\n" for x in range(12))),
+        "--model",
+        "sklearn.svm:NuSVC",
+        "--skip",
+        "noise",
+    )
+    assert "rules cover" in found.text
+    found = report(SAMPLES["iris"].path, "--model", "sklearn.naive_bayes:CategoricalNB", "--skip", "subsets")
+    assert "No answer. CategoricalNB could not" in found.text
+    assert "rules cover" in found.text
+
+
+@pytest.mark.parametrize(
+    ("out", "message"), [("nowhere/r.html", "there is no folder"), (".", "it is a folder"), ("table.csv", "overwrite")]
+)
+def test_a_bad_place_is_refused_at_once(out, message, write, tmp_path, capsys):
+    table = write("not, yet, read")
+    assert main(["report", str(table), "--out", str(tmp_path / out)]) == 2
+    assert message in capsys.readouterr().err
+    assert table.read_text() == "not, yet, read"
