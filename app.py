@@ -10,6 +10,7 @@ import dash
 import pandas as pd
 import plotly.graph_objects as go
 
+from surelens.components.figures.base import unpacked
 from surelens.components.figures.results import result_figure
 from surelens.components.handle import Handle
 from surelens.components.server import LOOPBACK, Server
@@ -77,7 +78,7 @@ def plot(result: Any, *, features: Sequence[Any] | None = None) -> go.Figure:
     title, drawn = result_figure(result, features)
     heading = {"text": title, "font": {"size": 14}, "x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 12}}
     white = {"paper_bgcolor": "white", "plot_bgcolor": "white"}  # its greys could not be read on a dark notebook
-    return go.Figure(drawn).update_layout(title=heading, margin={"t": 68}, height=440, **white)
+    return go.Figure(unpacked(drawn)).update_layout(title=heading, margin={"t": 68}, height=440, **white)
 
 
 if __name__ == "__main__":

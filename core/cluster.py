@@ -11,7 +11,7 @@ from importlib.metadata import version
 from typing import Any
 
 import cloudpickle
-from distributed import Client, KilledWorker, wait
+from distributed import Client, KilledWorker
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
@@ -95,10 +95,9 @@ def _share(client: _Client, work: Any) -> Any:
     """As a task, which the scheduler can run again. Scattered data would be lost with the workers that hold it."""
     with warnings.catch_warnings(action="ignore"):  # Dask advises scattering whatever is large
         shared = client.submit(pickle.loads, cloudpickle.dumps(work), pure=False)
-    wait(shared)
-    if shared.status == "error":
+    if (error := shared.exception()) is not None:
         raise InputError(
-            f"The Dask workers could not load the work: {shared.exception()}. "
+            f"The Dask workers could not load the work: {error}. "
             "Whatever the model imports must be installed on every worker."
         )
     return shared

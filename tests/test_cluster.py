@@ -47,7 +47,7 @@ def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_un
             assert tasks.finished > before
 
         before, workspace = tasks.finished, Workspace(tmp_path, address)
-        asked = {"models": ["forest"], "design": {"draws": 1, "levels": 2}, "move": None}
+        asked = {"models": ["forest"], "design": {"draws": 1, "levels": 2, "max_rows": None}, "move": None}
         job = workspace.jobs.ensure(workspace.open_sample("iris"), "noise", asked)
         expected = ddr_curve("forest", iris.X, iris.y, draws=1, levels=2, random_state=0).to_dict()
         wait_until(lambda: not workspace.jobs.get(job.id).active)

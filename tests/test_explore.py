@@ -52,7 +52,7 @@ def opened(tmp_path):
 def test_selection_subset_and_rules_come_back_with_the_callers_index(opened, visits):
     mine, app = visits.copy(), opened(visits, "ill")
     workspace, analysis = app._workspace, app._analysis
-    visits.sort_values("age", inplace=True)
+    visits.iloc[:, 2] = 0
     pd.testing.assert_frame_equal(app.selection(), mine.iloc[:0])
     workspace.keep_selection(analysis, rows_selection(analysis, np.array([3, 70]), "two"))
     pd.testing.assert_frame_equal(app.selection(), mine.iloc[[3, 70]])
@@ -81,7 +81,7 @@ def test_a_pipeline_gets_the_columns_untouched_and_free_text_if_it_asks_also_in_
     app = opened(visits, "ill", model=pipeline)
     workspace, analysis = app._workspace, app._analysis
     pd.testing.assert_frame_equal(analysis.cases.raw, visits.drop(columns="ill"))
-    asked = {"models": [analysis.model_key], "design": {"draws": 1, "levels": 2}, "move": None}
+    asked = {"models": [analysis.model_key], "design": {"draws": 1, "levels": 2, "max_rows": None}, "move": None}
     job = workspace.jobs.ensure(analysis, "noise", asked)
     wait_until(lambda: not workspace.jobs.get(job.id).active)
     assert workspace.jobs.get(job.id).message == ""

@@ -72,7 +72,7 @@ def test_each_recipe_gives_its_pages_result(target, model, portable, workspace, 
         == runs
     )
     found, shown = run(recipes.rules())["rules"].blocks_, findings.desk.rules.blocks
-    assert [(block.clauses, block.size) for block in found] == [(block.clauses, block.size) for block in shown]
+    assert [(one.bounds, one.size) for one in found] == [(one.bounds, one.size) for one in shown]
 
 
 def test_a_dataframe_and_an_own_model_have_no_command_and_handwork_goes_by_way_of_the_report(workspace, iris):

@@ -132,17 +132,11 @@ def test_the_first_format_of_an_exported_analysis_gives_a_report(report):
 
 
 def test_a_section_that_fails_says_why_and_the_rest_stand(report, write):
-    found = report(
-        write("x,y\n" + "".join(f"{x},{'ab'[x > 5]}\n" for x in range(12))),
-        "--model",
-        "sklearn.svm:NuSVC",
-        "--skip",
-        "noise",
-    )
-    assert "rules cover" in found.text
-    found = report(SAMPLES["iris"].path, "--model", "sklearn.naive_bayes:CategoricalNB", "--skip", "subsets")
-    assert "No answer. CategoricalNB could not" in found.text
-    assert "rules cover" in found.text
+    """Quadratic discriminant analysis cannot learn from a column that never varies within a class."""
+    table = write("x,flat,y\n" + "".join(f"{x / 7},{x // 20 + 0.5},{'ab'[x // 20]}\n" for x in range(40)))
+    found = report(table, "--model", "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis")
+    assert "No answer. QuadraticDiscriminantAnalysis could not" in found.text
+    assert re.search("rules? cover", found.text)
 
 
 @pytest.mark.parametrize(

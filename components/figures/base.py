@@ -1,9 +1,11 @@
 """The one Plotly template. Its greys are for the light theme; assets/css/views.css swaps them in the dark one."""
 
+import base64
 import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 from dash import dcc
 
@@ -45,6 +47,18 @@ def figure(traces: list[Any], **layout: Any) -> Figure:
     made: Figure = go.Figure(traces, {"template": {}, **layout}).to_dict()
     made["layout"]["template"] = _TEMPLATE
     return made
+
+
+def unpacked(part: Any) -> Any:
+    """A figure whose arrays are arrays again, and not the base64 in which they travel to a browser."""
+    if isinstance(part, list):
+        return list(map(unpacked, part))
+    if not isinstance(part, dict):
+        return part
+    if "bdata" not in part:
+        return {name: unpacked(value) for name, value in part.items()}
+    shape = list(map(int, part.get("shape", "-1").split(",")))
+    return np.frombuffer(base64.b64decode(part["bdata"]), part["dtype"]).reshape(shape)
 
 
 def blank(message: str = "") -> Figure:
