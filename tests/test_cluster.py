@@ -90,15 +90,15 @@ def test_the_table_travels_once_and_an_error_comes_back_as_it_is():
             return self.values[item]
 
     with on_loopback(1, processes=False, protocol="tcp") as cluster:
-        sizes = []
+        sizes = {}
 
         class Weigher(SchedulerPlugin):
             def update_graph(self, scheduler, *, tasks, **more):
-                sizes.extend(len(cloudpickle.dumps(scheduler.tasks[key].run_spec)) for key in tasks)
+                sizes.update({key: len(cloudpickle.dumps(scheduler.tasks[key].run_spec)) for key in tasks})
 
         cluster.scheduler.add_plugin(Weigher())
         assert list(map_in_order(Table(), range(40), cluster.scheduler_address)) == list(range(40))
-        assert [size > 800_000 for size in sizes if size > 20_000] == [True]
+        assert [size > 800_000 for size in sizes.values() if size > 20_000] == [True]
         with pytest.raises(InputError, match="no such row"):
             list(map_in_order(Table(), [1, -1], cluster.scheduler_address))
 

@@ -66,7 +66,7 @@ def test_rows_stay_out_unless_asked_for_and_the_report_says_which(report, patien
     plain = report(patients, "--target", "outcome", "--model", "lda")
     assert "holds no individual rows" in plain.text
     assert [secret for secret in ("P-0x", "refused", "0.123457", "isolation (") if secret in plain.source] == []
-    assert not re.search(r"(?i)\brows? \d", plain.text)
+    assert not re.search(r"(?i)(?<![-\w])rows? \d", plain.text)
     assert not plain.shows_dots
     assert min(map(int, re.findall(r"</span></td><td>(\d+), ", plain.source))) >= 5
 

@@ -7,7 +7,7 @@ export function sendAction(store, what) {
   window.dash_clientside.set_props(store, { data: { what, at: performance.now() } });
 }
 
-const PAUSE_MS = 400;
+const PAUSE_MS = 500;
 
 /** Typing within a `data-typing` element tells that store: at a pause, and when the field is left. */
 function listenForTyping() {
@@ -24,8 +24,20 @@ function listenForTyping() {
   }
 }
 
+/** In a field made by `text_input`, a pause counts as Enter. */
+function listenForPauses() {
+  let waiting = 0;
+  document.addEventListener("input", ({ target }) => {
+    if (!(target instanceof Element && target.matches("input.prompt"))) return;
+    clearTimeout(waiting);
+    const enter = () => target.dispatchEvent(new KeyboardEvent("keyup", { key: "Enter", bubbles: true }));
+    waiting = setTimeout(enter, PAUSE_MS);
+  });
+}
+
 export function listenForActions() {
   listenForTyping();
+  listenForPauses();
   // A message is about the last thing that was done, so it goes when the next one begins.
   for (const type of ["pointerdown", "input"]) {
     document.addEventListener(type, ({ target }) => {

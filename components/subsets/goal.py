@@ -11,7 +11,7 @@ from ...core.sureness.goal import DEFAULT_MARGIN
 from ...core.sureness.plan import parse_step
 from ...core.workspace.workbench import Setup, Workbench
 from ...core.workspace.workspace import Workspace
-from ..widgets.parts import Reference, hidden_label, number_input, select
+from ..widgets.parts import Reference, hidden_label, number_input, select, text_input
 
 _CRITERIA = 3
 _NOTHING = "none"
@@ -55,7 +55,7 @@ def goal_controls(bench: Workbench) -> html.Div:
 def step_input(bench: Workbench) -> dbc.Input:
     step = bench.setup.step
     typed = f"{100 * step:g}%" if step and step < 1 else str(bench.step)
-    return dbc.Input(id="subset-step", value=typed, size="sm", debounce=500, placeholder="1%")
+    return text_input("subset-step", typed, "1%")
 
 
 def register_goal(app: Dash, workspace: Workspace) -> None:

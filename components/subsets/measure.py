@@ -16,7 +16,7 @@ from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..widgets import parts
 from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel, waiting_words
-from ..widgets.parts import Reference, card, columns, field, hint, inline, number_input, select
+from ..widgets.parts import Reference, card, columns, field, hint, inline, number_input, select, text_input
 from ..wording import sureness_answer
 from . import findings
 from .status import strategies
@@ -34,7 +34,7 @@ def measure_cards(workspace: Workspace, analysis: Analysis) -> list[Any]:
         field("Runs a split", number_input("sureness-repeats", kept["repeats"]), "Each in another order."),
         field(
             "Pool sizes, %",
-            dbc.Input(id="sureness-ratios", value=kept["ratios"], size="sm", debounce=800, placeholder="60"),
+            text_input("sureness-ratios", kept["ratios"], "60"),
             "Of all rows. Several, such as 50 60 80, are each tried.",
         ),
         field("Steps at most", number_input("sureness-max_steps", kept["max_steps"], "no cap")),

@@ -136,9 +136,19 @@ def select(name: Any, options: Mapping[str, str], value: str, *, disabled: bool 
     return dbc.Select(id=name, options=listed, value=value, size="sm", disabled=disabled)
 
 
+def text_input(name: Any, value: Any, placeholder: str | None = None, **options: Any) -> dbc.Input:
+    """Sends its value on Enter, when it is left, and through assets/js/actions.js at a pause in the typing.
+
+    A `debounce` in milliseconds would lose the value, and throw, if the page were left before the time is up.
+    """
+    return dbc.Input(
+        id=name, value=value, size="sm", debounce=True, placeholder=placeholder, class_name="prompt", **options
+    )
+
+
 def number_input(name: Any, value: float | None, placeholder: str | None = None) -> dbc.Input:
     """No `min` or `max`: Dash would turn a value outside them into None, and the core explains it better."""
-    return dbc.Input(id=name, type="number", value=value, step="any", size="sm", debounce=500, placeholder=placeholder)
+    return text_input(name, value, placeholder, type="number", step="any")
 
 
 def settings(*fields: Any) -> html.Details:
