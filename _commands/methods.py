@@ -86,15 +86,15 @@ def noise(args: Namespace) -> None:
     lines = [noise_answer(result, design.features), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
     for c in result.curves:
         area = f"{c.auc:.3f} ± {c.auc_margin or 0:.3f} ({c.share_of_room or 0:.0%})"
-        lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>11.3f}  {c.test[0]:>10.3f}")
-    lines += [f"{'no skill':<{width}}  {result.baseline_auc:.3f}", "", noise_ties(result)]
+        lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>z11.3f}  {c.test[0]:>z10.3f}")
+    lines += [f"{'no skill':<{width}}  {result.baseline_auc:z.3f}", "", noise_ties(result)]
     if args.rank:
         with progress_bar("Spoiling one feature at a time") as show:
             first = Experiment.prepare(models[:1], cases, design, seed)
             losses = rank_features(first, design.noisy_features(cases), args.scheduler or args.jobs, show)
         found["losses"] = list(map(asdict, losses))
         lines += ["", "Lost when one feature is pure noise:"]
-        lines += [f"{one.loss:>7.3f} ± {one.margin or 0:.3f}  {one.feature}" for one in losses]
+        lines += [f"{one.loss:>z7.3f} ± {one.margin or 0:.3f}  {one.feature}" for one in losses]
     if args.estimate:
         found["columns"] = list(map(asdict, columns := estimate_ddr(cases)))
         lines += ["", "Each column's own DDR, if the columns' errors are independent:"]
@@ -147,4 +147,4 @@ def rules(args: Namespace) -> None:
         notes.append("For a few dozen rules that are mostly right, use --readable.")
     result = {"blocks": export.as_dicts(rules.blocks), "coverage": rules.coverage, "notes": notes + rules.notes}
     written = {"text": export.as_text, "sql": export.as_sql, "pandas": export.as_queries}[args.format](rules.blocks)
-    print_result(args, result, [written, *["", rules_answer(rules)] * (args.format == "text")], table)
+    print_result(args, result, [written, *["", rules_answer(rules, table)] * (args.format == "text")], table)

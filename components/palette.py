@@ -2,9 +2,6 @@
 
 import numpy as np
 
-from ..core.data.schema import label
-from ..core.workspace.analysis import Analysis
-
 # The first seven follow the hues of Okabe and Ito's set for colour-blind readers.
 CLASSES = (
     "#2b7fd4", "#ec8b12", "#12a182", "#cf6bab", "#63c1ee", "#c9480f",
@@ -19,13 +16,6 @@ NEUTRAL = "#8b94a3"
 
 def class_colour(code: int) -> str:
     return CLASSES[code % len(CLASSES)]
-
-
-def class_colours(analysis: Analysis) -> dict[str, str]:
-    """Each class's colour, by its label and in the table's order; empty for regression."""
-    target = analysis.table.y
-    levels = list(target.cat.categories) if analysis.table.task == "classification" else []
-    return {label(level): class_colour(code) for code, level in enumerate(levels)}
 
 
 def translucent(colour: str, alpha: float) -> str:

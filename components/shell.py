@@ -151,6 +151,7 @@ def _navigation(path: str, analysis: Analysis | None) -> list[Any]:
 def _frame() -> html.Div:
     bar = html.Header(
         [
+            html.Button("Skip to the page", id="skip", className="tool visually-hidden-focusable"),
             html.Span([html.Img(src="/assets/logo.svg", alt=""), "Surelens"], className="brand"),
             html.Nav(id="navigation", **attributes(aria_label="Pages")),
             html.Span(id="table-name"),
@@ -162,7 +163,7 @@ def _frame() -> html.Div:
         [html.Div(id="background-jobs"), dbc.Toast(id="toast", is_open=False, dismissable=True, duration=12_000)],
         className="corner",
     )
-    page = html.Main(html.P("Opening the table…", className="page hint"), id="page")
+    page = html.Main(html.P("Opening the table…", className="page hint"), id="page", tabIndex=-1)
     stores = [dcc.Store(id="selection", data=[]), dcc.Store(id="tour-action")]
     return html.Div([dcc.Location(id="url", refresh="callback-nav"), *stores, bar, html.Div(id="tour"), page, corner])
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.data.table import Table
 from ..core.errors import counted
 from ..core.hyperblocks.report import Assessment
 from ..core.models.metrics import format_score, is_share, percent
@@ -39,18 +40,18 @@ def noise_floor(result: NoiseResult) -> float:
 def noise_answer(result: NoiseResult, features: Collection[str] | None = None) -> str:
     """About the first model. `features` are those that got noise, if not all did."""
     curve, floor = result.curves[0], noise_floor(result)
-    start = f"{curve.title} scores {curve.test[-1]:.2f} ({result.metric_title}) on the data as measured"
+    start = f"{curve.title} scores {curve.test[-1]:z.2f} ({result.metric_title}) on the data as measured"
     if curve.test[-1] <= result.baseline_auc + 0.01:
-        return f"{start}, which is no better than guessing ({result.baseline_auc:.2f})."
+        return f"{start}, which is no better than guessing ({result.baseline_auc:z.2f})."
     variance = "the training labels' variance" if result.noise == "labels" else "the variance"
     if features:
         variance += f" of {next(iter(features))}" if len(features) == 1 else f" of the {len(features)} chosen features"
     is_noise = "is noise" + " in use" * (result.when == "in-use")
     if not (noise := curve.noise_tolerated(floor)):
-        return f"{start}, but drops below {floor:.2f} as soon as {1 - curve.ddr[-2]:.0%} of {variance} {is_noise}."
+        return f"{start}, but drops below {floor:z.2f} as soon as {1 - curve.ddr[-2]:.0%} of {variance} {is_noise}."
     if noise == 1:
-        return f"{start}, and stays above {floor:.2f} even when all of {variance} {is_noise}."
-    return f"{start}, and stays above {floor:.2f} until {noise:.0%} of {variance} {is_noise}."
+        return f"{start}, and stays above {floor:z.2f} even when all of {variance} {is_noise}."
+    return f"{start}, and stays above {floor:z.2f} until {noise:.0%} of {variance} {is_noise}."
 
 
 def noise_ties(result: NoiseResult) -> str:
@@ -108,10 +109,11 @@ def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:
     facts = [("Runs that got there", f"{met:,} of {len(result.runs):,}", "only these count in the averages")]
     if result.sureness is not None:
         name = "Sureness" if result.strategy == "random" else "Left out by the search"
-        spread = "" if result.sd_size is None else f" ± {result.sd_size:,.1f}"
+        form = ",.1f" if (result.mean_size or 0) < 100 else ",.0f"
+        spread = "" if result.sd_size is None else f" ± {result.sd_size:{form}}"
         facts[:0] = [
             (name, percent(result.sureness), "of the training cases can be left out"),
-            ("Cases needed", f"{result.mean_size:,.1f}{spread}", f"from {result.min_size:,} to {result.max_size:,}"),
+            ("Cases needed", f"{result.mean_size:{form}}{spread}", f"from {result.min_size:,} to {result.max_size:,}"),
         ]
     if result.mean_held_out_score is not None:
         score = format_score(result.metric, result.mean_held_out_score)
@@ -224,7 +226,7 @@ def model_answer(reliability: Reliability) -> str:
     return f"{start} is right on {percent(1 - error)} of {len(truth):,} others; a blind guess, on {guessed}."
 
 
-def rules_answer(rules: Assessment, *, edited: bool = False) -> str:
+def rules_answer(rules: Assessment, table: Table, *, edited: bool = False) -> str:
     if not rules.blocks:
         return (
             "No rule is left." if edited else "No rule meets these settings. Allow more wrong cases, or smaller rules."
@@ -233,6 +235,8 @@ def rules_answer(rules: Assessment, *, edited: bool = False) -> str:
     share = "all" if covered == 1 else f"{percent(covered)} of the"
     count = counted(len(rules.blocks), "edited rule" if edited else "rule")
     answer = f"{count} {'covers' if len(rules.blocks) == 1 else 'cover'} {share} {len(rules.training):,} training cases"
+    if table.task == "regression":
+        answer = f"With {table.target} cut into {len(rules.cases.classes or ())} bands, {answer}"
     if rules.purity is not None:
         verb = "decides" if len(rules.blocks) == 1 else "decide"
         answer += f" and {verb} {'all' if rules.purity == 1 else percent(rules.purity)} of those rightly"

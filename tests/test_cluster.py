@@ -1,6 +1,12 @@
 import json
 import os
+import re
+import shlex
 import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import cloudpickle
 import numpy as np
@@ -106,6 +112,22 @@ def test_the_table_travels_once_and_an_error_comes_back_as_it_is():
 def test_work_that_kills_every_worker_is_an_error_and_no_hang():
     with on_loopback(2) as cluster, pytest.raises(InputError, match="Workers kept dying"):
         list(map_in_order(os._exit, [1], cluster.scheduler_address))
+
+
+@pytest.mark.slow
+def test_the_commands_in_the_manual(capsys, monkeypatch):
+    root = Path(__file__).parents[1]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        page = (root / "docs" / "cluster.md").read_text().replace("8786", str(free.getsockname()[1]))
+    *services, command = map(shlex.split, re.search(r"```sh\n(.*?)\n```", page, re.DOTALL)[1].splitlines())
+    monkeypatch.chdir(root)
+    monkeypatch.setattr("surelens.core.cluster._SECONDS_TO_CONNECT", 60)
+    monkeypatch.setattr("surelens.core.cluster._SECONDS_FOR_A_WORKER", 60)
+    with ExitStack() as stack:
+        for words in services:
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-m", *words])).terminate)
+        assert main(command[1:]) == 0
+    assert "cases are enough" in capsys.readouterr().out
 
 
 def test_a_scheduler_that_goes_away_midway():

@@ -136,3 +136,11 @@ def test_results_print_in_a_line_and_plot_their_own_numbers(iris):
         plot(scorer, features=["sepal widht (cm)", pair[1]])
     with pytest.raises(InputError, match="A DataFrame has no plot"):
         plot(iris.X)
+
+
+@pytest.mark.parametrize(("stray", "top"), [(1000, 1.08), (2, 2.16)])
+def test_one_stray_value_does_not_squash_a_map(stray, top):
+    X = np.random.default_rng(0).random((1000, 2))
+    X[0, 1] = stray
+    drawn = plot(RUScorer().fit(pd.DataFrame(X, columns=["a", "b"]), X[:, 0] > 0.5), features=["a", "b"])
+    assert drawn.layout.yaxis.range[1] == pytest.approx(top, abs=0.01)

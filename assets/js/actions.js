@@ -52,6 +52,9 @@ export function listenForActions() {
     if (store) sendAction(store, [...what, target.value]);
   });
   document.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.id === "skip") document.getElementById("page")?.focus();
+  });
+  document.addEventListener("click", ({ target }) => {
     const name = target instanceof HTMLElement && target.dataset.picture;
     const options = { filename: name, scale: 2, setBackground: "opaque" };
     if (name) window.Plotly.downloadImage(document.querySelector(`#${name} .js-plotly-plot`), options);

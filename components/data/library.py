@@ -12,7 +12,7 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.archive import SUFFIX
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
-from ..widgets.parts import attributes, card
+from ..widgets.parts import attributes, card, field
 
 
 def act(text: Any, *what: Any, **options: Any) -> html.Button:
@@ -54,7 +54,7 @@ def analyses(workspace: Workspace, analysis: Analysis, doomed: str | None = None
             [link, when, act("Delete…", "doom", key, link=True, title=f"Delete {name}")], className="listed"
         )
 
-    name = parts.hidden_label("Name of this analysis", dbc.Input(value=analysis.name, size="sm"))
+    name = field("Name of this analysis", dbc.Input(value=analysis.name, size="sm"))
     tools = [
         act("Duplicate", "duplicate"),
         parts.download_link("Export", analysis, f"analysis{SUFFIX}", "analysis"),
@@ -66,7 +66,7 @@ def analyses(workspace: Workspace, analysis: Analysis, doomed: str | None = None
         if key != analysis.id
     ]
     return [
-        html.Div(parts.sends_change(name, "data-action", "rename"), className="clauses", key=analysis.name),
+        html.Div(parts.sends_change(name, "data-action", "rename"), key=analysis.name),
         confirm(analysis.id, analysis.name) if doomed == analysis.id else html.Div(tools, className="tools"),
         html.Div(others, className="scrolling stack tight"),
     ]

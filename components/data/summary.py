@@ -13,7 +13,7 @@ from ...core.data.table import MODELLED_KINDS, Column
 from ...core.errors import InputError, counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.rows import cell_texts
-from ..palette import class_colours
+from ..palette import class_colour
 from ..widgets.parts import field, hidden_label, hint, select, swatch, table
 from ..wording import number
 
@@ -47,14 +47,12 @@ def setup(analysis: Analysis) -> list[Any]:
         field("Which is", select({"choice": "task", "column": -1}, tasks, read.task)),
         field("With the model", select({"choice": "model", "column": -1}, analysis.models, analysis.model_key)),
     ]
-    colours = list(class_colours(analysis).items())
-    sizes = read.y.value_counts(sort=False).tolist()
+    names, sizes = analysis.class_names, read.y.value_counts(sort=False).tolist()
     keys: list[Any] = [
-        swatch(colour, f"{name}: {size:,}")
-        for (name, colour), size in zip(colours[:_CLASSES_LISTED], sizes, strict=False)
+        swatch(class_colour(code), f"{name}: {sizes[code]:,}") for code, name in enumerate(names[:_CLASSES_LISTED])
     ]
-    if len(colours) > _CLASSES_LISTED:
-        keys.append(f"and {len(colours) - _CLASSES_LISTED:,} more")
+    if len(names) > _CLASSES_LISTED:
+        keys.append(f"and {len(names) - _CLASSES_LISTED:,} more")
     return [
         html.Div(fields, className="fields"),
         html.Div(keys, className="legend"),

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from ...core.arrays import Floats, Mask, Rows
 from ...core.data.cases import Cases
 from ...core.data.schema import label
+from ...core.errors import counted
 from ...core.reliability.maps import Grid
 from ..palette import NEUTRAL, RAMP, class_colour, translucent
 from .base import Figure, figure, plain
@@ -46,6 +47,17 @@ class Plane:
             (axis, not numeric[feature])
             for axis, feature in zip((self.grid.x, self.grid.y), self.features, strict=True)
         ]
+
+    def beyond(self, places: Floats) -> Mask:
+        """Which places lie outside the edges. A missing value does not."""
+        low, high = np.array([values[[0, -1]] for values, _ in self.extents]).T
+        return np.asarray(((places < low) | (places > high)).any(axis=1))
+
+    @property
+    def cropping(self) -> str:
+        """A sentence, if any cases are off the map."""
+        count = int(self.beyond(self.places).sum())
+        return f" Off the map: {counted(count, 'case')} with a far-out value." * (count > 0)
 
     @cached_property
     def _dots(self) -> Floats:

@@ -76,7 +76,7 @@ def register_preview(app: Dash, workspace: Workspace) -> None:
         decibels = signal_to_noise(level)
         ratio = f"{level / (1 - level):.3g} : 1" if level < 1 else "no noise"
         facts = [
-            ("DDR", f"{level:.2f}", f"{1 - level:.0%} of the variance is noise"),
+            ("DDR", f"{level:z.2f}", f"{1 - level:.0%} of the variance is noise"),
             ("Signal to noise", ratio, f"{decibels:.1f} dB".replace("-", "−") if np.isfinite(decibels) else ""),
         ]
         if news and (job := jobs_of(workspace, news)[0]).done:
@@ -85,8 +85,8 @@ def register_preview(app: Dash, workspace: Workspace) -> None:
                 facts.append(
                     (
                         curve.title,
-                        f"{score:.2f}",
-                        f"against {curve.test[-1]:.2f} as measured; × DDR: {score * level:.2f}",
+                        f"{score:z.2f}",
+                        f"against {curve.test[-1]:z.2f} as measured; × DDR: {score * level:z.2f}",
                     )
                 )
         query = urlencode(

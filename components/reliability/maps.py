@@ -89,13 +89,13 @@ def register_maps(app: Dash, workspace: Workspace) -> None:
             places, spot = cases.values[:, list(features)], values[list(features)]
             plane = draw.Plane(cases, places, features, canvas.points if isinstance(canvas.points, Grid) else None)
         marks = plane.vicinity(spot, canvas.neighbours(values, case["row"], features))
-        unplaced = spot is None or bool(np.isnan(spot).any())
+        unplaced = spot is None or bool(np.isnan(spot).any() or plane.beyond(spot[None])[0])
         selected = workspace.selected(analysis, steps) if steps else None
         figures = [_panel(name, plane, canvas, dots, selected, marks) for name in layers]
         return (
             *figures,
             *meanings,
-            _caption(reliability, mode, places, dots, canvas.fitted is not None) + _NO_RING * unplaced,
+            _caption(reliability, mode, places, dots, canvas.fitted is not None) + plane.cropping + _NO_RING * unplaced,
             flattened,
             flattened,
         )

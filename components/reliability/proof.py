@@ -57,7 +57,10 @@ def register_proof(app: Dash, workspace: Workspace) -> None:
         found, titles = reliability.evaluations(), _SCORES | {"doubt": _OWN}
         ranked = reliability.regression or not reliability.predictor.fitted.gives_probabilities
         rows = [
-            [titles[name], *("–" if value is None else f"{value:.2f}" for value in (one.auroc, one.correlations[kind]))]
+            [
+                titles[name],
+                *("–" if value is None else f"{value:z.2f}" for value in (one.auroc, one.correlations[kind])),
+            ]
             for name, one in found.items()
         ]
         return (

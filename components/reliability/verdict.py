@@ -113,11 +113,12 @@ def _distance(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> s
     for feature in evidence.unusual:
         theirs, levels = near[:, feature][~np.isnan(near[:, feature])], schema.levels[feature]
         if levels is None:
-            usual = " to ".join(dict.fromkeys(map(number, (theirs.min(), theirs.max())))) if len(theirs) else "missing"
+            span = " to ".join(dict.fromkeys(map(number, (theirs.min(), theirs.max())))) if len(theirs) else "missing"
+            usual = f"theirs {span}"
         else:
             cells = ["" if np.isnan(code) else label(levels[int(code)]) for code in near[:, feature]]
-            usual = f"differs in {sum(cell != case['cells'][feature] for cell in cells)} of {len(cells)}"
-        parts.append(f"{schema.names[feature]} ({case['cells'][feature] or 'missing'}; theirs {usual})")
+            usual = f"shared by {cells.count(case['cells'][feature]) or 'none'} of the {len(cells)}"
+        parts.append(f"{schema.names[feature]} ({case['cells'][feature] or 'missing'}; {usual})")
     apart = f"It differs from them most in {', '.join(parts)}." if parts else "No single feature sets it apart."
     return f"{_radius(evidence)} {apart}"
 

@@ -121,7 +121,7 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
             panel("strong_ru", "strongRU: shaded where it is both."),
         ),
         html.Div(["Dots are training cases.", *keys], className="legend") if rows else None,
-        hint(words),
+        hint(words + plane.cropping),
     ]
 
 
@@ -154,7 +154,7 @@ def _noise(findings: Findings, rows: bool) -> Section:
             captioned("losses", 60 + 19 * len(losses[:_LOSSES]), drawn, answer),
         ]
     meaning = (
-        f"A perfect score is 1, and blind guessing gets {result.baseline_auc:.2f}. The more noise a model takes, the "
+        f"A perfect score is 1, and blind guessing gets {result.baseline_auc:z.2f}. The more noise a model takes, the "
         "less it matters how carefully things are measured."
     )
     return Section(wording.noise_answer(result, findings.noise_asked["design"]["features"]), body, meaning)
@@ -248,7 +248,7 @@ def _rules(findings: Findings, rows: bool) -> Section:
         parts.notes(notes),
     ]
     meaning = "An expert can check such rules by eye, and apply them without a computer."
-    return Section(wording.rules_answer(rules, edited=desk.edited), body, meaning)
+    return Section(wording.rules_answer(rules, findings.analysis.table, edited=desk.edited), body, meaning)
 
 
 _SECTIONS: dict[str, Callable[[Findings, bool], Section]] = {

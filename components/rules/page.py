@@ -113,7 +113,7 @@ def _register(app: Dash, workspace: Workspace) -> None:
         if ctx.triggered_id == "rules-action" and page.chosen:
             set_props("rules-grid", {"scrollTo": {"rowId": str(page.chosen[0]), "rowPosition": "middle"}})
         return (
-            rules_answer(rules, edited=desk.edited),
+            rules_answer(rules, analysis.table, edited=desk.edited),
             _versions(desk),
             details.gaps(rules),
             details.rule_details(analysis, rules, page.chosen),

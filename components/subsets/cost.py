@@ -97,4 +97,4 @@ def _agreement(cost: Cost) -> str:
     if cost.agreement is None:
         return f"{how} One of the models sets no feature above another, so they cannot be compared."
     verdict = "much the same" if cost.agreement >= 0.7 else "partly the same" if cost.agreement >= 0.4 else "different"
-    return f"{how} The two models lean on {verdict} features (rank correlation {cost.agreement:.2f})."
+    return f"{how} The two models lean on {verdict} features (rank correlation {cost.agreement:z.2f})."

@@ -77,7 +77,7 @@ def words(bench: Workbench, remark: str | None) -> list[Any]:
         return said
     margin = f"{DEFAULT_MARGIN:g}" if bench.analysis.cases.classes is None else f"{100 * DEFAULT_MARGIN:g} points"
     if bench.analysis.cases.classes is None and aim.full_scores[0] < _WEAK_R2:
-        said.append(f"Even the whole pool gives an R² of only {aim.full_scores[0]:.2f}: matching it says little. ")
+        said.append(f"Even the whole pool gives an R² of only {aim.full_scores[0]:z.2f}: matching it says little. ")
     if aim.lowered:
         said.append(f"{bench.goal.out_of_reach(aim.full_scores)} So the goal is to come within {margin} of that.")
     if missed := aim.goal.out_of_reach(aim.full_scores):

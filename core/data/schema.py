@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Mask
 from ..errors import InputError, counted, quoted
-from .cells import column_name, unique_names
+from .cells import column_name, looks_like_number, unique_names
 from .kinds import to_numbers
 
 UNSEEN = -1
@@ -22,6 +22,11 @@ def label(value: object) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
+
+
+def class_words(value: object) -> str:
+    """A class within a sentence: `“benign”`, or `class 1`."""
+    return f"class {label(value)}" if looks_like_number(label(value)) else f"“{label(value)}”"
 
 
 def as_frame(X: Any) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
-from ..data.schema import label
+from ..data.schema import class_words, label
 from ..errors import InputError, check_choice
 
 _TITLES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "r2": "R²", "nmse": "1 − MSE / range²"}
@@ -25,7 +25,7 @@ def is_share(metric: str) -> bool:
 
 
 def format_score(metric: str, score: float) -> str:
-    return percent(score) if is_share(metric) else f"{score:.2f}"
+    return percent(score) if is_share(metric) else f"{score:z.2f}"
 
 
 def confusion(truth: AnyArray, predicted: AnyArray, classes: int) -> Rows:
@@ -69,7 +69,8 @@ class Metric:
         else:
             sizes = np.bincount(cases.y[cases.labelled], minlength=2)
             positive = int(sizes[1] <= sizes[0])
-        return cls(name, f"{name.partition(':')[0].replace('f1', 'F1')} for “{names[positive]}”", count, positive)
+        kind = name.partition(":")[0].replace("f1", "F1")
+        return cls(name, f"{kind} for {class_words(names[positive])}", count, positive)
 
     def __call__(self, truth: AnyArray, predicted: AnyArray) -> float:
         return float(self.each(truth[None], predicted[None])[0])

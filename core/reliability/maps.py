@@ -11,6 +11,7 @@ from .vicinity import Measures, Vicinities
 
 _GRID_SIDE = 80
 _MARGIN = 0.08
+_STRAYS = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,5 +37,8 @@ def _grid_axis(cases: Cases, feature: int) -> Floats:
         return np.arange(max(len(levels), 1), dtype=float)
     column = cases.values[:, feature]
     column = np.where(np.isnan(column), medians(column[:, None]), column)
-    margin = _MARGIN * (np.ptp(column) or 1)
-    return np.linspace(column.min() - margin, column.max() + margin, _GRID_SIDE)
+    low, high = np.quantile(column, [_STRAYS, 1 - _STRAYS])
+    if not 0 < high - low < np.ptp(column) / 3:  # or else a few stray values would squash the rest into a strip
+        low, high = column.min(), column.max()
+    margin = _MARGIN * (high - low or 1)
+    return np.linspace(low - margin, high + margin, _GRID_SIDE)

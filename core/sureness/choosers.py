@@ -9,7 +9,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from ..arrays import AnyArray, Floats, Rows
-from ..data.schema import label
+from ..data.schema import class_words
 from ..errors import InputError
 from ..models.learner import FitError, Fitted, Learner
 from ..models.nearest import NearestClassifier
@@ -82,7 +82,7 @@ class Chooser:
         return among[places], distances.round(6)
 
     def _name(self, code: AnyArray) -> str:
-        return f"“{label((self._cases.classes or ())[int(code)])}”"
+        return class_words((self._cases.classes or ())[int(code)])
 
 
 class _Margin(Chooser):

@@ -12,7 +12,11 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     def key(role, name):
         page.get_by_role(role, name=name, exact=True).press("Enter")
 
-    key("button", "Take the tour")
+    app.expect_answer("150 cases")
+    for pressed in ("Tab", "Enter", "Tab"):  # past the navigation
+        page.keyboard.press(pressed)
+    expect(page.get_by_role("button", name="Take the tour")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(bar).to_contain_text("learned from 419 biopsies")
     expect(page.locator("#ru-verdict")).to_contain_text("Do not rely")
     key("button", "Show a typical biopsy")

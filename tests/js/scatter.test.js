@@ -1,6 +1,13 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { test } from "node:test";
-import { bounds, centroids, nearestPoint, rowsInside, spread } from "../../assets/js/scatter/geometry.js";
+import {
+  bounds,
+  centroids,
+  labelBaselines,
+  nearestPoint,
+  rowsInside,
+  spread,
+} from "../../assets/js/scatter/geometry.js";
 
 const cloud = { x: Float64Array.of(0, 6, 0, 6, NaN), y: Float64Array.of(0, 0, 8, 8, NaN) };
 const rows = Uint32Array.of(0, 1, 2, 3, 4);
@@ -32,4 +39,9 @@ test("centres, extent and spread ignore rows outside the sample", () => {
 
 test("the nearest point is found, but only within reach", () => {
   deepEqual([nearestPoint(cloud, rows, [5, 7], 2), nearestPoint(cloud, rows, [3, 4], 2)], [3, -1]);
+});
+
+test("a label that would cover an earlier one goes below its point", () => {
+  const points = [0, 30, 100].map((x) => [x, 50]);
+  deepEqual(labelBaselines(points, [60, 60, 60]), [39, 69, 39]);
 });

@@ -62,3 +62,21 @@ export function nearestPoint({ x, y }, rows, [px, py], reach) {
   }
   return nearest;
 }
+
+const LINE = 13;
+const OFFSETS = [-11, 19, -11 - LINE, 19 + LINE];
+
+/**
+ * The baseline of each point's label: above it, or else at the nearest height that is free of the earlier labels.
+ * @param {Point[]} points @param {number[]} widths
+ */
+export function labelBaselines(points, widths) {
+  /** @type {number[]} */
+  const placed = [];
+  for (const [at, [x, y]] of points.entries()) {
+    const beside = placed.filter((_, other) => Math.abs(points[other][0] - x) < (widths[other] + widths[at]) / 2);
+    const free = OFFSETS.find((offset) => beside.every((taken) => Math.abs(taken - y - offset) >= LINE));
+    placed.push(y + (free ?? OFFSETS[0]));
+  }
+  return placed;
+}

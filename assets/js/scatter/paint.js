@@ -4,6 +4,7 @@
 /** @import { Cloud } from "./geometry.js" */
 import { channels, token } from "../colours.js";
 import { drawPixels } from "../surface.js";
+import { labelBaselines } from "./geometry.js";
 
 /**
  * From data to the canvas: a point lands at (x0 + k·x, y0 − k·y). Both axes share k, so distances are true.
@@ -67,16 +68,18 @@ export function drawPoints(context, camera, { x, y }, rows, { index, palette }) 
 }
 
 /**
- * A class's centre as a diamond; with `from`, a line back to where the centre of all its cases lies.
- * @param {CanvasRenderingContext2D} context @param {Point} at @param {string} colour @param {string} name @param {Point} [from]
+ * Each class's centre as a named diamond; with `from`, a line back to where the centre of all its cases lies.
+ * @param {CanvasRenderingContext2D} context @param {{at: Point, colour: string, name: string, from?: Point}[]} centres
  */
-export function drawCentroid(context, [x, y], colour, name, from) {
+export function drawCentroids(context, centres) {
   const [ink, surface] = [token("ink"), token("surface")];
   Object.assign(context, { strokeStyle: ink, lineWidth: 1.5, lineJoin: "round" });
-  if (from) context.stroke(new Path2D(`M${from[0] - 4} ${from[1]}h8m-4 -4v8m0 -4L${x} ${y}`));
-  const diamond = new Path2D(`M${x} ${y - 7}l7 7l-7 7l-7 -7z`);
-  Object.assign(context, { fillStyle: colour }).fill(diamond);
-  context.stroke(diamond);
+  for (const { at, colour, from } of centres) {
+    if (from) context.stroke(new Path2D(`M${from[0] - 4} ${from[1]}h8m-4 -4v8m0 -4L${at[0]} ${at[1]}`));
+    const diamond = new Path2D(`M${at[0]} ${at[1] - 7}l7 7l-7 7l-7 -7z`);
+    Object.assign(context, { fillStyle: colour }).fill(diamond);
+    context.stroke(diamond);
+  }
   Object.assign(context, {
     font: `600 11px ${token("font")}`,
     textAlign: "center",
@@ -84,9 +87,13 @@ export function drawCentroid(context, [x, y], colour, name, from) {
     lineWidth: 3,
     fillStyle: ink,
   });
-  const text = name.length > 20 ? `${name.slice(0, 19)}…` : name;
-  context.strokeText(text, x, y - 11);
-  context.fillText(text, x, y - 11);
+  const places = centres.map(({ at }) => at);
+  const texts = centres.map(({ name }) => (name.length > 20 ? `${name.slice(0, 19)}…` : name));
+  const widths = texts.map((text) => context.measureText(text).width);
+  for (const [place, baseline] of labelBaselines(places, widths).entries()) {
+    context.strokeText(texts[place], places[place][0], baseline);
+    context.fillText(texts[place], places[place][0], baseline);
+  }
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Point} at */

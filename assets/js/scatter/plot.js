@@ -10,7 +10,7 @@ import { el } from "../dom.js";
 import { Surface } from "../surface.js";
 import { hideTip, showRow } from "../tooltip.js";
 import { nearestPoint, rowsInside } from "./geometry.js";
-import { drawCentroid, drawPoints, drawRing, toData, toScreen } from "./paint.js";
+import { drawCentroids, drawPoints, drawRing, toData, toScreen } from "./paint.js";
 
 /**
  * What the panels of one view share.
@@ -87,16 +87,12 @@ export class Plot {
     const chosen = this.rows.length === size ? this.session.rows : mask && this.rows.filter((row) => mask[row]);
     drawPoints(context, camera, cloud, chosen ?? this.rows, colouring);
     for (const row of marked) drawRing(context, toScreen(camera, [cloud.x[row], cloud.y[row]]));
-    for (const [code, centre] of this.centres) {
+    const centres = [...this.centres].map(([code, centre]) => {
       const origin = this.origins?.get(code);
-      drawCentroid(
-        context,
-        toScreen(camera, centre),
-        byTarget.palette[code],
-        byTarget.labels[code],
-        origin && toScreen(camera, origin),
-      );
-    }
+      const [colour, name] = [byTarget.palette[code], byTarget.labels[code]];
+      return { at: toScreen(camera, centre), colour, name, from: origin && toScreen(camera, origin) };
+    });
+    drawCentroids(context, centres);
   }
 
   /** @param {Point} point */
