@@ -1,0 +1,46 @@
+"""Time the commands from start to exit, beside a Python that does nothing.
+
+.venv/bin/python benchmarks/commands.py
+"""
+
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from surelens.core.data.samples import SAMPLES
+
+SURELENS = str(Path(sys.executable).with_name("surelens"))
+TABLE = str(SAMPLES["breast_cancer"].path)
+
+
+def seconds(words: list[str], repeats: int = 1, status: int = 0) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        assert subprocess.run(words, capture_output=True).returncode == status
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def main() -> None:
+    baseline = seconds([sys.executable, "-c", "pass"], 9)
+    print(f"Python alone: {baseline:.3f} s")
+    with socket.socket() as unused, tempfile.TemporaryDirectory() as folder:
+        unused.bind(("127.0.0.1", 0))
+        nobody = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        timed = {
+            "--help": seconds([SURELENS, "--help"], 9),
+            "inspect": seconds([SURELENS, "inspect", TABLE], 3),
+            "a scheduler that does not answer": seconds([SURELENS, "noise", TABLE, "--scheduler", nobody], 3, 2),
+            "report": seconds([SURELENS, "report", TABLE, "--out", f"{folder}/report.html"]),
+        }
+    for name, taken in timed.items():
+        print(f"{name}: {taken:.2f} s, {taken / baseline:.0f}×")
+
+
+if __name__ == "__main__":
+    main()

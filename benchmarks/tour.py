@@ -1,0 +1,58 @@
+"""Time the wait for each answer on the guided tour, in a new workspace.
+
+    .venv/bin/python benchmarks/tour.py
+
+The baseline goes through the same pages on the same sample without the tour.
+"""
+
+import shutil
+import tempfile
+import time
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+from surelens.app import explore
+from surelens.core.data.samples import SAMPLES
+
+ANSWERS = {
+    "Reliability": "get a warning",
+    "Noise": "is noise",
+    "Subsets": "are enough",
+    "Rules": "rules cover",
+    "Report": "One file",
+}
+
+
+def waits(page: Page, *, touring: bool, reading: float) -> list[float]:
+    """`reading` is the seconds spent at each stop."""
+    with tempfile.TemporaryDirectory() as folder:
+        app, times = explore(SAMPLES["breast_cancer"].path, workspace=folder, port=0, browser=False), []
+        page.goto(app.url)
+        page.get_by_role("button", name="Take the tour").wait_for()
+        for title, answer in ANSWERS.items():
+            start = time.perf_counter()
+            if touring and not times:
+                page.get_by_role("button", name="Take the tour").click()
+            else:
+                page.get_by_role("link", name="Next" if touring else title, exact=True).click()
+            expect(page.get_by_test_id("answer")).to_contain_text(answer, timeout=300_000)
+            times.append(time.perf_counter() - start)
+            page.wait_for_timeout(1000 * reading)
+        app.close()
+        return times
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        baseline = None
+        for touring, reading in ((False, 20), (True, 20), (True, 0)):
+            times = waits(page, touring=touring, reading=reading)
+            baseline = baseline or sum(times)
+            listed = ", ".join(f"{title} {taken:.1f} s" for title, taken in zip(ANSWERS, times, strict=True))
+            print(f"{'Tour' if touring else 'No tour'}, {reading} s a stop: {listed}; {sum(times) / baseline:.2f}×")
+
+
+if __name__ == "__main__":
+    main()
