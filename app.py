@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from surelens.core.data.kinds import Task
 from surelens.core.data.reading import Reading
 from surelens.core.models.catalog import task_of
 from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.archive import OPTIONS_UNUSED, is_export
 from surelens.core.workspace.workspace import Workspace
 
 __all__ = ["create_app", "explore", "plot"]
@@ -60,6 +62,8 @@ def explore(
         frame = data.copy(deep=False)  # the caller may go on to sort or change theirs
         analysis = space.open_frame(frame, choices)
     else:
+        if is_export(Path(data).name) and (target is not None or task is not None):
+            warnings.warn(OPTIONS_UNUSED, stacklevel=2)
         frame, analysis = None, space.open_file(Path(data), Path(data).name, Reading(), choices, trainable=True)
     if model is not None:
         space.adopt_model(analysis, model, frame)

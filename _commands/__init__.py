@@ -1,1 +1,1 @@
-"""What the commands share: their options, their input and their output."""
+"""The commands: their options, their work and their output."""

@@ -5,10 +5,11 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from ..components.report.document import Report, check_writable, write_report
+from ..components.report.document import Report
 from ..components.report.draft import Draft
 from ..components.report.pieces import TITLES
 from ..components.server import Server
+from ..core.data.export import write_text
 from ..core.errors import InputError
 from ..core.parallel import check_jobs
 from ..core.workspace.analysis import Analysis, Choices
@@ -36,7 +37,6 @@ def serve(args: Namespace) -> None:
 def report(args: Namespace) -> None:
     """In a workspace of its own, so that nothing is left behind and the app's settings play no part."""
     check_out(args.out, args.file)
-    check_writable(Path(args.out))
     check_jobs(1 if args.jobs is None else args.jobs)
     with tempfile.TemporaryDirectory(prefix="surelens-") as folder:
         workspace = Workspace(folder, args.scheduler or args.jobs)
@@ -46,7 +46,7 @@ def report(args: Namespace) -> None:
         draft = Draft(args.title or kept.title, args.author or kept.author, notes, [*kept.skipped, *args.skip])
         with closing(workspace.jobs), progress_bar("Working out the report") as show:
             made = Report(await_findings(workspace, analysis, draft.questions, show), draft.questions, rows=args.rows)
-        write_report(Path(args.out), made.file(draft))
+        write_text(Path(args.out), [made.file(draft)])
     for name, section in made.sections.items():
         print(f"{TITLES[name]}\n  {section.answer}\n")
     print(f"Wrote {args.out}, {'with' if args.rows else 'without'} individual rows.")

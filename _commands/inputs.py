@@ -3,6 +3,7 @@
 import importlib
 import sys
 from argparse import Namespace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from ..core.data.table import Table, read_table, source_cells
 from ..core.errors import InputError
 from ..core.models.catalog import default_model
 from ..core.workspace.analysis import Analysis, Choices
+from ..core.workspace.archive import OPTIONS_UNUSED, is_export
 from ..core.workspace.workspace import Workspace
-from .output import status
+from .output import print_notes, status
 
 
 def reading_options(args: Namespace) -> dict[str, Any]:
@@ -33,7 +35,7 @@ def reading_options(args: Namespace) -> dict[str, Any]:
 
 
 def file_options(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("separator", "header_row", "encoding", "decimal", "sheet")}
+    return {field.name: getattr(args, field.name) for field in fields(Reading)}
 
 
 def cells_of(args: Namespace, other: str | None = None) -> tuple[pd.DataFrame, list[str]]:
@@ -66,5 +68,7 @@ def model_named(name: str | None, table: Table) -> Any:
 
 def analysis_of(args: Namespace, workspace: Workspace) -> Analysis:
     path, reading, choices = Path(args.file), Reading(**file_options(args)), Choices(**reading_options(args))
+    if is_export(path.name) and (reading, choices) != (Reading(), Choices()):
+        print_notes([OPTIONS_UNUSED])
     with status(f"Reading {args.file}"):
         return workspace.open_file(path, path.name, reading, choices, trainable=True)

@@ -4,22 +4,19 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, fields, replace
 
-from ..components.wording import (
-    noise_answer,
-    noise_ties,
-    rules_answer,
-    settling_words,
-    sureness_answer,
-    sureness_facts,
-    sureness_table,
-)
+from ..components.wording.data import column_use
+from ..components.wording.noise import noise_answer, noise_ties
+from ..components.wording.rules import rules_answer
+from ..components.wording.subsets import settling_words, sureness_answer, sureness_facts, sureness_table
 from ..core import RUScorer
 from ..core.data.export import with_columns
 from ..core.data.table import build_table, read_like
-from ..core.errors import InputError, counted
+from ..core.errors import InputError
 from ..core.hyperblocks import export
-from ..core.hyperblocks.report import Assessment, readable_settings
-from ..core.hyperblocks.ruleset import Settings, cut_into_bands, learn_blocks
+from ..core.hyperblocks.assessment import Assessment
+from ..core.hyperblocks.bands import cut_into_bands
+from ..core.hyperblocks.readable import readable_settings
+from ..core.hyperblocks.ruleset import Settings, learn_blocks
 from ..core.noise.curve import trace_curves
 from ..core.noise.estimate import estimate_ddr
 from ..core.noise.experiment import Design, Experiment
@@ -28,6 +25,7 @@ from ..core.parallel import check_scheduler, resolve_seed
 from ..core.reliability.calibration import WARNING_LEVEL
 from ..core.sureness.measure import out_of_reach, prepare_study, trace_runs
 from ..core.sureness.plan import Plan, parse_step
+from ..core.words import counted, listed
 from .inputs import cells_of, model_named, reading_options, table_and_cases, table_of
 from .output import check_out, last_step, print_notes, print_result, progress_bar, write_csv
 
@@ -38,12 +36,12 @@ def inspect(args: Namespace) -> None:
     lines = [f"{len(table.frame):,} rows; {table.task} of {table.target!r}", ""]
     lines.append(f"{'column':<{width}}  {'kind':<11}  {'missing':>9}  use")
     for column in table.columns:
-        use = "target" if column.name == table.target else "feature" if column.feature else "not used"
-        lines.append(f"{column.name:<{width}}  {column.kind:<11}  {column.missing:>9,}  {use}")
+        lines.append(f"{column.name:<{width}}  {column.kind:<11}  {column.missing:>9,}  {column_use(table, column)}")
     print_result(args, table.to_dict(), lines, table)
 
 
 def reliability(args: Namespace) -> None:
+    check_out(args.out, args.file, args.query)
     cells, notes = cells_of(args)
     table, query = build_table(cells, notes, **reading_options(args)), None
     notes = list(table.notes)
@@ -51,7 +49,6 @@ def reliability(args: Namespace) -> None:
         cells, query_notes = cells_of(args, args.query)
         query = read_like(table, cells, args.query)
         notes += [f"{args.query}: {note}" for note in query_notes]
-    check_out(args.out, args.file, args.query)
     options = {name: getattr(args, name) for name in ("uncertain_ratio", "metric", "outlier_score")}
     scorer = RUScorer(args.neighbors, args.outlier_ratio, task=table.task, **options)
     with progress_bar("Finding each case's neighbours") as show:
@@ -64,12 +61,21 @@ def reliability(args: Namespace) -> None:
         )
     with progress_bar("Scoring the cases") as show:
         scores = scorer._score(query, show)
+    if query is not None and len(far := scorer._far_beyond(query)):
+        notes.append(
+            f"Use caution with {counted(len(far), 'case')} whose numbers lie far outside the training range, whatever "
+            f"the scores say: {'rows' if len(far) > 1 else 'row'} {listed(far, limit=10)}."
+        )
     write_csv(args.out, with_columns(cells, scores))
     if args.out:
         warned = (f"{(scores[name] >= WARNING_LEVEL).sum():,}" for name in ("weak_ru", "strong_ru"))
         summary = "{} are unusual or ambiguous, and {} of those both".format(*warned)
         print(f"Wrote {args.out}. Of {counted(len(scores), 'case')}, {summary}.", file=sys.stderr)
     print_notes(notes)
+
+
+def _with_margin(value: float, margin: float | None) -> str:
+    return f"{value:z.3f}" + ("" if margin is None else f" ± {margin:.3f}")
 
 
 def noise(args: Namespace) -> None:
@@ -82,19 +88,19 @@ def noise(args: Namespace) -> None:
         "Training under noise",
         trace_curves(Experiment.prepare(models, cases, design, seed), args.scheduler or args.jobs),
     )()
-    found, width = result.to_dict(), max(len("no skill"), *(len(curve.model) for curve in result.curves))
+    found, width = result.to_dict(), max(len("blind guess"), *(len(curve.model) for curve in result.curves))
     lines = [noise_answer(result, design.features), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
     for c in result.curves:
-        area = f"{c.auc:.3f} ± {c.auc_margin or 0:.3f} ({c.share_of_room or 0:.0%})"
+        area = _with_margin(c.auc, c.auc_margin) + ("" if c.share_of_room is None else f" ({c.share_of_room:z.0%})")
         lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>z11.3f}  {c.test[0]:>z10.3f}")
-    lines += [f"{'no skill':<{width}}  {result.baseline_auc:z.3f}", "", noise_ties(result)]
+    lines += [f"{'blind guess':<{width}}  {result.baseline_auc:z.3f}", "", noise_ties(result)]
     if args.rank:
         with progress_bar("Spoiling one feature at a time") as show:
             first = Experiment.prepare(models[:1], cases, design, seed)
             losses = rank_features(first, design.noisy_features(cases), args.scheduler or args.jobs, show)
         found["losses"] = list(map(asdict, losses))
         lines += ["", "Lost when one feature is pure noise:"]
-        lines += [f"{one.loss:>z7.3f} ± {one.margin or 0:.3f}  {one.feature}" for one in losses]
+        lines += [f"{_with_margin(one.loss, one.margin):>15}  {one.feature}" for one in losses]
     if args.estimate:
         found["columns"] = list(map(asdict, columns := estimate_ddr(cases)))
         lines += ["", "Each column's own DDR, if the columns' errors are independent:"]

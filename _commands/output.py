@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import pandas as pd
 from tqdm import tqdm
 
-from ..core.data.export import csv_chunks
+from ..core.data.export import check_writable, csv_chunks, write_text
 from ..core.data.table import Table
 from ..core.errors import InputError
 from ..core.parallel import Progress
@@ -70,14 +70,12 @@ def print_result(args: Namespace, result: dict[str, Any], lines: Iterable[str], 
 def check_out(out: str | None, *inputs: str | None) -> None:
     if out and any(Path(out).resolve() == Path(given).resolve() for given in inputs if given):
         raise InputError(f"--out {out} would overwrite an input. Choose another name.")
+    if out:
+        check_writable(Path(out))
 
 
 def write_csv(out: str | None, cells: pd.DataFrame) -> None:
-    if not out:
+    if out:
+        write_text(Path(out), csv_chunks(cells))
+    else:
         sys.stdout.writelines(csv_chunks(cells))
-        return
-    try:
-        with Path(out).open("w", encoding="utf-8", newline="") as file:
-            file.writelines(csv_chunks(cells))
-    except OSError as error:
-        raise InputError(f"{out} could not be written: {error.strerror}.") from None

@@ -14,7 +14,8 @@ from surelens.core import HyperblockClassifier, read_table
 from surelens.core.data.cases import Cases
 from surelens.core.data.encoder import Encoder
 from surelens.core.data.splits import default_split
-from surelens.core.hyperblocks.report import Assessment, readable_settings
+from surelens.core.hyperblocks.assessment import Assessment
+from surelens.core.hyperblocks.readable import readable_settings
 from surelens.core.hyperblocks.ruleset import Settings, learn_blocks
 
 

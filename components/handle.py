@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.data.export import check_writable, write_text
 from ..core.errors import InputError
-from ..core.hyperblocks.report import Assessment
+from ..core.hyperblocks.assessment import Assessment
+from ..core.hyperblocks.blocks import condition
 from ..core.workspace.analysis import Analysis
 from ..core.workspace.findings import await_findings
 from ..core.workspace.workspace import Workspace
-from .report.document import Report, check_writable, write_report
+from .report.document import Report
 from .report.draft import Draft
 from .server import Server
 
@@ -48,7 +50,7 @@ class Handle:
         """
         rules, index = self._rules, self._frame.index
         listed = [
-            (block.name, " and ".join(block.clauses), block.label, block.size, block.purity, index[held])
+            (block.name, condition(block), block.label, block.size, block.purity, index[held])
             for block, held in zip(rules.blocks, rules.members, strict=True)
         ]
         numbers = pd.RangeIndex(1, len(listed) + 1, name="rule")
@@ -67,11 +69,11 @@ class Handle:
         check_writable(Path(path))
         draft = Draft.kept(self._workspace.store, analysis := self._analysis)
         findings = await_findings(self._workspace, analysis, draft.questions)
-        write_report(Path(path), Report(findings, draft.questions, rows=rows).file(draft))
+        write_text(Path(path), [Report(findings, draft.questions, rows=rows).file(draft)])
 
     @property
     def _analysis(self) -> Analysis:
-        return self._workspace.store.get(self._id)
+        return self._workspace.as_last_read(self._id)
 
     @property
     def _frame(self) -> pd.DataFrame:

@@ -11,10 +11,11 @@ from ..core import HyperblockClassifier, RUScorer, ddr_curve, measure_sureness
 from ..core.data.samples import sample_with
 from ..core.data.schema import Schema
 from ..core.errors import InputError
-from ..core.hyperblocks.ruleset import band_cuts
+from ..core.hyperblocks.bands import band_cuts
 from ..core.workspace.analysis import Analysis
 from ..core.workspace.axes import view_axes
-from ..core.workspace.findings import Findings
+from ..core.workspace.findings import QUESTIONS, Findings
+from ..core.workspace.rules import RuleSettings
 from ..core.workspace.selection import pandas_query
 from ..core.workspace.tasks.rules import MAX_RULE_ROWS
 from ..core.workspace.workspace import Workspace
@@ -67,7 +68,7 @@ class Recipes:
             "RUScorer", [], self._options(RUScorer, {"n_neighbors": options.pop("k"), **options} | self._task)
         )
         lines = (
-            f"split = table.split({self._analysis.choices.seed})",
+            f"split = table.split(random_state={self._analysis.choices.seed})",
             f"scorer = {scorer}",
             "scorer.fit(table.X.iloc[split.pool], table.y.iloc[split.pool])",
             "scores = scorer.score_cases(table.X.iloc[split.unseen])",
@@ -94,10 +95,15 @@ class Recipes:
         if desk.edited or desk.move is not None:
             return self._whole("These rules rest on your " + ("edits." if desk.edited else "subset."))
         if len(pool := analysis.split.pool) > MAX_RULE_ROWS:
-            return self._whole("These rules come from a sample of the pool.")
+            reason = "These rules come from a sample of the pool."
+            if self._file is None or desk.settings != RuleSettings():
+                return self._whole(reason)
+            others = [name for name in QUESTIONS if name != "rules"]
+            options = {"out": "rules.html", "skip": others, "seed": analysis.choices.seed}
+            return Recipe(None, self._command("report", options), f"{reason} {self._where}".strip())
         if desk.found is None:
             return Recipe(remark="The rules are still being worked out.")
-        lines, y = [f"pool = table.split({analysis.choices.seed}).pool"], "table.y.iloc[pool]"
+        lines, y = [f"pool = table.split(random_state={analysis.choices.seed}).pool"], "table.y.iloc[pool]"
         if analysis.cases.classes is None:
             cuts = band_cuts(analysis.cases.y[pool], desk.settings.bands).tolist()
             lines, y = [*lines, f"band = sum({y} > cut for cut in {cuts!r})"], "band"

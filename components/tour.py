@@ -9,6 +9,7 @@ from ..core.workspace.analysis import Analysis
 from ..core.workspace.tour import end_tour, is_touring, start_tour, work_ahead
 from ..core.workspace.workspace import Workspace
 from .widgets.parts import Reference, action, attributes
+from .wording import QUESTIONS
 
 _MS_TO_DRAW = 4_000
 """The first stop has the cores to itself for this long."""
@@ -24,28 +25,28 @@ class _Stop:
 
 _STOPS = {
     "/reliability": _Stop(
-        "Can I trust this one prediction?",
+        QUESTIONS["reliability"],
         "A model has learned from {pool} biopsies to tell benign from malignant. On the right is the new biopsy for "
         "which those give it the least to go on. Purple on the maps marks where similar cases are few, or disagree.",
         "Compare it with an ordinary biopsy, and watch the verdict on the right.",
         action("Show a typical biopsy", "ru-action", "typical"),
     ),
     "/noise": _Stop(
-        "How much noise can the model take?",
+        QUESTIONS["noise"],
         "No two pathologists grade a slide alike. From left to right, more and more of each grade is replaced by "
         "chance. The longer a curve stays high, the less such differences matter.",
         "See what that does to the biopsies: each line is one, and the two colours begin to mix.",
         action("Turn the noise up to 80%", "tour-action", "noise", then="see"),
     ),
     "/subsets": _Stop(
-        "Which cases does the model really need?",
+        QUESTIONS["subsets"],
         "If a handful of biopsies teaches the model as much as hundreds do, the pattern is firmly there. The "
         "headline is for biopsies picked by chance. Below it, the model starts from only {start}.",
         "Let it ask for those it is least sure of, and see how few it takes to reach the goal.",
         action("Grow the subset", "subset-action", "play"),
     ),
     "/rules": _Stop(
-        "Which plain rules separate the classes?",
+        QUESTIONS["rules"],
         "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. The first one is "
         "drawn as a band across the grades.",
         "Look at another rule. Does it agree with what you would expect?",

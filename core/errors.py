@@ -5,22 +5,11 @@ import math
 import numbers
 from collections.abc import Iterable
 
+from .words import quoted
+
 
 class InputError(ValueError):
     """Bad input. The message names the culprit, its value and the remedy, and is shown as it is."""
-
-
-def quoted(values: Iterable[object], limit: int = 5) -> str:
-    """List values for a message: `'a', 'b' and 3 more`."""
-    items = [repr(str(value)) for value in values]
-    if len(items) > limit:
-        return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def check_choice(what: str, value: object, choices: Iterable[str]) -> None:
@@ -40,3 +29,7 @@ def check_range(name: str, value: object, low: float, high: float, *, whole: boo
     if not (is_number and low <= value <= high):  # type: ignore[operator]
         span = f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
         raise InputError(f"{name} must be a {'whole ' if whole else ''}number {span}, not {value!r}.")
+
+
+def check_seed(seed: object) -> None:
+    check_range("The seed", seed, 0, 2**32 - 1, whole=True)

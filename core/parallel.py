@@ -1,14 +1,18 @@
 """Run many independent fits, with results that do not depend on the number of workers."""
 
+import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from .errors import InputError, check_range
+from .errors import InputError, check_seed
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,7 +31,7 @@ def resolve_seed(random_state: int | None) -> int:
     """One seed from which every piece of work derives its own; drawn afresh for `None`."""
     if random_state is None:
         return int(np.random.default_rng().integers(2**31))
-    check_range("The seed", random_state, 0, 2**32 - 1, whole=True)
+    check_seed(random_state)
     return int(random_state)
 
 
@@ -66,4 +70,20 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         return
     with parallel_config(backend="loky", inner_max_num_threads=1):
         pool = Parallel(n_jobs=workers, return_as="generator")
-    yield from pool(delayed(work)(item) for item in items)
+    with _deaf_to_ctrl_c():
+        results = pool(delayed(work)(item) for item in items)
+    yield from results
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started within are ended by this process alone. Interrupted while they start, each prints a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -21,7 +21,7 @@ def main() -> None:
         app = explore(SAMPLES["breast_cancer"].path, workspace=workspace, port=0, browser=False)
         app.report(Path(workspace) / "report.html")  # which waits for every page's results
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = browser.new_page(viewport={"width": 1366, "height": 920})
         for name in ("reliability", "noise", "subsets", "rules"):
             page.goto(app.url.replace("/?", f"/{name}?"))
             expect(page.get_by_test_id("answer")).not_to_contain_text("Working it out")
@@ -29,6 +29,7 @@ def main() -> None:
                 page.get_by_role("button", name="Play").first.click()
                 expect(page.locator("#subset-tiles")).to_contain_text("meets the goal")
             page.wait_for_timeout(4_000)
+            expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
             page.screenshot(path=FOLDER / f"{name}.png")
         app.close()
 

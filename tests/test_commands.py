@@ -199,3 +199,20 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_worker(command, tmp_path
     assert re.search(r"\d% \|.*left", shown)
     assert "Traceback" not in shown
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", ["reliability", "noise", "sureness", "report"])
+def test_a_file_that_cannot_be_written_is_refused_before_the_table_is_read(command, refusal, tmp_path):
+    assert "there is no folder" in refusal(command, "absent.csv", "--out", tmp_path / "nowhere" / "out")
+
+
+def test_a_wild_number_is_named_whatever_its_scores(write, capsys, iris):
+    query = iris.X.head(3).copy()
+    query.iloc[1, 1] = 6
+    assert main(["reliability", IRIS, "--query", str(write(query.to_csv(index=False)))]) == 0
+    assert "outside the training range, whatever the scores say: row 1." in capsys.readouterr().err
+
+
+def test_one_draw_has_no_margin(capsys):
+    assert main(["noise", IRIS, "--model", "lda", "--draws", "1", "--levels", "2", "--rank", "--jobs", "1"]) == 0
+    assert "±" not in capsys.readouterr().out

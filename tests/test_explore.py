@@ -1,6 +1,7 @@
 """The app as a Python caller sees it: the handle, their own pipeline, and the plots."""
 
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -144,3 +145,15 @@ def test_one_stray_value_does_not_squash_a_map(stray, top):
     X[0, 1] = stray
     drawn = plot(RUScorer().fit(pd.DataFrame(X, columns=["a", "b"]), X[:, 0] > 0.5), features=["a", "b"])
     assert drawn.layout.yaxis.range[1] == pytest.approx(top, abs=0.01)
+
+
+def test_the_handle_follows_a_file_that_is_read_another_way(opened, write):
+    app = opened(write("x,class\n" + "".join(f'"1,{200 + n}",{"ab"[n % 2]}\n' for n in range(20))))
+    for decimal, below in ((",", 2), (None, 2000), (",", 2)):
+        app._workspace.read_again(app._analysis, decimal=decimal)
+        assert app.subset()["x"].between(below / 2, below).all()
+
+
+def test_options_that_an_exported_analysis_overrules_are_not_dropped_in_silence(opened):
+    with pytest.warns(UserWarning, match="has its own target"):
+        opened(Path(__file__).parent / "fixtures" / "analysis-1.surelens", "other")

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from surelens.cli import main
 from surelens.components.recipes import Recipes
+from surelens.components.wording.rules import rules_answer
 from surelens.core.data.reading import Reading
 from surelens.core.data.samples import SAMPLES
 from surelens.core.reliability.vicinity import Search
@@ -87,3 +88,13 @@ def test_a_dataframe_and_an_own_model_have_no_command_and_handwork_goes_by_way_o
     workspace.store.set_state(sample.id, "training", "subset")
     for question in ("reliability", "noise", "rules"):
         assert getattr(Recipes(workspace, sample), question)().command.startswith("surelens report")
+
+
+def test_rules_from_a_sample_of_the_pool_come_again_from_the_report_command(workspace, monkeypatch, tmp_path, capsys):
+    for module in ("components.recipes", "core.workspace.tasks.rules"):
+        monkeypatch.setattr(f"surelens.{module}.MAX_RULE_ROWS", 50)
+    monkeypatch.chdir(tmp_path)
+    analysis = workspace.store.change(workspace.open_sample("penguins").id, seed=4)
+    rules = await_findings(workspace, analysis, ["rules"]).desk.rules
+    assert main(shlex.split(Recipes(workspace, analysis).rules().command)[1:]) == 0
+    assert rules_answer(rules, analysis.table) in capsys.readouterr().out

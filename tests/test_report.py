@@ -11,10 +11,14 @@ import pandas as pd
 import pytest
 
 from surelens.cli import main
+from surelens.components.report.document import Report
 from surelens.components.report.draft import Draft
+from surelens.components.report.markup import markup
 from surelens.core import measure_sureness, read_table
 from surelens.core.data.samples import SAMPLES
 from surelens.core.workspace.archive import export_analysis
+from surelens.core.workspace.findings import await_findings
+from surelens.core.workspace.noise import keep_noise_settings, noise_settings
 from surelens.core.workspace.selection import rows_selection
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
@@ -147,3 +151,16 @@ def test_a_bad_place_is_refused_at_once(out, message, write, tmp_path, capsys):
     assert main(["report", str(table), "--out", str(tmp_path / out)]) == 2
     assert message in capsys.readouterr().err
     assert table.read_text() == "not, yet, read"
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"), [({"when": "in-use"}, "learn from the data as measured"), ({"noise": "labels"}, "true ones")]
+)
+def test_the_report_describes_the_noise_that_was_used(workspace, asked, words):
+    analysis = workspace.open_sample("iris")
+    keep_noise_settings(
+        workspace.store, analysis, noise_settings(workspace.store, analysis) | {"models": ["lda"]} | asked
+    )
+    assert words in markup(
+        Report(await_findings(workspace, analysis, ["noise"]), ["noise"], rows=False).section("noise")
+    )

@@ -3,6 +3,8 @@
 /** @import { View } from "./types.js" */
 import { mendControls } from "./access.js";
 import { listenForActions } from "./actions.js";
+import { listenForButtons } from "./buttons.js";
+import { listenForTyping } from "./typing.js";
 import { el, fill } from "./dom.js";
 import { rowGrid } from "./grid.js";
 import { heatmap } from "./heatmap/view.js";
@@ -98,3 +100,5 @@ new MutationObserver(synchronise).observe(document.body, {
 });
 synchronise();
 listenForActions();
+listenForButtons();
+listenForTyping();

@@ -12,6 +12,8 @@ const TYPES = { uint8: Uint8Array, float32: Float32Array, float64: Float64Array 
 const UNDO_DEPTH = 30;
 const LIVE_ROWS = 2_500;
 const PAUSE_MS = 150;
+/** With more, the first few in the table's order may well say nothing. */
+const MANY_AXES = 50;
 /** @type {Record<string, string>} */
 export const LAYER_NAMES = {
   lda: "LDA score",
@@ -77,7 +79,15 @@ export class Session {
     this.target = this.columns[this.columns.length - 1];
     /** @type {Arrangement} */
     this.arrangement = {
-      ...{ order: [], hidden: [], flipped: [], log: [], panels: false, fit: false, lda: false },
+      ...{
+        order: this.columns.length > MANY_AXES ? this.tellingOrder(this.columns) : [],
+        hidden: [],
+        flipped: [],
+        log: [],
+        panels: false,
+        fit: false,
+        lda: false,
+      },
       ...{ colour: "target", heatmap: "lda", projection: "pca" },
       ...about.arrangement,
     };
@@ -172,6 +182,13 @@ export class Session {
 
   keepArrangement() {
     this.#saveArrangement(this.arrangement);
+  }
+
+  /** The keys of some axes, by how much each says about the target. @param {Axis[]} axes */
+  tellingOrder(axes) {
+    const features = axes.filter((axis) => axis !== this.target).sort((a, b) => b.separation - a.separation);
+    // On a table that scrolls, the target is of no use at the far end.
+    return (features.length > 12 ? [this.target, ...features] : [...features, this.target]).map((axis) => axis.key);
   }
 
   /** Every axis that can be drawn, in the user's order. */

@@ -93,6 +93,8 @@ export interface Config {
   /** The query for the table under noise. */
   noise?: string;
   layers?: string[];
+  /** Never read: it makes a config differ from an equal one before it, so that it is applied again. */
+  occasion?: unknown;
   select?: Step[];
   marks?: number[];
   /** Packed as in a `Step`: the rows that the page is about. */

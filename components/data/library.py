@@ -11,7 +11,7 @@ from ...core.data.samples import SAMPLES
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.archive import SUFFIX
 from ...core.workspace.workspace import Workspace
-from ..widgets import parts
+from ..widgets import parts, pickers
 from ..widgets.parts import attributes, card, field
 
 
@@ -57,7 +57,7 @@ def analyses(workspace: Workspace, analysis: Analysis, doomed: str | None = None
     name = field("Name of this analysis", dbc.Input(value=analysis.name, size="sm"))
     tools = [
         act("Duplicate", "duplicate"),
-        parts.download_link("Export", analysis, f"analysis{SUFFIX}", "analysis"),
+        pickers.download_link("Export", analysis, f"analysis{SUFFIX}", "analysis"),
         act("Delete…", "doom", analysis.id),
     ]
     others = [

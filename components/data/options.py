@@ -7,7 +7,7 @@ from dash import html
 
 from ...core.data.files import file_format, sheet_names
 from ...core.data.reading import Doubt
-from ...core.errors import quoted
+from ...core.words import quoted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts

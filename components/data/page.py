@@ -15,14 +15,9 @@ from ...core.workspace.archive import duplicate_analysis
 from ...core.workspace.workspace import Workspace
 from ..tour import invitation
 from ..widgets.parts import Page, Reference, card, columns, page_head, tell
+from ..wording import QUESTIONS
 from . import library, options, summary
 
-_NEXT = {
-    "/reliability": "Can I trust this one prediction?",
-    "/noise": "How much noise can the model take?",
-    "/subsets": "Which cases does it really need?",
-    "/rules": "Which plain rules separate the classes?",
-}
 _OF_THE_FILE = {field.name for field in fields(Reading)}
 
 
@@ -30,8 +25,8 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     pages = -(-len(analysis.table.columns) // summary.COLUMNS_A_PAGE)
     pager = dbc.Pagination(id="data-page", max_value=pages, active_page=1, fully_expanded=False, size="sm")
     questions = [
-        dcc.Link([html.Small(path[1:].title()), words], href=f"{path}?analysis={analysis.id}")
-        for path, words in _NEXT.items()
+        dcc.Link([html.Small(name.title()), words], href=f"/{name}?analysis={analysis.id}")
+        for name, words in QUESTIONS.items()
     ]
     another_way = html.Details(
         [

@@ -10,18 +10,17 @@ from dash import html
 from ...core.data.kinds import KINDS
 from ...core.data.schema import label
 from ...core.data.table import MODELLED_KINDS, Column
-from ...core.errors import InputError, counted
+from ...core.errors import InputError
+from ...core.words import counted, number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.rows import cell_texts
-from ..palette import class_colour
-from ..widgets.parts import field, hidden_label, hint, select, swatch, table
-from ..wording import number
+from ..widgets.legends import class_legend
+from ..widgets.parts import field, hidden_label, hint, select, table
 
 COLUMNS_A_PAGE = 15
 KIND_WORDS: dict[str, str] = dict(zip(KINDS, ("number", "category", "date", "id", "free text"), strict=True))
 _BARS = 16
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 40
-_CLASSES_LISTED = 12
 
 
 def answer(analysis: Analysis) -> str:
@@ -47,15 +46,9 @@ def setup(analysis: Analysis) -> list[Any]:
         field("Which is", select({"choice": "task", "column": -1}, tasks, read.task)),
         field("With the model", select({"choice": "model", "column": -1}, analysis.models, analysis.model_key)),
     ]
-    names, sizes = analysis.class_names, read.y.value_counts(sort=False).tolist()
-    keys: list[Any] = [
-        swatch(class_colour(code), f"{name}: {sizes[code]:,}") for code, name in enumerate(names[:_CLASSES_LISTED])
-    ]
-    if len(names) > _CLASSES_LISTED:
-        keys.append(f"and {len(names) - _CLASSES_LISTED:,} more")
     return [
         html.Div(fields, className="fields"),
-        html.Div(keys, className="legend"),
+        class_legend(analysis, np.arange(len(read.frame))),
         split_words(analysis),
     ]
 
@@ -105,7 +98,7 @@ def _contents(values: "pd.Series[Any]", column: Column) -> list[Any]:
         low, high = present.min(), present.max()
         bins = min(_BARS, int(high - low) + 1) if (present % 1 == 0).all() else _BARS
         counts = np.bincount(((present - low) / (high - low or 1) * bins).clip(upper=bins - 1).astype(int))
-        return [_bars(counts), f"{number(low)} to {number(high)}"]
+        return [_bars(counts), f"always {number(low)}" if low == high else f"{number(low)} to {number(high)}"]
     sizes = present.value_counts()
     words = ", ".join(map(label, sizes.index[:4]))
     if len(sizes) > 4:

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from ...core.reliability.evaluation import SET_ASIDE, Evaluation
 from ...core.reliability.tuning import Tuning
+from ...core.words import capital
 from ..palette import ACCENT, MODELS, NEUTRAL
-from ..wording import capital
 from .base import Figure, figure, plain
 
 PERFORMANCES = {

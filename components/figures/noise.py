@@ -36,7 +36,7 @@ def curves_figure(result: NoiseResult, *, training: bool = False, floor: float |
             shared["name"] = f"{name}, on its training cases"
             lines.append(go.Scatter(x=noise, y=curve.train, mode="lines", line=dotted, showlegend=False, **shared))
     ticks, spoiled = np.linspace(0, 1, 6), "training labels" if result.noise == "labels" else "features"
-    wanted = [] if floor is None else [level_line(floor, f"{floor:z.2f}", NEUTRAL, "dot")]
+    wanted = [] if floor is None else [level_line(floor, f"{floor:z.2f}", NEUTRAL, "dot", "end")]
     return figure(
         bands + lines,
         xaxis={
@@ -47,20 +47,20 @@ def curves_figure(result: NoiseResult, *, training: bool = False, floor: float |
             "hoverformat": ".0%",
         },
         yaxis={"title": f"{plain(result.metric_title)} on unseen cases", "hoverformat": ".3f"},
-        shapes=[level_line(result.baseline_auc, "no skill", NEUTRAL), *wanted],
+        shapes=[level_line(result.baseline_auc, "blind guess", NEUTRAL), *wanted],
         hovermode="x unified",
         legend={"traceorder": "normal"},
     )
 
 
 def areas_figure(result: NoiseResult) -> Figure:
-    """Each model's area with its 95% interval, above the area of having no skill."""
+    """Each model's area with its 95% interval, above the area of a blind guess."""
     rooms = ["" if curve.share_of_room is None else f" ({curve.share_of_room:.0%})" for curve in result.curves]
     names = [f"{plain(c.title, 24)}  <b>{c.auc:z.2f}</b>{room}" for c, room in zip(result.curves, rooms, strict=True)]
     areas = [*(curve.auc for curve in result.curves), result.baseline_auc]
     bars = go.Bar(
         x=areas,
-        y=[*names, f"No skill  <b>{result.baseline_auc:z.2f}</b>"],
+        y=[*names, f"Blind guess  <b>{result.baseline_auc:z.2f}</b>"],
         orientation="h",
         width=0.5,
         marker_color=[*(MODELS[position % len(MODELS)] for position in range(len(result.curves))), NEUTRAL],

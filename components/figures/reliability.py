@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from ...core.arrays import Floats, Mask, Rows
 from ...core.data.cases import Cases
 from ...core.data.schema import label
-from ...core.errors import counted
 from ...core.reliability.maps import Grid
+from ...core.words import counted
 from ..palette import NEUTRAL, RAMP, class_colour, translucent
 from .base import Figure, figure, plain
 
@@ -174,7 +174,7 @@ class Plane:
         return axis | {"range": [-0.5, len(values) - 0.5], "tickvals": values[::every], "ticktext": names[::every]}
 
 
-def error_cells(edges: list[Floats], counts: Floats, errors: Floats, *, share: bool) -> go.Heatmap:
+def error_grid(edges: list[Floats], counts: Floats, errors: Floats, *, share: bool) -> go.Heatmap:
     """A cell without unseen cases stays blank."""
     return go.Heatmap(
         x=edges[0], y=edges[1], z=errors, text=counts.astype(int).astype(str), xgap=1, ygap=1, hoverongaps=False,

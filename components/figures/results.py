@@ -11,7 +11,8 @@ from ...core.data.cells import column_name
 from ...core.data.schema import label
 from ...core.data.splits import sample_rows
 from ...core.errors import InputError, check_choice
-from ...core.hyperblocks.report import READABLE
+from ...core.hyperblocks.blocks import condition
+from ...core.hyperblocks.readable import READABLE
 from ...core.noise.result import NoiseResult
 from ...core.projection.separation import separation
 from ...core.reliability.maps import measure_grid
@@ -43,7 +44,7 @@ def result_figure(result: Any, features: Sequence[Any] | None) -> tuple[str, Fig
         case HyperblockClassifier():
             check_is_fitted(result)
             keys = {name: (class_colour(code), label(name)) for code, name in enumerate(result.classes_)}
-            shown = [(" and ".join(block.clauses), block) for block in result.blocks_[:READABLE]]
+            shown = [(condition(block), block) for block in result.blocks_[:READABLE]]
             cut = f"The {READABLE} largest of {len(result.blocks_):,} rules" * (len(result.blocks_) > READABLE)
             return cut or "The rules", rules_figure(shown, keys)
     raise InputError(

@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 
 from ...core.models.metrics import Metric, is_share
 from ...core.sureness.result import SurenessResult
+from ...core.words import capital
 from ...core.workspace.subsets import Move
 from ..palette import ACCENT, NEUTRAL, translucent
-from ..wording import capital
 from .base import Figure, blank, figure, level_line, named_bars, plain
 
 _RUNS_DRAWN = 100

@@ -14,7 +14,7 @@ from ..figures.noise import losses_figure
 from ..widgets import parts
 from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel
 from ..widgets.parts import Reference, card, hint
-from ..wording import losses_answer
+from ..wording.noise import losses_answer
 
 _LISTED = 200
 

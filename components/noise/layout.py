@@ -11,14 +11,15 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.noise import noise_settings
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
-from ..widgets import parts
+from ..widgets import parts, pickers
 from ..widgets.jobs import job_panel
 from ..widgets.parts import card, columns, field, hint, inline, number_input, select
+from ..wording import QUESTIONS
 from .features import features_cards
 from .lab import lab_card
 from .preview import preview_cards
 
-QUESTION = "How much noise can the model take?"
+QUESTION = QUESTIONS["noise"]
 _SECTIONS = {
     "see": "See the noise",
     "matter": "Which measurements matter?",
@@ -42,8 +43,8 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     curves = card(
         graph("noise-curves", 380),
         hint(
-            "DDR is the share of a feature's variance that is still signal. Bands show how far the repeats spread. The "
-            "dashed line is blind guessing."
+            "DDR is the share of a feature's variance that is still signal. Bands show how far the draws spread. The "
+            "dashed line is a blind guess."
             + " Under F1 a model falls below it once it stops naming the rarer class."
             * (cases.classes is not None)
         ),
@@ -77,7 +78,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
                 select("noise-constraint", _CONSTRAINTS, kept["constraint"]),
                 "Made from each feature's own.",
             ),
-            field("Repeats", number_input("noise-draws", kept["draws"]), "Each with a new split and new noise."),
+            field("Draws", number_input("noise-draws", kept["draws"]), "Repeats, each with a new split and new noise."),
             field(
                 "Rows at most", number_input("noise-max_rows", kept["max_rows"], "all"), "A larger table is sampled."
             ),
@@ -87,7 +88,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     kinds = [
         inline("Noise", select("noise-noise", _NOISES, kept["noise"])),
         parts.hidden_label("When", select("noise-when", _TIMES, kept["when"])),
-        parts.training_picker("noise-source", workspace, analysis, "the whole table"),
+        pickers.training_picker("noise-source", workspace, analysis, "the whole table"),
     ]
     return [
         parts.page_head(QUESTION, name="noise"),

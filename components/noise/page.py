@@ -7,15 +7,16 @@ from dash.exceptions import PreventUpdate
 
 from ...core.errors import check_range
 from ...core.noise.result import NoiseResult
-from ...core.workspace.noise import DEFAULTS, DESIGN, keep_noise_settings, noise_question
+from ...core.workspace.noise import DESIGN, keep_noise_settings, noise_defaults, noise_question
 from ...core.workspace.tasks.noise import sketch_is_quick
+from ...core.workspace.training import choose_training
 from ...core.workspace.workspace import Workspace
 from ..figures.base import blank
 from ..figures.noise import areas_figure, curves_figure
-from ..widgets import parts
+from ..widgets import parts, pickers
 from ..widgets.jobs import News, jobs_of, register_job_panel, waiting_words
 from ..widgets.parts import Page, Reference
-from ..wording import noise_answer, noise_floor, noise_ties
+from ..wording.noise import noise_answer, noise_floor, noise_ties
 from .features import register_features
 from .lab import register_lab
 from .layout import QUESTION, layout
@@ -39,13 +40,13 @@ def _register(app: Dash, workspace: Workspace) -> None:
     def start(models: list[str], source: str, *rest: Any) -> tuple[Any, ...]:
         analysis, typed = workspace.current(**rest[-1]), dict(zip(DESIGN, rest, strict=False))
         typed |= {
-            "draws": DEFAULTS["draws"] if typed["draws"] is None else typed["draws"],
+            "draws": noise_defaults(analysis)["draws"] if typed["draws"] is None else typed["draws"],
             "features": typed["features"] or None,
             "models": models,
         }
-        check_range("The number of repeats", typed["draws"], 1, _MAX_DRAWS, whole=True)
+        check_range("The number of draws", typed["draws"], 1, _MAX_DRAWS, whole=True)
         keep_noise_settings(workspace.store, analysis, typed)
-        workspace.store.set_state(analysis.id, "training", source)
+        choose_training(workspace.store, analysis, source)
         asked, on_labels = noise_question(workspace.store, analysis, typed), typed["noise"] == "labels"
         jobs = [workspace.jobs.ensure(analysis, "noise", asked)]
         sketch = asked | {"design": asked["design"] | {"levels": 6, "draws": 1}, "method": "sketch"}
@@ -74,7 +75,7 @@ def _register(app: Dash, workspace: Workspace) -> None:
         if not job.done:
             notes = parts.notes(["These curves are still rough.", *result.notes])
             return waiting_words(job), None, notes, None, curves_figure(result, training=training), blank()
-        export = parts.download_link("Export CSV", workspace.current(**reference), f"curves/{job.id}.csv", "curves")
+        export = pickers.download_link("Export CSV", workspace.current(**reference), f"curves/{job.id}.csv", "curves")
         curves = curves_figure(result, training=training, floor=noise_floor(result))
         answer = noise_answer(result, workspace.jobs.params(job)["design"]["features"])
         return answer, noise_ties(result), parts.notes(result.notes), export, curves, areas_figure(result)

@@ -11,6 +11,7 @@ from dash.exceptions import PreventUpdate
 from ...core.noise.experiment import Design
 from ...core.noise.result import NoiseResult
 from ...core.noise.sampling import signal_to_noise
+from ...core.words import number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import view_axes
 from ...core.workspace.noisy_views import MAX_NOISY_CELLS
@@ -18,7 +19,6 @@ from ...core.workspace.workspace import Workspace
 from ..widgets import parts, views
 from ..widgets.jobs import News, jobs_of
 from ..widgets.parts import Reference, card, columns, config, hint
-from ..wording import number
 
 _FEATURES_LISTED = 40
 

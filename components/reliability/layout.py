@@ -8,16 +8,17 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.ru_maps import map_features
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
-from ..palette import class_colour
-from ..widgets import parts, views
+from ..widgets import parts, pickers, views
 from ..widgets.jobs import job_panel
+from ..widgets.legends import class_legend
 from ..widgets.parts import card, columns, inline, number_input, select
+from ..wording import QUESTIONS
 from .many import many_card
 from .maps import LAYERS, PANELS, RIVALS
 from .proof import proof_card
 from .settings import settings_card
 
-QUESTION = "Can I trust this one prediction?"
+QUESTION = QUESTIONS["reliability"]
 _SECTIONS = {"enter": "Enter a case", "many": "Many cases", "proof": "Does it work on my data?", "tuning": "Settings"}
 
 
@@ -41,12 +42,9 @@ def _maps_card(analysis: Analysis) -> html.Section:
         )
         for place, layer in enumerate(PANELS)
     ]
-    keys = [parts.swatch(class_colour(code), name) for code, name in enumerate(analysis.class_names[:12])]
     return card(
         columns(*panels, widths="repeat(3, minmax(0, 1fr))"),
-        html.Div(
-            [html.Div(keys, className="legend"), html.Span(id="ru-caption", className="hint")], className="view-foot"
-        ),
+        html.Div([class_legend(analysis), html.Span(id="ru-caption", className="hint")], className="view-foot"),
         title="Where to be careful",
         tools=[
             inline("Across", select("ru-x", features, across)),
@@ -60,7 +58,7 @@ def _maps_card(analysis: Analysis) -> html.Section:
 
 
 def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    aside = [parts.model_picker("ru-model", analysis), parts.training_picker("ru-training", workspace, analysis)]
+    aside = [pickers.model_picker("ru-model", analysis), pickers.training_picker("ru-training", workspace, analysis)]
     verdict = card(
         html.Div(id="ru-verdict", className="stack tight", role="status"),
         title="One case",

@@ -11,21 +11,20 @@ from dash.exceptions import PreventUpdate
 
 from ...core.arrays import Rows
 from ...core.data.schema import label
-from ...core.errors import counted
+from ...core.words import counted, number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.queries import Queries, query_job, scored_queries, selected_queries
 from ...core.workspace.reliability import VERDICTS, Reliability
 from ...core.workspace.selection import Steps, rows_selection
 from ...core.workspace.side_tables import drop_side_table
 from ...core.workspace.workspace import Workspace
-from ..widgets import parts, views
+from ..widgets import parts, pickers, views
 from ..widgets.jobs import News, job_panel, register_job_panel
 from ..widgets.parts import Reference, card, config
-from ..wording import number
+from ..wording.reliability import SCORE_TITLES
 from .case import axis_values
 
 _LISTED, _DRAWN, _COLUMNS = 300, 100, 25
-_SCORES = {"weak_ru": "weakRU", "strong_ru": "strongRU", "p_outlier": "Unusual", "p_uncertain": "Ambiguous"}
 
 
 def many_card(analysis: Analysis) -> html.Section:
@@ -39,7 +38,7 @@ def many_card(analysis: Analysis) -> html.Section:
         style={"height": 280},
     )
     side = [
-        parts.side_upload(analysis, "query", "many-action", "Score a file of new cases"),
+        pickers.side_upload(analysis, "query", "many-action", "Score a file of new cases"),
         html.Div(
             dbc.Checkbox(id="many-drawn", label="Draw them in the chart", value=False), id="many-drawing", hidden=True
         ),
@@ -52,7 +51,7 @@ def many_card(analysis: Analysis) -> html.Section:
         parts.columns(grid, html.Div(side, className="stack"), widths="minmax(0, 1fr) 240px"),
         html.P(id="many-listing", className="hint"),
         title="Many cases, riskiest first",
-        tools=[parts.download_link("Download the scores", analysis, "scores.csv", "scores")],
+        tools=[pickers.download_link("Export scores", analysis, "scores.csv", "scores")],
         name="many",
     )
 
@@ -117,7 +116,7 @@ def register_many(app: Dash, workspace: Workspace) -> None:
             f"Listed: the {len(ranked):,} within the selection."
             if chosen is not None
             else "Brush the axes above to narrow the list.",
-            f"Only the riskiest {_LISTED} are shown; the download has all." * (len(ranked) > _LISTED),
+            f"Only the riskiest {_LISTED} are shown; the export has all." * (len(ranked) > _LISTED),
             f"The chart has the riskiest {_DRAWN}." * bool(drawn and queries.name and len(ranked) > _DRAWN),
             "Click one to see its verdict above.",
         ]
@@ -139,14 +138,14 @@ def register_many(app: Dash, workspace: Workspace) -> None:
 
 def _grid(queries: Queries, places: Rows) -> tuple[list[Any], list[Any]]:
     report, cells = queries.report.iloc[places], queries.cells.iloc[places, :_COLUMNS]
-    sureness = str(report.columns[-1])
-    said = report["prediction"].map(label if sureness == "confidence" else number)
+    certainty = str(report.columns[-1])
+    said = report["prediction"].map(label if certainty == "confidence" else number)
     columns = {
         "row": ("Row", queries.rows[places]),
         "verdict": ("Verdict", report["verdict"]),
-        **{name: (title, report[name].round(2)) for name, title in _SCORES.items()},
+        **{name: (title, report[name].round(2)) for name, title in SCORE_TITLES.items()},
         "prediction": ("Model says", said),
-        "sure": (sureness.title(), report[sureness].map(lambda value: float(f"{value:.3g}"))),
+        "sure": (certainty.title(), report[certainty].map(lambda value: float(f"{value:.3g}"))),
         **{
             f"c{i}": (str(name), column.astype(object).map(lambda cell: "" if pd.isna(cell) else label(cell)))
             for i, (name, column) in enumerate(cells.items())

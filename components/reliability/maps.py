@@ -8,8 +8,8 @@ from dash.exceptions import PreventUpdate
 
 from ...core.arrays import Floats, Rows
 from ...core.data.splits import sample_rows
-from ...core.errors import counted
 from ...core.reliability.maps import Grid
+from ...core.words import counted
 from ...core.workspace.reliability import Reliability
 from ...core.workspace.ru_maps import FLAT_TRAINING_ROWS, cell_edges, error_cells, grid_canvas, rows_canvas
 from ...core.workspace.selection import Steps
@@ -110,7 +110,7 @@ def _panel(name: str, plane: draw.Plane, canvas: Any, dots: Rows, selected: Any,
         edges = [cell_edges(axis, is_category=is_category) for axis, is_category in plane.extents]
         return plane.figure(
             [
-                draw.error_cells(**error_cells(reliability, plane.places, edges), share=not reliability.regression),
+                draw.error_grid(**error_cells(reliability, plane.places, edges), share=not reliability.regression),
                 *boundary,
                 *marks[-1:],
             ]

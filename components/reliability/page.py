@@ -5,13 +5,13 @@ from typing import Any
 from dash import Dash, Input, Output, State, no_update
 from dash.exceptions import PreventUpdate
 
-from ...core.errors import quoted
+from ...core.words import quoted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.reliability import Reliability
 from ...core.workspace.workspace import Workspace
 from ..widgets.jobs import News, register_job_panel, waiting_words
 from ..widgets.parts import Page, Reference, config, notes
-from ..wording import reliability_answer
+from ..wording.reliability import reliability_answer
 from .case import register_case
 from .layout import QUESTION, layout
 from .many import register_many

@@ -12,9 +12,8 @@ from ..figures.base import blank, graph
 from ..figures.evaluation import PERFORMANCES, buckets_figure, set_aside_figure
 from ..widgets import parts
 from ..widgets.parts import Reference, card, columns, hint, inline, select
-from ..wording import proof_answer
+from ..wording.reliability import SCORE_TITLES, proof_answer
 
-_SCORES = {"weak_ru": "weakRU", "strong_ru": "strongRU", "p_outlier": "Unusual", "p_uncertain": "Ambiguous"}
 _OWN = "The model's own doubt"
 
 
@@ -31,7 +30,7 @@ def proof_card(analysis: Analysis) -> html.Section:
         ),
         title="Does it work on my data?",
         tools=[
-            inline("Score", select("proof-score", _SCORES, "weak_ru")),
+            inline("Score", select("proof-score", SCORE_TITLES, "weak_ru")),
             inline("Against", select("proof-kind", {kind: PERFORMANCES[kind] for kind in kinds}, kinds[0])),
         ],
         name="proof",
@@ -54,7 +53,7 @@ def register_proof(app: Dash, workspace: Workspace) -> None:
         reliability = Reliability(workspace, workspace.current(**reference))
         if not reliability.model_job.done:
             return reliability.model_job.words, blank(), blank(), blank(), None
-        found, titles = reliability.evaluations(), _SCORES | {"doubt": _OWN}
+        found, titles = reliability.evaluations(), SCORE_TITLES | {"doubt": _OWN}
         ranked = reliability.regression or not reliability.predictor.fitted.gives_probabilities
         rows = [
             [
@@ -64,11 +63,11 @@ def register_proof(app: Dash, workspace: Workspace) -> None:
             for name, one in found.items()
         ]
         return (
-            proof_answer(reliability, _SCORES[score], found[score], found["doubt"]),
-            buckets_figure(found[score], kind, _SCORES[score], 0),
+            proof_answer(reliability, SCORE_TITLES[score], found[score], found["doubt"]),
+            buckets_figure(found[score], kind, SCORE_TITLES[score], 0),
             buckets_figure(found["doubt"], kind, _OWN + ", by rank" * ranked, 1),
             set_aside_figure(
-                {_SCORES[score]: found[score], "Own doubt": found["doubt"]}, regression=reliability.regression
+                {SCORE_TITLES[score]: found[score], "Own doubt": found["doubt"]}, regression=reliability.regression
             ),
             parts.table(["", "Finds errors (AUROC)", f"Correlation with {PERFORMANCES[kind]}"], rows),
         )

@@ -7,12 +7,13 @@ from dash import Dash, Input, Output, State, dcc, html, set_props
 from dash.exceptions import PreventUpdate
 
 from ...core.errors import check_range
-from ...core.models.metrics import percent
 from ...core.reliability.calibration import Calibration
 from ...core.reliability.tuning import Tuning
 from ...core.reliability.vicinity import Search
+from ...core.words import percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.reliability import Reliability, RUSettings, ru_settings
+from ...core.workspace.training import choose_training
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
 from ..figures.evaluation import knee_figure, separation_figure
@@ -91,7 +92,7 @@ def register_settings(app: Dash, workspace: Workspace) -> None:
         settings = RUSettings(search, calibration, typed["caution"], typed["danger"])
         analysis = workspace.use_model(workspace.current(**given[-1]), typed["model"])
         workspace.store.set_state(analysis.id, "reliability", asdict(settings))
-        workspace.store.set_state(analysis.id, "training", typed["training"])
+        choose_training(workspace.store, analysis, typed["training"])
         reliability = Reliability(workspace, analysis)
         return [reliability.search_job.id, reliability.model_job.id], typed
 

@@ -10,18 +10,20 @@ from ...core.arrays import Floats
 from ...core.data.schema import label
 from ...core.errors import InputError
 from ...core.reliability.evidence import Evidence
+from ...core.words import number
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.axes import telling_axes
 from ...core.workspace.reliability import Reliability
 from ...core.workspace.rows import cell_texts
 from ..widgets.parts import hint, notes, table
-from ..wording import number
+from ..wording.reliability import SCORE_TITLES
 
 _LEVELS = (("fine", "No warning"), ("caution", "Caution"), ("danger", "Do not rely on this prediction"))
-_SCORES = {
-    "p_outlier": ("Unusual", "few training cases are like it"),
-    "p_uncertain": ("Ambiguous", "those like it disagree"),
-    "weak_ru": ("weakRU", "either; caution from {settings.caution:g}"),
-    "strong_ru": ("strongRU", "both; do not rely from {settings.danger:g}"),
+_MEANINGS = {
+    "p_outlier": "few training cases are like it",
+    "p_uncertain": "those like it disagree",
+    "weak_ru": "either; caution from {settings.caution:g}",
+    "strong_ru": "both; do not rely from {settings.danger:g}",
 }
 _NEIGHBOURS_LISTED, _COLUMNS_LISTED = 20, 40
 _NOTES_LISTED = 3
@@ -37,13 +39,13 @@ def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], 
     meters = [
         html.Div(
             [
-                html.Span([html.B(name), " ", html.Small(meaning.format(settings=reliability.settings))]),
+                html.Span([html.B(SCORE_TITLES[key]), " ", html.Small(meaning.format(settings=reliability.settings))]),
                 html.B(f"{scores[key]:.2f}"),
                 html.Div(html.I(style={"width": f"{scores[key]:.1%}"}), className="meter"),
             ],
             className="score",
         )
-        for key, (name, meaning) in _SCORES.items()
+        for key, meaning in _MEANINGS.items()
     ]
     return [
         html.P(words, className=f"verdict {level}"),
@@ -141,14 +143,15 @@ def _beyond(reliability: Reliability, evidence: Evidence, case: dict[str, Any]) 
 def neighbour_table(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> list[Any]:
     """The case itself, and then its neighbours."""
     near, read = evidence.neighbors[:_NEIGHBOURS_LISTED], analysis.table
-    names = [read.target, *read.features[:_COLUMNS_LISTED]]
+    features = [axis.name for axis in telling_axes(analysis, _COLUMNS_LISTED)]
+    names, own = [read.target, *features], dict(zip(read.features, case["cells"], strict=True))
     positions = [analysis.position(name) for name in names]
     truth = "" if case["row"] is None else cell_texts(analysis, np.array([case["row"]]))[0][positions[0]]
-    body = [["" if case["row"] is None else str(case["row"]), "this case", truth, *case["cells"][:_COLUMNS_LISTED]]]
+    body = [["" if case["row"] is None else str(case["row"]), "this case", truth, *map(own.get, features)]]
     body += [
         [str(row), f"{distance:.3f}", *(cells[position] for position in positions)]
         for row, distance, cells in zip(near, evidence.distances, cell_texts(analysis, near), strict=False)
     ]
     cut = len(near) < len(evidence.neighbors) or len(read.features) > _COLUMNS_LISTED
-    note = hint(f"Shows {len(near)} neighbours and the first {len(names) - 1} features.") if cut else None
+    note = hint(f"Shows {len(near)} neighbours and the {len(features)} most telling features.") if cut else None
     return [table(["Row", "Distance", *names], body, "first-marked"), note]

@@ -6,30 +6,30 @@ from typing import Any
 from dash import html
 
 from ...core.data.splits import sample_rows
-from ...core.errors import InputError, counted
-from ...core.hyperblocks.report import READABLE
-from ...core.models.metrics import percent
+from ...core.errors import InputError
+from ...core.hyperblocks.blocks import condition
+from ...core.hyperblocks.readable import READABLE
 from ...core.noise.ranking import Loss
 from ...core.reliability.maps import Grid
+from ...core.words import capital, counted, number, percent
 from ...core.workspace.findings import Findings
 from ...core.workspace.queries import unseen_queries
 from ...core.workspace.reliability import VERDICTS, Reliability
 from ...core.workspace.ru_maps import grid_canvas, map_features
 from ...core.workspace.subsets import Move
-from .. import wording
 from ..figures.evaluation import set_aside_figure
 from ..figures.noise import areas_figure, curves_figure, losses_figure
 from ..figures.reliability import MAX_DOTS, Plane
 from ..figures.rules import rules_figure
 from ..figures.sureness import runs_figure, sizes_figure
-from ..palette import class_colour
-from ..rules.details import class_keys
-from ..subsets.cost import checks_words, cost_sentence
-from ..subsets.status import class_counts
 from ..widgets import parts
 from ..widgets.jobs import waiting_words
+from ..widgets.legends import class_keys, class_legend
 from ..widgets.parts import hint
-from ..wording import capital, number
+from ..wording.noise import losses_answer, noise_answer, noise_floor, noise_method, noise_ties
+from ..wording.reliability import proof_answer, reliability_answer
+from ..wording.rules import rules_answer, rules_settings_words
+from ..wording.subsets import checks_words, cost_sentence, settling_words, sureness_answer, sureness_facts
 from .pieces import FEWEST_CASES, Section, captioned, row_table, side_by_side
 
 _RISKIEST, _SUBSET_ROWS, _LOSSES, _RULES_DRAWN = 15, 100, 10, 15
@@ -71,13 +71,13 @@ def _reliability(findings: Findings, rows: bool) -> Section:
             f"Each unseen case is set beside the {reliability.vicinities.search.k} training cases most like it. It is "
             "unusual if those lie far away, and ambiguous if they disagree. weakRU is the chance of at least one, and "
             f"brings caution from {settings.caution:g}. strongRU is the chance of both, and from {settings.danger:g} "
-            "the prediction should not be relied on."
+            "the prediction should not be relied on. A number far outside the training range also brings caution."
         ),
         _on_subset(findings),
         parts.tiles(map(tile, VERDICTS)),
         *_maps(reliability, rows),
         html.H3("Do the warnings find the errors?"),
-        html.P(wording.proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
+        html.P(proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
         captioned(
             "aside", 220, set_aside_figure(compared, regression=reliability.regression),
             "The error that remains when the riskiest cases go to a person instead; the sooner it falls, the better. "
@@ -92,7 +92,7 @@ def _reliability(findings: Findings, rows: bool) -> Section:
         }
         body += row_table("The riskiest unseen cases", findings.analysis, unseen.rows[riskiest], _RISKIEST, **more)
     meaning = "A warning means that the training data has few cases like this one, or that they disagree."
-    return Section(wording.reliability_answer(reliability.warnings(), reliability.regression), body, meaning)
+    return Section(reliability_answer(reliability.warnings(), reliability.regression), body, meaning)
 
 
 def _maps(reliability: Reliability, rows: bool) -> list[Any]:
@@ -114,13 +114,12 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
     words += " The line is where the model, fitted to these two, changes its answer." * (
         canvas.class_scores is not None
     )
-    keys = [parts.swatch(class_colour(code), name) for code, name in enumerate(analysis.class_names[:12])]
     return [
         side_by_side(
             panel("weak_ru", "weakRU: shaded where a case is unusual or ambiguous."),
             panel("strong_ru", "strongRU: shaded where it is both."),
         ),
-        html.Div(["Dots are training cases.", *keys], className="legend") if rows else None,
+        html.Div(["Dots are training cases.", class_legend(analysis)], className="legend") if rows else None,
         hint(words + plane.cropping),
     ]
 
@@ -129,35 +128,34 @@ def _noise(findings: Findings, rows: bool) -> Section:
     result, ranking = findings.noise, findings.ranking_job
     body = [
         html.P(
-            "The measurements are mixed with more and more random noise, and the models are trained and tested anew "
-            "at each level. DDR is the share of the variance that is still signal. A curve that stays high belongs to "
-            "a model that sloppy measurements hardly harm."
+            f"{noise_method(result)} DDR is the share of the variance that is still signal. A curve that stays high "
+            "belongs to a model that such noise hardly harms."
         ),
         _on_subset(findings),
         captioned(
-            "curves", 310, curves_figure(result, floor=wording.noise_floor(result)),
-            f"Bands show the spread of {counted(result.draws, 'repeat')}. The dashed line is blind guessing.",
+            "curves", 310, curves_figure(result, floor=noise_floor(result)),
+            f"Bands show the spread of {counted(result.draws, 'draw')}. The dashed line is a blind guess.",
         ),
         captioned(
             "areas", 60 + 26 * len(result.curves), areas_figure(result),
-            f"The area under each curve. {wording.noise_ties(result)}",
+            f"The area under each curve. {noise_ties(result)}",
         ),
         parts.notes(result.notes),
     ]  # fmt: skip
     if ranking and ranking.done:
         found = findings.workspace.jobs.summary(ranking)
         losses = [Loss(**loss) for loss in found["losses"]]
-        answer = wording.losses_answer(losses, result.curves[0].title, found["metric"])
+        answer = losses_answer(losses, result.curves[0].title, found["metric"])
         drawn = losses_figure(losses[:_LOSSES], found["metric"])
         body += [
             html.H3("Which measurements matter?"),
             captioned("losses", 60 + 19 * len(losses[:_LOSSES]), drawn, answer),
         ]
     meaning = (
-        f"A perfect score is 1, and blind guessing gets {result.baseline_auc:z.2f}. The more noise a model takes, the "
-        "less it matters how carefully things are measured."
+        f"A perfect score is 1, and a blind guess gets {result.baseline_auc:z.2f}. The more noise a model takes, the "
+        f"less it matters how carefully things are {'labelled' if result.noise == 'labels' else 'measured'}."
     )
-    return Section(wording.noise_answer(result, findings.noise_asked["design"]["features"]), body, meaning)
+    return Section(noise_answer(result, findings.noise_asked["design"]["features"]), body, meaning)
 
 
 def _subsets(findings: Findings, rows: bool) -> Section:
@@ -168,16 +166,16 @@ def _subsets(findings: Findings, rows: bool) -> Section:
             "this is repeated on many splits of the table. Its sureness is the share of the training cases that it "
             "can do without."
         ),
-        parts.tiles(wording.sureness_facts(result)),
+        parts.tiles(sureness_facts(result)),
         side_by_side(
             captioned("runs", 240, runs_figure(result), "A line for each run, and a dot where it met the goal."),
-            captioned("sizes", 240, sizes_figure(result), wording.settling_words(result)),
+            captioned("sizes", 240, sizes_figure(result), settling_words(result)),
         ),
         parts.notes(result.notes),
         *_by_hand(findings, rows),
     ]
     meaning = "If few cases are enough, the pattern is firmly in the data, and more of the same would change little."
-    return Section(wording.sureness_answer(result), body, meaning)
+    return Section(sureness_answer(result), body, meaning)
 
 
 def _by_hand(findings: Findings, rows: bool) -> list[Any]:
@@ -190,7 +188,7 @@ def _by_hand(findings: Findings, rows: bool) -> list[Any]:
     metric = bench.goal.metric
 
     def row(move: Move, scores: Any) -> list[Any]:
-        counts = class_counts(analysis, bench.subset.rows(move.id)) if analysis.class_names else ""
+        counts = class_legend(analysis, bench.subset.rows(move.id))
         score = "–" if scores is None else metric.format(scores[0])
         return [move.name or "As it now stands", f"{move.size:,}", score, counts]
 
@@ -198,7 +196,7 @@ def _by_hand(findings: Findings, rows: bool) -> list[Any]:
     shown = [html.H3("Subsets chosen by hand"), parts.table(header, map(row, moves, bench.scores(moves)), "wrapping")]
     if bench.cost and bench.cost.done:
         checked = cost_sentence(bench, findings.workspace.jobs.summary(bench.cost))
-        shown += [html.P(checked), hint(f"The held-out check: {checks_words(bench).replace('Used', 'used', 1)}")]
+        shown += [html.P(checked), hint(f"That is the held-out check. {checks_words(bench)}")]
     for move in moves if rows else []:
         title = f"The cases of “{move.name}”" if move.name else "The subset's cases"
         shown += row_table(title, analysis, bench.subset.rows(move.id), _SUBSET_ROWS)
@@ -208,21 +206,17 @@ def _by_hand(findings: Findings, rows: bool) -> list[Any]:
 def _rules(findings: Findings, rows: bool) -> Section:
     desk, rules = findings.desk, findings.desk.rules
     assert rules is not None
-    keys = dict(zip(rules.cases.classes or (), class_keys(findings.analysis, rules), strict=True))
+    keys = dict(zip(rules.cases.classes or (), class_keys(findings.analysis, rules.cases.classes), strict=True))
     large = [place for place, block in enumerate(rules.blocks) if rows or block.size >= FEWEST_CASES]
 
     def row(place: int) -> list[Any]:
         block, (held, right, _) = rules.blocks[place], rules.unseen_counts[place]
-        condition = [block.name and html.B(f"{block.name}: "), " and ".join(block.clauses) or "any case"]
+        words = [block.name and html.B(f"{block.name}: "), condition(block)]
         training = f"{block.size:,}" + f", {percent(block.purity)} right" * bool(block.size)
         unseen = f"{held:,}, {percent(right / held)} right" if held else "none"
-        return [str(place + 1), condition, parts.swatch(*keys[block.label]), training, unseen]
+        return [str(place + 1), words, parts.swatch(*keys[block.label]), training, unseen]
 
-    notes = (
-        []
-        if desk.edited
-        else [*wording.rules_settings_words(desk.found["settings"], desk.settings), *desk.found["notes"]]
-    )
+    notes = [] if desk.edited else [*rules_settings_words(desk.found["settings"], desk.settings), *desk.found["notes"]]
     if small := len(rules.blocks) - len(large):
         notes.append(
             f"Left out, as too close to single rows: {counted(small, 'rule')} with under {FEWEST_CASES} cases."
@@ -248,7 +242,7 @@ def _rules(findings: Findings, rows: bool) -> Section:
         parts.notes(notes),
     ]
     meaning = "An expert can check such rules by eye, and apply them without a computer."
-    return Section(wording.rules_answer(rules, findings.analysis.table, edited=desk.edited), body, meaning)
+    return Section(rules_answer(rules, findings.analysis.table, edited=desk.edited), body, meaning)
 
 
 _SECTIONS: dict[str, Callable[[Findings, bool], Section]] = {

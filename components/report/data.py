@@ -14,18 +14,18 @@ from dash import html
 
 from ...core.data.schema import label
 from ...core.data.table import Column
-from ...core.errors import counted
+from ...core.words import counted, number
 from ...core.workspace.analysis import Analysis, checksum
 from ...core.workspace.axes import telling_axes
 from ...core.workspace.findings import Findings
 from ..data import summary
 from ..figures.table import target_figure, telling_figure
 from ..recipes import Recipes
-from ..subsets.status import class_counts
 from ..widgets import parts
+from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.recipe import code_block
-from ..wording import number
+from ..wording.data import column_use
 from .pieces import FEWEST_CASES, TITLES, Section, captioned, row_table, side_by_side
 
 _COLUMNS_LISTED, _FEATURES_DRAWN, _LEVELS_LISTED, _FIRST_ROWS = 40, 8, 3, 10
@@ -39,7 +39,7 @@ def data_section(findings: Findings, rows: bool) -> Section:
         [
             column.name,
             summary.KIND_WORDS[column.kind],
-            _use(analysis, column),
+            column_use(read, column),
             f"{column.missing:,}",
             _values(values, column),
         ]
@@ -63,10 +63,6 @@ def data_section(findings: Findings, rows: bool) -> Section:
         *(row_table("The first rows", analysis, np.arange(len(read.frame)), _FIRST_ROWS) if rows else []),
     ]
     return Section(summary.answer(analysis), body)
-
-
-def _use(analysis: Analysis, column: Column) -> str:
-    return "target" if column.name == analysis.table.target else "feature" if column.feature else "not used"
 
 
 def _values(values: "pd.Series[Any]", column: Column) -> str:
@@ -93,8 +89,7 @@ def _selections(findings: Findings) -> list[Any]:
     workspace, analysis, listed = findings.workspace, findings.analysis, []
     for name in workspace.saved_selections(analysis):
         rows = np.flatnonzero(workspace.selected(analysis, workspace.kept_selection(analysis, name)))
-        known = np.intersect1d(rows, analysis.cases.labelled)
-        listed.append([name, f"{len(rows):,}", class_counts(analysis, known) if analysis.class_names else ""])
+        listed.append([name, f"{len(rows):,}", class_legend(analysis, rows)])
     return [html.H3("Saved selections"), parts.table(["Name", "Cases", ""], listed, "wrapping")] if listed else []
 
 

@@ -11,10 +11,9 @@ from typing import Any
 from dash import html
 from plotly.offline import get_plotlyjs
 
-from ...core.errors import InputError
 from ...core.workspace.findings import Findings
 from ..widgets.parts import hint
-from ..wording import model_answer
+from ..wording.reliability import model_answer
 from .answers import question_section
 from .data import data_section, origin
 from .draft import Draft, default_title
@@ -104,20 +103,6 @@ class Report:
             plotly=get_plotlyjs(),
             drawing=(_ASSETS / "js" / "report.js").read_text(encoding="utf-8"),
         )
-
-
-def check_writable(path: Path) -> None:
-    """Before the long work."""
-    if path.is_dir() or not path.parent.is_dir():
-        problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-        raise InputError(f"{path} cannot be written: {problem}.")
-
-
-def write_report(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path} could not be written: {error.strerror}.") from None
 
 
 def _note(draft: Draft, name: str) -> html.Div | None:

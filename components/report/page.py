@@ -5,7 +5,8 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 
-from ...core.errors import InputError, counted
+from ...core.errors import InputError
+from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.findings import QUESTIONS, Findings
 from ...core.workspace.workspace import Workspace

@@ -11,14 +11,10 @@ from ...core.workspace.axes import telling_axes
 from ...core.workspace.rows import cell_texts
 from ..figures.base import Figure, graph
 from ..widgets import parts
+from ..wording import QUESTIONS
 
-TITLES = {
-    "data": "The data",
-    "reliability": "Which predictions can be trusted?",
-    "noise": "How much noise can the model take?",
-    "subsets": "Which cases does the model really need?",
-    "rules": "Which plain rules separate the classes?",
-}
+# A report is about all predictions, where the page is about one.
+TITLES = {"data": "The data", **QUESTIONS, "reliability": "Which predictions can be trusted?"}
 FEWEST_CASES = 5
 """A rule or a category with fewer cases than this comes close to naming them."""
 

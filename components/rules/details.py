@@ -8,15 +8,13 @@ from dash import html
 
 from ...core.arrays import Rows
 from ...core.data.schema import label
-from ...core.errors import counted
-from ...core.hyperblocks.blocks import Block
-from ...core.hyperblocks.report import Assessment
-from ...core.models.metrics import percent
+from ...core.hyperblocks.assessment import Assessment
+from ...core.hyperblocks.blocks import Block, condition
+from ...core.words import counted, number, percent
 from ...core.workspace.analysis import Analysis
-from ..palette import band_colours, class_colour
 from ..widgets import parts
+from ..widgets.legends import class_keys
 from ..widgets.parts import hint
-from ..wording import number
 
 _FEW_CASES = 10
 _OVERLAPS_LISTED = 4
@@ -27,29 +25,18 @@ def act(text: str, *what: Any, **options: Any) -> html.Button:
     return parts.action(text, "rules-action", *what, **options)
 
 
-def class_keys(analysis: Analysis, rules: Assessment) -> list[tuple[str, str]]:
-    """Each class's colour and its name for a sentence. A regression target's classes are its bands."""
-    if analysis.cases.classes is not None:
-        return [(class_colour(code), name) for code, name in enumerate(analysis.class_names)]
-    bands = rules.cases.classes or ()
-    return [
-        (colour, f"{analysis.table.target} {band}")
-        for colour, band in zip(band_colours(len(bands)), bands, strict=True)
-    ]
-
-
 def _title(rules: Assessment, position: int) -> str:
     name = rules.blocks[position].name
     return f"rule {position + 1}" + (f" (“{name}”)" if name else "")
 
 
 def grid_rows(analysis: Analysis, rules: Assessment) -> list[dict[str, Any]]:
-    keys = class_keys(analysis, rules)
+    keys = class_keys(analysis, rules.cases.classes)
     return [
         {
             "id": str(position),
             "number": position + 1,
-            "text": f"{block.name}: " * bool(block.name) + (" and ".join(block.clauses) or "any case"),
+            "text": f"{block.name}: " * bool(block.name) + condition(block),
             "label": keys[code][1],
             "colour": keys[code][0],
             "size": block.size,
@@ -122,11 +109,11 @@ def rule_details(analysis: Analysis, rules: Assessment, chosen: list[int]) -> li
 
     [position] = chosen
     block, (unseen, right, _) = rules.blocks[position], rules.unseen_counts[position]
-    name = class_keys(analysis, rules)[rules.codes[position]][1]
+    name = class_keys(analysis, rules.cases.classes)[rules.codes[position]][1]
     covers = rules.right[position, rules.training].sum() / max(
         np.sum(rules.cases.y[rules.training] == rules.codes[position]), 1
     )
-    sentence = f"{' and '.join(block.clauses) or 'Any case'} → {name}: {block.support}."
+    sentence = f"{condition(block)} → {name}: {block.support}."
     tested = (
         f"It holds {counted(unseen, 'unseen case')}, and gets {right:,} right."
         if unseen
@@ -186,7 +173,7 @@ def rows_meant(rules: Assessment, chosen: list[int], key: str | int) -> Rows:
 def case_details(analysis: Analysis, rules: Assessment, row: int) -> list[Any]:
     if not rules.blocks:
         return [hint("There are no rules.")]
-    values, keys = rules.cases.values[[row]], class_keys(analysis, rules)
+    values, keys = rules.cases.values[[row]], class_keys(analysis, rules.cases.classes)
     position = int(rules.judge.deciding(rules.blocks, values)[0][0])
     block, holding = rules.blocks[position], np.flatnonzero(rules.members[:, row])
     truth = "has no answer" if rules.cases.y[row] < 0 else f"says {keys[rules.cases.y[row]][1]}"
@@ -195,7 +182,7 @@ def case_details(analysis: Analysis, rules: Assessment, row: int) -> list[Any]:
     if len(holding):
         others = ", ".join(str(other + 1) for other in holding if other != position)
         also = hint(f"Also in: {others}. The purest rule decides.") if others else None
-        return [html.P([f"Row {row} lies in ", link, verdict]), hint(" and ".join(block.clauses)), also]
+        return [html.P([f"Row {row} lies in ", link, verdict]), hint(condition(block)), also]
     missed = [name for name, gap in rules.judge.misses(block, values).items() if gap[0]]
     return [
         html.P([f"Row {row} lies in no rule. The nearest is ", link, verdict]),

@@ -6,7 +6,7 @@ import numpy as np
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from ...core.errors import counted
+from ...core.words import counted
 from ...core.workspace.rules import RuleDesk
 from ...core.workspace.selection import rows_selection
 from ...core.workspace.workspace import Workspace

@@ -10,13 +10,14 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import view_axes
 from ...core.workspace.rules import RuleDesk
 from ...core.workspace.workspace import Workspace
-from ..widgets import parts, views
+from ..widgets import parts, pickers, views
 from ..widgets.jobs import job_panel
 from ..widgets.parts import card, columns, field, hint, inline, number_input
+from ..wording import QUESTIONS
 from .details import act
 from .grower import grower_card
 
-QUESTION = "Which plain rules separate the classes?"
+QUESTION = QUESTIONS["rules"]
 _AXES_THAT_FIT = 12
 _PERCENT = {"function": "params.value == null ? '–' : d3.format('.1~%')(params.value)"}
 _SIZE = {"function": "(params.data.few ? 'too few: ' : '') + d3.format(',')(params.value)"}
@@ -55,7 +56,7 @@ def _grid() -> dag.AgGrid:
             cellClassRules={"caution-text": "params.data.few"},
         ),
         figure("purity", "Purity", "The share of them that it gets right", 80, valueFormatter=_PERCENT),
-        figure("clauses", "Clauses", "How many features it uses", 88),
+        figure("clauses", "Conditions", "How many features it uses", 106),
         figure("precision", "Unseen: right", "Of the unseen cases in it", 118, valueFormatter=_PERCENT),
         figure(
             "coverage",
@@ -91,7 +92,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         ),
         dbc.Checkbox(id="rules-minimize", label="Search for fewer rules (up to 10 s)", value=kept.minimize),
     )
-    exports = [parts.download_link(text, analysis, f"rules.{suffix}", "rules") for text, suffix in _EXPORTS.items()]
+    exports = [pickers.download_link(text, analysis, f"rules.{suffix}", "rules") for text, suffix in _EXPORTS.items()]
     listing = card(
         _grid(),
         html.P(id="rules-gaps", className="hint"),
@@ -130,7 +131,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     )
     aside = [
         html.Div(bands, hidden=analysis.cases.classes is not None),
-        parts.training_picker("rules-training", workspace, analysis),
+        pickers.training_picker("rules-training", workspace, analysis),
     ]
     return [
         parts.page_head(QUESTION, name="rules", aside=html.Div(aside, className="tools")),

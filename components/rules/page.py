@@ -9,16 +9,19 @@ from dash.exceptions import PreventUpdate
 
 from ...core.data.cells import typed_number
 from ...core.errors import InputError, check_range
-from ...core.hyperblocks.report import DEFAULT_BANDS, Assessment
+from ...core.hyperblocks.assessment import Assessment
+from ...core.hyperblocks.bands import DEFAULT_BANDS
 from ...core.workspace.axes import column_key
 from ...core.workspace.block_brushes import block_brushes, brushed_block
 from ...core.workspace.rules import RuleDesk, RuleSettings
 from ...core.workspace.selection import Steps, rows_selection
+from ...core.workspace.training import choose_training
 from ...core.workspace.workspace import Workspace
 from ..widgets.bands import BANDS_DRAWN
 from ..widgets.jobs import News, register_job_panel, waiting_words
+from ..widgets.legends import class_keys
 from ..widgets.parts import Page, Reference, config, notes, tell
-from ..wording import rules_answer, rules_settings_words
+from ..wording.rules import rules_answer, rules_settings_words
 from . import details
 from .details import act
 from .grower import register_grower
@@ -48,7 +51,7 @@ def _register(app: Dash, workspace: Workspace) -> None:
         percent: float | None, size: int | None, minimize: bool, bands: int | None, training: str, reference: Reference
     ) -> tuple[Any, ...]:
         analysis = workspace.current(**reference)
-        workspace.store.set_state(analysis.id, "training", training)
+        choose_training(workspace.store, analysis, training)
         impurity = None if percent is None else percent / 100
         RuleDesk(workspace, analysis).set_up(
             RuleSettings(impurity, size, minimize, DEFAULT_BANDS if bands is None else bands)
@@ -207,7 +210,7 @@ def _versions(desk: RuleDesk) -> list[Any]:
 
 
 def _drawing(desk: RuleDesk, rules: Assessment, chosen: list[int], *, only: bool) -> dict[str, Any]:
-    analysis, keys = desk.analysis, details.class_keys(desk.analysis, rules)
+    analysis, keys = desk.analysis, class_keys(desk.analysis, rules.cases.classes)
     bands: list[dict[str, Any]] = [
         {"colour": keys[rules.codes[position]][0], "brushes": block_brushes(analysis, rules.blocks[position])}
         for position in chosen[:BANDS_DRAWN]
@@ -217,7 +220,7 @@ def _drawing(desk: RuleDesk, rules: Assessment, chosen: list[int], *, only: bool
 
 
 def _meter(desk: RuleDesk, rules: Assessment, chosen: list[int]) -> str:
-    names = [name for _, name in details.class_keys(desk.analysis, rules)]
+    names = [name for _, name in class_keys(desk.analysis, rules.cases.classes)]
     classes = [{"name": name, "range": ends} for name, ends in zip(names, desk.target_ranges(), strict=True)]
     code = int(rules.codes[chosen[0]]) if len(chosen) == 1 else None
     return config(meter={"classes": classes, "code": code, "subset": desk.move is not None})

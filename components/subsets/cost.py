@@ -7,7 +7,8 @@ import numpy as np
 from dash import html
 
 from ...core.models.conformal import COVERAGE
-from ...core.models.metrics import percent, plain_metric
+from ...core.models.metrics import plain_metric
+from ...core.words import capital, number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.cost import Cost, Quality
 from ...core.workspace.workbench import Workbench
@@ -15,25 +16,9 @@ from ..figures.base import graph
 from ..figures.sureness import importances_figure
 from ..widgets import parts
 from ..widgets.parts import hint
-from ..wording import capital, number
+from ..wording.subsets import cost_sentence
 
 _CLASSES_LISTED = 12
-_OFTEN = 3
-
-
-def checks_words(bench: Workbench) -> str:
-    count = len(bench.checks)
-    used = "Not used yet." if not count else f"Used {'once' if count == 1 else f'{count} times'}."
-    return used + " If you keep the subset that checks best, its score is no longer a fair test." * (count >= _OFTEN)
-
-
-def cost_sentence(bench: Workbench, summary: Any) -> str:
-    split, metric = bench.analysis.split, plain_metric(bench.analysis.cases)
-    own, full = (metric.format(summary[part]["score"]) for part in ("subset", "pool"))
-    return (
-        f"On the {len(split.held_out):,} held-out cases, the model trained on these {bench.history.current.size:,} "
-        f"scores {own}; trained on all {len(split.pool):,} it scores {full}."
-    )
 
 
 def cost_report(bench: Workbench, summary: Any) -> list[Any]:
@@ -84,10 +69,10 @@ def _rows(analysis: Analysis, cost: Cost) -> list[list[Any]]:
             "On average. The larger it must be to keep that promise, the less the model knows.",
         ),
         row(
-            "Poorly represented",
+            "Unusual or ambiguous",
             lambda quality: quality.warned,
             percent,
-            "Cases whose nearest training cases are far away or disagree (see Reliability).",
+            "Cases whose nearest training cases are far away or disagree, by weakRU with its default settings.",
         ),
     ]
 

@@ -8,9 +8,9 @@ from dash import Dash, Input, Output, State, dcc, html
 from dash.exceptions import PreventUpdate
 
 from ...core.arrays import Floats, Rows
-from ...core.errors import InputError, counted
-from ...core.models.metrics import percent
+from ...core.errors import InputError
 from ...core.sureness.divide import Area, Division, find_cuts
+from ...core.words import counted, number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import view_axes
 from ...core.workspace.workbench import quick_score
@@ -20,7 +20,6 @@ from ..figures.division import division_figure
 from ..widgets import parts
 from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel
 from ..widgets.parts import Reference, card, hint
-from ..wording import number
 from .status import act
 
 _LDA = "LDA score"

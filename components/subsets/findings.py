@@ -8,18 +8,18 @@ from dash import html
 from scipy.special import pdtrc
 
 from ...core.arrays import Rows
-from ...core.errors import counted
-from ...core.models.metrics import format_score, percent
+from ...core.models.metrics import format_score
 from ...core.sureness.result import SurenessResult
+from ...core.words import counted, number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import telling_axes
 from ..figures.base import blank, graph
 from ..figures.miniatures import miniatures_figure
 from ..figures.sureness import running_mean_figure, runs_figure, sizes_figure
 from ..palette import class_colour
-from ..widgets import parts
+from ..widgets import parts, pickers
 from ..widgets.parts import hint
-from ..wording import number, settling_words, sureness_facts, sureness_table
+from ..wording.subsets import settling_words, sureness_facts, sureness_table
 from .status import act
 
 _TIPPING_LISTED = 8
@@ -91,7 +91,7 @@ def run_options(result: SurenessResult) -> list[dict[str, str]]:
 def run_tools(analysis: Analysis, job: str, run: int) -> list[Any]:
     return [
         act("Start from it by hand", "run", job, run, then="by-hand"),
-        parts.download_link("Export run", analysis, f"runs/{job}/{run}.csv", f"run {run + 1}"),
+        pickers.download_link("Export run", analysis, f"runs/{job}/{run}.csv", f"run {run + 1}"),
     ]
 
 

@@ -9,15 +9,16 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.workbench import Workbench
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
-from ..widgets import parts, views
+from ..widgets import parts, pickers, views
 from ..widgets.jobs import job_panel
 from ..widgets.parts import card, columns, hint, inline, select
+from ..wording import QUESTIONS
 from .divide import divide_card
 from .goal import goal_controls, step_input
 from .measure import measure_cards
 from .status import act, strategies
 
-QUESTION = "Which cases does the model really need?"
+QUESTION = QUESTIONS["subsets"]
 _TICK_MS = 350
 _SECTIONS = {
     "by-hand": "By hand",
@@ -41,7 +42,7 @@ def _bench_card(bench: Workbench) -> html.Section:
         html.Span(className="divider"),
         act("Undo move", "undo"),
         act("Redo move", "redo"),
-        parts.download_link("Export subset", analysis, "subset.csv", "subset"),
+        pickers.download_link("Export subset", analysis, "subset.csv", "subset"),
     ]
     return card(
         html.Div(id="subset-tiles"),
@@ -100,7 +101,7 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
         name="cost",
     )
     return [
-        parts.page_head(QUESTION, name="sureness", aside=parts.model_picker("subset-model", analysis)),
+        parts.page_head(QUESTION, name="sureness", aside=pickers.model_picker("subset-model", analysis)),
         html.Div([goal_controls(bench), parts.jumps(sections)], className="goal-row"),
         *(job_panel(name) for name in ("sureness", "pool", "subset", "overlay")),
         *(dcc.Store(id=f"subset-{name}") for name in ("setup", "action", "playing", "compared", "move")),

@@ -6,18 +6,18 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
-from ...core.errors import counted
 from ...core.sureness.result import SurenessResult
+from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.side_tables import drop_side_table, side_table
 from ...core.workspace.sureness import DEFAULTS, keep_sureness_settings, sureness_question, sureness_settings
 from ...core.workspace.workbench import Workbench
 from ...core.workspace.workspace import Workspace
 from ..figures.base import graph
-from ..widgets import parts
+from ..widgets import parts, pickers
 from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel, waiting_words
 from ..widgets.parts import Reference, card, columns, field, hint, inline, number_input, select, text_input
-from ..wording import sureness_answer
+from ..wording.subsets import sureness_answer
 from . import findings
 from .status import strategies
 
@@ -45,7 +45,7 @@ def measure_cards(workspace: Workspace, analysis: Analysis) -> list[Any]:
             ]
         ),
         html.Div(
-            [parts.side_upload(analysis, "test", "sureness-test", "Use a test file"), html.Div(id="sureness-file")]
+            [pickers.side_upload(analysis, "test", "sureness-test", "Use a test file"), html.Div(id="sureness-file")]
         ),
     )
     overview = card(
@@ -117,7 +117,7 @@ def register_measure(app: Dash, workspace: Workspace) -> None:
         if ctx.triggered_id == "sureness-test" and upload["what"] == ["drop"]:
             drop_side_table(workspace.store, analysis, "test")
         bench, test = Workbench(workspace, analysis), side_table(workspace.store, analysis, "test")
-        file = test and [hint(f"Testing on {test['name']}."), parts.action("Stop using it", "sureness-test", "drop")]
+        file = test and [hint(f"Testing on {test['name']}."), parts.action("Forget the file", "sureness-test", "drop")]
         if (asked := sureness_question(workspace.store, bench, typed)) is None:
             return [], [], file
         keep_sureness_settings(workspace.store, analysis, typed)

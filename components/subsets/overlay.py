@@ -5,7 +5,8 @@ from typing import Any
 
 from dash import Dash, Input, Output, State
 
-from ...core.errors import InputError, counted
+from ...core.errors import InputError
+from ...core.words import counted
 from ...core.workspace.rules import RuleDesk, rules_job
 from ...core.workspace.workspace import Workspace
 from ..widgets.bands import stored_bands

@@ -6,16 +6,15 @@ import numpy as np
 from dash import html
 
 from ...core.arrays import Rows
-from ...core.errors import counted
-from ...core.models.metrics import percent
 from ...core.sureness.goal import DEFAULT_MARGIN, meets
+from ...core.words import capital, counted, number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.subsets import Move, Standing, members_of
 from ...core.workspace.workbench import PROPOSALS_SHOWN, Workbench
 from ..palette import class_colour
 from ..widgets import parts
+from ..widgets.legends import class_legend
 from ..widgets.parts import hint
-from ..wording import capital, number
 
 _CLASSES_LISTED = 12
 _ROWS_LISTED = 6
@@ -31,13 +30,6 @@ def strategies(analysis: Analysis) -> dict[str, str]:
     if analysis.cases.classes is None:
         return {"margin": "largest error", "k-center": "spread (k-center)", "random": "chance"}
     return {"margin": "doubt (margin)", "k-center": "spread (k-center)", "border": "class border", "random": "chance"}
-
-
-def class_counts(analysis: Analysis, rows: Rows) -> html.Span:
-    counts = np.bincount(analysis.cases.y[rows], minlength=len(analysis.class_names))
-    keys = [parts.swatch(class_colour(c), f"{name}: {counts[c]:,}") for c, name in enumerate(analysis.class_names)]
-    more = len(keys) - _CLASSES_LISTED
-    return html.Span([*keys[:_CLASSES_LISTED], f"and {more:,} more" if more > 0 else None], className="legend")
 
 
 def tiles(bench: Workbench) -> html.Div:
@@ -64,7 +56,7 @@ def tiles(bench: Workbench) -> html.Div:
         rows = members_of(standings)
         absent = len(analysis.class_names) - len(np.unique(analysis.cases.y[rows]))
         lack = f"{counted(absent, 'class', 'classes')} absent, and so never predicted" if absent and move.size else ""
-        facts.append(("By class", class_counts(analysis, rows), lack))
+        facts.append(("By class", class_legend(analysis, rows), lack))
     return parts.tiles(facts)
 
 
@@ -112,7 +104,7 @@ def proposals(bench: Workbench, proposed: Any) -> list[Any]:
         buttons = [
             act(capital(accept), accept, row, title=f"Accept: {accept} row {row}"),
             act(
-                "Ban" if growing else "Keep",
+                reject.title(),
                 reject,
                 row,
                 title=f"Reject: {reject} row {row}, so that it is not proposed again",
@@ -179,7 +171,7 @@ def snapshots(bench: Workbench, compared: list[int]) -> list[Any]:
             act("Compare", "compare", move.id, pressed=move.id in compared),
             act("Forget", "forget", move.id, title="Drop the name; the move stays in the history"),
         ]
-        counts = "" if regression else class_counts(bench.analysis, bench.subset.rows(move.id))
+        counts = "" if regression else class_legend(bench.analysis, bench.subset.rows(move.id))
         score = "–" if scores is None else metric.format(scores[0])
         return [html.B(move.name), f"{move.size:,}", score, counts, html.Div(tools, className="tools nowrap")]
 

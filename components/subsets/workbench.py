@@ -11,13 +11,15 @@ from dash.exceptions import PreventUpdate
 from ...core.errors import InputError
 from ...core.sureness.goal import DEFAULT_MARGIN, meets
 from ...core.workspace.selection import Steps, rows_selection
+from ...core.workspace.training import training_choice
 from ...core.workspace.workbench import PROPOSALS_SHOWN, Workbench
 from ...core.workspace.workspace import Workspace
 from ..figures.sureness import history_figure
 from ..widgets.jobs import register_job_panel
 from ..widgets.parts import config, tell
+from ..wording.subsets import checks_words
 from . import status
-from .cost import checks_words, cost_report
+from .cost import cost_report
 from .divide import kept_by_division
 
 _MOVES_DRAWN = 200
@@ -89,8 +91,11 @@ def register_workbench(app: Dash, workspace: Workspace) -> None:
         if unfinished != (watched or []):
             set_props("subset-jobs", {"data": unfinished})
         proposed = workspace.jobs.summary(bench.proposal) if bench.proposal.done else None
+        stale = ["correct"] if "subset-setup" in causes else []
+        if training_choice(workspace.store, analysis) == "subset":
+            stale = ["correct", "weak_ru", "strong_ru"]
         views = {
-            "layers": ["subset", "correct"] if "subset-setup" in causes else ["subset"],
+            "layers": ["subset", *stale],
             "marks": proposed["rows"][:PROPOSALS_SHOWN] if proposed else [],
             "occasion": [bench.history.current.id, analysis.model_key],
         }

@@ -9,7 +9,6 @@ import dash_bootstrap_components as dbc
 from dash import Dash, html, set_props
 
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.subsets import Subset
 from ...core.workspace.workspace import Workspace
 
 Reference = dict[str, str]
@@ -79,8 +78,8 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], className: str =
     return html.Div(html.Table([head, body], className=className), className="table-box", tabIndex=0)
 
 
-def button(text: str, name: Any, *, primary: bool = False, title: str | None = None) -> html.Button:
-    return html.Button(text, id=name, className="tool primary" if primary else "tool", title=title)
+def button(text: str, name: Any, *, primary: bool = False) -> html.Button:
+    return html.Button(text, id=name, className="tool primary" if primary else "tool")
 
 
 def action(
@@ -99,17 +98,6 @@ def action(
 def sends_change(control: Any, store: str, *what: Any) -> html.Span:
     """As `action`, for a field without an id: when it is left or Enter is pressed, its text follows `what`."""
     return html.Span(control, **attributes(data_change=json.dumps([store, *what])))
-
-
-def download_link(text: str, analysis: Analysis, route: str, name: str) -> html.A:
-    file = f"{analysis.name} - {name}.{route.rpartition('.')[2]}"
-    return html.A(text, href=f"/_surelens/{analysis.id}/{analysis.basis}/{route}", download=file, className="tool")
-
-
-def side_upload(analysis: Analysis, role: str, store: str, title: str) -> html.Div:
-    """Takes a further table for the analysis, and then sends the action "uploaded" to a store."""
-    route = f"{analysis.id}/{analysis.basis}/side/{role}"
-    return html.Div(**attributes(data_view="upload", data_route=route, data_store=store, data_title=title))
 
 
 def hidden_label(label: str, control: Any) -> html.Label:
@@ -137,7 +125,7 @@ def select(name: Any, options: Mapping[str, str], value: str, *, disabled: bool 
 
 
 def text_input(name: Any, value: Any, placeholder: str | None = None, **options: Any) -> dbc.Input:
-    """Sends its value on Enter, when it is left, and through assets/js/actions.js at a pause in the typing.
+    """Sends its value on Enter, when it is left, and through assets/js/typing.js at a pause in the typing.
 
     A `debounce` in milliseconds would lose the value, and throw, if the page were left before the time is up.
     """
@@ -153,18 +141,6 @@ def number_input(name: Any, value: float | None, placeholder: str | None = None)
 
 def settings(*fields: Any) -> html.Details:
     return html.Details([html.Summary("Settings"), html.Div(list(fields), className="fields")], className="settings")
-
-
-def model_picker(name: str, analysis: Analysis) -> html.Label:
-    return inline("Model", select(name, analysis.models, analysis.model_key))
-
-
-def training_picker(
-    name: str, workspace: Workspace, analysis: Analysis, everything: str = "the whole pool"
-) -> html.Label:
-    size = len(Subset(workspace.store.database, analysis).rows())
-    options = {"pool": everything, "subset": f"the subset of {size:,}"}
-    return inline("Trained on", select(name, options, workspace.store.state(analysis.id, "training", "pool")))
 
 
 def tell(message: str, *, done: bool = False) -> None:

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import AnyArray, Floats, Rows
-from ..errors import InputError, check_choice, counted
+from ..errors import InputError, check_choice
+from ..words import counted
 from .kinds import MAX_LEVELS, TASKS, Task, guess_task, to_numbers
 from .schema import UNSEEN, Schema, as_frame, label, level_codes
 

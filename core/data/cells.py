@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, quoted
+from ..errors import InputError
+from ..words import quoted
 from .reading import Doubt
 
 MISSING_SPELLINGS = frozenset(

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..errors import InputError, counted, quoted
+from ..errors import InputError
+from ..words import counted, listed
 from .cells import MISSING_SPELLINGS, looks_like_number, tidy_text, unique_names
 from .limits import check_shape
 from .margins import drop_margins
@@ -144,7 +145,7 @@ def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, 
     cells = drop_margins(cells, notes)
     if 0 < len(short) < len(cells):
         notes.append(
-            f"Too few cells on {'line' if len(short) == 1 else 'lines'} {quoted(short)}: "
-            "the last columns count as missing there.".replace("'", "")
+            f"Too few cells on {'line' if len(short) == 1 else 'lines'} {listed(short, limit=5)}: "
+            "the last columns count as missing there."
         )
     return cells

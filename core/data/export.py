@@ -1,6 +1,7 @@
-"""Write rows as CSV that a spreadsheet opens without running any of it."""
+"""Write files for the user: above all CSV that a spreadsheet opens without running any of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import pandas as pd
 
@@ -39,3 +40,18 @@ def query_name(name: str) -> str:
     if not name.isprintable():
         raise InputError(f"pandas cannot query the column {name!r}, whose name has a tab or line break. Rename it.")
     return "`" + name.replace("`", "``") + "`"
+
+
+def check_writable(path: Path) -> None:
+    """Before the long work."""
+    if path.is_dir() or not path.parent.is_dir():
+        problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"{path} cannot be written: {problem}.")
+
+
+def write_text(path: Path, pieces: Iterable[str]) -> None:
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}.") from None

@@ -18,7 +18,8 @@ import charset_normalizer
 import pandas as pd
 import pyarrow
 
-from ..errors import InputError, check_choice, quoted
+from ..errors import InputError, check_choice
+from ..words import quoted
 from . import limits
 from .cells import frame_cells, unique_names
 from .delimited import parse_text

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from ..errors import counted, quoted
+from ..words import counted, quoted
 from .cells import PLAIN_NUMBER
 from .reading import Doubt
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..errors import counted
+from ..words import counted
 from .cells import MISSING_SPELLINGS, looks_like_number
 
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})

@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from ..arrays import Floats, Mask
-from ..errors import InputError, counted, quoted
+from ..errors import InputError
+from ..words import counted, quoted
 from .cells import column_name, looks_like_number, unique_names
 from .kinds import to_numbers
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..arrays import Rows
-from ..errors import InputError, counted
+from ..errors import InputError
+from ..words import counted
 from .cases import Cases
 
 _REGRESSION_STRATA = 5

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_choice, check_range, counted, quoted
+from ..errors import InputError, check_choice, check_seed
+from ..words import counted, quoted
 from .cases import Cases
 from .cells import column_name, frame_cells
 from .files import check_size, read_cells
@@ -54,9 +55,9 @@ class Table:
     def y(self) -> "pd.Series[Any]":
         return self.frame[self.target]
 
-    def split(self, random_state: int = 0) -> Split:
+    def split(self, *, random_state: int = 0) -> Split:
         """The app's split for a seed: the positions of the `pool`, `stop` and `held_out` rows, and of the `unseen`."""
-        check_range("The seed", random_state, 0, 2**32 - 1, whole=True)
+        check_seed(random_state)
         return default_split(Cases.from_xy(self.X, self.y, self.task), random_state)
 
     def to_dict(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import counted, quoted
+from ..words import counted, quoted
 from .kinds import spelled_alike
 from .reading import Doubt
 from .schema import label

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..data.schema import label
-from ..errors import counted
+from ..words import counted, listed
 from .boxes import Box, Space
 
 
@@ -49,8 +49,8 @@ class Block:
         if name in self.bounds:
             words = _interval_words(name, *self.bounds[name])
             return f"({words} or missing)" if name in self.missing else words
-        listed = ["missing" if level is None else label(level) for level in self.excluded.get(name, self.levels[name])]
-        options = " or ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
+        named = ["missing" if level is None else label(level) for level in self.excluded.get(name, self.levels[name])]
+        options = listed(named, "or")
         return f"{name} is {'not ' * (name in self.excluded)}{options or 'none of its categories'}"
 
     @property
@@ -70,7 +70,11 @@ class Block:
 
     def __str__(self) -> str:
         title = f"{self.name}: " if self.name else ""
-        return f"{title}{' and '.join(self.clauses) or 'every case'} → {label(self.label)}: {self.support}"
+        return f"{title}{condition(self)} → {label(self.label)}: {self.support}"
+
+
+def condition(block: Block) -> str:
+    return " and ".join(block.clauses) or "every case"
 
 
 def _interval_words(name: str, low: float | None, high: float | None) -> str:

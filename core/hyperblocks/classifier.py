@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from ..arrays import AnyArray, Floats, Mask
 from ..data.cases import Cases
 from ..data.conventions import checked_features
+from .assessment import Assessment
 from .export import as_sql
-from .report import Assessment
 from .ruleset import Settings, learn_blocks
 
 

@@ -1,15 +1,13 @@
 """Learn blocks from rows of a table."""
 
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..arrays import Rows
 from ..data.cases import Cases
-from ..data.schema import label
 from ..data.splits import sample_rows
-from ..errors import InputError, check_range
+from ..errors import check_range
 from ..parallel import Progress, no_progress
 from .blocks import Block
 from .cover import minimise_cover
@@ -58,27 +56,3 @@ def learn_blocks(cases: Cases, training: Rows, settings: Settings, progress: Pro
         boxes = [round_bounds(box, points) for box in boxes]
     blocks = (judge.measured(Block._from_box(box, space, cases.classes[box.label])) for box in boxes)
     return sorted((block for block in blocks if block.size >= settings.min_size), key=lambda block: -block.size)
-
-
-def band_cuts(target: Floats, bands: int) -> Floats:
-    """The upper ends of all bands but the last, such that they hold about equally many of the values."""
-    check_range("bands", bands, 2, 10, whole=True)
-    values, counts = np.unique(target, return_counts=True)
-    if len(values) < 2:
-        raise InputError("The target has one value in all training rows, so it cannot be cut into bands.")
-    shares = np.cumsum(counts)[:-1] / len(target)
-    return np.unique(values[[np.abs(shares - band / bands).argmin() for band in range(1, bands)]])
-
-
-def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
-    """Make classes of a regression target. Classes stay as they are."""
-    if cases.classes is not None:
-        return cases
-    cuts = band_cuts(cases.y[training], bands)
-    ends = [label(cut) for cut in cuts]
-    names = [f"up to {ends[0]}", *(f"over {low}, up to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
-    for band, (low, high) in enumerate(pairwise(cuts), start=1):
-        if np.all(cases.y[(cases.y > low) & (cases.y <= high)] == high):
-            names[band] = label(high)
-    codes = np.where(np.isnan(cases.y), -1, np.searchsorted(cuts, cases.y, side="left"))
-    return replace(cases, y=codes, classes=tuple(names))

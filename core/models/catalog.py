@@ -21,8 +21,9 @@ from sklearn.svm import SVC, SVR, LinearSVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ..data.kinds import Task
-from ..errors import InputError, check_choice, quoted
+from ..errors import InputError, check_choice
 from ..hyperblocks.classifier import HyperblockClassifier
+from ..words import quoted
 from .nearest import NearestClassifier, NearestRegressor
 
 

@@ -18,9 +18,9 @@ def strangeness(fitted: Fitted, cases: Cases, rows: Rows) -> Floats:
     return np.asarray(1 - fitted.class_scores(rows)[np.arange(len(rows)), cases.y[rows]])
 
 
-def conformal_limit(calibration: Floats, coverage: float = COVERAGE) -> float:
+def conformal_limit(calibration: Floats) -> float:
     """The strangeness up to which an answer belongs in the set; infinite if the calibration rows are too few."""
-    rank = math.ceil((len(calibration) + 1) * coverage - 1e-9)
+    rank = math.ceil((len(calibration) + 1) * COVERAGE - 1e-9)
     return float(np.sort(calibration)[rank - 1]) if rank <= len(calibration) else math.inf
 
 

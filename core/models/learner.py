@@ -14,7 +14,8 @@ from scipy.special import softmax
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
-from ..errors import InputError, counted
+from ..errors import InputError
+from ..words import counted
 from .catalog import Model
 from .svm import is_plain_svc, svc_predict
 
@@ -52,10 +53,6 @@ class Learner:
             estimator = copy.deepcopy(self.model.estimator).fit(inputs, y if self._labels is None else self._labels[y])
         self._has_fitted = True
         return Fitted(self, estimator, inputs)
-
-    def fit_predict(self, train: Rows, *tests: Queries) -> list[AnyArray]:
-        fitted = self.fit(train)
-        return [fitted.predict(queries) for queries in tests]
 
     @contextmanager
     def _guarded(self, failure: str) -> Iterator[None]:

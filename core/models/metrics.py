@@ -10,14 +10,10 @@ from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.schema import class_words, label
 from ..errors import InputError, check_choice
+from ..words import percent
 
 _TITLES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "r2": "R²", "nmse": "1 − MSE / range²"}
 _OF_ONE_CLASS = ("recall", "precision", "f1")
-
-
-def percent(share: float) -> str:
-    """`95%`, `96.4%`."""
-    return f"{share:.1%}".replace(".0%", "%")
 
 
 def is_share(metric: str) -> bool:

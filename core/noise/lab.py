@@ -37,9 +37,9 @@ class Setup:
     printed_train: float
     printed_test: float
 
-    def run(self, jobs: int = 1, data_seed: int = 0) -> NoiseResult:
+    def run(self, jobs: int = 1) -> NoiseResult:
         """100 levels from 0.01 to 1 and one draw, scored by the paper's metrics."""
-        X, y = _GENERATORS[self.data](random_state=data_seed)
+        X, y = _GENERATORS[self.data](random_state=0)
         model, metric = make_pipeline(StandardScaler(), self.model()), "f1" if self.data == "two classes" else "nmse"
         return ddr_curve(
             model, X, y, levels=np.linspace(0.01, 1, 100).tolist(), draws=1, metric=metric, jobs=jobs, random_state=0

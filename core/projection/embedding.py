@@ -8,7 +8,8 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
 from ..arrays import Floats
-from ..errors import InputError, check_choice, counted
+from ..errors import InputError, check_choice
+from ..words import counted
 
 METHODS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
 _MAX_ROWS = {"tsne": 5_000, "umap": 20_000}

@@ -22,8 +22,8 @@ class Evidence:
     neighbors: Rows
     """As rows of the table."""
     distances: Floats
-    unusual: dict[int, float]
-    """The features that most set it apart from its neighbours, each with its share of the squared distance."""
+    unusual: list[int]
+    """The features that most set it apart from its neighbours, by their share of the squared distance."""
     beyond: list[int]
     """The features in which it lies outside the training rows' range, or has a category that they lack."""
 
@@ -44,6 +44,6 @@ def gather_evidence(vicinities: Vicinities, values: Floats, row: int | None = No
         float(measures.radius[0] / typical) if typical else None,
         vicinities.training[places[0]],
         distances[0],
-        {f: float(shares[f]) for f in np.argsort(-shares)[:_FEATURES_NAMED].tolist() if shares[f] >= _TELLING_SHARE},
+        [f for f in np.argsort(-shares)[:_FEATURES_NAMED].tolist() if shares[f] >= _TELLING_SHARE],
         np.flatnonzero(vicinities.encoder.beyond(values[None])[0]).tolist(),
     )

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ..arrays import Rows
 from ..data.cases import Cases
 from ..data.conventions import checked_features
 from ..data.kinds import Task
@@ -120,6 +121,10 @@ class RUScorer(BaseEstimator):
         scores = self._calibration().scores(measures, self._training.own, self._training.classes)
         index = self._index if X is None else X.index if isinstance(X, pd.DataFrame) else None
         return scores if index is None else scores.set_axis(index)
+
+    def _far_beyond(self, X: pd.DataFrame) -> Rows:
+        assert isinstance(self._training, Vicinities)
+        return np.flatnonzero(self._training.encoder.far_beyond(self._training.cases.schema.to_values(X)))
 
     def tune(self) -> Tuning:
         """Suggest `n_neighbors`, `outlier_ratio` and `uncertain_ratio` for the rows given to `fit`. Changes nothing."""

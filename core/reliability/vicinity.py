@@ -11,9 +11,10 @@ from scipy import sparse
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
-from ..errors import InputError, check_choice, check_range, counted
+from ..errors import InputError, check_choice, check_range
 from ..models.neighbors import DISTANCES, NeighborIndex, rounded
 from ..parallel import Progress, no_progress
+from ..words import counted
 from .ecod import Tails
 
 OUTLIER_SCORES = ("radius", "lof", "ecod")

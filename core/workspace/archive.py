@@ -21,6 +21,7 @@ from .disk import writing
 from .store import Store
 
 SUFFIX = ".surelens"
+OPTIONS_UNUSED = "An exported analysis has its own target and way of reading, so those that you gave were not used."
 UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = []
 """Each takes `analysis.json` from one format to the next, starting from format 1."""
 
@@ -28,6 +29,10 @@ _TABLE = re.compile(r"cells\.parquet|side-[0-9a-f]+\.parquet")
 _SETTINGS = ("file_notes", "choices", "reading")
 _MOVE = ("id", "split", "parent", "visited", "words", "size", "name")
 _MAX_JSON = 2**28
+
+
+def is_export(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
 
 
 def _describe(store: Store, analysis_id: str) -> dict[str, Any]:

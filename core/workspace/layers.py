@@ -30,7 +30,8 @@ def layer_job(workspace: Workspace, analysis: Analysis, name: str) -> Job | None
     if name == "lda":
         return workspace.jobs.ensure(analysis, "lda", {})
     if name == "correct":
-        return workspace.predictions(analysis)
+        reliability = Reliability(workspace, analysis)
+        return workspace.predictions(analysis) if reliability.move is None else reliability.model_job
     return None if name == "subset" else Reliability(workspace, analysis).search_job
 
 
@@ -47,7 +48,9 @@ def read_layer(workspace: Workspace, analysis: Analysis, name: str, job: Job | N
     if name != "correct":
         return Layer(columns, workspace.jobs.summary(job))
     cases = analysis.cases
-    if cases.classes is None:
-        return Layer([np.abs(columns[0] - cases.y)])
-    wrong = np.where(cases.y < 0, np.nan, columns[0] != cases.y)
-    return Layer([wrong], {"levels": ["predicted right", "predicted wrong"]})
+    wrong = (
+        np.abs(columns[0] - cases.y) if cases.classes is None else np.where(cases.y < 0, np.nan, columns[0] != cases.y)
+    )
+    if job.kind == "model":  # the subset's, whose held-out score stays behind its check
+        wrong[analysis.split.held_out] = np.nan
+    return Layer([wrong], {} if cases.classes is None else {"levels": ["predicted right", "predicted wrong"]})

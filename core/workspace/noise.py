@@ -10,11 +10,19 @@ from .training import training_move
 
 DEFAULTS: dict[str, Any] = {"draws": 10, "max_rows": 2_000, "noise": "gaussian", "when": "always", "constraint": "mean"}
 DESIGN = (*DEFAULTS, "metric", "features")
+_MANY_CELLS, _FEW_DRAWS = 400_000, 3
+
+
+def noise_defaults(analysis: Analysis) -> dict[str, Any]:
+    """With hundreds of features a draw takes a minute, so there are fewer."""
+    wide = min(len(analysis.cells), DEFAULTS["max_rows"]) * len(analysis.table.features) > _MANY_CELLS
+    return DEFAULTS | ({"draws": _FEW_DRAWS} if wide else {})
 
 
 def noise_settings(store: Store, analysis: Analysis) -> dict[str, Any]:
     """The `models` and the `DESIGN` as they were kept, less whatever no longer fits the table."""
-    cases, kept, own = analysis.cases, DEFAULTS | store.state(analysis.id, "noise", {}), analysis.model_key
+    cases, own = analysis.cases, analysis.model_key
+    kept = noise_defaults(analysis) | store.state(analysis.id, "noise", {})
     models = [key for key in kept.get("models", []) if key in analysis.models]
     if not models:
         models = [own, "linear" if cases.classes is None else "logistic", "tree"]

@@ -45,7 +45,7 @@ def originals_for(model: Model, frame: pd.DataFrame, table: Table, cases: Cases)
     rows = sample_rows(cases, cases.labelled, _TRIAL_ROWS, seed=0)
     for form in (*forms, None):
         try:
-            Learner(model, form.attached(cases, table, ()) if form else cases, rows).fit_predict(rows, rows)
+            Learner(model, form.attached(cases, table, ()) if form else cases, rows).fit(rows).predict(rows)
         except FitError:
             continue
         return form

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, check_range
+from ..hyperblocks.assessment import Assessment
+from ..hyperblocks.bands import DEFAULT_BANDS, band_cuts, cut_into_bands
 from ..hyperblocks.blocks import Block, envelope
-from ..hyperblocks.report import DEFAULT_BANDS, Assessment
-from ..hyperblocks.ruleset import band_cuts, cut_into_bands
 from .analysis import Analysis
 from .jobs import Job
 from .store import Store

@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..data.reading import dump_notes, load_notes
 from ..data.table import Table, typed_table
-from ..errors import InputError, check_choice, check_range
+from ..errors import InputError, check_choice, check_seed
 from .analysis import Analysis, Choices, checksum, digest
 from .database import Database
 from .disk import write_parquet, writing
@@ -103,7 +103,7 @@ class Store:
         with self._lock:
             before = self.get(analysis_id)
             choices = replace(before.choices, **changes)
-            check_range("The seed", choices.seed, 0, 2**32 - 1, whole=True)
+            check_seed(choices.seed)
             if "model" in changes:
                 check_choice("model", choices.model, before.models)
                 self.set_state(analysis_id, "model", choices.model)  # only so that another tab's choice is noticed

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Rows
-from ..errors import InputError, counted
+from ..errors import InputError
 from ..sureness.plan import default_step
+from ..words import counted
 from .analysis import Analysis
 from .database import Database
 

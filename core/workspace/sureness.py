@@ -8,19 +8,26 @@ from ..sureness.plan import Plan
 from .analysis import Analysis
 from .side_tables import side_table
 from .store import Store
-from .tasks.base import Params
+from .tasks.base import Params, cells
 from .workbench import Workbench
 
 _MAX_RUNS = 5_000
+_CELLS_IN_ALL, _FEWEST_SPLITS = 50_000_000, 4
 DEFAULTS: dict[str, Any] = {
     "splits": 50, "direction": "grow", "strategy": "random", "preset": "default", "repeats": 1, "ratios": "",
     "max_steps": None, "prune": False, "keep_going": False, "others": [],
 }  # fmt: skip
 
 
+def _defaults(analysis: Analysis) -> dict[str, Any]:
+    """Each split may fit the whole pool, so a large table gets fewer."""
+    affordable = max(_FEWEST_SPLITS, _CELLS_IN_ALL // max(1, cells(analysis)))
+    return DEFAULTS | {"splits": min(DEFAULTS["splits"], affordable)}
+
+
 def sureness_settings(store: Store, analysis: Analysis) -> dict[str, Any]:
     """As they were typed."""
-    return DEFAULTS | dict(store.state(analysis.id, f"sureness {analysis.split_key}", {}))
+    return _defaults(analysis) | dict(store.state(analysis.id, f"sureness {analysis.split_key}", {}))
 
 
 def keep_sureness_settings(store: Store, analysis: Analysis, typed: dict[str, Any]) -> None:
@@ -37,7 +44,8 @@ def sureness_question(store: Store, bench: Workbench, typed: dict[str, Any]) -> 
         raise InputError(f"Pool sizes are percentages such as 50 60 80, not {typed['ratios']!r}.") from None
     for ratio in ratios:
         check_range("A pool size, in percent,", 100 * ratio, 5, 95)
-    plan = {name: DEFAULTS[name] if value is None else value for name, value in typed.items() if name != "others"}
+    usual = _defaults(bench.analysis)
+    plan = {name: usual[name] if value is None else value for name, value in typed.items() if name != "others"}
     check_range("The number of runs a split", plan["repeats"], 1, _MAX_RUNS, whole=True)
     plan |= {"ratios": ratios or None, "step": bench.setup.step, **bench.aim.arguments}
     if (runs := Plan(**plan).runs) > _MAX_RUNS:

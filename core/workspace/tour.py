@@ -6,6 +6,7 @@ from .analysis import Analysis, Choices
 from .findings import Findings
 from .noise import keep_noise_settings, noise_settings
 from .sureness import DEFAULTS, keep_sureness_settings
+from .training import choose_training
 from .workspace import Workspace
 
 _SAMPLE = SAMPLES["breast_cancer"]
@@ -19,7 +20,7 @@ def start_tour(workspace: Workspace) -> Analysis:
     keep_noise_settings(store, analysis, noise_settings(store, analysis) | {"draws": _DRAWS})
     keep_sureness_settings(store, analysis, DEFAULTS | {"splits": _SPLITS})
     store.set_state(analysis.id, "tour", True)
-    store.set_state(analysis.id, "training", "pool")
+    choose_training(store, analysis, "pool")
     subset = workspace.subset(analysis)
     subset.go_to(subset.history().done[0].id)
     return analysis

@@ -16,9 +16,18 @@ class Training:
     """The rows to test on. A subset's held-out score stays behind its check, so it is tested on the stop set alone."""
 
 
+def training_choice(store: Store, analysis: Analysis) -> str:
+    """`pool` or `subset`."""
+    return str(store.state(analysis.id, "training", "pool"))
+
+
+def choose_training(store: Store, analysis: Analysis, choice: str) -> None:
+    store.set_state(analysis.id, "training", choice)
+
+
 def training_move(store: Store, analysis: Analysis) -> int | None:
     """The move whose subset the user has chosen to train on; None for the pool."""
-    if store.state(analysis.id, "training") != "subset":
+    if training_choice(store, analysis) != "subset":
         return None
     return Subset(store.database, analysis).history().current.id
 

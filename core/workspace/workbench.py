@@ -163,8 +163,7 @@ class Workbench:
         growing, rows = self.setup.direction == "grow", self._workspace.jobs.summary(self.proposal)["rows"]
         if not rows:
             raise InputError(f"There are no more cases to {'add' if growing else 'remove'}.")
-        how = "as proposed"
-        self.subset.apply("add" if growing else "remove", np.array(rows[: self.step]), how)
+        self.subset.apply("add" if growing else "remove", np.array(rows[: self.step]), "as proposed")
         return True
 
     def play(self, steps_taken: int) -> int | None:

@@ -22,7 +22,7 @@ from ..errors import InputError, check_choice
 from ..models.catalog import resolve_model
 from ..parallel import Workers, check_scheduler
 from .analysis import Analysis, Choices, checksum
-from .archive import SUFFIX, import_analysis
+from .archive import import_analysis, is_export
 from .axes import view_axes
 from .jobs import Job, Jobs
 from .originals import originals_for
@@ -44,6 +44,7 @@ class Workspace:
         self._scratch = tempfile.TemporaryDirectory(prefix="surelens-")
         self.scratch = Path(self._scratch.name)
         """For what must not outlive this process, such as fitted models."""
+        self._read_as: dict[str, str] = {}
 
     def open_sample(self, key: str) -> Analysis:
         check_choice("sample", key, SAMPLES)
@@ -59,7 +60,7 @@ class Workspace:
         self, path: Path, name: str, reading: Reading, choices: Choices, *, trainable: bool = False
     ) -> Analysis:
         """A table, or an exported analysis. With `trainable`, a table that no model can learn from is refused."""
-        if name.lower().endswith(SUFFIX):
+        if is_export(name):
             return import_analysis(self.store, path, name)
         cells, notes = read_cells(path, name=name, reading=reading)
         given = {option: value for option, value in asdict(reading).items() if value is not None}
@@ -88,6 +89,8 @@ class Workspace:
             file={"name": name, **{option: value for option, value in given.items() if value is not None}},
         )
         new = self.store.add(analysis.name, cells, notes, choices, source)
+        self._read_as = {first: new.id if now == analysis.id else now for first, now in self._read_as.items()}
+        self._read_as[analysis.id] = new.id
         moved = self.store.database.run("SELECT 1 FROM moves WHERE analysis = ? AND parent IS NOT NULL", analysis.id)
         if (
             new.id != analysis.id
@@ -97,6 +100,10 @@ class Workspace:
         ):
             self.delete(analysis.id)
         return new
+
+    def as_last_read(self, analysis_id: str) -> Analysis:
+        """An analysis or, if its file has since been read another way, the one that came of it."""
+        return self.store.get(self._read_as.get(analysis_id, analysis_id))
 
     def delete(self, analysis_id: str) -> None:
         self.jobs.cancel_all(analysis_id)

@@ -73,16 +73,19 @@ def test_many_long_names_scroll_are_found_and_ranked(open_app, rows, width):
     values = np.random.default_rng(0).integers(0, 200, (rows, width))
     frame = pd.DataFrame(values, columns=names).assign(y=np.where(values[:, -2] >= 100, "p", "q"))
     app = open_app(frame, target="y")
-    first, second = (app.axis_label(name).bounding_box() for name in names[:2])
+    app.view("parcoords")
+    shown = app.axis_names()
+    assert shown[:2] == ["y", names[-2]]
+    first, second = (app.axis_label(name).bounding_box() for name in shown[1:3])
     assert 60 < first["width"] <= second["x"] - first["x"]
     app.press("Axes…")
-    app.page.get_by_label("Find an axis").fill(f"_{width - 2}_")
+    app.page.get_by_label("Find an axis").fill(names[0].removeprefix("concentration"))
     app.page.keyboard.press("Enter")
+    expect(app.page.locator(f'[data-axis][data-name="{names[0]}"]')).to_be_in_viewport()
+    app.press("Most telling first")
     expect(app.axis(names[-2])).to_be_in_viewport()
     app.type_range(names[-2], 100, 200)
     app.expect_selected(int((frame.y == "p").sum()))
-    app.press("Most telling first")
-    assert app.axis_names()[:2] == ["y", names[-2]]
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ def test_curves_ranking_slider_and_export(open_app):
     app = open_app(frame.assign(y=np.resize(["p", "q"], 120)), "/noise", target="y", model="logistic")
     page = app.page
     page.get_by_text("Settings", exact=True).click()
-    page.get_by_label("Repeats").fill("3")
+    page.get_by_label("Draws").fill("3")
     app.expect_answer("^Logistic regression .* stays above")
     expect(page.locator("#noise-ranking")).to_contain_text("leans most on useful")
     expect(page.locator("#noise-own")).to_contain_text("not identifiable")

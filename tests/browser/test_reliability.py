@@ -35,7 +35,7 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     page.locator('#ru-many [row-index="0"] [col-id="verdict"]').click()
     expect(verdict).to_contain_text("Row 1 of new.csv")
     with page.expect_download() as started:
-        page.get_by_role("link", name="Download the scores").click()
+        page.get_by_role("link", name="Export scores").click()
     scores = pd.read_csv(started.value.path())
     assert (scores["radius"].idxmax(), scores["prediction"][0]) == (1, "Adelie")
 

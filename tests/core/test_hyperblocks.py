@@ -12,14 +12,16 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from surelens.core import HyperblockClassifier
 from surelens.core.data.cases import Cases
+from surelens.core.hyperblocks.assessment import Assessment
+from surelens.core.hyperblocks.bands import cut_into_bands
 from surelens.core.hyperblocks.boxes import Box, Space
 from surelens.core.hyperblocks.export import as_queries, pandas_condition, sql_condition
 from surelens.core.hyperblocks.grower import grow_blocks
 from surelens.core.hyperblocks.intervals import longest_run
 from surelens.core.hyperblocks.judge import Judge
 from surelens.core.hyperblocks.merging import merge_pure
-from surelens.core.hyperblocks.report import Assessment, readable_settings
-from surelens.core.hyperblocks.ruleset import Settings, cut_into_bands, learn_blocks
+from surelens.core.hyperblocks.readable import readable_settings
+from surelens.core.hyperblocks.ruleset import Settings, learn_blocks
 
 
 def inside(block, X):

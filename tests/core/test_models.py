@@ -61,7 +61,7 @@ def test_every_named_model_learns(penguins, task):
     split = default_split(cases, 0)
     for name in named_models(task):
         learner = Learner(resolve_model(name, task, 0), cases, split.pool)
-        [predicted] = learner.fit_predict(split.pool, split.unseen)
+        predicted = learner.fit(split.pool).predict(split.unseen)
         assert plain_metric(cases)(cases.y[split.unseen], predicted) > (0.9 if cases.classes else 0.65), name
 
 
@@ -69,7 +69,9 @@ def test_a_pipeline_gets_the_raw_columns_and_labels(penguins):
     columns = make_column_transformer((OneHotEncoder(), ["island"]))
     model = make_pipeline(columns, LogisticRegression(class_weight={"Chinstrap": 5}))
     cases = Cases.from_xy(penguins.X, penguins.y)
-    [codes] = Learner(resolve_model(model, cases.task, 0), cases, cases.labelled).fit_predict(*[cases.labelled] * 2)
+    codes = (
+        Learner(resolve_model(model, cases.task, 0), cases, cases.labelled).fit(cases.labelled).predict(cases.labelled)
+    )
     assert np.array(cases.classes)[codes].tolist() == model.fit(penguins.X, penguins.y).predict(penguins.X).tolist()
 
 

@@ -11,10 +11,12 @@ from surelens.core.models.neighbors import NeighborIndex
 from surelens.core.reliability.calibration import Calibration
 from surelens.core.reliability.evidence import gather_evidence
 from surelens.core.reliability.vicinity import Search
+from surelens.core.workspace.layers import layer_job, read_layer
 from surelens.core.workspace.queries import scored_queries, selected_queries
 from surelens.core.workspace.reliability import Reliability, RUSettings
 from surelens.core.workspace.ru_maps import error_cells, grid_canvas
 from surelens.core.workspace.side_tables import add_side_table
+from surelens.core.workspace.training import choose_training
 
 
 @pytest.fixture(params=["radius", "lof"])
@@ -103,3 +105,12 @@ def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored)
         {"op": "add", "brushes": {f"c{analysis.position('body_mass_g')}": {"ranges": [[0, 3500]], "missing": False}}}
     ]
     assert selected_queries(workspace, analysis, queries, light).tolist() == [False, False, True]
+
+
+def test_colouring_by_errors_follows_the_subset_and_hides_its_held_out_rows(workspace, in_this_process):
+    analysis = workspace.open_sample("iris")
+    workspace.subset(analysis).reset(analysis.pool_order[:6], "Six.")
+    choose_training(workspace.store, analysis, "subset")
+    [wrong] = read_layer(workspace, analysis, "correct", layer_job(workspace, analysis, "correct")).columns
+    np.testing.assert_array_equal(wrong[analysis.split.stop], Reliability(workspace, analysis).errors)
+    assert np.isnan(wrong[analysis.split.held_out]).all()

@@ -9,7 +9,9 @@ import pytest
 
 from surelens.core.errors import InputError
 from surelens.core.workspace.database import UPGRADES
+from surelens.core.workspace.noise import noise_settings
 from surelens.core.workspace.rows import cell_texts, sorted_rows
+from surelens.core.workspace.sureness import sureness_settings
 from surelens.core.workspace.workspace import Workspace
 
 SHORT_PETALS = [{"op": "add", "brushes": {"c2": {"ranges": [[0, 2]], "missing": False}}}]
@@ -79,3 +81,10 @@ def test_rows_sort_by_value_and_show_as_written(analyse):
     assert sorted_rows(analysis, rows, (("c1", False),)).tolist() == [0, 2, 1]
     assert sorted_rows(analysis, rows[:2], (("row", False),)).tolist() == [1, 0]
     assert cell_texts(analysis, rows[:2]) == [["1108034252451565568", "10", "a"], ["9", "", "b"]]
+
+
+def test_a_large_table_starts_with_fewer_repeats(workspace, analyse):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 9, (5_000, 251), dtype=np.uint8))
+    analyses = workspace.open_sample("iris"), analyse(frame, target="250")
+    assert [noise_settings(workspace.store, one)["draws"] for one in analyses] == [10, 3]
+    assert [sureness_settings(workspace.store, one)["splits"] for one in analyses] == [50, 40]

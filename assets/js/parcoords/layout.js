@@ -6,7 +6,7 @@
 import { AxisScale, MISSING_AT } from "./geometry.js";
 
 export const SIDE = 56;
-export const MIN_FIT_SPACING = 8;
+const MIN_FIT_SPACING = 8;
 export const MAX_PANELS = 12;
 const MIN_SPACING = 82;
 const MAX_WORD_SPACING = 118;

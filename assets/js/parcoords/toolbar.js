@@ -10,10 +10,7 @@ import { axesMenu } from "./menus.js";
 export function toolbar(session, signal, { reveal, save }) {
   const { target } = session;
   const rank = () => {
-    const features = session.ordered.filter((axis) => axis !== target).sort((a, b) => b.separation - a.separation);
-    // On a table that scrolls, the target is of no use at the far end.
-    const axes = features.length > 12 ? [target, ...features] : [...features, target];
-    session.arrange({ order: axes.map((axis) => axis.key) });
+    session.arrange({ order: session.tellingOrder(session.ordered) });
     reveal(session.shown[0]?.key);
   };
   const toggleLda = async () => {

@@ -7,9 +7,10 @@ import numpy as np
 from ...data.cases import Cases
 from ...data.splits import sample_rows
 from ...errors import check_range
+from ...hyperblocks.bands import cut_into_bands
 from ...hyperblocks.grower import grow_blocks
-from ...hyperblocks.report import readable_settings
-from ...hyperblocks.ruleset import Settings, cut_into_bands, learn_blocks
+from ...hyperblocks.readable import readable_settings
+from ...hyperblocks.ruleset import Settings, learn_blocks
 from ..analysis import Analysis
 from ..training import training_after
 from .base import Outcome, Params, Task, Work

@@ -7,20 +7,10 @@ import numpy as np
 
 from ..arrays import Mask, Rows
 from ..data.cases import Cases
-from ..data.splits import cut, stratified_order
-from ..errors import counted, quoted
-from ..parallel import Progress, no_progress
+from ..words import counted, listed
 from .blocks import Block
 from .imhyper import twin_impurity
 from .judge import Judge
-from .ruleset import Settings, learn_blocks
-
-DEFAULT_BANDS = 3
-READABLE = 40
-"""More rules than this nobody reads."""
-
-_TRIAL_ROWS = 2_400
-_IMPURITIES = (0.05, 0.1, 0.2, 0.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,25 +102,6 @@ class Assessment:
         if len(self.conflicts):
             notes.append(
                 f"{counted(len(self.conflicts), 'case')} have the same features as a case of another class, "
-                f"so no pure rule can hold them: rows {quoted(self.conflicts)}.".replace("'", "")
+                f"so no pure rule can hold them: rows {listed(self.conflicts, limit=5)}."
             )
         return notes
-
-
-def readable_settings(cases: Cases, training: Rows, progress: Progress = no_progress) -> Settings:
-    """Pure blocks if a few dozen will do. Otherwise about the least impurity that serves other training rows best."""
-    order = stratified_order(cases, training, np.random.default_rng(0))[:_TRIAL_ROWS]
-    if len(learn_blocks(cases, np.sort(order), Settings())) * (len(training) / len(order)) ** 0.5 <= READABLE:
-        return Settings()
-    (trial, test), merits = cut(order, (2 / 3, 1 / 3)), []
-    for limit in _IMPURITIES:
-        blocks = learn_blocks(cases, trial, Settings(limit, _smallest(trial)))
-        codes, covered = Judge(cases, trial).classify(blocks, cases.values[test])
-        merits.append(np.mean(np.where(codes == cases.y[test], 1, -1) * covered))
-        progress(len(merits) / len(_IMPURITIES))
-    limit = next(limit for limit, merit in zip(_IMPURITIES, merits, strict=True) if merit >= max(merits) - 0.02)
-    return Settings(limit, _smallest(training))
-
-
-def _smallest(training: Rows) -> int:
-    return max(3, round(len(training) ** 0.5 / 4))

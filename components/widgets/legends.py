@@ -1,0 +1,33 @@
+"""The classes, each with its colour."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ...core.arrays import Rows
+from ...core.workspace.analysis import Analysis
+from ..palette import band_colours, class_colour
+from . import parts
+
+_CLASSES_LISTED = 12
+
+
+def class_legend(analysis: Analysis, rows: Rows | None = None) -> html.Span:
+    """With `rows`, how many of them each class has. Empty for regression."""
+    names = analysis.class_names
+    if rows is not None and names:
+        counts = np.bincount(analysis.table.y.cat.codes.to_numpy()[rows] + 1, minlength=len(names) + 1)[1:]
+        names = [f"{name}: {count:,}" for name, count in zip(names, counts, strict=True)]
+    keys = [parts.swatch(class_colour(code), name) for code, name in enumerate(names[:_CLASSES_LISTED])]
+    more = len(names) - len(keys)
+    return html.Span([*keys, f"and {more:,} more" if more else None], className="legend")
+
+
+def class_keys(analysis: Analysis, classes: Sequence[Any] | None) -> list[tuple[str, str]]:
+    """The colour, and the name for a sentence, of each class that rules predict: for regression, of each band."""
+    if analysis.cases.classes is not None:
+        return [(class_colour(code), name) for code, name in enumerate(analysis.class_names)]
+    names = [f"{analysis.table.target} {band}" for band in classes or ()]
+    return list(zip(band_colours(len(names)), names, strict=True))

@@ -1,0 +1,41 @@
+"""What a set of rules says, in plain sentences."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.data.table import Table
+from ...core.hyperblocks.assessment import Assessment
+from ...core.words import counted, percent
+from ...core.workspace.rules import RuleSettings
+
+
+def rules_answer(rules: Assessment, table: Table, *, edited: bool = False) -> str:
+    if not rules.blocks:
+        return (
+            "No rule is left." if edited else "No rule meets these settings. Allow more wrong cases, or smaller rules."
+        )
+    covered = float(rules.members[:, rules.training].any(axis=0).mean())
+    share = "all" if covered == 1 else f"{percent(covered)} of the"
+    count = counted(len(rules.blocks), "edited rule" if edited else "rule")
+    answer = f"{count} {'covers' if len(rules.blocks) == 1 else 'cover'} {share} {len(rules.training):,} training cases"
+    if table.task == "regression":
+        answer = f"With {table.target} cut into {len(rules.cases.classes or ())} bands, {answer}"
+    if rules.purity is not None:
+        verb = "decides" if len(rules.blocks) == 1 else "decide"
+        answer += f" and {verb} {'all' if rules.purity == 1 else percent(rules.purity)} of those rightly"
+    if not len(rules.unseen):
+        return f"{answer}."
+    guessing = np.mean(rules.cases.y[rules.unseen] == np.bincount(rules.cases.y[rules.training]).argmax())
+    right = f"{percent(rules.unseen_accuracy)} right (the best blind guess: {percent(guessing)})"
+    return f"{answer}. Of {len(rules.unseen):,} unseen cases they get {right}."
+
+
+def rules_settings_words(used: dict[str, Any], asked: RuleSettings) -> list[str]:
+    """What was chosen for the user."""
+    if asked.max_impurity is not None or not used["max_impurity"]:
+        return []
+    return [
+        f"Pure rules would be too many, so each may hold up to {percent(used['max_impurity'])} wrong cases, and "
+        f"needs {counted(used['min_size'], 'case')} of its own. A case in no rule goes by the nearest."
+    ]

@@ -1,0 +1,38 @@
+"""Make classes of a regression target."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..data.cases import Cases
+from ..data.schema import label
+from ..errors import InputError, check_range
+
+
+def band_cuts(target: Floats, bands: int) -> Floats:
+    """The upper ends of all bands but the last, such that they hold about equally many of the values."""
+    check_range("bands", bands, 2, 10, whole=True)
+    values, counts = np.unique(target, return_counts=True)
+    if len(values) < 2:
+        raise InputError("The target has one value in all training rows, so it cannot be cut into bands.")
+    shares = np.cumsum(counts)[:-1] / len(target)
+    return np.unique(values[[np.abs(shares - band / bands).argmin() for band in range(1, bands)]])
+
+
+def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
+    """Make classes of a regression target. Classes stay as they are."""
+    if cases.classes is not None:
+        return cases
+    cuts = band_cuts(cases.y[training], bands)
+    ends = [label(cut) for cut in cuts]
+    names = [f"up to {ends[0]}", *(f"over {low}, up to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
+    for band, (low, high) in enumerate(pairwise(cuts), start=1):
+        if np.all(cases.y[(cases.y > low) & (cases.y <= high)] == high):
+            names[band] = label(high)
+    codes = np.where(np.isnan(cases.y), -1, np.searchsorted(cuts, cases.y, side="left"))
+    return replace(cases, y=codes, classes=tuple(names))
+
+
+DEFAULT_BANDS = 3

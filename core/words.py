@@ -1,0 +1,36 @@
+"""Numbers and lists within a sentence."""
+
+import math
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object], joiner: str = "and", limit: float = math.inf) -> str:
+    """`a, b and c`; past the limit, `a, b and 3 more`."""
+    words = list(map(str, items))
+    if len(words) > limit:
+        words[int(limit) :] = [f"{len(words) - limit:,} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(values: Iterable[object], limit: int = 5) -> str:
+    """List values for a message: `'a', 'b' and 3 more`."""
+    return listed((repr(str(value)) for value in values), limit=limit)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """`95%`, `96.4%`."""
+    return f"{share:.1%}".replace(".0%", "%")
+
+
+def number(value: float) -> str:
+    """A measurement with about four significant digits, and never in exponent form when it is large."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
