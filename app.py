@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import dash
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -19,6 +20,7 @@ from surelens.components.shell import build_app
 from surelens.core.data.cells import column_name
 from surelens.core.data.kinds import Task
 from surelens.core.data.reading import Reading
+from surelens.core.errors import InputError
 from surelens.core.models.catalog import task_of
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.archive import OPTIONS_UNUSED, is_export
@@ -56,6 +58,8 @@ def explore(
     inline : whether a Jupyter notebook shows it below the cell, and not in a tab of its own.
     scheduler : the address of a Dask scheduler whose workers do the fits for sureness and noise.
     """
+    if isinstance(target, pd.Series | pd.DataFrame | np.ndarray | list):
+        raise InputError('target is the name of a column. For X and y, write explore(X.assign(target=y), "target").')
     space = Workspace(workspace, scheduler)
     choices = Choices(target=None if target is None else column_name(target), task=task or task_of(model))
     if isinstance(data, pd.DataFrame):

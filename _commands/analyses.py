@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from ..components.report.document import Report
+from ..components.report.document import Report, check_report_path
 from ..components.report.draft import Draft
 from ..components.report.pieces import TITLES
 from ..components.server import Server
@@ -37,6 +37,7 @@ def serve(args: Namespace) -> None:
 def report(args: Namespace) -> None:
     """In a workspace of its own, so that nothing is left behind and the app's settings play no part."""
     check_out(args.out, args.file)
+    check_report_path(Path(args.out))
     check_jobs(1 if args.jobs is None else args.jobs)
     with tempfile.TemporaryDirectory(prefix="surelens-") as folder:
         workspace = Workspace(folder, args.scheduler or args.jobs)

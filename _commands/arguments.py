@@ -2,7 +2,9 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 _Add = Callable[..., object]
@@ -35,7 +37,7 @@ def _table_options(add: _Add) -> None:
     add("--separator", metavar="CHAR", help="one character, or tab or space (default: detected)")
     add("--header-row", type=int, metavar="N", help="the line of the names, from 1; 0 for none (default: detected)")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , (default: detected)")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first with cells)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first with two columns or more)")
     add("--encoding", help="of a text file (default: UTF-8, UTF-16 or Windows-1252, detected)")
 
 
@@ -175,6 +177,8 @@ def parse(argv: Sequence[str]) -> tuple[str | None, argparse.Namespace]:
         parser = _Parser("surelens", f"{about}\n\ncommands (each has its own --help):\n{listed}", "")
         parser.usage = "surelens [FILE] [options]\n       surelens COMMAND FILE [options]"
         _app_options(parser.add_argument)
+        if words and not Path(words[0]).exists() and (meant := get_close_matches(words[0], _COMMANDS, 1, 0.8)):
+            parser.error(f"There is no command or file {words[0]!r}; perhaps you meant {meant[0]!r}")
     else:
         purpose, options, example = _COMMANDS[name]
         typed = f"example:\n  surelens {name} patients.csv --target diagnosis {example}"

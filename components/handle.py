@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.data.export import check_writable, write_text
+from ..core.data.export import write_text
 from ..core.errors import InputError
 from ..core.hyperblocks.assessment import Assessment
 from ..core.hyperblocks.blocks import condition
 from ..core.workspace.analysis import Analysis
 from ..core.workspace.findings import await_findings
 from ..core.workspace.workspace import Workspace
-from .report.document import Report
+from .report.document import Report, check_report_path
 from .report.draft import Draft
 from .server import Server
 
@@ -66,7 +66,7 @@ class Handle:
 
     def report(self, path: str | os.PathLike[str], *, rows: bool = False) -> None:
         """Write the Report page's file, once its results are there. With `rows`, it shows individual cases."""
-        check_writable(Path(path))
+        check_report_path(Path(path))
         draft = Draft.kept(self._workspace.store, analysis := self._analysis)
         findings = await_findings(self._workspace, analysis, draft.questions)
         write_text(Path(path), [Report(findings, draft.questions, rows=rows).file(draft)])

@@ -63,6 +63,8 @@ class Recipes:
         reliability = self._findings.reliability
         if reliability.move is not None:
             return self._whole("These scores rest on your subset.")
+        if self._analysis.is_skewed:
+            return self._whole("These scores rest on the split that this analysis keeps.")
         options = asdict(reliability.settings.search) | asdict(reliability.settings.calibration)
         scorer = _call(
             "RUScorer", [], self._options(RUScorer, {"n_neighbors": options.pop("k"), **options} | self._task)
@@ -94,6 +96,8 @@ class Recipes:
         desk, analysis = self._findings.desk, self._analysis
         if desk.edited or desk.move is not None:
             return self._whole("These rules rest on your " + ("edits." if desk.edited else "subset."))
+        if analysis.is_skewed:
+            return self._whole("These rules rest on the split that this analysis keeps.")
         if len(pool := analysis.split.pool) > MAX_RULE_ROWS:
             reason = "These rules come from a sample of the pool."
             if self._file is None or desk.settings != RuleSettings():

@@ -24,17 +24,20 @@ LOOPBACK = "127.0.0.1"
 _DEFAULT_PORT = 8050
 _PORTS_TRIED = 100
 _FRAME = (
-    '<iframe src="{url}" title="Surelens" allow="clipboard-write" width="100%" height="760" '
-    'style="border: 1px solid #c4cad6; border-radius: 8px"></iframe>'
+    '<iframe src="{url}" title="Surelens" allow="clipboard-write" width="100%" '
+    'style="height: clamp(480px, 78vh, 900px); border: 1px solid #c4cad6; border-radius: 8px"></iframe>'
 )
+_SERVING: set["Server"] = set()
 
 
 class Server:
     """The app, running in a thread."""
 
     def __init__(self, workspace: Workspace, analysis: Analysis | None, host: str, port: int | None) -> None:
-        listener = _listen(host, port)
+        self._shows = analysis and (workspace.store.folder, analysis.id)
+        listener = _listen(host, self._take_over(port))
         address, port = listener.getsockname()[:2]
+        self._port: int = port
         token = None if address.startswith("127.") or address == "::1" else secrets.token_urlsafe(24)
         self._workspace = workspace
         self._channels: dict[int, Any] = {}
@@ -48,10 +51,19 @@ class Server:
         )
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
+        _SERVING.add(self)
         shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
         query = {"analysis": analysis and analysis.id, "token": token}
         given = urlencode({key: value for key, value in query.items() if value})
         self.url = f"http://{shown}:{port}/" + f"?{given}" * bool(given)
+
+    def _take_over(self, port: int | None) -> int | None:
+        """A notebook cell that runs again replaces its server, whose jobs go on. Returns the port to listen on."""
+        for earlier in list(_SERVING):
+            if earlier._port == port or (port is None and self._shows and earlier._shows == self._shows):
+                earlier._stop_serving()
+                return earlier._port
+        return port
 
     def show(self, *, inline: bool) -> None:
         """In a browser or, with `inline` and in a notebook, below the cell."""
@@ -73,6 +85,10 @@ class Server:
     def close(self) -> None:
         """Stop serving, and end the jobs that are under way."""
         self._workspace.jobs.close()
+        self._stop_serving()
+
+    def _stop_serving(self) -> None:
+        _SERVING.discard(self)
         if self._thread.is_alive():
             server: Any = self._server
             server.task_dispatcher.shutdown(timeout=1)
@@ -92,4 +108,4 @@ def _listen(host: str, port: int | None) -> socket.socket:
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise InputError(f"Cannot listen on {host}, port {candidate}: {error.strerror}.") from None
-    raise InputError(f"Port {candidate} is in use. Choose another with --port.")
+    raise InputError(f"Port {candidate} is in use. Choose another with --port, or in Python with port=.")

@@ -36,6 +36,8 @@ class _Client(Client):
 @contextmanager
 def connect(address: str) -> Iterator[_Client]:
     """Refuses a scheduler that does not answer."""
+    if address.lower().startswith(("http://", "https://")):
+        raise InputError(f"{address} looks like Dask's dashboard. Give the scheduler's own address, which has tcp://.")
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # what it would log is raised as well
     try:
         client = _Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
@@ -56,8 +58,9 @@ def map_on_cluster(work: Callable[[Any], Any], items: Sequence[Any], address: st
     with connect(address) as client:
         _check_workers(client, address)
         shared, failed = _share(client, work), list[Any]()
-        with parallel_config(backend="dask", client=client):
-            # With one job, joblib would do the work here.
+        with parallel_config(backend="dask", client=client) as config:
+            # Left to count for itself, joblib would do the work here if the cluster has one thread.
+            config["backend"].effective_n_jobs = lambda n_jobs: n_jobs
             pool = Parallel(max(2, len(client.nthreads())), return_as="generator", pre_dispatch="4 * n_jobs")
 
         def give_up(future: Any) -> None:

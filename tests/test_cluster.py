@@ -27,7 +27,7 @@ IRIS = str(SAMPLES["iris"].path)
 
 def on_loopback(workers, **options):
     return LocalCluster(
-        n_workers=workers, threads_per_worker=2, host="127.0.0.1", scheduler_port=0, dashboard_address=None,
+        n_workers=workers, threads_per_worker=workers, host="127.0.0.1", scheduler_port=0, dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "allowed_failures": 1}, silence_logs=100, **options,
     )  # fmt: skip
 

@@ -216,3 +216,10 @@ def test_a_wild_number_is_named_whatever_its_scores(write, capsys, iris):
 def test_one_draw_has_no_margin(capsys):
     assert main(["noise", IRIS, "--model", "lda", "--draws", "1", "--levels", "2", "--rank", "--jobs", "1"]) == 0
     assert "±" not in capsys.readouterr().out
+
+
+def test_a_mistyped_command_and_a_pdf_get_advice(refusal, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["reprot", IRIS])
+    assert "perhaps you meant 'report'" in capsys.readouterr().err
+    assert "print it" in refusal("report", IRIS, "--out", "answers.PDF")

@@ -1,7 +1,10 @@
 """The app as a Python caller sees it: the handle, their own pipeline, and the plots."""
 
 import threading
+from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import numpy as np
 import pandas as pd
@@ -157,3 +160,18 @@ def test_the_handle_follows_a_file_that_is_read_another_way(opened, write):
 def test_options_that_an_exported_analysis_overrules_are_not_dropped_in_silence(opened):
     with pytest.warns(UserWarning, match="has its own target"):
         opened(Path(__file__).parent / "fixtures" / "analysis-1.surelens", "other")
+
+
+def test_running_the_cell_again_replaces_its_server(opened, visits, tmp_path):
+    first = opened(visits, "ill")
+    port, options = urlsplit(first.url).port, {"workspace": tmp_path, "browser": False}
+    with (
+        closing(explore(visits, "ill", **options)) as again,
+        closing(explore(visits, "age", port=port, **options)) as other,
+    ):
+        assert (again.url, urlsplit(other.url).port) == (first.url, port)
+        first.close()
+        again.close()
+        assert urlopen(other.url).status == 200
+    with pytest.raises(InputError, match="name of a column"):
+        opened(visits, visits["ill"])

@@ -12,6 +12,7 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
 from ..widgets.parts import field
+from ..wording.data import SKEWED
 from .library import act
 
 DETECT = "(detect)"
@@ -35,6 +36,8 @@ def doubts(analysis: Analysis) -> html.Ul | None:
         )
         for name in analysis.choices.merge
     ]
+    if analysis.is_skewed:
+        items.insert(0, html.Li([SKEWED, " ", act("Make a copy with a fair split", "split anew", link=True)]))
     if codes := analysis.choices.missing:
         undo = act("Read as values again", "option", "missing", "", link=True)
         items.append(html.Li([f"In every column, cells that say {quoted(codes)} count as missing. ", undo]))

@@ -104,6 +104,8 @@ def _act(workspace: Workspace, analysis: Analysis, action: str, *given: Any) -> 
             changes = {name: _option(name, text)}
         case "unmerge", (name,):
             changes = {"merge": [other for other in choices.merge if other != name]}
+        case "split anew", ():
+            return f"?analysis={store.change(duplicate_analysis(store, analysis).id, first_split=False).id}"
         case "choose", (change,):
             for name, value in change.items():
                 old = getattr(choices, name, None)

@@ -11,8 +11,11 @@ from typing import Any
 from dash import html
 from plotly.offline import get_plotlyjs
 
+from ...core.data.export import check_writable
+from ...core.errors import InputError
 from ...core.workspace.findings import Findings
 from ..widgets.parts import hint
+from ..wording.data import SKEWED
 from ..wording.reliability import model_answer
 from .answers import question_section
 from .data import data_section, origin
@@ -60,6 +63,7 @@ class Report:
         reliability, lead = self._findings.reliability, [self.sections["data"].answer]
         if "reliability" in self.sections and self.sections["reliability"].body:
             lead.append(model_answer(reliability))
+        lead += [SKEWED] * self._findings.analysis.is_skewed
         found = [
             html.Li([html.A(TITLES[name], href=f"#report-{name}"), html.P(section.answer), hint(section.meaning)])
             for name, section in self.sections.items()
@@ -103,6 +107,14 @@ class Report:
             plotly=get_plotlyjs(),
             drawing=(_ASSETS / "js" / "report.js").read_text(encoding="utf-8"),
         )
+
+
+def check_report_path(path: Path) -> None:
+    if path.suffix.lower() == ".pdf":
+        raise InputError(
+            f"A report is HTML, so name it {path.stem}.html. For a PDF, open that in a browser and print it."
+        )
+    check_writable(path)
 
 
 def _note(draft: Draft, name: str) -> html.Div | None:

@@ -41,7 +41,7 @@ def _grid() -> dag.AgGrid:
             "field": "text",
             "headerName": "If",
             "flex": 1,
-            "minWidth": 200,
+            "minWidth": 340,
             "wrapText": True,
             "autoHeight": True,
             "cellClass": "wrapped",

@@ -30,15 +30,16 @@ class Split:
         return f"<Split: pool {len(self.pool):,}, stop {len(self.stop):,}, held_out {len(self.held_out):,}>"
 
 
-def stratified_order(cases: Cases, rows: Rows, rng: np.random.Generator) -> Rows:
+def stratified_order(cases: Cases, rows: Rows, rng: np.random.Generator, *, skewed: bool = False) -> Rows:
     """Shuffle rows so that one of each class comes first and every prefix has the classes in proportion.
 
-    A regression target counts as five classes of equal size.
+    A regression target counts as up to five classes of about equal size, with equal values in the same one. Parted
+    by their place in the shuffle, as with `skewed`, high values come first; only stored analyses still need that.
     """
     rows = rng.permutation(rows)
     strata = cases.y[rows]
     if cases.classes is None:
-        strata = (rankdata(strata, method="ordinal") - 1) * _REGRESSION_STRATA // len(rows)
+        strata = (rankdata(strata, method="ordinal" if skewed else "average") - 1) * _REGRESSION_STRATA // len(rows)
     places = np.empty(len(rows))
     for stratum in np.unique(strata):
         members = np.flatnonzero(strata == stratum)
@@ -56,10 +57,10 @@ def cut(order: Rows, shares: tuple[float, ...]) -> list[Rows]:
     return parts
 
 
-def default_split(cases: Cases, seed: int) -> Split:
+def default_split(cases: Cases, seed: int, *, skewed: bool = False) -> Split:
     """Pool, stop set and held-out rows at 60:20:20, stratified."""
     rng = np.random.default_rng([seed, 0])
-    return Split(*cut(stratified_order(cases, cases.labelled, rng), (0.6, 0.2, 0.2)))
+    return Split(*cut(stratified_order(cases, cases.labelled, rng, skewed=skewed), (0.6, 0.2, 0.2)))
 
 
 def sample_rows(cases: Cases, rows: Rows, limit: int | None, seed: int) -> Rows:

@@ -95,7 +95,8 @@ def _result(experiment: Experiment, scores: Floats, baseline: float) -> NoiseRes
     areas = np.trapezoid(test, ddr, axis=2)
     areas = areas[:, ~np.isnan(areas[0])]
     gaps, span = areas[areas.mean(axis=1).argmax()] - areas, float(np.ptp(ddr))
-    names, titles = (unique_names([getattr(m, part) for m in experiment.models], []) for part in ("name", "title"))
+    names = unique_names([model.name for model in experiment.models], [])
+    titles = unique_names([model.title if model.is_named else f"Your {model.title}" for model in experiment.models], [])
     for position, (name, title) in enumerate(zip(names, titles, strict=True)):
         trained, mean = np.nanmean(train[position], axis=0), np.nanmean(test[position], axis=0)
         area, margin = float(np.trapezoid(mean, ddr)), margin_of_error(gaps[position])

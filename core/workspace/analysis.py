@@ -45,6 +45,8 @@ class Choices:
     """The `name` of the user's file, and the options of `Reading` that were given for it."""
     model: str | None = None
     seed: int = 0
+    first_split: bool = False
+    """Set on upgrading from format 1, if subsets or rules were made by hand: they belong to that format's split."""
 
     def for_columns(self, names: list[str]) -> "Choices":
         """Without what is about columns that a table lacks."""
@@ -87,9 +89,23 @@ class Analysis:
     @cached_property
     def split_key(self) -> str:
         """Changes whenever the rows fall differently into pool, stop set and held-out rows."""
+        return digest(self.goal_key, "ties together") if self._has_ties and not self.is_skewed else self.goal_key
+
+    @cached_property
+    def goal_key(self) -> str:
+        """Changes with the target and the seed, which the settings for subsets belong to."""
         target = self.table.y
         groups = int(target.count()), len(target.cat.categories) if self.table.task == "classification" else 0
         return digest(self.table.target, self.table.task, self.choices.seed, groups)
+
+    @cached_property
+    def _has_ties(self) -> bool:
+        return self.table.task == "regression" and not self.table.y.dropna().is_unique
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether it keeps the split of format 1, where that favours high targets for the pool."""
+        return self.choices.first_split and self._has_ties
 
     @cached_property
     def cases(self) -> Cases:
@@ -108,7 +124,7 @@ class Analysis:
 
     @cached_property
     def split(self) -> Split:
-        return default_split(self.cases, self.choices.seed)
+        return default_split(self.cases, self.choices.seed, skewed=self.is_skewed)
 
     @cached_property
     def pool_order(self) -> Rows:

@@ -22,13 +22,20 @@ from .store import Store
 
 SUFFIX = ".surelens"
 OPTIONS_UNUSED = "An exported analysis has its own target and way of reading, so those that you gave were not used."
-UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = []
-"""Each takes `analysis.json` from one format to the next, starting from format 1."""
-
 _TABLE = re.compile(r"cells\.parquet|side-[0-9a-f]+\.parquet")
 _SETTINGS = ("file_notes", "choices", "reading")
 _MOVE = ("id", "split", "parent", "visited", "words", "size", "name")
 _MAX_JSON = 2**28
+
+
+def _keep_first_split(old: dict[str, Any]) -> dict[str, Any]:
+    moved = any(move["parent"] or move["name"] for move in old["moves"])
+    edited = any(key.startswith("edited rules ") for key in old["state"])
+    return old | {"choices": old["choices"] | {"first_split": moved or edited}}
+
+
+UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_keep_first_split]
+"""Each takes `analysis.json` from one format to the next, starting from format 1."""
 
 
 def is_export(name: str) -> bool:

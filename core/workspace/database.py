@@ -52,7 +52,16 @@ CREATE TABLE IF NOT EXISTS jobs (
     summary TEXT
 );
 """
-UPGRADES = [_SCHEMA]
+_KEEP_FIRST_SPLIT = """
+UPDATE analyses SET choices = json_set(choices, '$.first_split', json('true')) WHERE id IN (
+    SELECT analysis FROM moves WHERE parent IS NOT NULL OR name IS NOT NULL
+    UNION SELECT analysis FROM state WHERE key LIKE 'edited rules %'
+);
+-- These make splits of their own, which were skewed too.
+DELETE FROM jobs WHERE kind IN ('noise', 'ranking', 'sureness')
+    AND analysis IN (SELECT id FROM analyses WHERE json_extract(reading, '$.task') = 'regression');
+"""
+UPGRADES = [_SCHEMA, _KEEP_FIRST_SPLIT]
 """Each script takes the file from one format to the next. An empty file has format 0."""
 
 

@@ -46,7 +46,8 @@ class Store:
         self, name: str, cells: pd.DataFrame, notes: Sequence[str], choices: Choices, source: Path | None = None
     ) -> Analysis:
         """Store a table and its file. The same table and options return to their earlier analysis."""
-        fingerprint = digest(name, list(cells.columns), checksum(cells), list(notes), asdict(choices))
+        options = {option: value for option, value in asdict(choices).items() if option != "first_split"}
+        fingerprint = digest(name, list(cells.columns), checksum(cells), list(notes), options)
         if known := self.database.run("SELECT id FROM analyses WHERE fingerprint = ?", fingerprint):
             self.touch(known[0]["id"])
             return self.get(known[0]["id"])
@@ -109,7 +110,7 @@ class Store:
                 self.set_state(analysis_id, "model", choices.model)  # only so that another tab's choice is noticed
             row = self.database.run("SELECT file_notes, reading FROM analyses WHERE id = ?", analysis_id)[0]
             reading = row["reading"]
-            if changes.keys() - {"model", "seed"}:
+            if changes.keys() - {"model", "seed", "first_split"}:
                 if choices.target is None:  # a guess that the user has seen must not shift under them
                     choices = replace(choices, target=before.table.target)
                 reading = _reading(before.cells, load_notes(json.loads(row["file_notes"])), choices)

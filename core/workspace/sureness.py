@@ -27,11 +27,11 @@ def _defaults(analysis: Analysis) -> dict[str, Any]:
 
 def sureness_settings(store: Store, analysis: Analysis) -> dict[str, Any]:
     """As they were typed."""
-    return _defaults(analysis) | dict(store.state(analysis.id, f"sureness {analysis.split_key}", {}))
+    return _defaults(analysis) | dict(store.state(analysis.id, f"sureness {analysis.goal_key}", {}))
 
 
 def keep_sureness_settings(store: Store, analysis: Analysis, typed: dict[str, Any]) -> None:
-    store.set_state(analysis.id, f"sureness {analysis.split_key}", typed)
+    store.set_state(analysis.id, f"sureness {analysis.goal_key}", typed)
 
 
 def sureness_question(store: Store, bench: Workbench, typed: dict[str, Any]) -> Params | None:

@@ -75,12 +75,12 @@ class Workbench:
         self.subset = workspace.subset(analysis)
         self.history = self.subset.history()
         usual = {"step": default_step(len(analysis.split.pool))}
-        self.setup = Setup(**workspace.store.state(analysis.id, f"workbench {analysis.split_key}", usual))
+        self.setup = Setup(**workspace.store.state(analysis.id, f"workbench {analysis.goal_key}", usual))
 
     def set_up(self, setup: Setup) -> None:
         Goal.of(self.analysis.cases, setup.metric, setup.threshold, setup.within)
         Plan(direction=setup.direction, strategy=setup.strategy, step=setup.step)
-        self._workspace.store.set_state(self.analysis.id, f"workbench {self.analysis.split_key}", asdict(setup))
+        self._workspace.store.set_state(self.analysis.id, f"workbench {self.analysis.goal_key}", asdict(setup))
 
     @property
     def step(self) -> int:

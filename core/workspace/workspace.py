@@ -86,6 +86,7 @@ class Workspace:
         cells, notes = read_cells(source, name=name, reading=Reading(**given))
         choices = replace(
             old.for_columns(list(cells.columns)),
+            first_split=False,
             file={"name": name, **{option: value for option, value in given.items() if value is not None}},
         )
         new = self.store.add(analysis.name, cells, notes, choices, source)

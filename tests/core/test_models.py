@@ -113,3 +113,12 @@ def test_class_scores_stay_aligned_when_the_training_rows_lack_a_class(iris):
         scores = fitted.class_scores(cases.labelled)
         assert not scores[:, 0].any()
         assert scores.argmax(axis=1).tolist() == fitted.predict(cases.values).tolist()
+
+
+@pytest.mark.parametrize("shares", [[0.01, 0.03, 0.43, 0.4, 0.12, 0.01], [0.7, 0.1, 0.1, 0.1]])
+def test_a_regression_target_with_ties_has_the_same_mean_in_every_part(shares):
+    y = np.random.default_rng(0).choice(len(shares), 5_000, p=shares)
+    split = default_split(Cases.from_xy(y[:, None], y, "regression"), 0)
+    assert [y[part].mean() for part in (split.pool, split.stop, split.held_out)] == pytest.approx(
+        [y.mean()] * 3, abs=0.04
+    )

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 
 from surelens.core.data.reading import Reading
+from surelens.core.data.splits import default_split
 from surelens.core.data.table import source_cells
 from surelens.core.errors import InputError
 from surelens.core.workspace import archive, database
@@ -20,6 +22,7 @@ from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.rules import RuleDesk
 from surelens.core.workspace.side_tables import add_side_table, side_cells, side_table
 from surelens.core.workspace.store import page_loaded
+from surelens.core.workspace.sureness import sureness_settings
 from surelens.core.workspace.workspace import Workspace
 
 
@@ -83,7 +86,7 @@ def test_an_analysis_exports_imports_and_duplicates_whole(workspace, worked, tmp
 
 
 @pytest.mark.parametrize(
-    ("changes", "cause"), [({"format": 2}, "newer Surelens"), ({"moves": [{}]}, "no whole Surelens")]
+    ("changes", "cause"), [({"format": 99}, "newer Surelens"), ({"moves": [{}]}, "no whole Surelens")]
 )
 def test_a_newer_or_damaged_file_is_refused_and_leaves_nothing(workspace, tmp_path, changes, cause):
     path = rewritten(exported(workspace, workspace.latest(), tmp_path / "a.surelens"), **changes)
@@ -99,6 +102,25 @@ def test_an_exported_analysis_of_every_format_opens(workspace, version):
     assert [(move.size, move.name) for move in workspace.subset(analysis).history().done] == [(6, None), (11, "pinned")]
     assert workspace.selected(analysis, workspace.kept_selection(analysis, "short petals")).sum() == 50
     assert RuleDesk(workspace, analysis).block(0).name == "mine"
+
+
+def test_format_1_keeps_its_split_where_work_was_done_on_it_and_gets_a_fair_one_elsewhere(tmp_path):
+    fixtures = Path(__file__).parents[1] / "fixtures"
+    workspace = Workspace(shutil.copytree(fixtures / "ratings-1", tmp_path / "old"))
+    stored = {name: workspace.store.get(key) for key, name, _ in workspace.store.recent()}
+    fair = default_split(stored["worked"].cases, 0).pool.tolist()
+    assert not workspace.store.database.run("SELECT * FROM jobs")
+    for analysis in (stored["worked"], imported(workspace, fixtures / "ratings-1.surelens")):
+        assert analysis.is_skewed
+        assert workspace.subset(analysis).rows().tolist() == analysis.split.pool.tolist() != fair
+    assert imported(workspace, exported(workspace, stored["worked"], tmp_path / "again.surelens")).is_skewed
+
+    for analysis in (stored["untouched"], workspace.store.change(stored["worked"].id, first_split=False)):
+        assert analysis.split.pool.tolist() == fair
+        assert set(workspace.subset(analysis).rows()) < set(fair)
+        assert sureness_settings(workspace.store, analysis)["splits"] == 7
+    again = workspace.store.add("worked", stored["worked"].cells, [], Choices("stars", "regression", model="linear"))
+    assert again.id == stored["worked"].id
 
 
 def test_a_later_format_upgrades_what_is_stored(workspace, tmp_path, monkeypatch):
