@@ -74,8 +74,10 @@ class Recipes:
             f"scorer = {scorer}",
             "scorer.fit(table.X.iloc[split.pool], table.y.iloc[split.pool])",
             "scores = scorer.score_cases(table.X.iloc[split.unseen])",
+            'print(scores.nlargest(10, "weak_ru"))',
         )
-        return Recipe(self._script(["RUScorer"], *lines), None, self._where)
+        remark = f"{self._where} This gives the RU scores; “Export scores” adds the verdicts and the model's answers."
+        return Recipe(self._script(["RUScorer"], *lines), None, self._where if self._portable else remark.strip())
 
     def noise(self) -> Recipe:
         asked = self._findings.noise_asked
@@ -146,7 +148,8 @@ class Recipes:
         written = ["model" if key in analysis.own_models else repr(key) for key in models]
         options = self._options(function, settings) | {"random_state": analysis.choices.seed}
         given = [written[0] if len(written) == 1 else f"[{', '.join(written)}]", X, "table.y"]
-        script = self._script([function.__name__], f"result = {_call(function.__name__, given, options | self._task)}")
+        call = _call(function.__name__, given, options | self._task)
+        script = self._script([function.__name__], f"result = {call}", "print(result)")
         # Flags cannot say that one criterion has a threshold and another a margin.
         mixed = any(isinstance(value, list) and None in value for value in options.values())
         command = None if own or mixed else self._command(name, {"model": models, **options})

@@ -151,7 +151,9 @@ def _navigation(path: str, analysis: Analysis | None) -> list[Any]:
 def _frame() -> html.Div:
     bar = html.Header(
         [
-            html.Button("Skip to the page", id="skip", className="tool visually-hidden-focusable"),
+            html.Button(
+                "Skip to the page", className="tool visually-hidden-focusable", **attributes(data_focus="#page")
+            ),
             html.Span([html.Img(src="/assets/logo.svg", alt=""), "Surelens"], className="brand"),
             html.Nav(id="navigation", **attributes(aria_label="Pages")),
             html.Span(id="table-name"),

@@ -6,7 +6,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from ..core.workspace.analysis import Analysis
-from ..core.workspace.tour import end_tour, is_touring, start_tour, work_ahead
+from ..core.workspace.tour import end_tour, keep_tour_stop, rewind_subset, start_tour, tour_stop, work_ahead
 from ..core.workspace.workspace import Workspace
 from .widgets.parts import Reference, action, attributes
 from .wording import QUESTIONS
@@ -20,21 +20,22 @@ class _Stop:
     title: str
     explanation: str
     task: str
-    button: html.Button | None
+    button: html.Button
 
 
 _STOPS = {
     "/reliability": _Stop(
         QUESTIONS["reliability"],
-        "A model has learned from {pool} biopsies to tell benign from malignant. On the right is the new biopsy for "
-        "which those give it the least to go on. Purple on the maps marks where similar cases are few, or disagree.",
+        "A model has learned from {pool} biopsies to tell benign from malignant. Purple on the maps marks where "
+        "similar biopsies are few, or disagree. On the right is the verdict on the riskiest of the new biopsies.",
         "Compare it with an ordinary biopsy, and watch the verdict on the right.",
         action("Show a typical biopsy", "ru-action", "typical"),
     ),
     "/noise": _Stop(
         QUESTIONS["noise"],
         "No two pathologists grade a slide alike. From left to right, more and more of each grade is replaced by "
-        "chance. The longer a curve stays high, the less such differences matter.",
+        "chance. The score, F1, is 1 if no cancer is missed and no alarm is false. The longer it stays high, the "
+        "less such differences matter.",
         "See what that does to the biopsies: each line is one, and the two colours begin to mix.",
         action("Turn the noise up to 80%", "tour-action", "noise", then="see"),
     ),
@@ -43,13 +44,13 @@ _STOPS = {
         "If a handful of biopsies teaches the model as much as hundreds do, the pattern is firmly there. The "
         "headline is for biopsies picked by chance. Below it, the model starts from only {start}.",
         "Let it ask for those it is least sure of, and see how few it takes to reach the goal.",
-        action("Grow the subset", "subset-action", "play"),
+        action("Grow the subset", "tour-action", "grow"),
     ),
     "/rules": _Stop(
         QUESTIONS["rules"],
-        "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. The first one is "
-        "drawn as a band across the grades.",
-        "Look at another rule. Does it agree with what you would expect?",
+        "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. “Purity” is the "
+        "share of a rule's biopsies for which that is right.",
+        "See a rule as a band across the grades. Does it agree with what you would expect?",
         action("Show rule 2", "rules-action", "choose", 1, then="parcoords"),
     ),
     "/report": _Stop(
@@ -57,7 +58,7 @@ _STOPS = {
         "The four answers are gathered here, in one file to print or send. To ask them of your own table, end the "
         "tour and drop the file on the Data page.",
         "Write a line in “Your summary”, and download the report.",
-        None,
+        html.Button("Go to your summary", className="tool", **attributes(data_focus=".note-box")),
     ),
 }
 
@@ -73,7 +74,7 @@ def invitation() -> html.Div:
 
 
 def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside | None:
-    if not is_touring(workspace, analysis):
+    if (last := tour_stop(workspace, analysis)) is None:
         return None
     paths = list(_STOPS)
 
@@ -86,18 +87,20 @@ def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside 
     if path not in _STOPS:
         words, ways = (
             [html.P("You have stepped off the tour. Look around, and come back.")],
-            [link("To its start", 0), end],
+            [end, link("Back to the tour", paths.index(last) if last in paths else 0, "primary")],
         )
     else:
         stop, place = _STOPS[path], paths.index(path)
+        keep_tour_stop(workspace, analysis, path)
         start = workspace.subset(analysis).history().done[0].size
         title = f"Stop {place + 1} of {len(paths)}: {stop.title}"
         words = [
             html.Div([html.H2(title), html.P(stop.explanation.format(pool=len(analysis.split.pool), start=start))]),
             html.Div([html.P([html.B("Try it. "), stop.task]), stop.button], className="try"),
         ]
-        back = [link("Back", place - 1)] if place else []
-        ways = [*back, end] if path == paths[-1] else [end, *back, link("Next", place + 1, "primary")]
+        # Each keeps its place, so that the focus stays on Next.
+        back = link("Back", place - 1) if place else html.Span(hidden=True)
+        ways = [back, end] if path == paths[-1] else [end, back, link("Next", place + 1, "primary")]
     ahead = dcc.Interval(id="tour-ahead", interval=_MS_TO_DRAW, max_intervals=1)
     return html.Aside(
         [*words, html.Div(ways, className="ways"), ahead], className="tour", **attributes(aria_label="Guided tour")
@@ -116,6 +119,9 @@ def register_tour(app: Dash, workspace: Workspace) -> None:
                 end_tour(workspace, workspace.store.get(reference["analysis_id"]))
                 set_props("tour", {"children": None})
                 return f"/?analysis={reference['analysis_id']}"
+            case ["grow"]:
+                rewind_subset(workspace, workspace.store.get(reference["analysis_id"]))
+                set_props("subset-action", {"data": given | {"what": ["play"]}})
             case ["noise"]:
                 set_props("noise-level", {"value": 0.8})
         return no_update

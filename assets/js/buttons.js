@@ -5,8 +5,8 @@ import { copyText, notify } from "./dom.js";
 export function listenForButtons() {
   document.addEventListener("click", ({ target }) => {
     if (!(target instanceof HTMLElement)) return;
-    const { picture, copy } = target.dataset;
-    if (target.id === "skip") document.getElementById("page")?.focus();
+    const { picture, copy, focus } = target.dataset;
+    if (focus) /** @type {HTMLElement | null} */ (document.querySelector(focus))?.focus();
     if (picture) {
       const options = { filename: picture, scale: 2, setBackground: "opaque" };
       window.Plotly.downloadImage(document.querySelector(`#${picture} .js-plotly-plot`), options);

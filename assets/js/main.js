@@ -1,7 +1,7 @@
 /** Brings to life the elements that Dash lays out with a `data-view`, and passes on their `data-config`. */
 
 /** @import { View } from "./types.js" */
-import { mendControls } from "./access.js";
+import { listenForKeys, mendControls } from "./access.js";
 import { listenForActions } from "./actions.js";
 import { listenForButtons } from "./buttons.js";
 import { listenForTyping } from "./typing.js";
@@ -50,6 +50,8 @@ function sessionFor(page) {
     current.session.then((session) => {
       session.mark([]);
       session.refresh(PAGE_LAYERS);
+      // What one stop of the tour selects would dim the pictures of the others.
+      if (session.steps.length && document.querySelector(".tour .try")) session.select([]);
     });
   }
   return current.session;
@@ -101,4 +103,5 @@ new MutationObserver(synchronise).observe(document.body, {
 synchronise();
 listenForActions();
 listenForButtons();
+listenForKeys();
 listenForTyping();

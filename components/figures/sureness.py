@@ -20,7 +20,7 @@ _SIZE_AXIS = {"title": "Cases in the training subset", "rangemode": "tozero"}
 
 def _score_axis(metric: str, title: str, scores: Sequence[float]) -> dict[str, Any]:
     if is_share(metric):
-        return {"title": plain(capital(title), 30), "tickformat": ".0%", "hoverformat": ".1%"}
+        return {"title": plain(capital(title), 30), "tickformat": ".2~%", "hoverformat": ".1%"}
     # A model fitted to a handful of cases can have an R² of minus thousands.
     floor = {"range": [-1.05, max(0, *scores) + 0.1]} if metric == "r2" and min(scores, default=0) < -1 else {}
     return {"title": plain(title, 30), "hoverformat": ".3f", **floor}
@@ -101,7 +101,7 @@ def sizes_figure(result: SurenessResult) -> Figure:
     )
     return figure(
         [bars],
-        xaxis={**_SIZE_AXIS, "title": "Cases needed"},
+        xaxis={**_SIZE_AXIS, "title": "Cases needed"} | ({"tickvals": sizes[:1]} if len(set(sizes)) == 1 else {}),
         yaxis={"title": "Runs", **_whole(len(sizes))},
         bargap=0.08,
     )
@@ -120,7 +120,7 @@ def running_mean_figure(result: SurenessResult) -> Figure:
         fill="toself", fillcolor=translucent(ACCENT, 0.14), hoverinfo="skip",
     )  # fmt: skip
     line = go.Scatter(x=count, y=mean, mode="lines", line={"color": ACCENT}, hovertemplate="%{y:.1%}<extra></extra>")
-    axis = {"title": "Sureness so far", "tickformat": ".0%"}
+    axis = {"title": "Sureness so far", "tickformat": ".2~%"}
     return figure(
         [band, line], xaxis={"title": "Splits that met the goal", **_whole(len(values))}, yaxis=axis, showlegend=False
     )
@@ -132,5 +132,5 @@ def importances_figure(names: Sequence[str], subset: Sequence[float], pool: Sequ
         go.Bar(x=np.array(losses)[top], orientation="h", name=name, marker_color=colour, hovertemplate="%{x}")
         for name, losses, colour in (("Subset", subset, ACCENT), ("Whole pool", pool, NEUTRAL))
     ]
-    lost = {"tickformat": ".0%", "hoverformat": ".1%"} if is_share(metric.name) else {"hoverformat": ".3f"}
+    lost = {"tickformat": ".2~%", "hoverformat": ".1%"} if is_share(metric.name) else {"hoverformat": ".3f"}
     return figure(bars, xaxis=lost, yaxis=named_bars([names[feature] for feature in top], 24), bargap=0.3)

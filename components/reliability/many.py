@@ -28,7 +28,7 @@ _LISTED, _DRAWN, _COLUMNS = 300, 100, 25
 
 
 def many_card(analysis: Analysis) -> html.Section:
-    options = {"theme": {"function": views.GRID_THEME}, "suppressNoRowsOverlay": True, "animateRows": False}
+    options = {**views.GRID_OPTIONS, "suppressNoRowsOverlay": True, "animateRows": False}
     grid = dag.AgGrid(
         id="ru-many",
         columnDefs=[],
@@ -118,7 +118,7 @@ def register_many(app: Dash, workspace: Workspace) -> None:
             else "Brush the axes above to narrow the list.",
             f"Only the riskiest {_LISTED} are shown; the export has all." * (len(ranked) > _LISTED),
             f"The chart has the riskiest {_DRAWN}." * bool(drawn and queries.name and len(ranked) > _DRAWN),
-            "Click one to see its verdict above.",
+            "Click one, or press Enter on it, to see its verdict above.",
         ]
         lines = (
             [axis_values(analysis, queries.values[place]) for place in ranked[:_DRAWN]]

@@ -11,7 +11,7 @@ from ...core.hyperblocks.blocks import condition
 from ...core.hyperblocks.readable import READABLE
 from ...core.noise.ranking import Loss
 from ...core.reliability.maps import Grid
-from ...core.words import capital, counted, number, percent
+from ...core.words import capital, counted, listed, number, percent
 from ...core.workspace.findings import Findings
 from ...core.workspace.queries import unseen_queries
 from ...core.workspace.reliability import VERDICTS, Reliability
@@ -26,10 +26,17 @@ from ..widgets import parts
 from ..widgets.jobs import waiting_words
 from ..widgets.legends import class_keys, class_legend
 from ..widgets.parts import hint
-from ..wording.noise import losses_answer, noise_answer, noise_floor, noise_method, noise_ties
-from ..wording.reliability import proof_answer, reliability_answer
+from ..wording.noise import losses_answer, metric_meaning, noise_answer, noise_floor, noise_method, noise_ties
+from ..wording.reliability import found_by_class, proof_answer, reliability_answer, warnings_meaning
 from ..wording.rules import rules_answer, rules_settings_words
-from ..wording.subsets import checks_words, cost_sentence, settling_words, sureness_answer, sureness_facts
+from ..wording.subsets import (
+    checks_words,
+    cost_sentence,
+    settling_words,
+    sureness_answer,
+    sureness_facts,
+    sureness_meaning,
+)
 from .pieces import FEWEST_CASES, Section, captioned, row_table, side_by_side
 
 _RISKIEST, _SUBSET_ROWS, _LOSSES, _RULES_DRAWN = 15, 100, 10, 15
@@ -75,6 +82,7 @@ def _reliability(findings: Findings, rows: bool) -> Section:
         ),
         _on_subset(findings),
         parts.tiles(map(tile, VERDICTS)),
+        _by_class(reliability),
         *_maps(reliability, rows),
         html.H3("Do the warnings find the errors?"),
         html.P(proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
@@ -91,8 +99,16 @@ def _reliability(findings: Findings, rows: bool) -> Section:
             "Model says": list(map(number if reliability.regression else str, said)),
         }
         body += row_table("The riskiest unseen cases", findings.analysis, unseen.rows[riskiest], _RISKIEST, **more)
-    meaning = "A warning means that the training data has few cases like this one, or that they disagree."
+    meaning = warnings_meaning(found["weak_ru"])
     return Section(reliability_answer(reliability.warnings(), reliability.regression), body, meaning)
+
+
+def _by_class(reliability: Reliability) -> html.P | None:
+    if reliability.regression:
+        return None
+    counts = zip(reliability.analysis.class_names, found_by_class(reliability), strict=True)
+    said = [f"{found:,} of {total:,} for {name}" for name, (found, total) in counts if total]
+    return hint(f"Unseen cases that the model gets right: {listed(said, limit=12)}.")
 
 
 def _maps(reliability: Reliability, rows: bool) -> list[Any]:
@@ -152,8 +168,9 @@ def _noise(findings: Findings, rows: bool) -> Section:
             captioned("losses", 60 + 19 * len(losses[:_LOSSES]), drawn, answer),
         ]
     meaning = (
-        f"A perfect score is 1, and a blind guess gets {result.baseline_auc:z.2f}. The more noise a model takes, the "
-        f"less it matters how carefully things are {'labelled' if result.noise == 'labels' else 'measured'}."
+        f"{metric_meaning(result.metric)} A perfect score is 1, and a blind guess gets {result.baseline_auc:z.2f}. "
+        "The more noise a model takes, the less it matters how carefully things are "
+        f"{'labelled' if result.noise == 'labels' else 'measured'}."
     )
     return Section(noise_answer(result, findings.noise_asked["design"]["features"]), body, meaning)
 
@@ -174,7 +191,7 @@ def _subsets(findings: Findings, rows: bool) -> Section:
         parts.notes(result.notes),
         *_by_hand(findings, rows),
     ]
-    meaning = "If few cases are enough, the pattern is firmly in the data, and more of the same would change little."
+    meaning = sureness_meaning(result)
     return Section(sureness_answer(result), body, meaning)
 
 
@@ -188,7 +205,7 @@ def _by_hand(findings: Findings, rows: bool) -> list[Any]:
     metric = bench.goal.metric
 
     def row(move: Move, scores: Any) -> list[Any]:
-        counts = class_legend(analysis, bench.subset.rows(move.id))
+        counts = class_legend(analysis, bench.subset.rows(move.id)) if rows or move.size >= FEWEST_CASES else ""
         score = "–" if scores is None else metric.format(scores[0])
         return [move.name or "As it now stands", f"{move.size:,}", score, counts]
 

@@ -59,7 +59,7 @@ def data_section(findings: Findings, rows: bool) -> Section:
         parts.table(["Column", "Read as", "Use", "Missing", "Values"], listed, "wrapping"),
         hint(f"And {counted(rest, 'more column')}.") if rest > 0 else None,
         parts.notes(notes),
-        *_selections(findings),
+        *_selections(findings, rows),
         *(row_table("The first rows", analysis, np.arange(len(read.frame)), _FIRST_ROWS) if rows else []),
     ]
     return Section(summary.answer(analysis), body)
@@ -80,16 +80,18 @@ def _values(values: "pd.Series[Any]", column: Column) -> str:
 
 
 def _quotes_cells(note: str, analysis: Analysis) -> bool:
-    for name in analysis.cells.columns:
+    classes = list(analysis.table.y.cat.categories) if analysis.class_names else []
+    for name in (*analysis.cells.columns, *map(label, classes)):
         note = note.replace(repr(name), "")
     return bool(re.search(r"""(^|[\s(])['"]""", note))
 
 
-def _selections(findings: Findings) -> list[Any]:
+def _selections(findings: Findings, few_too: bool) -> list[Any]:
     workspace, analysis, listed = findings.workspace, findings.analysis, []
     for name in workspace.saved_selections(analysis):
         rows = np.flatnonzero(workspace.selected(analysis, workspace.kept_selection(analysis, name)))
-        listed.append([name, f"{len(rows):,}", class_legend(analysis, rows)])
+        classes = class_legend(analysis, rows) if few_too or len(rows) >= FEWEST_CASES else ""
+        listed.append([name, f"{len(rows):,}", classes])
     return [html.H3("Saved selections"), parts.table(["Name", "Cases", ""], listed, "wrapping")] if listed else []
 
 

@@ -17,6 +17,7 @@ from ..widgets.legends import class_keys
 from ..widgets.parts import hint
 
 _FEW_CASES = 10
+_RULES_IN_SIGHT = 4
 _OVERLAPS_LISTED = 4
 
 
@@ -59,7 +60,10 @@ def gaps(rules: Assessment) -> list[Any]:
         "contested": (rules.contested, "in rules for different classes"),
         "conflicts": (rules.conflicts, "identical to a training case of another class"),
     }
-    said: list[Any] = [f"Of all {len(rules.cases.y):,} cases: "]
+    said: list[Any] = [
+        f"Scroll the list for all {len(rules.blocks):,} rules. " * (len(rules.blocks) > _RULES_IN_SIGHT),
+        f"Of all {len(rules.cases.y):,} cases: ",
+    ]
     for key, (rows, where) in found.items():
         said += [
             act(f"{len(rows):,}", "select", key, f"the cases {where}", link=True) if len(rows) else "none",

@@ -46,7 +46,15 @@ def _grid() -> dag.AgGrid:
             "autoHeight": True,
             "cellClass": "wrapped",
         },
-        {"field": "label", "headerName": "Then", "width": 150, "tooltipField": "label", "cellStyle": colour},
+        {
+            "field": "label",
+            "headerName": "Then",
+            "width": 150,
+            "wrapText": True,
+            "autoHeight": True,
+            "cellClass": "wrapped",
+            "cellStyle": colour,
+        },
         figure(
             "size",
             "Cases",
@@ -67,7 +75,7 @@ def _grid() -> dag.AgGrid:
         ),
     ]
     options = {
-        "theme": {"function": views.GRID_THEME},
+        **views.GRID_OPTIONS,
         "rowSelection": {"mode": "multiRow", "enableClickSelection": True},
         "tooltipShowDelay": 400,
         "animateRows": False,

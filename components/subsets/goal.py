@@ -37,9 +37,7 @@ def goal_controls(bench: Workbench) -> html.Div:
                 _MODES,
                 "within" if within is not None or (regression and threshold is None) else "threshold",
             ),
-            "Goal": number_input(
-                {"goal": "value", "place": place}, shown, f"{DEFAULT_MARGIN:g}" if regression else "95"
-            ),
+            "Goal": number_input({"goal": "value", "place": place}, shown, "auto"),
         }
         labelled = [hidden_label(f"{words} {place + 1}", control) for words, control in controls.items()]
         return html.Div(["and" if place else html.B("Goal"), *labelled, "" if regression else "%"], className="goal")

@@ -6,7 +6,7 @@ import numpy as np
 from dash import html
 
 from ...core.arrays import Rows
-from ...core.sureness.goal import DEFAULT_MARGIN, meets
+from ...core.sureness.goal import DEFAULT_MARGIN, guessing_note, meets
 from ...core.words import capital, counted, number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.subsets import Move, Standing, members_of
@@ -72,6 +72,8 @@ def words(bench: Workbench, remark: str | None) -> list[Any]:
         said.append(f"Even the whole pool gives an R² of only {aim.full_scores[0]:z.2f}: matching it says little. ")
     if aim.lowered:
         said.append(f"{bench.goal.out_of_reach(aim.full_scores)} So the goal is to come within {margin} of that.")
+    if meets(aim.goal.blind_scores(bench.analysis.cases, bench.analysis.split), aim.thresholds):
+        said.append(html.B(f" {guessing_note(aim.goal.metric.name)}"))
     if missed := aim.goal.out_of_reach(aim.full_scores):
         said += [html.B(f"{missed} "), act(f"Aim within {margin} of it", "lower")]
     return said

@@ -11,10 +11,16 @@ from ...core.workspace.axes import column_key
 from ...core.workspace.rows import cell_texts
 from .parts import attributes, config
 
-GRID_THEME = """themeQuartz.withParams({
+_GRID_THEME = """themeQuartz.withParams({
     backgroundColor: "var(--surface)", foregroundColor: "var(--ink)", borderColor: "var(--line)",
     accentColor: "var(--accent)", headerBackgroundColor: "var(--sunken)", browserColorScheme: "inherit",
     fontFamily: "inherit", fontSize: 13, headerFontSize: 12.5, headerFontWeight: 600, spacing: 5})"""
+# Tab leaves a grid at once, and the arrow keys move within it.
+GRID_OPTIONS = {
+    "theme": {"function": _GRID_THEME},
+    "tabToNextCell": {"function": "false"},
+    "tabToNextHeader": {"function": "false"},
+}
 
 
 def _view(kind: str, title: str, height: int, *, noisy: bool = False, **options: Any) -> html.Section:
@@ -70,7 +76,7 @@ def row_grid(analysis: Analysis) -> html.Section:
         rowModelType="infinite",
         getRowId="'' + params.data.row",
         dashGridOptions={
-            "theme": {"function": GRID_THEME},
+            **GRID_OPTIONS,
             "rowSelection": {"mode": "multiRow", "enableClickSelection": True, "headerCheckbox": False},
             "selectionColumnDef": {"pinned": "left", "headerName": "Pick", "width": 64},
             # assets/js/grid.js supplies the rows; Dash's own first request stays unanswered, and must not block it.

@@ -57,3 +57,13 @@ def losses_answer(losses: Sequence[Loss], model: str, metric: str) -> str:
         both = f"{clear[0].feature} as on {clear[1].feature}"
         return f"{model} leans about as much on {both}: without the first, {metric} falls by {clear[0].loss:.2g}."
     return f"{model} leans most on {clear[0].feature}: without it, {metric} falls by {clear[0].loss:.2g}."
+
+
+def metric_meaning(metric: str) -> str:
+    """For a reader who does not know the score."""
+    meanings = {
+        "f1": "F1 weighs the cases that are missed together with the false alarms.",
+        "accuracy": "Accuracy is the share of cases that are predicted rightly.",
+        "r2": "R² is the share of the differences between cases that the model explains.",
+    }
+    return meanings.get(metric, "The score falls as the errors grow.")

@@ -3,13 +3,15 @@
 import numpy as np
 
 from ...core.reliability.evaluation import Evaluation
-from ...core.words import number, percent
+from ...core.words import listed, number, percent
 from ...core.workspace.reliability import Reliability, Warnings
 
 SCORE_TITLES = {"weak_ru": "weakRU", "strong_ru": "strongRU", "p_outlier": "Unusual", "p_uncertain": "Ambiguous"}
 
 _FEW_ERRORS = 15
 _TIE = 0.02
+_WEAK_AUROC = 0.6
+_CASES_TO_JUDGE = 5
 
 
 def reliability_answer(found: Warnings, regression: bool) -> str:
@@ -55,4 +57,23 @@ def model_answer(reliability: Reliability) -> str:
         guessed = number(np.abs(truth - np.median(learned)).mean())
         return f"{start} is off by {number(error)} on average for {len(truth):,} others; a blind guess, by {guessed}."
     guessed = percent(np.mean(truth == np.bincount(learned).argmax()))
-    return f"{start} is right on {percent(1 - error)} of {len(truth):,} others; a blind guess, on {guessed}."
+    answer = f"{start} is right on {percent(1 - error)} of {len(truth):,} others; a blind guess, on {guessed}."
+    missed = [
+        f"{analysis.class_names[code]} ({found:,} of {total:,} found)"
+        for code, (found, total) in enumerate(found_by_class(reliability))
+        if total >= _CASES_TO_JUDGE and 2 * found < total
+    ]
+    return answer + f" It misses most cases of {listed(missed, limit=3)}." * bool(missed)
+
+
+def found_by_class(reliability: Reliability) -> list[tuple[int, int]]:
+    """For each class: how many of its unseen cases the model gets right, and how many there are."""
+    truth, count = reliability.analysis.cases.y[reliability.training.unseen], len(reliability.analysis.class_names)
+    found, total = (np.bincount(part, minlength=count).tolist() for part in (truth[reliability.errors == 0], truth))
+    return list(zip(found, total, strict=True))
+
+
+def warnings_meaning(ru: Evaluation) -> str:
+    meaning = "A warning means that the training data has few cases like this one, or that they disagree."
+    weak = ru.auroc is not None and ru.auroc < _WEAK_AUROC
+    return meaning + " On this table that says little about which predictions go wrong." * weak

@@ -9,6 +9,9 @@ from ...core.sureness.result import SurenessResult
 from ...core.words import counted, percent
 from ...core.workspace.workbench import Workbench
 
+_OFTEN = 3
+_CLOSE = ", close to what they all achieve"
+
 
 def _goal_words(result: SurenessResult) -> str:
     wanted = np.array([run.thresholds for run in result.runs])
@@ -16,11 +19,14 @@ def _goal_words(result: SurenessResult) -> str:
         f"{'about ' * bool(np.ptp(scores))}{format_score(metric, scores.mean())} {title}"
         for (metric, title), scores in zip(result.metrics.items(), wanted.T, strict=False)
     ]
-    return " and ".join(words) + ", close to what they all achieve" * bool(np.ptp(wanted, axis=0).all())
+    return " and ".join(words) + _CLOSE * bool(np.ptp(wanted, axis=0).all())
 
 
 def sureness_answer(result: SurenessResult) -> str:
     goal = _goal_words(result)
+    if result._is_met_by_guessing:
+        wanted = goal.removesuffix(_CLOSE)
+        return f"Even a blind guess meets the goal of {wanted}, so it cannot show how many cases are needed."
     if result.mean_size is None:
         most = max(run.size for run in result.runs)
         return f"Not even {'all ' * (most >= result.pool_size)}{most:,} training cases reach {goal}."
@@ -119,9 +125,6 @@ def settling_words(result: SurenessResult) -> str:
     )
 
 
-_OFTEN = 3
-
-
 def checks_words(bench: Workbench) -> str:
     count = len(bench.checks)
     used = "Not used yet." if not count else f"Used {'once' if count == 1 else f'{count} times'}."
@@ -135,3 +138,14 @@ def cost_sentence(bench: Workbench, summary: Any) -> str:
         f"On the {len(split.held_out):,} held-out cases, the model trained on these {bench.history.current.size:,} "
         f"scores {own}; trained on all {len(split.pool):,} it scores {full}."
     )
+
+
+def sureness_meaning(result: SurenessResult) -> str:
+    """What follows from the answer."""
+    if result._is_met_by_guessing:
+        return "The goal is too low, or the model too weak, for this measure to say anything."
+    if result.sureness is None or result.convergence_rate < 0.5:
+        return "The model seldom gets that far with this table. It would take more cases, or a better model."
+    if result.sureness < 0.5:
+        return "The model needs most of the cases, so more of them might still improve it."
+    return "Most cases can be left out, so more of the same would probably change little."

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import AnyArray, Floats, Mask
 from ..data.cases import Cases
+from ..data.splits import Split
 from ..errors import InputError, check_range
 from ..models.metrics import Metric, plain_metric
 
@@ -64,6 +65,12 @@ class Goal:
                 scores[fitted, position] = criterion.metric.each(truth[fitted], predicted[fitted])
         return scores
 
+    def blind_scores(self, cases: Cases, split: Split) -> Floats:
+        """Of always naming the pool's commonest class, or its mean. NaN under a metric of one's own."""
+        learned, truth = cases.y[split.pool], cases.y[split.stop]
+        guess = np.full(len(truth), learned.mean() if cases.classes is None else np.bincount(learned).argmax())
+        return np.array([np.nan if one.metric.function else one.metric(truth, guess) for one in self.criteria])
+
     def thresholds(self, full_scores: Floats) -> Floats:
         """The scores to reach, given the whole pool's."""
         values = np.array([criterion.value for criterion in self.criteria])
@@ -77,6 +84,14 @@ class Goal:
             if score < wanted - _TOLERANCE
         ]
         return f"Even the whole pool gives only {' and '.join(missed)}." if missed else None
+
+
+def guessing_note(metric: str) -> str:
+    """For a goal that is met without looking at any feature."""
+    remedy = (
+        "balanced accuracy as the score, which counts every class alike," if metric == "accuracy" else "a higher goal,"
+    )
+    return f"Even a blind guess meets this goal, so meeting it shows nothing. Try {remedy} or another model."
 
 
 def _for_each(name: str, given: Any, count: int) -> Sequence[Any]:

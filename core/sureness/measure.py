@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from ..data.cases import Cases
 from ..data.kinds import Task
 from ..errors import InputError
@@ -120,6 +122,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         for begin in range(0, plan.runs, each_ratio)
         for start in range(begin, begin + each_ratio, batch)
     ]
+    blind = study.goal.blind_scores(cases, first.split)
     about = {
         "model": study.model.name,
         "strategy": plan.strategy + " and pruning" * plan.prune,
@@ -128,6 +131,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         "features": len(cases.schema.names),
         "fewest_possible": len(cases.classes or (0, 1)),
         "setup_notes": notes,
+        "_blind_scores": None if np.isnan(blind).any() else blind.tolist(),
     }
     runs: list[Run] = []
     for finished in map_in_order(study, batches, workers):

@@ -12,6 +12,7 @@ from scipy.special import stdtrit
 
 from ..arrays import Rows
 from ..models.metrics import format_score
+from .goal import guessing_note, meets
 
 _SETTLED = 0.01
 _SUMMARY = (
@@ -96,6 +97,12 @@ class SurenessResult:
     features: int
     fewest_possible: int
     setup_notes: list[str]
+    _blind_scores: list[float] | None = None
+
+    @property
+    def _is_met_by_guessing(self) -> bool:
+        wanted = np.mean([run.thresholds for run in self.runs], axis=0)
+        return self._blind_scores is not None and bool(meets(np.array(self._blind_scores), wanted))
 
     @property
     def _converged(self) -> list[Run]:
@@ -198,6 +205,8 @@ class SurenessResult:
     @property
     def notes(self) -> list[str]:
         notes, missed = list(self.setup_notes), [run for run in self.runs if not run.converged]
+        if self._is_met_by_guessing:
+            notes.append(guessing_note(self.metric))
         if capped := sum(run.capped for run in self._converged):
             notes.append(f"{capped:,} of {len(self.runs):,} runs were still shrinking at the cap on steps.")
         if not missed:

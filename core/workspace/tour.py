@@ -19,11 +19,16 @@ def start_tour(workspace: Workspace) -> Analysis:
     analysis = store.add(f"{_SAMPLE.title} (tour)", *source_cells(_SAMPLE.path), Choices(target=_SAMPLE.target))
     keep_noise_settings(store, analysis, noise_settings(store, analysis) | {"draws": _DRAWS})
     keep_sureness_settings(store, analysis, DEFAULTS | {"splits": _SPLITS})
-    store.set_state(analysis.id, "tour", True)
+    keep_tour_stop(workspace, analysis, "")
     choose_training(store, analysis, "pool")
+    workspace.keep_selection(analysis, [])
+    rewind_subset(workspace, analysis)
+    return analysis
+
+
+def rewind_subset(workspace: Workspace, analysis: Analysis) -> None:
     subset = workspace.subset(analysis)
     subset.go_to(subset.history().done[0].id)
-    return analysis
 
 
 def work_ahead(workspace: Workspace, analysis: Analysis) -> None:
@@ -31,8 +36,14 @@ def work_ahead(workspace: Workspace, analysis: Analysis) -> None:
     Findings(workspace, analysis).jobs(["noise", "subsets"])
 
 
-def is_touring(workspace: Workspace, analysis: Analysis) -> bool:
-    return bool(workspace.store.state(analysis.id, "tour"))
+def tour_stop(workspace: Workspace, analysis: Analysis) -> str | None:
+    """The last stop that was visited; None if there is no tour."""
+    stop: str | None = workspace.store.state(analysis.id, "tour")
+    return stop
+
+
+def keep_tour_stop(workspace: Workspace, analysis: Analysis, stop: str) -> None:
+    workspace.store.set_state(analysis.id, "tour", stop)
 
 
 def end_tour(workspace: Workspace, analysis: Analysis) -> None:

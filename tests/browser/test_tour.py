@@ -23,8 +23,17 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     expect(page.locator("#ru-verdict")).to_contain_text("No warning")
     app.expect_no_barriers()
 
+    page.get_by_role("link", name="Export scores").focus()
+    for pressed in ("Tab", "ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(pressed)
+    second = page.locator('#ru-many [row-index="1"] [col-id="row"]').inner_text()
+    expect(page.locator("#ru-verdict")).to_contain_text(f"Row {second} (")
+    page.keyboard.press("Tab")
+    expect(page.locator("#ru-many :focus")).to_have_count(0)
+
     key("link", "Next")
     app.expect_answer("of the variance is noise")
+    expect(bar.get_by_role("link", name="Next")).to_be_focused()
     expect(page.locator("#noise-areas .point")).to_have_count(4)
     key("button", "Turn the noise up to 80%")
     expect(page.locator("#noise-dial")).to_have_attribute("data-shown", "level=0.2&noise=gaussian")
@@ -48,7 +57,8 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     key("link", "Next")
     app.expect_answer("5 sections, your notes, and no individual rows")
     app.expect_no_barriers()
-    page.get_by_label("Your summary").fill("Typed <b>just</b> now")
+    key("button", "Go to your summary")
+    page.keyboard.type("Typed <b>just</b> now")
     saved = app.download("Download the report").rename(tmp_path / "report.html")
     app.reload()
     expect(page.get_by_label("Your summary")).to_have_value("Typed <b>just</b> now")
