@@ -86,7 +86,7 @@ def register_preview(app: Dash, workspace: Workspace) -> None:
                     (
                         curve.title,
                         f"{score:z.2f}",
-                        f"against {curve.test[-1]:z.2f} as measured; × DDR: {score * level:z.2f}",
+                        f"against {curve.test[-1]:z.2f} as measured; score × DDR is {score * level:z.2f}",
                     )
                 )
         query = urlencode(

@@ -49,7 +49,7 @@ def _grid() -> dag.AgGrid:
         {
             "field": "label",
             "headerName": "Then",
-            "width": 150,
+            "width": 190,
             "wrapText": True,
             "autoHeight": True,
             "cellClass": "wrapped",
