@@ -25,7 +25,7 @@ from .routes.views import view_routes
 from .rules import page as rules
 from .subsets import page as subsets
 from .tour import register_tour, tour_bar
-from .widgets.parts import attributes, card, page_head, tell
+from .widgets.parts import attributes, card, hint, page_head, tell
 from .widgets.recipe import recipe_card, register_recipe
 
 _PAGES = {
@@ -129,10 +129,13 @@ def _page(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
     reference = dcc.Store(
         id="analysis", data={"analysis_id": analysis.id, "basis": analysis.basis, "loaded": time.time()}
     )
+    foot = [recipe_card(page.title), workspace.scheduler and _cluster_notice(workspace.scheduler)]
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
-    return html.Div(
-        [reference, *content, recipe_card(page.title)], className="page", key=secrets.token_hex(4), **identity
-    )
+    return html.Div([reference, *content, *foot], className="page", key=secrets.token_hex(4), **identity)
+
+
+def _cluster_notice(address: str) -> html.P:
+    return hint(f"Noise curves and sureness runs are computed on the Dask cluster at {address}, which gets the table.")
 
 
 def _problem(question: str, message: str, home: str) -> html.Div:

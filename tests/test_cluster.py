@@ -16,6 +16,7 @@ from distributed.diagnostics.plugin import SchedulerPlugin
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from surelens.cli import main
+from surelens.components.shell import build_app
 from surelens.core import ddr_curve, measure_sureness
 from surelens.core.data.samples import SAMPLES
 from surelens.core.errors import InputError
@@ -39,6 +40,19 @@ class Counter(SchedulerPlugin):
         self.finished += finish == "memory" and "perform" in str(key)
 
 
+def first_page(workspace):
+    parts = {"page": "children", "navigation": "children", "table-name": "children", "tour": "children"}
+    asked = {
+        "output": f"..{'...'.join(f'{name}.{part}' for name, part in parts.items())}..",
+        "outputs": [{"id": name, "property": part} for name, part in parts.items()],
+        "inputs": [
+            {"id": "url", "property": part, "value": value} for part, value in (("pathname", "/"), ("search", ""))
+        ],
+    }
+    answer = build_app(workspace).server.test_client().post("/_dash-update-component", json=asked)
+    return str(answer.json["response"]["page"])
+
+
 def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_until):
     """One test, since starting the workers takes longer than all that they do."""
     with on_loopback(2) as cluster:
@@ -58,6 +72,8 @@ def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_un
         expected = ddr_curve("forest", iris.X, iris.y, draws=1, levels=2, random_state=0).to_dict()
         wait_until(lambda: not workspace.jobs.get(job.id).active)
         assert (workspace.jobs.summary(job), tasks.finished > before) == (expected, True)
+        assert address in first_page(workspace)
+        assert "Dask" not in first_page(Workspace(tmp_path / "alone"))
 
         marker = tmp_path / "killed"
 

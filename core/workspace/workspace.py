@@ -36,8 +36,8 @@ _SAVED = "saved selection: "
 class Workspace:
     def __init__(self, folder: str | os.PathLike[str] | None = None, workers: Workers | None = None) -> None:
         """`workers` do the fits of sureness and noise jobs; by default their number suits the table."""
-        if isinstance(workers, str):
-            check_scheduler(workers)
+        self.scheduler = workers if isinstance(workers, str) else None
+        check_scheduler(self.scheduler)
         folder = platformdirs.user_data_path("surelens", appauthor=False) if folder is None else Path(folder)
         self.store = Store(folder.expanduser().resolve())
         self.jobs = Jobs(self.store, workers)
