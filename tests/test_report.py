@@ -72,14 +72,23 @@ def test_rows_stay_out_unless_asked_for_and_the_report_says_which(report, patien
     assert [secret for secret in ("P-0x", "refused", "0.123457", "isolation (") if secret in plain.source] == []
     assert not re.search(r"(?i)(?<![-\w])rows? \d", plain.text)
     assert not plain.shows_dots
-    assert min(map(int, re.findall(r"</span></td><td>(\d+), ", plain.source))) >= 5
+    assert min(map(int, re.findall(r"</span></td><td>(\d+) \(", plain.source))) >= 5
 
     full = report(patients, "--target", "outcome", "--model", "lda", "--rows", "--skip", "noise")
     assert "holds individual rows" in full.text
     assert all(secret in full.text for secret in ("refused", "0.123457", "isolation"))
     assert full.shows_dots
-    assert min(map(int, re.findall(r"</span></td><td>(\d+), ", full.source))) < 5
+    assert min(map(int, re.findall(r"</span></td><td>(\d+) \(", full.source))) < 5
     assert "How much noise" not in full.text
+
+
+def test_a_wide_table_lists_its_target_and_its_telling_columns(report, write):
+    frame = pd.DataFrame(np.random.default_rng(0).random((80, 60))).add_prefix("x")
+    path = write(frame.assign(y=frame["x59"] > 0.5).to_csv(index=False))
+    found = report(path, *(f"--skip={question}" for question in ("reliability", "noise", "subsets", "rules")))
+    listed = re.findall(r"<tr><td>(x\d+|y)</td>", found.source)
+    assert (len(listed), listed[-2:]) == (40, ["x59", "y"])
+    assert "without 21 more columns" in found.text
 
 
 def test_users_text_stays_text(report, patients, tmp_path):

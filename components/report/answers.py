@@ -229,8 +229,8 @@ def _rules(findings: Findings, rows: bool) -> Section:
     def row(place: int) -> list[Any]:
         block, (held, right, _) = rules.blocks[place], rules.unseen_counts[place]
         words = [block.name and html.B(f"{block.name}: "), condition(block)]
-        training = f"{block.size:,}" + f", {percent(block.purity)} right" * bool(block.size)
-        unseen = f"{held:,}, {percent(right / held)} right" if held else "none"
+        training = f"{block.size:,}" + f" ({percent(block.purity)} right)" * bool(block.size)
+        unseen = f"{held:,} ({percent(right / held)} right)" if held else "none"
         return [str(place + 1), words, parts.swatch(*keys[block.label]), training, unseen]
 
     notes = [] if desk.edited else [*rules_settings_words(desk.found["settings"], desk.settings), *desk.found["notes"]]

@@ -34,16 +34,17 @@ _LIBRARIES = ("surelens", "scikit-learn", "numpy", "scipy", "pandas")
 
 def data_section(findings: Findings, rows: bool) -> Section:
     analysis = findings.analysis
-    read, rest = analysis.table, len(analysis.table.columns) - _COLUMNS_LISTED
+    read, shown = analysis.table, _listed_columns(analysis)
+    rest = len(read.columns) - len(shown)
     listed = [
         [
             column.name,
             summary.KIND_WORDS[column.kind],
             column_use(read, column),
             f"{column.missing:,}",
-            _values(values, column),
+            _values(read.frame[column.name], column),
         ]
-        for column, (_, values) in zip(read.columns[:_COLUMNS_LISTED], read.frame.items(), strict=False)
+        for column in shown
     ]
     notes = [str(note) for note in read.notes if rows or not _quotes_cells(note, analysis)]
     if withheld := len(read.notes) - len(notes):
@@ -57,12 +58,20 @@ def data_section(findings: Findings, rows: bool) -> Section:
             ),
         ),
         parts.table(["Column", "Read as", "Use", "Missing", "Values"], listed, "wrapping"),
-        hint(f"And {counted(rest, 'more column')}.") if rest > 0 else None,
+        hint(f"The target and the most telling features, without {counted(rest, 'more column')}.") if rest else None,
         parts.notes(notes),
         *_selections(findings, rows),
         *(row_table("The first rows", analysis, np.arange(len(read.frame)), _FIRST_ROWS) if rows else []),
     ]
     return Section(summary.answer(analysis), body)
+
+
+def _listed_columns(analysis: Analysis) -> list[Column]:
+    columns = list(analysis.table.columns)
+    if len(columns) <= _COLUMNS_LISTED:
+        return columns
+    names = {analysis.table.target, *(axis.name for axis in telling_axes(analysis, _COLUMNS_LISTED - 1))}
+    return [column for column in columns if column.name in names]
 
 
 def _values(values: "pd.Series[Any]", column: Column) -> str:
