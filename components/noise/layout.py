@@ -88,10 +88,10 @@ def layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     kinds = [
         inline("Noise", select("noise-noise", _NOISES, kept["noise"])),
         parts.hidden_label("When", select("noise-when", _TIMES, kept["when"])),
-        pickers.training_picker("noise-source", workspace, analysis, "the whole table"),
     ]
+    training = pickers.training_picker("noise-source", workspace, analysis, "the whole table")
     return [
-        parts.page_head(QUESTION, name="noise"),
+        parts.page_head(QUESTION, name="noise", aside=html.Div(training, className="tools")),
         html.Div([html.Div(kinds, className="tools"), parts.jumps(_SECTIONS)], className="goal-row"),
         job_panel("noise"),
         dcc.Store(id="noise-asked"),

@@ -10,7 +10,7 @@ from ...core.arrays import Floats
 from ...core.data.schema import label
 from ...core.errors import InputError
 from ...core.reliability.evidence import Evidence
-from ...core.words import number
+from ...core.words import listed, number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.axes import telling_axes
 from ...core.workspace.reliability import Reliability
@@ -93,8 +93,8 @@ def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: f
         found = f"{analysis.table.target} runs from {number(targets.min())} to {number(targets.max())}"
     else:
         counts = np.bincount(targets)
-        found = ", ".join(f"{analysis.class_names[c]} for {counts[c]}" for c in np.argsort(-counts) if counts[c])
-        found = f"it is {found}"
+        tally = [(counts[code], analysis.class_names[code]) for code in np.argsort(-counts) if counts[code]]
+        found = listed(f"{count} {'is' if count == 1 else 'are'} {name}" for count, name in tally)
     rare, split = unusual >= _LIKELY or far, ambiguous >= _LIKELY
     start = "Few training cases are like it" if rare else "The training data has cases like it"
     start = "It lies far outside the training data" if far else start
