@@ -73,7 +73,9 @@ def test_each_recipe_gives_its_pages_result(target, model, portable, workspace, 
         == runs
     )
     found, shown = run(recipes.rules())["rules"].blocks_, findings.desk.rules.blocks
-    assert [(one.bounds, one.size) for one in found] == [(one.bounds, one.size) for one in shown]
+    # The words may differ: the page says "or missing" also for gaps outside the pool, which the script never sees.
+    for part in ("bounds", "levels", "size"):
+        assert [getattr(one, part) for one in found] == [getattr(one, part) for one in shown]
 
 
 def test_a_dataframe_and_an_own_model_have_no_command_and_handwork_goes_by_way_of_the_report(workspace, iris):
