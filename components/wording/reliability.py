@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.models.metrics import plain_metric
 from ...core.reliability.evaluation import Evaluation
 from ...core.words import listed, number, percent
 from ...core.workspace.reliability import Reliability, Warnings
@@ -56,7 +57,7 @@ def model_answer(reliability: Reliability) -> str:
     if reliability.regression:
         guessed = number(np.abs(truth - np.median(learned)).mean())
         return f"{start} is off by {number(error)} on average for {len(truth):,} others; a blind guess, by {guessed}."
-    guessed = percent(np.mean(truth == np.bincount(learned).argmax()))
+    guessed = percent(plain_metric(analysis.cases).of_one_guess(learned, truth))
     answer = f"{start} is right on {percent(1 - error)} of {len(truth):,} others; a blind guess, on {guessed}."
     missed = [
         f"{analysis.class_names[code]} ({found:,} of {total:,} found)"

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...core.data.table import Table
 from ...core.hyperblocks.assessment import Assessment
+from ...core.models.metrics import plain_metric
 from ...core.words import counted, percent
 from ...core.workspace.rules import RuleSettings
 
@@ -26,7 +25,7 @@ def rules_answer(rules: Assessment, table: Table, *, edited: bool = False) -> st
         answer += f" and {verb} {'all' if rules.purity == 1 else percent(rules.purity)} of those rightly"
     if not len(rules.unseen):
         return f"{answer}."
-    guessing = np.mean(rules.cases.y[rules.unseen] == np.bincount(rules.cases.y[rules.training]).argmax())
+    guessing = plain_metric(rules.cases).of_one_guess(rules.cases.y[rules.training], rules.cases.y[rules.unseen])
     right = f"{percent(rules.unseen_accuracy)} right (the best blind guess: {percent(guessing)})"
     return f"{answer}. Of {len(rules.unseen):,} unseen cases they get {right}."
 

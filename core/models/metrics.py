@@ -94,15 +94,17 @@ class Metric:
             return np.asarray(shares[..., self.positive])
         return np.asarray(shares.sum(axis=-1) / np.count_nonzero(base, axis=-1))
 
+    def of_one_guess(self, train: AnyArray, test: AnyArray) -> float:
+        """The score of always naming the commonest training class, or the mean."""
+        return self(test, np.full(len(test), np.bincount(train).argmax() if self.classes else train.mean()))
+
     def no_skill(self, train: AnyArray, test: AnyArray) -> float:
         """The score of guessing without looking at the features."""
-        if not self.classes:
-            return self(test, np.full(len(test), train.mean()))
         # Guessing in the classes' proportions gives each class an F1 equal to its share.
         if self.positive is not None:
             return float(np.mean(test == self.positive))
-        always_commonest = self(test, np.full(len(test), np.bincount(train).argmax()))
-        return max(always_commonest, 1 / len(np.unique(test))) if self.name == "f1" else always_commonest
+        score = self.of_one_guess(train, test)
+        return max(score, 1 / len(np.unique(test))) if self.name == "f1" else score
 
     def format(self, score: float) -> str:
         return format_score(self.name, score)

@@ -68,8 +68,8 @@ class Goal:
     def blind_scores(self, cases: Cases, split: Split) -> Floats:
         """Of always naming the pool's commonest class, or its mean. NaN under a metric of one's own."""
         learned, truth = cases.y[split.pool], cases.y[split.stop]
-        guess = np.full(len(truth), learned.mean() if cases.classes is None else np.bincount(learned).argmax())
-        return np.array([np.nan if one.metric.function else one.metric(truth, guess) for one in self.criteria])
+        metrics = [one.metric for one in self.criteria]
+        return np.array([np.nan if metric.function else metric.of_one_guess(learned, truth) for metric in metrics])
 
     def thresholds(self, full_scores: Floats) -> Floats:
         """The scores to reach, given the whole pool's."""
