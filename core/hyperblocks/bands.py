@@ -10,6 +10,8 @@ from ..data.cases import Cases
 from ..data.schema import label
 from ..errors import InputError, check_range
 
+DEFAULT_BANDS = 3
+
 
 def band_cuts(target: Floats, bands: int) -> Floats:
     """The upper ends of all bands but the last, such that they hold about equally many of the values."""
@@ -33,6 +35,3 @@ def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
             names[band] = label(high)
     codes = np.where(np.isnan(cases.y), -1, np.searchsorted(cuts, cases.y, side="left"))
     return replace(cases, y=codes, classes=tuple(names))
-
-
-DEFAULT_BANDS = 3
