@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Without npm, the tests that need axe-core skip.
 AXE := $(if $(shell command -v npm),node_modules/.installed)
+export X
 # Every job is a new process, which would otherwise compile all that it imports again.
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -13,7 +13,6 @@ from sklearn.tree import DecisionTreeClassifier
 from surelens.core import HyperblockClassifier, read_table
 from surelens.core.data.cases import Cases
 from surelens.core.data.encoder import Encoder
-from surelens.core.data.splits import default_split
 from surelens.core.hyperblocks.assessment import Assessment
 from surelens.core.hyperblocks.readable import readable_settings
 from surelens.core.hyperblocks.ruleset import Settings, learn_blocks
@@ -50,7 +49,7 @@ def small_tables() -> None:
 def adult(path: str) -> None:
     table = read_table(path, "income")
     cases = Cases.from_xy(table.X, table.y)
-    split = default_split(cases, 0)
+    split = cases.splitter.split(cases.labelled, 0)
     for name, choose in {"the page's defaults": readable_settings, "pure": lambda *_: Settings()}.items():
         start = time.perf_counter()
         blocks = learn_blocks(cases, split.pool, choose(cases, split.pool))

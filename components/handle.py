@@ -60,7 +60,7 @@ class Handle:
         """For each of your rows, the `rule` that decides it, its `label`, and whether it is `inside` or only near."""
         if not (rules := self._rules).blocks:
             raise InputError("There are no rules. Allow more wrong cases on the Rules page, or undo your edits.")
-        deciding, inside = rules.judge.deciding(rules.blocks, rules.cases.values)
+        deciding, inside = rules.matcher.deciding(rules.blocks, rules.cases.values)
         labels = np.asarray(rules.cases.labels)[rules.codes[deciding]]
         return pd.DataFrame({"rule": deciding + 1, "label": labels, "inside": inside}, self._frame.index)
 

@@ -1,10 +1,36 @@
-"""Surelens without a browser. The names listed here are the public interface; the modules below are private."""
+"""Surelens without a browser. The names listed here are the public interface; the modules below are private.
 
-from .data.table import read_table
-from .hyperblocks.classifier import HyperblockClassifier
-from .noise.curve import ddr_curve
-from .reliability.estimator import RUEstimator
-from .reliability.scorer import RUScorer
-from .sureness.measure import measure_sureness
+Each is imported when it is first used, so that the command line can read the settings classes without NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .data.table import read_table
+    from .hyperblocks.classifier import HyperblockClassifier
+    from .noise.curve import ddr_curve
+    from .reliability.estimator import RUEstimator
+    from .reliability.scorer import RUScorer
+    from .sureness.measure import measure_sureness
 
 __all__ = ["HyperblockClassifier", "RUEstimator", "RUScorer", "ddr_curve", "measure_sureness", "read_table"]
+
+_HOMES = {
+    "HyperblockClassifier": ".hyperblocks.classifier",
+    "RUEstimator": ".reliability.estimator",
+    "RUScorer": ".reliability.scorer",
+    "ddr_curve": ".noise.curve",
+    "measure_sureness": ".sureness.measure",
+    "read_table": ".data.table",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *globals()]

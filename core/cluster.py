@@ -3,7 +3,6 @@
 import logging
 import pickle
 import threading
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -16,6 +15,7 @@ from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
+from .hush import hushed
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 10
@@ -96,7 +96,7 @@ def _check_workers(client: _Client, address: str) -> None:
 
 def _share(client: _Client, work: Any) -> Any:
     """As a task, which the scheduler can run again. Scattered data would be lost with the workers that hold it."""
-    with warnings.catch_warnings(action="ignore"):  # Dask advises scattering whatever is large
+    with hushed():  # Dask advises scattering whatever is large
         shared = client.submit(pickle.loads, cloudpickle.dumps(work), pure=False)
     if (error := shared.exception()) is not None:
         raise InputError(

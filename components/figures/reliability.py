@@ -57,7 +57,7 @@ class Plane:
     def cropping(self) -> str:
         """A sentence, if any cases are off the map."""
         count = int(self.beyond(self.places).sum())
-        return f" Off the map: {counted(count, 'case')} with a far-out value." * (count > 0)
+        return f" Off the map: {counted(count, 'case')} with a far-out value." if count else ""
 
     @cached_property
     def _dots(self) -> Floats:

@@ -9,7 +9,6 @@ from sklearn.utils.validation import check_is_fitted
 from ...core import HyperblockClassifier, RUScorer
 from ...core.data.cells import column_name
 from ...core.data.schema import label
-from ...core.data.splits import sample_rows
 from ...core.errors import InputError, check_choice
 from ...core.hyperblocks.blocks import condition
 from ...core.hyperblocks.readable import READABLE
@@ -45,8 +44,9 @@ def result_figure(result: Any, features: Sequence[Any] | None) -> tuple[str, Fig
             check_is_fitted(result)
             keys = {name: (class_colour(code), label(name)) for code, name in enumerate(result.classes_)}
             shown = [(condition(block), block) for block in result.blocks_[:READABLE]]
-            cut = f"The {READABLE} largest of {len(result.blocks_):,} rules" * (len(result.blocks_) > READABLE)
-            return cut or "The rules", rules_figure(shown, keys)
+            count = len(result.blocks_)
+            title = f"The {READABLE} largest of {count:,} rules" if count > READABLE else "The rules"
+            return title, rules_figure(shown, keys)
     raise InputError(
         f"A {type(result).__name__} has no plot. Pass the result of ddr_curve, measure_sureness or RUScorer.tune, "
         "or a fitted RUScorer or HyperblockClassifier."
@@ -69,4 +69,4 @@ def _map(scorer: RUScorer, features: Sequence[Any] | None) -> Figure:
     flat = Vicinities(cases, training.training, training.search, scale=scorer.scale)
     plane = Plane(cases, cases.values, (0, 1), grid := measure_grid(flat, (0, 1), np.zeros(2)))
     shading = scorer._calibration().scores(grid.measures, flat.own, flat.classes)["weak_ru"].to_numpy()
-    return plane.figure(plane.scores(shading, sample_rows(cases, flat.training, MAX_DOTS, seed=0), None))
+    return plane.figure(plane.scores(shading, cases.splitter.sample(flat.training, MAX_DOTS), None))

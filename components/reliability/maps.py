@@ -7,7 +7,6 @@ from dash import Dash, Input, Output, State
 from dash.exceptions import PreventUpdate
 
 from ...core.arrays import Floats, Rows
-from ...core.data.splits import sample_rows
 from ...core.reliability.maps import Grid
 from ...core.words import counted
 from ...core.workspace.reliability import Reliability
@@ -75,7 +74,7 @@ def register_maps(app: Dash, workspace: Workspace) -> None:
             [LAYERS[name][1] for name in layers],
         )
         values = case_values(cases.schema, case)
-        dots = sample_rows(cases, cases.labelled if flattened else reliability.training.rows, draw.MAX_DOTS, seed=0)
+        dots = cases.splitter.sample(cases.labelled if flattened else reliability.training.rows, draw.MAX_DOTS)
         if flattened:
             if not (job := workspace.jobs.ensure(analysis, "projection", {"method": "pca"})).done:
                 return *[blank(job.words)] * len(layers), *meanings, "", True, True

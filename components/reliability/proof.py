@@ -54,7 +54,7 @@ def register_proof(app: Dash, workspace: Workspace) -> None:
         if not reliability.model_job.done:
             return reliability.model_job.words, blank(), blank(), blank(), None
         found, titles = reliability.evaluations(), SCORE_TITLES | {"doubt": _OWN}
-        ranked = reliability.regression or not reliability.predictor.fitted.gives_probabilities
+        ranked = reliability.regression or not reliability.predictor.model.gives_probabilities
         rows = [
             [
                 titles[name],

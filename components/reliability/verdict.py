@@ -76,7 +76,7 @@ def _prediction(reliability: Reliability, case: dict[str, Any], values: Floats) 
     else:
         sure = (
             f"{1 - doubt:.0%} sure"
-            if reliability.predictor.fitted.gives_probabilities
+            if reliability.predictor.model.gives_probabilities
             else f"with a confidence of {1 - doubt:.2f}"
         )
         said = f"{analysis.class_names[predicted]}, {sure}"

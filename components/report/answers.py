@@ -5,7 +5,6 @@ from typing import Any
 
 from dash import html
 
-from ...core.data.splits import sample_rows
 from ...core.errors import InputError
 from ...core.hyperblocks.blocks import condition
 from ...core.hyperblocks.readable import READABLE
@@ -118,7 +117,7 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
     cases, canvas = analysis.cases, grid_canvas(reliability, features, None)
     assert isinstance(canvas.points, Grid)
     plane = Plane(cases, cases.values[:, list(features)], features, canvas.points)
-    dots = sample_rows(cases, reliability.training.rows, MAX_DOTS, seed=0)
+    dots = cases.splitter.sample(reliability.training.rows, MAX_DOTS)
 
     def panel(score: str, caption: str) -> html.Figure:
         layer = canvas.layer(score)

@@ -178,7 +178,7 @@ def case_details(analysis: Analysis, rules: Assessment, row: int) -> list[Any]:
     if not rules.blocks:
         return [hint("There are no rules.")]
     values, keys = rules.cases.values[[row]], class_keys(analysis, rules.cases.classes)
-    position = int(rules.judge.deciding(rules.blocks, values)[0][0])
+    position = int(rules.matcher.deciding(rules.blocks, values)[0][0])
     block, holding = rules.blocks[position], np.flatnonzero(rules.members[:, row])
     truth = "has no answer" if rules.cases.y[row] < 0 else f"says {keys[rules.cases.y[row]][1]}"
     link = act(_title(rules, position), "choose", position, link=True)
@@ -187,7 +187,7 @@ def case_details(analysis: Analysis, rules: Assessment, row: int) -> list[Any]:
         others = ", ".join(str(other + 1) for other in holding if other != position)
         also = hint(f"Also in: {others}. The purest rule decides.") if others else None
         return [html.P([f"Row {row} lies in ", link, verdict]), hint(condition(block)), also]
-    missed = [name for name, gap in rules.judge.misses(block, values).items() if gap[0]]
+    missed = [name for name, gap in rules.matcher.misses(block, values).items() if gap[0]]
     return [
         html.P([f"Row {row} lies in no rule. The nearest is ", link, verdict]),
         parts.table(

@@ -166,7 +166,7 @@ def _act(workspace: Workspace, desk: RuleDesk, page: _Page, action: str, *given:
         case "send", (corners,):
             blocks = [desk.block(position) for position in page.chosen]
             held = np.flatnonzero(rules.members[page.chosen].any(axis=0))
-            rows = np.unique(np.concatenate(list(map(rules.judge.corners, blocks)))) if corners else held
+            rows = np.unique(np.concatenate(list(map(rules.matcher.corners, blocks)))) if corners else held
             subset = workspace.subset(analysis)
             subset.apply("add", rows, "at the bounds of a rule" if corners else "from a rule")
             tell(f"{subset.history().current.words} The subset now has {subset.history().current.size:,}.", done=True)
@@ -185,7 +185,7 @@ def _act(workspace: Workspace, desk: RuleDesk, page: _Page, action: str, *given:
             desk.put(one, replace(brushed_block(analysis, page.selection), label=old.label, name=old.name))
         case "new", ():
             block = brushed_block(analysis, page.selection)
-            held = rules.cases.y[rules.training][rules.judge.holds(block, rules.cases.values[rules.training])]
+            held = rules.cases.y[rules.training][rules.matcher.holds(block, rules.cases.values[rules.training])]
             if not len(held):
                 raise InputError("These brushes hold no training case, so the rule would have no class.")
             page.chosen = [

@@ -13,6 +13,7 @@ from ..errors import InputError, check_choice
 from ..words import counted
 from .kinds import MAX_LEVELS, TASKS, Task, guess_task, to_numbers
 from .schema import UNSEEN, Schema, as_frame, label, level_codes
+from .splits import Splitter, StratifiedSplitter
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,10 @@ class Cases:
     def labelled(self) -> Rows:
         """The rows that have a target."""
         return np.flatnonzero(~np.isnan(self.y) if self.classes is None else self.y >= 0)
+
+    @property
+    def splitter(self) -> Splitter:
+        return StratifiedSplitter(self.y, is_quantity=self.classes is None)
 
     @cached_property
     def labels(self) -> AnyArray | None:

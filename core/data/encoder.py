@@ -1,6 +1,5 @@
 """The one encoding that every method uses: numbers scaled from 0 to 1, categories one-hot."""
 
-import warnings
 from functools import cached_property
 
 import numpy as np
@@ -17,8 +16,7 @@ def medians(values: Floats) -> Floats:
     """Each column's median, which stands in for its missing values; 0 where all are missing."""
     if not np.isnan(values).any():
         return np.asarray(np.median(values, axis=0))
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return np.asarray(np.nan_to_num(np.nanmedian(values, axis=0)))
+    return np.asarray(np.nanmedian(np.where(np.isnan(values).all(axis=0), 0, values), axis=0))
 
 
 class Encoder:

@@ -4,7 +4,6 @@ import csv
 import datetime
 import gzip
 import io
-import warnings
 import zipfile
 import zlib
 from contextlib import closing
@@ -19,6 +18,7 @@ import pandas as pd
 import pyarrow
 
 from ..errors import InputError, check_choice
+from ..hush import hushed
 from ..words import quoted
 from . import limits
 from .cells import frame_cells, unique_names
@@ -115,7 +115,7 @@ def _open_workbook(file: io.BufferedReader, name: str) -> Any:
     with zipfile.ZipFile(file) as archive:
         limits.check_zip(archive, name)
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not keep
+        with hushed():  # about styles and extensions that it does not keep
             return closing(openpyxl.load_workbook(file, read_only=True, data_only=True))
     except (KeyError, ValueError, SyntaxError) as error:
         raise InputError(f"{name} could not be read as a workbook: {error}.") from None

@@ -1,7 +1,6 @@
 """The sample tables that ship with Surelens; sample_data/README.md credits each in full."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -74,9 +73,4 @@ DEFAULT_SAMPLE = "breast_cancer"
 
 def sample_with(cells: pd.DataFrame) -> Sample | None:
     """The sample that has exactly these cells."""
-    return next((s for s in SAMPLES.values() if s.target in cells and _cells(s).equals(cells)), None)
-
-
-@cache
-def _cells(sample: Sample) -> pd.DataFrame:
-    return read_cells(sample.path)[0]
+    return next((s for s in SAMPLES.values() if s.target in cells and read_cells(s.path)[0].equals(cells)), None)

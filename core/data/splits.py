@@ -1,17 +1,19 @@
-"""Random orders and splits that keep the classes in proportion."""
+"""Which rows a model may learn from, and which test it. Every method asks the `Splitter` of its cases."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.stats import rankdata
 
-from ..arrays import Rows
+from ..arrays import AnyArray, Rows
 from ..errors import InputError
 from ..words import counted
-from .cases import Cases
 
-_REGRESSION_STRATA = 5
+REGRESSION_STRATA = 5
+SHARES = (0.6, 0.2, 0.2)
+"""Of the pool, the stop set and the held-out rows."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,41 +32,63 @@ class Split:
         return f"<Split: pool {len(self.pool):,}, stop {len(self.stop):,}, held_out {len(self.held_out):,}>"
 
 
-def stratified_order(cases: Cases, rows: Rows, rng: np.random.Generator, *, skewed: bool = False) -> Rows:
-    """Shuffle rows so that one of each class comes first and every prefix has the classes in proportion.
+class Splitter(ABC):
+    @abstractmethod
+    def order(self, rows: Rows, rng: np.random.Generator) -> Rows:
+        """The rows in an order of which every prefix is a fair set to train on."""
 
-    A regression target counts as up to five classes of about equal size, with equal values in the same one. Parted
-    by their place in the shuffle, as with `skewed`, high values come first; only stored analyses still need that.
-    """
-    rows = rng.permutation(rows)
-    strata = cases.y[rows]
-    if cases.classes is None:
-        strata = (rankdata(strata, method="ordinal" if skewed else "average") - 1) * _REGRESSION_STRATA // len(rows)
-    places = np.empty(len(rows))
-    for stratum in np.unique(strata):
-        members = np.flatnonzero(strata == stratum)
-        places[members] = (np.arange(len(members)) + rng.random()) / len(members)
-        places[members[0]] -= 1
-    return rows[np.argsort(places, kind="stable")]
+    def cut(self, order: Rows, shares: tuple[float, ...]) -> list[Rows]:
+        """Cut an order into consecutive parts, each sorted. Refuses to leave a part empty."""
+        ends = [round(share * len(order)) for share in accumulate(shares[:-1])]
+        parts = [np.sort(order[start:end]) for start, end in pairwise([0, *ends, len(order)])]
+        if len(parts[0]) < 2 or not all(map(len, parts)):
+            rows = counted(len(order), "labelled row")
+            raise InputError(f"{rows} cannot be split for training and testing. Add rows.")
+        return parts
+
+    def parts(self, rows: Rows, shares: tuple[float, ...], rng: np.random.Generator) -> list[Rows]:
+        """The first is to train on."""
+        return self.cut(self.order(rows, rng), shares)
+
+    def split(self, rows: Rows, seed: int) -> Split:
+        """The split that an analysis starts with."""
+        return Split(*self.parts(rows, SHARES, np.random.default_rng([seed, 0])))
+
+    def folds(self, rows: Rows, count: int, rng: np.random.Generator, limit: int | None = None) -> list[Rows]:
+        """Parts of about equal size, of which each can test what the others taught; `limit` rows at most in all."""
+        shuffled = rng.permutation(rows)[:limit]
+        return [shuffled[fold::count] for fold in range(count)]
+
+    def sample(self, rows: Rows, limit: int | None, seed: int = 0) -> Rows:
+        """At most `limit` of the rows."""
+        if limit is None or len(rows) <= limit:
+            return rows
+        return np.sort(self.order(rows, np.random.default_rng(seed))[:limit])
 
 
-def cut(order: Rows, shares: tuple[float, ...]) -> list[Rows]:
-    """Cut an order into consecutive parts, each sorted. Refuses to leave a part empty."""
-    ends = [round(share * len(order)) for share in accumulate(shares[:-1])]
-    parts = [np.sort(order[start:end]) for start, end in pairwise([0, *ends, len(order)])]
-    if len(parts[0]) < 2 or not all(map(len, parts)):
-        raise InputError(f"{counted(len(order), 'labelled row')} cannot be split for training and testing. Add rows.")
-    return parts
+class ShuffleSplitter(Splitter):
+    """At random, whatever the target."""
+
+    def order(self, rows: Rows, rng: np.random.Generator) -> Rows:
+        return rng.permutation(rows)
 
 
-def default_split(cases: Cases, seed: int, *, skewed: bool = False) -> Split:
-    """Pool, stop set and held-out rows at 60:20:20, stratified."""
-    rng = np.random.default_rng([seed, 0])
-    return Split(*cut(stratified_order(cases, cases.labelled, rng, skewed=skewed), (0.6, 0.2, 0.2)))
+@dataclass(frozen=True, eq=False)
+class StratifiedSplitter(Splitter):
+    """At random, with one row of each class first, and the classes in proportion in every prefix."""
 
+    y: AnyArray
+    is_quantity: bool
 
-def sample_rows(cases: Cases, rows: Rows, limit: int | None, seed: int) -> Rows:
-    """At most `limit` of the rows, with the classes in proportion."""
-    if limit is None or len(rows) <= limit:
-        return rows
-    return np.sort(stratified_order(cases, rows, np.random.default_rng(seed))[:limit])
+    def order(self, rows: Rows, rng: np.random.Generator) -> Rows:
+        rows = rng.permutation(rows)
+        strata, places = self._strata(self.y[rows]), np.empty(len(rows))
+        for stratum in np.unique(strata):
+            members = np.flatnonzero(strata == stratum)
+            places[members] = (np.arange(len(members)) + rng.random()) / len(members)
+            places[members[0]] -= 1
+        return rows[np.argsort(places, kind="stable")]
+
+    def _strata(self, y: AnyArray) -> AnyArray:
+        """A quantity counts as up to five classes of about equal size, with equal values in the same one."""
+        return (rankdata(y) - 1) * REGRESSION_STRATA // len(y) if self.is_quantity else y

@@ -17,7 +17,7 @@ from .files import check_size, read_cells
 from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
 from .reading import Reading
 from .schema import label
-from .splits import Split, default_split
+from .splits import Split
 from .warnings import content_notes
 
 MODELLED_KINDS = ("numeric", "categorical")
@@ -58,7 +58,8 @@ class Table:
     def split(self, *, random_state: int = 0) -> Split:
         """The app's split for a seed: the positions of the `pool`, `stop` and `held_out` rows, and of the `unseen`."""
         check_seed(random_state)
-        return default_split(Cases.from_xy(self.X, self.y, self.task), random_state)
+        cases = Cases.from_xy(self.X, self.y, self.task)
+        return cases.splitter.split(cases.labelled, random_state)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens inspect`."""

@@ -71,7 +71,7 @@ def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> 
     keys = spelled_alike(labels)
     if len(twinned := keys[keys.duplicated()].unique()):
         first = labels[keys == twinned[0]]
-        more = f" The same goes for {counted(len(twinned) - 1, 'other value')}." * (len(twinned) > 1)
+        more = f" The same goes for {counted(len(twinned) - 1, 'other value')}." if len(twinned) > 1 else ""
         text = f"In {name!r}, {quoted(first)} are spelled almost alike, but count as different values.{more}"
         yield Doubt(text, "Count them as one", {"merge": [name]})
     if not is_target and 20 < len(labels) > column.count() / 3:
@@ -106,7 +106,7 @@ def _giveaways(frame: pd.DataFrame, features: list[str], target: str) -> Iterato
             within = np.diff(values[order]) == 0
             steps = steps[within] if within.mean() > 0.8 else np.diff(y)
         left = np.sum(steps**2) / 0.002 if regression else (np.count_nonzero(steps) - len(np.unique(y)) + 1) / 0.02
-        if left < by_chance > 10 * (not regression):
+        if left < by_chance and by_chance > (0 if regression else 10):
             text = f"{name!r} all but gives {target!r} away. If it is known only afterwards, all results are too good."
             yield Doubt(text, "Leave it out", {"ignore": [name]})
 

@@ -10,7 +10,7 @@ from ..data.cases import Cases
 from ..words import counted, listed
 from .blocks import Block
 from .imhyper import twin_impurity
-from .judge import Judge
+from .matcher import BlockMatcher
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +23,24 @@ class Assessment:
     given: list[Block]
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.cases, self.training)
+    def matcher(self) -> BlockMatcher:
+        return BlockMatcher(self.cases, self.training)
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return list(map(self.judge.measured, self.given))
+        return list(map(self.matcher.measured, self.given))
 
     @cached_property
     def codes(self) -> Rows:
-        return np.array(list(map(self.judge.code, self.blocks)), dtype=np.intp)
+        return np.array(list(map(self.matcher.code, self.blocks)), dtype=np.intp)
 
     @cached_property
     def members(self) -> Mask:
         """A row for each block, and a column for each row of the table."""
         values = np.asfortranarray(self.cases.values)
-        return np.array([self.judge.holds(block, values) for block in self.blocks], dtype=bool).reshape(-1, len(values))
+        return np.array([self.matcher.holds(block, values) for block in self.blocks], dtype=bool).reshape(
+            -1, len(values)
+        )
 
     @cached_property
     def right(self) -> Mask:
@@ -52,13 +54,13 @@ class Assessment:
     @cached_property
     def purity(self) -> float | None:
         """Of the training cases that lie in a block, the share that the rules put right."""
-        codes, covered = self.judge.classify(self.blocks, self.cases.values[self.training])
+        codes, covered = self.matcher.classify(self.blocks, self.cases.values[self.training])
         return float(np.mean((codes == self.cases.y[self.training])[covered])) if covered.any() else None
 
     @cached_property
     def unseen_accuracy(self) -> float:
         return float(
-            np.mean(self.judge.classify(self.blocks, self.cases.values[self.unseen])[0] == self.cases.y[self.unseen])
+            np.mean(self.matcher.classify(self.blocks, self.cases.values[self.unseen])[0] == self.cases.y[self.unseen])
         )
 
     @cached_property
@@ -81,7 +83,7 @@ class Assessment:
     @cached_property
     def conflicts(self) -> Rows:
         """The training rows that are identical to one with another label."""
-        points = self.judge.space.points(self.cases.values[self.training])
+        points = self.matcher.space.points(self.cases.values[self.training])
         return self.training[twin_impurity(points, self.cases.y[self.training]) > 0]
 
     def intruders(self, position: int) -> Rows:

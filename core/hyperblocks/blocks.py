@@ -35,7 +35,8 @@ class Block:
         for feature, low, high, median in zip(space.numeric, box.low, box.high, space.medians, strict=True):
             if np.isfinite(low) or np.isfinite(high):
                 bounds[schema.names[feature]] = [float(end) if np.isfinite(end) else None for end in (low, high)]
-                missing += [schema.names[feature]] * bool(low <= median <= high)
+                if low <= median <= high:
+                    missing.append(schema.names[feature])
         levels = {}
         for category, feature in enumerate(space.categorical):
             allowed = box.allowed[space.slots_of(category)]
@@ -51,7 +52,8 @@ class Block:
             return f"({words} or missing)" if name in self.missing else words
         named = ["missing" if level is None else label(level) for level in self.excluded.get(name, self.levels[name])]
         options = listed(named, "or")
-        return f"{name} is {'not ' * (name in self.excluded)}{options or 'none of its categories'}"
+        verb = "is not" if name in self.excluded else "is"
+        return f"{name} {verb} {options or 'none of its categories'}"
 
     @property
     def clauses(self) -> list[str]:

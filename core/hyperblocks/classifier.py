@@ -71,19 +71,19 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
         self.blocks_ = learn_blocks(cases, cases.labelled, settings)
         self.classes_ = np.asarray(cases.labels)
         found = Assessment(cases, cases.labelled, cases.labelled[:0], self.blocks_)
-        self._judge, self.conflicts_ = found.judge, found.conflicts
+        self._matcher, self.conflicts_ = found.matcher, found.conflicts
         for note in cases.notes:
             warnings.warn(note, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> AnyArray:
         values = self._values(X)
-        return np.asarray(self.classes_[self._judge.classify(self.blocks_, values)[0]])
+        return np.asarray(self.classes_[self._matcher.classify(self.blocks_, values)[0]])
 
     def covers(self, X: Any) -> Mask:
         """Whether each case lies in a block, and is not merely near one."""
         values = self._values(X)
-        return self._judge.classify(self.blocks_, values)[1]
+        return self._matcher.classify(self.blocks_, values)[1]
 
     def to_sql(self) -> str:
         """A CASE expression that gives each row's class, or NULL where no block holds it."""

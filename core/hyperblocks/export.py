@@ -8,7 +8,7 @@ from typing import Any
 from ..data.export import query_name
 from ..data.schema import label
 from .blocks import Block
-from .judge import precedence
+from .matcher import precedence
 
 _SQL_NOTE = "-- The purest rule comes first. Numbers must be stored as numbers, and missing values as NULL."
 _PANDAS_NOTE = """# (class, query): pass each to df.query(…). Where several hold a row, the first wins.

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Rows
 from ..data.cases import Cases
 from .blocks import Block
-from .judge import Judge
+from .matcher import BlockMatcher
 from .ruleset import Settings, learn_blocks
 
 
@@ -31,5 +31,5 @@ def grow_blocks(cases: Cases, order: Rows, step: int, settings: Settings, full_s
         training, newcomers = np.sort(order[:size]), order[size : size + step]
         smallest = max(1, round(settings.min_size * size / full_size))
         blocks = learn_blocks(cases, training, replace(settings, min_size=smallest, minimize=False))
-        wrong = Judge(cases, training).classify(blocks, cases.values[newcomers])[0] != cases.y[newcomers]
+        wrong = BlockMatcher(cases, training).classify(blocks, cases.values[newcomers])[0] != cases.y[newcomers]
         yield Stage(size, blocks, len(newcomers), newcomers[wrong].tolist())

@@ -4,9 +4,8 @@ import numpy as np
 
 from ..arrays import Rows
 from ..data.cases import Cases
-from ..data.splits import cut, stratified_order
 from ..parallel import Progress, no_progress
-from .judge import Judge
+from .matcher import BlockMatcher
 from .ruleset import Settings, learn_blocks
 
 READABLE = 40
@@ -17,13 +16,13 @@ _IMPURITIES = (0.05, 0.1, 0.2, 0.3)
 
 def readable_settings(cases: Cases, training: Rows, progress: Progress = no_progress) -> Settings:
     """Pure blocks if a few dozen will do. Otherwise about the least impurity that serves other training rows best."""
-    order = stratified_order(cases, training, np.random.default_rng(0))[:_TRIAL_ROWS]
+    order = cases.splitter.order(training, np.random.default_rng(0))[:_TRIAL_ROWS]
     if len(learn_blocks(cases, np.sort(order), Settings())) * (len(training) / len(order)) ** 0.5 <= READABLE:
         return Settings()
-    (trial, test), merits = cut(order, (2 / 3, 1 / 3)), []
+    (trial, test), merits = cases.splitter.cut(order, (2 / 3, 1 / 3)), []
     for limit in _IMPURITIES:
         blocks = learn_blocks(cases, trial, Settings(limit, _smallest(trial)))
-        codes, covered = Judge(cases, trial).classify(blocks, cases.values[test])
+        codes, covered = BlockMatcher(cases, trial).classify(blocks, cases.values[test])
         merits.append(np.mean(np.where(codes == cases.y[test], 1, -1) * covered))
         progress(len(merits) / len(_IMPURITIES))
     limit = next(limit for limit, merit in zip(_IMPURITIES, merits, strict=True) if merit >= max(merits) - 0.02)

@@ -75,11 +75,9 @@ def _best_interval(values: Floats, gains: AnyArray, price: float) -> tuple[float
 def _best_levels(gains: AnyArray, price: float) -> Mask:
     """All levels, a list of the good ones, or all but a list of the bad ones. A level in a list costs half a bound."""
     good, bad = gains > price / 2, gains < -price / 2
-    options = [
-        (np.ones(len(gains), dtype=bool), 0),
-        (~bad, 1 + bad.sum()),
-        *[(good, 1 + good.sum())] * bool(good.any()),
-    ]
+    options = [(np.ones(len(gains), dtype=bool), 0), (~bad, 1 + bad.sum())]
+    if good.any():
+        options.append((good, 1 + good.sum()))
     best = max(options, key=lambda option: gains[option[0]].sum() - price / 2 * option[1])[0]
     best[-1] = best.all()  # a level never seen passes only where the feature does not matter
     return best

@@ -6,13 +6,12 @@ import numpy as np
 
 from ..arrays import Rows
 from ..data.cases import Cases
-from ..data.splits import sample_rows
 from ..errors import check_range
 from ..parallel import Progress, no_progress
 from .blocks import Block
 from .cover import minimise_cover
 from .imhyper import imhyper
-from .judge import Judge
+from .matcher import BlockMatcher
 from .refine import refine_blocks
 from .simplify import drop_blocks, round_bounds
 
@@ -38,12 +37,12 @@ class Settings:
 def learn_blocks(cases: Cases, training: Rows, settings: Settings, progress: Progress = no_progress) -> list[Block]:
     """The hyperblocks of some training rows, given in rising order; the largest first."""
     assert cases.classes is not None
-    judge = Judge(cases, training)
-    space, limit = judge.space, settings.max_impurity
+    matcher = BlockMatcher(cases, training)
+    space, limit = matcher.space, settings.max_impurity
     points, y = space.points(cases.values[training]), cases.y[training]
     if settings.simplify and limit and settings.min_size > 1:
         # Refining moves every bound anyway, so a sample is enough to find where the blocks are.
-        some = np.searchsorted(training, sample_rows(cases, training, _SEEDING_ROWS, seed=0))
+        some = np.searchsorted(training, cases.splitter.sample(training, _SEEDING_ROWS))
         boxes = imhyper(points.take(some), y[some], space, limit / 2, False, progress)
         boxes = refine_blocks(boxes, points, y, space, limit, settings.min_size)
     else:
@@ -54,5 +53,5 @@ def learn_blocks(cases: Cases, training: Rows, settings: Settings, progress: Pro
         boxes = minimise_cover(boxes, points, y, space, limit, settings.min_size, settings.time_limit)
     if settings.simplify:
         boxes = [round_bounds(box, points) for box in boxes]
-    blocks = (judge.measured(Block._from_box(box, space, cases.classes[box.label])) for box in boxes)
+    blocks = (matcher.measured(Block._from_box(box, space, cases.classes[box.label])) for box in boxes)
     return sorted((block for block in blocks if block.size >= settings.min_size), key=lambda block: -block.size)

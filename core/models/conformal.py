@@ -6,16 +6,16 @@ import numpy as np
 
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
-from .learner import Fitted
+from .predictor import Predictor
 
 COVERAGE = 0.9
 
 
-def strangeness(fitted: Fitted, cases: Cases, rows: Rows) -> Floats:
+def strangeness(model: Predictor, cases: Cases, rows: Rows) -> Floats:
     """How far each row's true target is from the model's answer: 1 − its class's score, or the absolute error."""
     if cases.classes is None:
-        return np.asarray(np.abs(fitted.predict(rows) - cases.y[rows]))
-    return np.asarray(1 - fitted.class_scores(rows)[np.arange(len(rows)), cases.y[rows]])
+        return np.asarray(np.abs(model.predict(rows) - cases.y[rows]))
+    return np.asarray(1 - model.class_scores(rows)[np.arange(len(rows)), cases.y[rows]])
 
 
 def conformal_limit(calibration: Floats) -> float:

@@ -1,7 +1,6 @@
 """Fit a model on some rows of a table, and predict other rows or new values."""
 
 import copy
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,12 +14,11 @@ from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
 from ..errors import InputError
+from ..hush import hushed
 from ..words import counted
 from .catalog import Model
+from .predictor import Queries
 from .svm import is_plain_svc, svc_predict
-
-Queries = Rows | Floats
-"""Rows of the table or, with two dimensions, feature values in the form of `Cases.values`."""
 
 
 class FitError(InputError):
@@ -54,6 +52,10 @@ class Learner:
         self._has_fitted = True
         return Fitted(self, estimator, inputs)
 
+    def restored(self, estimator: Any) -> "Fitted":
+        """From the `estimator` of a fit in another process."""
+        return Fitted(self, estimator, None)
+
     @contextmanager
     def _guarded(self, failure: str) -> Iterator[None]:
         # On a small subset scikit-learn's checks cost more than the fit. One fit has shown that they pass.
@@ -61,7 +63,7 @@ class Learner:
         try:
             # Tiny subsets provoke warnings about convergence and collinearity by the thousand.
             with (
-                warnings.catch_warnings(action="ignore"),
+                hushed(),
                 sklearn.config_context(assume_finite=checked, skip_parameter_validation=checked),
             ):
                 yield
@@ -82,10 +84,13 @@ class Learner:
 
 
 class Fitted:
-    """A trained model. It answers in the coding of `Cases.y`, whichever classes its training rows had."""
+    """A `Trainable` that was trained here. Its answers have all classes, whichever its training rows had."""
 
     def __init__(self, learner: Learner, estimator: Any, training: Any) -> None:
         self._learner, self.estimator, self._training = learner, estimator, training
+
+    def refit(self, train: Rows) -> "Fitted":
+        return self._learner.fit(train)
 
     def predict(self, queries: Queries) -> AnyArray:
         inputs = self._learner._inputs(queries)

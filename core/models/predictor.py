@@ -1,45 +1,28 @@
-"""A trained model together with its own opinion of how sure it is."""
+"""What the methods may ask of a model, whatever it is and wherever it was trained."""
 
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Protocol, Self
 
 from ..arrays import AnyArray, Floats, Rows
-from .learner import FitError, Fitted, Learner, Queries
 
-_COMMITTEE = 4
+Queries = Rows | Floats
+"""Rows of the table or, with two dimensions, feature values in the form of `Cases.values`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Predictor:
-    """A regressor states no confidence, so the spread among refits on random halves of its rows stands in."""
+class Predictor(Protocol):
+    """A model that answers, in the coding of `Cases.y`."""
 
-    fitted: Fitted
-    committee: list[Fitted]
+    def predict(self, queries: Queries) -> AnyArray: ...
 
-    @classmethod
-    def train(cls, learner: Learner, rows: Rows) -> "Predictor":
-        fitted, rng = learner.fit(rows), np.random.default_rng(0)
-        if learner.cases.classes is not None:
-            return cls(fitted, [])
-        try:
-            return cls(fitted, [learner.fit(np.sort(rng.permutation(rows)[::2])) for _ in range(_COMMITTEE)])
-        except FitError:
-            return cls(fitted, [fitted])
+    def class_scores(self, queries: Queries) -> Floats:
+        """A column a class, summing to 1."""
 
     @property
-    def estimators(self) -> list[Any]:
-        return [one.estimator for one in (self.fitted, *self.committee)]
+    def gives_probabilities(self) -> bool:
+        """Whether those scores are probabilities."""
 
-    @classmethod
-    def restored(cls, learner: Learner, estimators: list[Any]) -> "Predictor":
-        fitted, *committee = (Fitted(learner, estimator, None) for estimator in estimators)
-        return cls(fitted, committee)
 
-    def answer(self, queries: Queries) -> tuple[AnyArray, Floats]:
-        """The predictions, and the doubt about each: 1 − the predicted class's score, or the refits' spread."""
-        predicted = self.fitted.predict(queries)
-        if self.committee:
-            return predicted, np.std([one.predict(queries) for one in self.committee], axis=0)
-        return predicted, 1 - self.fitted.class_scores(queries)[np.arange(len(predicted)), predicted]
+class Trainable(Predictor, Protocol):
+    """One that can also be fitted anew."""
+
+    def refit(self, train: Rows) -> Self:
+        """A copy that has learned from these rows alone."""

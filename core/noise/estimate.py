@@ -3,15 +3,15 @@
 Both figures assume that the columns' errors are independent, and that their signals are related linearly.
 """
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.decomposition import FactorAnalysis
 
-from ..arrays import Floats
+from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import medians
+from ..hush import hushed
 
 _ROWS = 5_000
 _FOLDS = 5
@@ -33,7 +33,8 @@ class ColumnDDR:
 
 
 def estimate_ddr(cases: Cases) -> list[ColumnDDR]:
-    schema, values = cases.schema, cases.values[np.random.default_rng(0).permutation(len(cases.values))[:_ROWS]]
+    folds = cases.splitter.folds(np.arange(len(cases.values)), _FOLDS, np.random.default_rng(0), limit=_ROWS)
+    schema, values = cases.schema, cases.values[np.concatenate(folds)]
     values = np.where(np.isnan(values), medians(values), values)
     usable = np.flatnonzero(schema.is_numeric & (np.ptp(values, axis=0) > 0))
     found = {
@@ -45,7 +46,8 @@ def estimate_ddr(cases: Cases) -> list[ColumnDDR]:
         return list((found | {f: ColumnDDR(schema.names[f], None, None, why) for f in usable.tolist()}).values())
 
     standard = (values[:, usable] - values[:, usable].mean(axis=0)) / values[:, usable].std(axis=0)
-    bounds, related = _explained(standard), np.abs(np.corrcoef(standard.T)) > _PARTNER
+    bounds = _explained(standard, np.repeat(np.arange(_FOLDS), list(map(len, folds))))
+    related = np.abs(np.corrcoef(standard.T)) > _PARTNER
     # Two columns alone cannot tell which of them is the noisy one: it takes a third.
     factored = (bounds >= _RELATED) & (related.sum(axis=1) >= 3) & (bounds < 0.999)
     shares = np.full(len(usable), np.nan)
@@ -65,9 +67,9 @@ def estimate_ddr(cases: Cases) -> list[ColumnDDR]:
     return list(found.values())
 
 
-def _explained(standard: Floats) -> Floats:
+def _explained(standard: Floats, folds: Rows) -> Floats:
     """Each column's regression on all the others, read off one inverse for each fold."""
-    residuals, folds = np.empty_like(standard), np.arange(len(standard)) % _FOLDS
+    residuals = np.empty_like(standard)
     for fold in range(_FOLDS):
         train = standard[folds != fold]
         precision = np.linalg.inv(np.cov(train.T) + 1e-7 * np.eye(standard.shape[1]))
@@ -84,7 +86,7 @@ def _communalities(standard: Floats) -> Floats:
     root = (vectors * np.sqrt(values.clip(min=0) * width)).T
     stand_in, fits = np.vstack([root, -root]), []
     for count in counts:
-        with warnings.catch_warnings(action="ignore"):
+        with hushed():
             fit = FactorAnalysis(count, svd_method="lapack", tol=1e-5, max_iter=300).fit(stand_in)
         parameters = width * count - count * (count - 1) / 2
         fits.append((parameters * np.log(rows) - 2 * rows * fit.score(stand_in), 1 - fit.noise_variance_))

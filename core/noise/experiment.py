@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.cells import column_name
-from ..data.splits import cut, sample_rows, stratified_order
 from ..errors import InputError, check_choice, check_range
 from ..models.catalog import Model, resolve_model
 from ..models.learner import Learner
@@ -88,7 +87,7 @@ class Experiment:
         check_choice(f"{cases.task} metric", metric := design.metric or METRICS[cases.task][0], METRICS[cases.task])
         design.noisy_features(cases)
         given = split or (cases.labelled,)
-        parts = [sample_rows(cases, rows, design.max_rows, seed) for rows in given]
+        parts = [cases.splitter.sample(rows, design.max_rows, seed) for rows in given]
         rows, total, notes = np.concatenate(parts), sum(map(len, given)), cases.notes
         if len(rows) < total:
             notes.append(f"The curves use a random sample of {len(rows):,} of the {total:,} rows.")
@@ -100,7 +99,7 @@ class Experiment:
         if self.training_size:
             return np.split(self.cases.labelled, [self.training_size])
         rng = np.random.default_rng([self.seed, draw, 0])
-        return cut(stratified_order(self.cases, self.cases.labelled, rng), (0.75, 0.25))
+        return self.cases.splitter.parts(self.cases.labelled, (0.75, 0.25), rng)
 
     def at_level(self, point: tuple[int, int]) -> Floats:
         """For a draw and the position of a level."""

@@ -1,6 +1,5 @@
 """Place cases on a plane by PCA, t-SNE or UMAP."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from sklearn.manifold import TSNE
 
 from ..arrays import Floats
 from ..errors import InputError, check_choice
+from ..hush import hushed
 from ..words import counted
 
 METHODS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
@@ -66,6 +66,6 @@ def _umap(distinct: Floats, seed: int) -> Floats:
     from umap import UMAP  # compiles for many seconds, so only the job that needs it imports it
 
     neighbors = min(15, len(distinct) - 1)
-    with warnings.catch_warnings(action="ignore"):
+    with hushed():
         umap = UMAP(n_neighbors=neighbors, random_state=seed, n_jobs=1, compatibility_layout=True)
         return np.asarray(umap.fit_transform(distinct))

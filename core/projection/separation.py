@@ -6,7 +6,6 @@ from scipy.linalg import eigh
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
-from ..data.splits import sample_rows
 
 _RANKING_ROWS = 10_000
 _BINS = 10
@@ -33,7 +32,7 @@ def lda_score(cases: Cases, training: Rows) -> Floats:
 
 def separation(cases: Cases) -> Floats:
     """For each feature, the share of the target's entropy that it removes, less what chance would."""
-    rows = sample_rows(cases, cases.labelled, _RANKING_ROWS, seed=0)
+    rows = cases.splitter.sample(cases.labelled, _RANKING_ROWS)
     target = _target_groups(cases, rows)
     entropy = _entropy(target) or 1.0
     shares = []

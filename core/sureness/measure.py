@@ -125,7 +125,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
     blind = study.goal.blind_scores(cases, first.split)
     about = {
         "model": study.model.name,
-        "strategy": plan.strategy + " and pruning" * plan.prune,
+        "strategy": f"{plan.strategy} and pruning" if plan.prune else plan.strategy,
         "metrics": {criterion.metric.name: criterion.metric.title for criterion in study.goal.criteria},
         "step": step,
         "features": len(cases.schema.names),

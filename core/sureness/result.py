@@ -220,8 +220,9 @@ class SurenessResult:
             f"{'within the cap on steps' if cut_short else 'even with the whole pool'}; their {title} was "
             f"{format_score(metric, scores[:, worst].mean())} on average. They are left out of the means."
         )
-        advice = " Lower the threshold, or aim for a margin within the whole pool's score."
-        return [*notes, note + advice * (len(missed) > len(self.runs) / 2 and not cut_short)]
+        if len(missed) > len(self.runs) / 2 and not cut_short:
+            note += " Lower the threshold, or aim for a margin within the whole pool's score."
+        return [*notes, note]
 
     def _tipping(self, count: int) -> list[tuple[int, int]]:
         """The rows that most often tipped a run, with how often; none that did so only once."""

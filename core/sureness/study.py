@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
-from ..data.splits import Split, cut, stratified_order
+from ..data.splits import ShuffleSplitter, Split
 from ..models.catalog import Model
 from ..models.learner import Learner
 from .goal import Goal
@@ -18,6 +18,7 @@ from .result import Run
 from .search import Trial, score_prefixes, search_prefixes
 
 _NO_ROWS = np.array([], dtype=np.intp)
+_AS_IN_THE_PAPER = ShuffleSplitter()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +50,13 @@ class Study:
         if plan.preset == "paper" and len(given):
             return Split(own, given, _NO_ROWS)
         if plan.preset == "paper":
-            pool, stop = cut(rng.permutation(own), (ratio or 0.7, 1 - (ratio or 0.7)))
+            pool, stop = _AS_IN_THE_PAPER.parts(own, (ratio or 0.7, 1 - (ratio or 0.7)), rng)
             return Split(pool, stop, _NO_ROWS)
-        order = stratified_order(self.cases, own, rng)
         if len(given):
-            pool, stop = cut(order, (ratio or 0.75, 1 - (ratio or 0.75)))
+            pool, stop = self.cases.splitter.parts(own, (ratio or 0.75, 1 - (ratio or 0.75)), rng)
             return Split(pool, stop, given)
         rest = (1 - (ratio or 0.6)) / 2
-        return Split(*cut(order, (ratio or 0.6, rest, rest)))
+        return Split(*self.cases.splitter.parts(own, (ratio or 0.6, rest, rest), rng))
 
     def trials(self, runs: range) -> list[Trial]:
         paper, trials = self.plan.preset == "paper", list[Trial]()
@@ -68,9 +68,8 @@ class Study:
                 learner = self._scaled_on_all if paper else Learner(self.model, self.cases, split.pool)
             if repeat:
                 rng = np.random.default_rng([self.seed, number, repeat])
-            at_random = paper and self.plan.strategy == "random"
-            order = rng.permutation(split.pool) if at_random else stratified_order(self.cases, split.pool, rng)
-            trials.append(Trial(number, split, learner, order))
+            splitter = _AS_IN_THE_PAPER if paper and self.plan.strategy == "random" else self.cases.splitter
+            trials.append(Trial(number, split, learner, splitter.order(split.pool, rng)))
         return trials
 
     def full_scores(self, trials: Sequence[Trial], part: str) -> Floats:

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
-from ..arrays import Rows
+from ..arrays import AnyArray, Rows
 from ..data.cases import Cases
 from ..data.cells import looks_like_number
 from ..data.kinds import Kind, Task
 from ..data.schema import label
-from ..data.splits import Split, default_split, stratified_order
+from ..data.splits import REGRESSION_STRATA, Split, StratifiedSplitter
 from ..data.table import Table, build_table
 from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
 from .originals import Originals
@@ -29,6 +30,11 @@ def digest(*parts: object) -> str:
 def checksum(cells: pd.DataFrame) -> str:
     """SHA-256 of the cells, row by row."""
     return hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes()).hexdigest()
+
+
+class _Skewed(StratifiedSplitter):
+    def _strata(self, y: AnyArray) -> AnyArray:
+        return np.asarray((rankdata(y, method="ordinal") - 1) * REGRESSION_STRATA // len(y))
 
 
 @dataclass(frozen=True)
@@ -124,12 +130,13 @@ class Analysis:
 
     @cached_property
     def split(self) -> Split:
-        return default_split(self.cases, self.choices.seed, skewed=self.is_skewed)
+        splitter = _Skewed(self.cases.y, is_quantity=True) if self.is_skewed else self.cases.splitter
+        return splitter.split(self.cases.labelled, self.choices.seed)
 
     @cached_property
     def pool_order(self) -> Rows:
         """The pool in a fixed random order, of which every prefix has the classes in proportion."""
-        return stratified_order(self.cases, self.split.pool, np.random.default_rng([self.choices.seed, 1]))
+        return self.cases.splitter.order(self.split.pool, np.random.default_rng([self.choices.seed, 1]))
 
     @cached_property
     def models(self) -> dict[str, str]:

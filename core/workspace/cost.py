@@ -7,10 +7,11 @@ from scipy.stats import spearmanr
 
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
-from ..data.splits import Split, sample_rows
+from ..data.splits import Split
 from ..models.conformal import conformal_limit, set_sizes, strangeness
-from ..models.learner import Fitted, Learner
+from ..models.learner import Learner
 from ..models.metrics import confusion, plain_metric
+from ..models.predictor import Predictor
 from ..parallel import Progress
 from ..reliability.calibration import WARNING_LEVEL, Calibration
 from ..reliability.vicinity import Search, Vicinities
@@ -50,7 +51,7 @@ class Cost:
 def shrinking_cost(learner: Learner, split: Split, subset: Rows, progress: Progress) -> Cost:
     cases = learner.cases
     limit = max(_FEWEST_SHUFFLED_ROWS, _SHUFFLED_CELLS // len(cases.schema.names))
-    shuffled, qualities = sample_rows(cases, split.held_out, limit, seed=0), []
+    shuffled, qualities = cases.splitter.sample(split.held_out, limit), []
     for training in (subset, split.pool):
         fitted, rows = learner.fit(training), split.held_out
         predicted = fitted.predict(rows)
@@ -76,12 +77,12 @@ def _recalls(cases: Cases, rows: Rows, predicted: Rows) -> list[float | None]:
     return [float(row[code] / row.sum()) if row.any() else None for code, row in enumerate(counts)]
 
 
-def _conformal(fitted: Fitted, cases: Cases, rows: Rows) -> tuple[float | None, float | None]:
+def _conformal(fitted: Predictor, cases: Cases, rows: Rows) -> tuple[float | None, float | None]:
     """Calibrate on one half of the rows and test on the other. The stop set cannot serve: it chose the subset."""
     strange, rng = strangeness(fitted, cases, rows), np.random.default_rng(0)
     scores, found = None if cases.classes is None else fitted.class_scores(rows), []
     for _ in range(_HALVINGS):
-        calibration, test = np.array_split(rng.permutation(len(rows)), 2)
+        calibration, test = (np.searchsorted(rows, half) for half in cases.splitter.folds(rows, 2, rng))
         if np.isinf(limit := conformal_limit(strange[calibration])):
             return None, None
         size = 2 * limit if scores is None else set_sizes(scores[test], limit).mean()
@@ -90,7 +91,7 @@ def _conformal(fitted: Fitted, cases: Cases, rows: Rows) -> tuple[float | None, 
     return coverage, size
 
 
-def _importances(fitted: Fitted, cases: Cases, rows: Rows) -> Floats:
+def _importances(fitted: Predictor, cases: Cases, rows: Rows) -> Floats:
     metric, rng, truth = plain_metric(cases), np.random.default_rng(0), cases.y[rows]
     intact, losses = metric(truth, fitted.predict(rows)), []
     for feature in range(len(cases.schema.names)):

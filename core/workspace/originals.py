@@ -8,7 +8,6 @@ import pandas as pd
 from sklearn.compose import ColumnTransformer
 
 from ..data.cases import Cases
-from ..data.splits import sample_rows
 from ..data.table import MODELLED_KINDS, Table
 from ..models.catalog import Model
 from ..models.learner import FitError, Learner
@@ -42,7 +41,7 @@ def originals_for(model: Model, frame: pd.DataFrame, table: Table, cases: Cases)
     forms = [Originals(frame, with_set_aside) for with_set_aside in (False, True)]
     if _asks_for_set_aside(model, table):
         forms.reverse()
-    rows = sample_rows(cases, cases.labelled, _TRIAL_ROWS, seed=0)
+    rows = cases.splitter.sample(cases.labelled, _TRIAL_ROWS)
     for form in (*forms, None):
         try:
             Learner(model, form.attached(cases, table, ()) if form else cases, rows).fit(rows).predict(rows)

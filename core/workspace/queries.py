@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Floats, Mask, Rows
 from ..data.export import with_columns
 from ..data.table import read_like
-from ..models.predictor import Predictor
+from ..models.confidence import Confidence
 from ..reliability.vicinity import Measures
 from .analysis import Analysis
 from .axes import column_key
@@ -48,7 +48,7 @@ def _read(store: Store, analysis: Analysis, name: str, key: str) -> tuple[pd.Dat
 
 
 @lru_cache(maxsize=2)
-def _answers(predictor: Predictor, store: Store, analysis: Analysis, name: str, key: str) -> tuple[Floats, Floats]:
+def _answers(predictor: Confidence, store: Store, analysis: Analysis, name: str, key: str) -> tuple[Floats, Floats]:
     return predictor.answer(_read(store, analysis, name, key)[1])
 
 

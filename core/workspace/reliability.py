@@ -10,8 +10,8 @@ import pandas as pd
 
 from ..arrays import AnyArray, Floats
 from ..errors import InputError, check_range
+from ..models.confidence import Confidence
 from ..models.metrics import Metric
-from ..models.predictor import Predictor
 from ..reliability.calibration import WARNING_LEVEL, Calibration, share_below
 from ..reliability.evaluation import Evaluation, case_errors, evaluate
 from ..reliability.vicinity import Measures, Search, Vicinities
@@ -71,11 +71,12 @@ def flat_vicinities(vicinities: Vicinities, features: tuple[int, int]) -> Vicini
 
 
 @lru_cache(maxsize=2)
-def _trained(workspace: Workspace, analysis: Analysis, job: Job) -> tuple[Predictor, pd.DataFrame]:
+def _trained(workspace: Workspace, analysis: Analysis, job: Job) -> tuple[Confidence, pd.DataFrame]:
     # Written by this server's own job, into a folder that only this server knows and that ends with it.
     estimators = pickle.loads((workspace.scratch / job.id).read_bytes())
     learner = learner_for(analysis, workspace.jobs.params(job)["model"])
-    return Predictor.restored(learner, estimators), workspace.jobs.columns(job)
+    model, *committee = map(learner.restored, estimators)
+    return Confidence(model, committee), workspace.jobs.columns(job)
 
 
 class Reliability:
@@ -122,7 +123,7 @@ class Reliability:
         return self.score(self.measures)
 
     @property
-    def predictor(self) -> Predictor:
+    def predictor(self) -> Confidence:
         if not self.model_job.done:
             raise InputError(self.model_job.words)
         return _trained(self._workspace, self.analysis, self.model_job)[0]
@@ -154,7 +155,7 @@ class Reliability:
         cases, unseen, answers = self.analysis.cases, self.training.unseen, self.answers.iloc[self.training.unseen]
         risks = {name: column.to_numpy()[unseen] for name, column in self.scores.drop(columns="radius").items()}
         doubt = answers["doubt"].to_numpy()
-        as_it_is = not self.regression and self.predictor.fitted.gives_probabilities
+        as_it_is = not self.regression and self.predictor.model.gives_probabilities
         risks["doubt"] = (
             (doubt / (1 - 1 / len(cases.classes or ()))).clip(0, 1) if as_it_is else share_below(doubt, doubt)
         )

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.stats import entropy
 
 from ..arrays import Floats, Rows
-from ..data.splits import sample_rows
 from ..errors import InputError
 from ..models.conformal import conformal_limit, set_sizes, strangeness
-from ..models.learner import Fitted, Learner
+from ..models.learner import Learner
+from ..models.predictor import Predictor
 from ..reliability.evidence import gather_evidence
 from ..reliability.maps import Grid, measure_grid
 from ..reliability.vicinity import Measures, Vicinities
@@ -42,9 +42,9 @@ def _grid(vicinities: Vicinities, features: tuple[int, int], through: bytes) -> 
 
 
 @lru_cache(maxsize=2)
-def _flat_model(analysis: Analysis, model: str, flat: Vicinities) -> Fitted | None:
+def _flat_model(analysis: Analysis, model: str, flat: Vicinities) -> Predictor | None:
     """None if the model cannot do with two features, as a pipeline that names its columns cannot."""
-    rows = sample_rows(flat.cases, flat.training, FLAT_TRAINING_ROWS, seed=0)
+    rows = flat.cases.splitter.sample(flat.training, FLAT_TRAINING_ROWS)
     try:
         return Learner(analysis.model(model), flat.cases, flat.training).fit(rows)
     except InputError:
@@ -52,7 +52,7 @@ def _flat_model(analysis: Analysis, model: str, flat: Vicinities) -> Fitted | No
 
 
 @lru_cache(maxsize=4)
-def _class_scores(fitted: Fitted, grid: Grid) -> Floats:
+def _class_scores(fitted: Predictor, grid: Grid) -> Floats:
     return fitted.class_scores(grid.values)
 
 
@@ -63,7 +63,7 @@ class Canvas:
     reliability: Reliability
     vicinities: Vicinities
     measures: Measures
-    fitted: Fitted | None
+    fitted: Predictor | None
     points: Grid | Rows
 
     @cached_property
@@ -84,7 +84,7 @@ class Canvas:
             return None
         if name == "conformal":
             cases = self.vicinities.cases
-            rows = sample_rows(cases, self.reliability.training.unseen, _CALIBRATION_ROWS, seed=0)
+            rows = cases.splitter.sample(self.reliability.training.unseen, _CALIBRATION_ROWS)
             return np.asarray(
                 set_sizes(scores, conformal_limit(strangeness(self.fitted, cases, rows))) != 1, dtype=float
             )
@@ -112,13 +112,13 @@ def grid_canvas(reliability: Reliability, features: tuple[int, int], through: Fl
         others = through.copy()
         others[list(features)] = 0  # so that moving within the slice finds the grid again
         grid = _grid(vicinities, features, others.tobytes())
-        fitted = reliability.predictor.fitted if reliability.model_job.done else None
+        fitted = reliability.predictor.model if reliability.model_job.done else None
     return Canvas(reliability, vicinities, grid.measures, fitted, grid)
 
 
 def rows_canvas(reliability: Reliability, rows: Rows) -> Canvas:
     """Rows of the table, each with its own left-out score."""
-    fitted = reliability.predictor.fitted if reliability.model_job.done else None
+    fitted = reliability.predictor.model if reliability.model_job.done else None
     return Canvas(reliability, reliability.vicinities, reliability.measures.take(rows), fitted, rows)
 
 

@@ -18,7 +18,7 @@ from surelens.core.hyperblocks.boxes import Box, Space
 from surelens.core.hyperblocks.export import as_queries, pandas_condition, sql_condition
 from surelens.core.hyperblocks.grower import grow_blocks
 from surelens.core.hyperblocks.intervals import longest_run
-from surelens.core.hyperblocks.judge import Judge
+from surelens.core.hyperblocks.matcher import BlockMatcher
 from surelens.core.hyperblocks.merging import merge_pure
 from surelens.core.hyperblocks.readable import readable_settings
 from surelens.core.hyperblocks.ruleset import Settings, learn_blocks
@@ -139,14 +139,14 @@ def test_noisy_labels_give_a_few_short_rules_that_find_the_true_one():
     assert len(rules.blocks) <= 20
     assert np.mean([len(block.clauses) for block in rules.blocks]) < 3.5
     assert all(block.purity >= 1 - settings.max_impurity for block in rules.blocks)
-    assert np.mean(rules.judge.classify(rules.blocks, cases.values[unseen])[0] == truth[unseen]) > 0.97
+    assert np.mean(rules.matcher.classify(rules.blocks, cases.values[unseen])[0] == truth[unseen]) > 0.97
 
 
 def test_the_cases_at_a_blocks_bounds_give_the_block_back(iris):
     cases = Cases.from_xy(iris.X, iris.y)
-    judge = Judge(cases, cases.labelled)
+    matcher = BlockMatcher(cases, cases.labelled)
     for block in learn_blocks(cases, cases.labelled, Settings(simplify=False)):
-        corners = iris.X.iloc[judge.corners(block)]
+        corners = iris.X.iloc[matcher.corners(block)]
         assert len(corners) <= 8
         assert {name: [corners[name].min(), corners[name].max()] for name in corners} == block.bounds
 

@@ -14,7 +14,6 @@ import pandas as pd
 import pytest
 
 from surelens.core.data.reading import Reading
-from surelens.core.data.splits import default_split
 from surelens.core.data.table import source_cells
 from surelens.core.errors import InputError
 from surelens.core.workspace import archive, database
@@ -108,7 +107,7 @@ def test_format_1_keeps_its_split_where_work_was_done_on_it_and_gets_a_fair_one_
     fixtures = Path(__file__).parents[1] / "fixtures"
     workspace = Workspace(shutil.copytree(fixtures / "ratings-1", tmp_path / "old"))
     stored = {name: workspace.store.get(key) for key, name, _ in workspace.store.recent()}
-    fair = default_split(stored["worked"].cases, 0).pool.tolist()
+    fair = stored["worked"].cases.splitter.split(stored["worked"].cases.labelled, 0).pool.tolist()
     assert not workspace.store.database.run("SELECT * FROM jobs")
     for analysis in (stored["worked"], imported(workspace, fixtures / "ratings-1.surelens")):
         assert analysis.is_skewed

@@ -105,4 +105,4 @@ def test_a_rules_brushes_select_exactly_its_cases(workspace, awkward):
     for block, members in zip(rules.blocks, rules.members, strict=True):
         steps = [{"op": "add", "brushes": block_brushes(awkward, block)}]
         assert workspace.selected(awkward, steps).tolist() == members.tolist()
-        assert rules.judge.holds(brushed_block(awkward, steps), awkward.cases.values).tolist() == members.tolist()
+        assert rules.matcher.holds(brushed_block(awkward, steps), awkward.cases.values).tolist() == members.tolist()

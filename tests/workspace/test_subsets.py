@@ -4,7 +4,6 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 from surelens.core.data.cases import Cases
-from surelens.core.data.splits import default_split
 from surelens.core.errors import InputError
 from surelens.core.models.catalog import resolve_model
 from surelens.core.models.learner import Learner
@@ -145,7 +144,7 @@ def test_the_cost_of_a_linear_model_has_its_closed_form():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(10_000, 3))
     cases = Cases.from_xy(X, X @ [2, 1, 0] + rng.normal(size=10_000))
-    split = default_split(cases, 0)
+    split = cases.splitter.split(cases.labelled, 0)
     learner = Learner(resolve_model("linear", "regression", 0), cases, split.pool)
     cost = shrinking_cost(learner, split, split.pool[:300], no_progress)
     for quality in (cost.subset, cost.pool):

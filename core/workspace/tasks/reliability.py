@@ -7,7 +7,7 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
-from ...models.predictor import Predictor
+from ...models.confidence import Confidence, committee_for
 from ...reliability.tuning import tune
 from ...reliability.vicinity import Search, Vicinities
 from ..analysis import Analysis
@@ -38,9 +38,13 @@ def _query(work: Work) -> Outcome:
 
 
 def _model(work: Work) -> Outcome:
-    predictor = Predictor.train(work.learner, training_after(work.store, work.analysis, work.params["move"]).rows)
-    (Path(work.params["scratch"]) / work.id).write_bytes(cloudpickle.dumps(predictor.estimators))
-    predicted, doubt = predictor.answer(np.arange(len(work.analysis.cells)))
+    rows = training_after(work.store, work.analysis, work.params["move"]).rows
+    model = work.learner.fit(rows)
+    committee = committee_for(model, work.analysis.cases, rows)
+    (Path(work.params["scratch"]) / work.id).write_bytes(
+        cloudpickle.dumps([one.estimator for one in (model, *committee)])
+    )
+    predicted, doubt = Confidence(model, committee).answer(np.arange(len(work.analysis.cells)))
     return Outcome({}, pd.DataFrame({"predicted": predicted, "doubt": doubt}))
 
 

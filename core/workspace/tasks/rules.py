@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from ...data.cases import Cases
-from ...data.splits import sample_rows
 from ...errors import check_range
 from ...hyperblocks.bands import cut_into_bands
 from ...hyperblocks.grower import grow_blocks
@@ -27,7 +26,7 @@ def _classes(work: Work) -> Cases:
 def _rules(work: Work) -> Outcome:
     cases, params, notes = _classes(work), work.params, []
     training = training_after(work.store, work.analysis, params["move"]).rows
-    if len(used := sample_rows(cases, training, MAX_RULE_ROWS, seed=0)) < len(training):
+    if len(used := cases.splitter.sample(training, MAX_RULE_ROWS)) < len(training):
         notes.append(f"The rules were built from a random sample of {len(used):,} of {len(training):,} cases.")
     typed = {name: params[name] for name in ("max_impurity", "min_size") if params[name] is not None}
     settings = Settings() if "max_impurity" in typed else readable_settings(cases, used, lambda at: work.report(at / 2))

@@ -16,7 +16,7 @@ _OTHER_LEVEL = 2.0
 _FEW_LEVELS = 2
 
 
-class Judge:
+class BlockMatcher:
     """Knows the training rows, and so how large and how pure a block is, and what counts as far from it."""
 
     def __init__(self, cases: Cases, training: Rows) -> None:
@@ -62,7 +62,9 @@ class Judge:
         held, levels, excluded = self._y[self.holds(block, self._columns)], {}, {}
         for name, allowed in block.levels.items():
             feature = self._feature[name]
-            known = [*(self._schema.levels[feature] or ()), *[None] * bool(self._gaps[feature])]
+            known = list(self._schema.levels[feature] or ())
+            if self._gaps[feature]:
+                known.append(None)
             levels[name] = [level for level in known if level in allowed]
             if 0 < len(others := [level for level in known if level not in allowed]) < len(levels[name]) > _FEW_LEVELS:
                 excluded[name] = others

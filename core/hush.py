@@ -1,0 +1,40 @@
+"""Silence a library's warnings in one thread alone.
+
+`warnings.catch_warnings` swaps the filters of the whole process. In a server thread it would also silence the user's
+own warnings in their notebook, and two threads that overlap could leave them silenced for good.
+"""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_LOCK = threading.Lock()
+_hushed_threads: list[int] = []
+
+
+class _WhileHushed(type):
+    def __subclasscheck__(cls, category: type) -> bool:
+        return threading.get_ident() in _hushed_threads
+
+
+class _Hushed(Warning, metaclass=_WhileHushed):
+    """To a filter, this is every category in a hushed thread, and none in any other."""
+
+
+_FILTER = ("ignore", None, _Hushed, None, 0)
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    with _LOCK:
+        _hushed_threads.append(threading.get_ident())
+        if list(warnings.filters[:1]) != [_FILTER]:
+            warnings.simplefilter("ignore", _Hushed)
+    try:
+        yield
+    finally:
+        with _LOCK, suppress(ValueError):  # someone else may have reset the filters
+            _hushed_threads.remove(threading.get_ident())
+            if not _hushed_threads:
+                warnings.filters.remove(_FILTER)  # type: ignore[attr-defined]

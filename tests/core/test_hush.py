@@ -1,0 +1,37 @@
+import threading
+import warnings
+
+import pytest
+
+from surelens.core.hush import hushed
+
+
+def test_a_hushed_thread_silences_no_other_and_leaves_the_filters_as_they_were():
+    inside, done = threading.Event(), threading.Event()
+
+    def fit():
+        with hushed():
+            warnings.warn("a library's", stacklevel=1)
+            inside.set()
+            done.wait(10)
+
+    with pytest.warns(UserWarning, match="the user's own") as seen:
+        before = list(warnings.filters)
+        thread = threading.Thread(target=fit)
+        thread.start()
+        inside.wait(10)
+        warnings.warn("the user's own", stacklevel=1)
+        done.set()
+        thread.join()
+        assert warnings.filters == before
+    assert len(seen) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_outranks_the_users_filters_only_while_it_lasts():
+    with hushed():
+        with hushed():
+            pass
+        warnings.warn("again", RuntimeWarning, stacklevel=1)
+    with pytest.raises(RuntimeWarning):
+        warnings.warn("again", RuntimeWarning, stacklevel=1)
