@@ -12,18 +12,18 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from surelens.components.figures.base import unpacked
-from surelens.components.figures.results import result_figure
 from surelens.components.handle import Handle
+from surelens.components.plots import result_figure
 from surelens.components.server import LOOPBACK, Server
 from surelens.components.shell import build_app
+from surelens.components.widgets.charts import unpacked
 from surelens.core.data.cells import column_name
 from surelens.core.data.kinds import Task
 from surelens.core.data.reading import Reading
 from surelens.core.errors import InputError
 from surelens.core.models.catalog import task_of
 from surelens.core.workspace.analysis import Choices
-from surelens.core.workspace.archive import OPTIONS_UNUSED, is_export
+from surelens.core.workspace.features.data.library import OPTIONS_UNUSED, adopt_model, is_export, open_file, open_frame
 from surelens.core.workspace.workspace import Workspace
 
 __all__ = ["create_app", "explore", "plot"]
@@ -64,13 +64,13 @@ def explore(
     choices = Choices(target=None if target is None else column_name(target), task=task or task_of(model))
     if isinstance(data, pd.DataFrame):
         frame = data.copy(deep=False)  # the caller may go on to sort or change theirs
-        analysis = space.open_frame(frame, choices)
+        analysis = open_frame(space, frame, choices)
     else:
         if is_export(Path(data).name) and (target is not None or task is not None):
             warnings.warn(OPTIONS_UNUSED, stacklevel=2)
-        frame, analysis = None, space.open_file(Path(data), Path(data).name, Reading(), choices, trainable=True)
+        frame, analysis = None, open_file(space, Path(data), Path(data).name, Reading(), choices, trainable=True)
     if model is not None:
-        space.adopt_model(analysis, model, frame)
+        adopt_model(space, analysis, model, frame)
     server = Server(space, analysis, LOOPBACK, port)
     if browser:
         server.show(inline=inline)

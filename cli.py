@@ -1,32 +1,32 @@
-"""The `surelens` command.
-
-The core takes seconds to import, so that waits until the options have been read, and `--help` answers at once.
-"""
+"""The `surelens` command."""
 
 import io
 import os
 import signal
 import sys
 import threading
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ._commands.arguments import parse
+from .core.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise choke on "≤"
-    name, args = parse(sys.argv[1:] if argv is None else argv)
+    run, args = parse(sys.argv[1:] if argv is None else argv)
     try:
         with _terminated_as_by_ctrl_c():
-            return _run(name, args)
+            run(args)
+    except InputError as error:
+        print(f"surelens: {error}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    return 0
 
 
 @contextmanager
@@ -40,25 +40,6 @@ def _terminated_as_by_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def _run(name: str | None, args: Namespace) -> int:
-    from .core.errors import InputError
-
-    if name in (None, "report"):
-        from ._commands import analyses
-
-        command = analyses.report if name else analyses.serve
-    else:
-        from ._commands import methods
-
-        command = getattr(methods, str(name))
-    try:
-        command(args)
-    except InputError as error:
-        print(f"surelens: {error}", file=sys.stderr)
-        return 2
-    return 0
 
 
 if __name__ == "__main__":

@@ -3,56 +3,62 @@
 import importlib
 import sys
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from ..core.data.cases import Cases
 from ..core.data.reading import Reading
-from ..core.data.table import Table, read_table, source_cells
+from ..core.data.table import Table, read_like, source_cells
 from ..core.errors import InputError
 from ..core.models.catalog import default_model
+from ..core.parallel import check_scheduler, resolve_seed
 from ..core.workspace.analysis import Analysis, Choices
-from ..core.workspace.archive import OPTIONS_UNUSED, is_export
+from ..core.workspace.features.data.library import OPTIONS_UNUSED, is_export, open_file
+from ..core.workspace.features.shared.side_tables import SideTable
+from ..core.workspace.jobs.spec import Work
 from ..core.workspace.workspace import Workspace
 from .output import print_notes, status
 
 
-def reading_options(args: Namespace) -> dict[str, Any]:
+def choices_of(args: Namespace) -> Choices:
     if odd := [pair for pair in args.kind if "=" not in pair]:
         raise InputError(f"--kind takes COLUMN=KIND, such as ward=categorical, not {odd[0]!r}.")
     kinds = dict(pair.rsplit("=", 1) for pair in args.kind)
-    return {
-        "target": args.target,
-        "task": args.task,
-        "kinds": kinds,
-        "ignore": args.ignore,
-        "missing": args.missing,
-        "merge": args.merge,
-    }
+    return Choices(args.target, args.task, kinds, args.ignore, args.missing, args.merge)
 
 
-def file_options(args: Namespace) -> dict[str, Any]:
-    return {field.name: getattr(args, field.name) for field in fields(Reading)}
+def _reading_of(args: Namespace) -> Reading:
+    return Reading(**{field.name: getattr(args, field.name) for field in fields(Reading)})
 
 
-def cells_of(args: Namespace, other: str | None = None) -> tuple[pd.DataFrame, list[str]]:
-    """Of FILE or of another file, to which only the options about spelling apply."""
-    reading = Reading(encoding=args.encoding, decimal=args.decimal) if other else Reading(**file_options(args))
-    with status(f"Reading {other or args.file}"):
-        return source_cells(other or args.file, reading)
-
-
-def table_of(args: Namespace) -> Table:
+def work_on(args: Namespace) -> Work:
+    """For running the pages' own jobs on FILE, with nothing stored."""
+    choices = choices_of(args)
     with status(f"Reading {args.file}"):
-        return read_table(args.file, **file_options(args), **reading_options(args))
+        cells, notes = source_cells(args.file, _reading_of(args))
+        return Work(Analysis("", args.file, cells, choices.read(cells, notes), choices))
 
 
-def table_and_cases(args: Namespace) -> tuple[Table, Cases]:
-    table = table_of(args)
-    return table, Cases.from_xy(table.X, table.y, table.task)
+def fitting_work(args: Namespace, names: list[str | None]) -> tuple[Work, list[str]]:
+    """As `work_on`, with the seed, the workers, and some models, whose keys it also returns."""
+    check_scheduler(args.scheduler)
+    analysis = work_on(args).analysis
+    models = [model_named(name, analysis.table) for name in names]
+    keys = [model if isinstance(model, str) else f"own-{place}" for place, model in enumerate(models)]
+    own = {key: model for key, model in zip(keys, models, strict=True) if not isinstance(model, str)}
+    analysis = replace(analysis, choices=replace(analysis.choices, seed=resolve_seed(args.seed)), own_models=own)
+    return Work(analysis, given_workers=args.scheduler or args.jobs), keys
+
+
+def with_side_table(work: Work, args: Namespace, file: str | None) -> tuple[Work, SideTable | None, list[str]]:
+    """With a further file, if there is one, and the notes on it. Only the options about spelling apply to it."""
+    if not file:
+        return work, None, []
+    with status(f"Reading {file}"):
+        cells, notes = source_cells(file, Reading(encoding=args.encoding, decimal=args.decimal))
+    read_like(work.analysis.table, cells, file)  # so that a file which does not fit is refused before the long part
+    table = SideTable(file, file, len(cells))
+    return replace(work, side_cells={table.key: cells}), table, [f"{file}: {note}" for note in notes]
 
 
 def model_named(name: str | None, table: Table) -> Any:
@@ -66,9 +72,9 @@ def model_named(name: str | None, table: Table) -> Any:
         raise InputError(f"The model {name!r} could not be made: {type(error).__name__}: {error}") from None
 
 
-def analysis_of(args: Namespace, workspace: Workspace) -> Analysis:
-    path, reading, choices = Path(args.file), Reading(**file_options(args)), Choices(**reading_options(args))
+def stored_analysis(args: Namespace, workspace: Workspace) -> Analysis:
+    path, reading, choices = Path(args.file), _reading_of(args), choices_of(args)
     if is_export(path.name) and (reading, choices) != (Reading(), Choices()):
         print_notes([OPTIONS_UNUSED])
     with status(f"Reading {args.file}"):
-        return workspace.open_file(path, path.name, reading, choices, trainable=True)
+        return open_file(workspace, path, path.name, reading, choices, trainable=True)

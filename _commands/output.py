@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from ..core.data.export import check_writable, csv_chunks, write_text
 from ..core.data.table import Table
 from ..core.errors import InputError
 from ..core.parallel import Progress
+from ..core.workspace.jobs.spec import Spec, Work
 
 _Result = TypeVar("_Result")
 
@@ -38,11 +40,10 @@ def progress_bar(words: str) -> Iterator[Progress]:
         yield show
 
 
-def last_step(words: str, steps: Iterable[tuple[float, _Result]]) -> _Result:
-    with progress_bar(words) as show:
-        for step in steps:
-            show(step[0])
-    return step[1]
+def answer(spec: Spec[_Result], work: Work) -> _Result:
+    """Run a job here and now, with a progress bar."""
+    with progress_bar(spec.title) as show:
+        return spec.run(replace(work, report=lambda share, so_far=None: show(share)))
 
 
 def print_notes(notes: Iterable[str]) -> None:

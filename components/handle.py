@@ -12,10 +12,14 @@ from ..core.errors import InputError
 from ..core.hyperblocks.assessment import Assessment
 from ..core.hyperblocks.blocks import condition
 from ..core.workspace.analysis import Analysis
-from ..core.workspace.findings import await_findings
+from ..core.workspace.features.data.readings import as_last_read
+from ..core.workspace.features.report.findings import await_answers
+from ..core.workspace.features.report.writing import report_settings
+from ..core.workspace.features.rules.sets import RuleSets
+from ..core.workspace.features.shared.selection import kept_selection, selected
+from ..core.workspace.features.shared.training import subset_of
 from ..core.workspace.workspace import Workspace
 from .report.document import Report, check_report_path
-from .report.draft import Draft
 from .server import Server
 
 
@@ -37,11 +41,11 @@ class Handle:
     def selection(self) -> pd.DataFrame:
         """The selected rows; none if nothing is selected."""
         analysis = self._analysis
-        return self._frame.iloc[self._workspace.selected(analysis, self._workspace.kept_selection(analysis))]
+        return self._frame.iloc[selected(self._workspace, analysis, kept_selection(self._workspace, analysis))]
 
     def subset(self) -> pd.DataFrame:
         """The rows of the training subset on the Subsets page."""
-        return self._frame.iloc[self._workspace.subset(self._analysis).rows()]
+        return self._frame.iloc[subset_of(self._workspace, self._analysis).rows()]
 
     def rules(self) -> pd.DataFrame:
         """A row for each rule on the Rules page, by its number there. It waits for them if need be.
@@ -67,13 +71,13 @@ class Handle:
     def report(self, path: str | os.PathLike[str], *, rows: bool = False) -> None:
         """Write the Report page's file, once its results are there. With `rows`, it shows individual cases."""
         check_report_path(Path(path))
-        draft = Draft.kept(self._workspace.store, analysis := self._analysis)
-        findings = await_findings(self._workspace, analysis, draft.questions)
-        write_text(Path(path), [Report(findings, draft.questions, rows=rows).file(draft)])
+        settings = report_settings(self._workspace, analysis := self._analysis)
+        await_answers(self._workspace, analysis, settings.questions)
+        write_text(Path(path), [Report(self._workspace, analysis, settings, rows=rows).file()])
 
     @property
     def _analysis(self) -> Analysis:
-        return self._workspace.as_last_read(self._id)
+        return as_last_read(self._workspace, self._id)
 
     @property
     def _frame(self) -> pd.DataFrame:
@@ -81,10 +85,8 @@ class Handle:
 
     @property
     def _rules(self) -> Assessment:
-        desk = await_findings(self._workspace, self._analysis, ["rules"]).desk
-        if desk.rules is None:
-            raise InputError(desk.job.words)
-        return desk.rules
+        await_answers(self._workspace, analysis := self._analysis, ["rules"])
+        return RuleSets(self._workspace, analysis).rules
 
     def __repr__(self) -> str:
         return f"<Surelens at {self.url}>"

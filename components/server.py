@@ -34,7 +34,7 @@ class Server:
     """The app, running in a thread."""
 
     def __init__(self, workspace: Workspace, analysis: Analysis | None, host: str, port: int | None) -> None:
-        self._shows = analysis and (workspace.store.folder, analysis.id)
+        self._shows = analysis and (workspace.folder, analysis.id)
         listener = _listen(host, self._take_over(port))
         address, port = listener.getsockname()[:2]
         self._port: int = port
@@ -55,7 +55,7 @@ class Server:
         shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
         query = {"analysis": analysis and analysis.id, "token": token}
         given = urlencode({key: value for key, value in query.items() if value})
-        self.url = f"http://{shown}:{port}/" + f"?{given}" * bool(given)
+        self.url = f"http://{shown}:{port}/?{given}".removesuffix("?")
 
     def _take_over(self, port: int | None) -> int | None:
         """A notebook cell that runs again replaces its server, whose jobs go on. Returns the port to listen on."""
@@ -84,7 +84,7 @@ class Server:
 
     def close(self) -> None:
         """Stop serving, and end the jobs that are under way."""
-        self._workspace.jobs.close()
+        self._workspace.close()
         self._stop_serving()
 
     def _stop_serving(self) -> None:

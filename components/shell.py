@@ -1,52 +1,30 @@
-"""The frame around every page: navigation, routing, and the place where errors are shown."""
+"""The frame around every page: navigation, routing, and the sign that says whether all is saved."""
 
+import json
 import logging
 import secrets
-import time
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, dcc, html, set_props
 
 from ..core.errors import InputError
 from ..core.workspace.analysis import Analysis
+from ..core.workspace.features.data import library
 from ..core.workspace.workspace import Workspace
-from .data import page as data
-from .explore import page as explore
-from .noise import page as noise
-from .recipes import Recipes
-from .reliability import page as reliability
-from .report import page as report
+from .pages import PAGES
+from .routes.edits import edit_routes
 from .routes.guard import protect
 from .routes.tables import table_routes
 from .routes.views import view_routes
-from .rules import page as rules
-from .subsets import page as subsets
-from .tour import register_tour, tour_bar
-from .widgets.parts import attributes, card, hint, page_head, tell
-from .widgets.recipe import recipe_card, register_recipe
+from .tour import tour_bar, tour_edits
+from .widgets.cards import TOPICS
+from .widgets.controls import edit
+from .widgets.parts import attributes, card, hint, page_head
+from .widgets.recipe_card import recipe_card, recipe_frame
 
-_PAGES = {
-    "/": data.PAGE,
-    "/explore": explore.PAGE,
-    "/reliability": reliability.PAGE,
-    "/noise": noise.PAGE,
-    "/subsets": subsets.PAGE,
-    "/rules": rules.PAGE,
-    "/report": report.PAGE,
-}
-# Each page's recipe, and what changes whenever its result does.
-_RECIPES = {
-    "Data": (Recipes.data, Input("data-answer", "children")),
-    "Explore": (Recipes.explore, Input("selection", "data")),
-    "Reliability": (Recipes.reliability, Input("ru-answer", "children")),
-    "Noise": (Recipes.noise, Input("noise-asked", "data")),
-    "Subsets": (Recipes.subsets, Input("sureness-jobs", "data")),
-    "Rules": (Recipes.rules, Input("rules-version", "data")),
-    "Report": (Recipes.report, Input("report-questions", "value")),
-}
 _STYLES = (
     "vendor/bootstrap.min.css",
     "css/tokens.css",
@@ -82,56 +60,66 @@ def build_app(workspace: Workspace, *, token: str | None = None) -> Dash:
     app.enable_dev_tools(debug=False, dev_tools_disable_version_check=True)
     app.layout = _frame()
     protect(app.server, token)
-    for routes in (table_routes(workspace), view_routes(workspace)):
-        app.server.register_blueprint(routes, url_prefix="/_surelens")
-    for page in _PAGES.values():
-        page.register(app, workspace)
-        register_recipe(app, workspace, page.title, *_RECIPES[page.title])
-    register_tour(app, workspace)
-
-    @app.callback(
-        Output("page", "children"),
-        Output("navigation", "children"),
-        Output("table-name", "children"),
-        Output("tour", "children"),
-        Input("url", "pathname"),
-        Input("url", "search"),
-    )
-    def route(path: str, search: str) -> tuple[Any, ...]:
-        path = path.rstrip("/") or "/"
-        wanted = parse_qs((search or "").removeprefix("?")).get("analysis", [None])[0]
-        try:
-            analysis = _analysis(workspace, wanted)
-        except InputError as error:
-            return _problem("Not found", str(error), "/"), _navigation(path, None), "", None
-        page, tour = _page(workspace, analysis, path), tour_bar(workspace, analysis, path)
-        return page, _navigation(path, analysis), analysis.name, tour
-
+    downloads = [download for page in PAGES.values() for download in page.downloads]
+    app.server.register_blueprint(table_routes(workspace, downloads), url_prefix="/_surelens")
+    app.server.register_blueprint(edit_routes(workspace), url_prefix="/_surelens")
+    app.server.register_blueprint(view_routes(workspace), url_prefix="/_surelens/<analysis_id>/<revision>")
+    for page in PAGES.values():
+        for one in (*page.cards, recipe_card(page)):
+            one.register(app, workspace, any_revision=page.any_revision)
+        for source, function in page.clicks.items():
+            name, _, part = source.partition(".")
+            app.clientside_callback(_script("clicks", function, source), Input(name, part), prevent_initial_call=True)
+    _register_routing(app, workspace)
     return app
 
 
-def _analysis(workspace: Workspace, wanted: str | None) -> Analysis:
-    analysis = workspace.store.get(wanted) if wanted else workspace.latest()
-    workspace.store.touch(analysis.id)
-    return analysis
+def _script(module: str, function: str, source: str = "") -> str:
+    return f"async (value) => (await import('/assets/js/{module}.js')).{function}(value, '{source}')"
 
 
-def _page(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
+def _register_routing(app: Dash, workspace: Workspace) -> None:
+    causes = Input("url", "pathname"), Input("url", "search"), Input("lay-out-anew", "data")
+    app.clientside_callback(_script("acting", "addressOnceSaved"), Output("address", "data"), *causes)
+
+    @app.callback(*(Output(name, "children") for name in ("page", "navigation", "tour")), Input("address", "data"))
+    def route(address: dict[str, str]) -> tuple[Any, ...]:
+        path = address["path"].rstrip("/") or "/"
+        wanted = parse_qs(address["search"].removeprefix("?")).get("analysis", [None])[0]
+        try:
+            analysis = workspace.analysis(wanted) if wanted else library.latest(workspace)
+        except InputError as error:
+            return _problem("Not found", str(error), "/"), _navigation(path, None), None
+        return page_at(workspace, analysis, path), _navigation(path, analysis), tour_bar(workspace, analysis, path)
+
+    @app.callback(
+        Output("table-name", "children"),
+        Input("analysis", "data", allow_optional=True),
+        Input("changed-page", "data", allow_optional=True),
+    )
+    def name(reference: dict[str, str] | None, _: Any) -> str:
+        return workspace.analysis(reference["id"]).name if reference else ""
+
+
+def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
     home = f"/?analysis={analysis.id}"
-    page = _PAGES.get(path)
+    page = PAGES.get(path)
     if page is None:
         return _problem("Not found", f"There is no page at {path}.", home)
     try:
-        content = page.layout(workspace, analysis)
+        content = page.layout(analysis)
     except InputError as error:
         return _problem(page.question, str(error), home)
-    identity: dict[str, Any] = {"data-analysis": analysis.id, "data-basis": analysis.basis}
-    reference = dcc.Store(
-        id="analysis", data={"analysis_id": analysis.id, "basis": analysis.basis, "loaded": time.time()}
+    stores = [dcc.Store(id=f"changed-{topic}") for topic in TOPICS]
+    stores.append(dcc.Store(id="analysis", data={"id": analysis.id, "revision": analysis.revision}))
+    foot = [recipe_frame(recipe_card(page)), workspace.scheduler and _cluster_notice(workspace.scheduler)]
+    identity = attributes(
+        data_analysis=analysis.id,
+        data_revision="" if page.any_revision else analysis.revision,
+        data_opened=json.dumps([edit(library.visit), *tour_edits(workspace, analysis, path)]),
     )
-    foot = [recipe_card(page.title), workspace.scheduler and _cluster_notice(workspace.scheduler)]
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
-    return html.Div([reference, *content, *foot], className="page", key=secrets.token_hex(4), **identity)
+    return html.Div([*stores, *content, *foot], className="page", key=secrets.token_hex(4), **identity)
 
 
 def _cluster_notice(address: str) -> html.P:
@@ -147,7 +135,7 @@ def _navigation(path: str, analysis: Analysis | None) -> list[Any]:
     query = f"?analysis={analysis.id}" if analysis else ""
     return [
         dcc.Link(page.title, href=at + query, title=page.question, className="current" if at == path else "")
-        for at, page in _PAGES.items()
+        for at, page in PAGES.items()
     ]
 
 
@@ -160,21 +148,21 @@ def _frame() -> html.Div:
             html.Span([html.Img(src="/assets/logo.svg", alt=""), "Surelens"], className="brand"),
             html.Nav(id="navigation", **attributes(aria_label="Pages")),
             html.Span(id="table-name"),
+            html.Span(id="saving", role="status"),
             html.Button("Light / dark", id="theme-toggle", className="tool"),
         ],
         className="top-bar",
     )
-    corner = html.Div(
-        [html.Div(id="background-jobs"), dbc.Toast(id="toast", is_open=False, dismissable=True, duration=12_000)],
-        className="corner",
-    )
+    toast = dbc.Toast(id="toast", is_open=False, dismissable=True, duration=12_000)
+    corner = html.Div([html.Div(id="background-jobs"), html.Div(id="unsaved"), toast], className="corner")
     page = html.Main(html.P("Opening the table…", className="page hint"), id="page", tabIndex=-1)
-    stores = [dcc.Store(id="selection", data=[]), dcc.Store(id="tour-action")]
+    stores = [dcc.Store(id="selection", data=[]), dcc.Store(id="address"), dcc.Store(id="lay-out-anew")]
     return html.Div([dcc.Location(id="url", refresh="callback-nav"), *stores, bar, html.Div(id="tour"), page, corner])
 
 
 def _show_error(error: Exception) -> None:
-    if isinstance(error, InputError):
-        return tell(str(error))
-    logging.getLogger(__name__).error("A callback failed", exc_info=error)
-    return tell(f"Something went wrong: {type(error).__name__}: {error}")
+    message = str(error)
+    if not isinstance(error, InputError):
+        logging.getLogger(__name__).error("A callback failed", exc_info=error)
+        message = f"Something went wrong: {type(error).__name__}: {error}"
+    set_props("toast", {"children": message, "header": "That did not work", "is_open": True})

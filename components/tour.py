@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import dcc, html
 
 from ..core.workspace.analysis import Analysis
-from ..core.workspace.tour import end_tour, keep_tour_stop, rewind_subset, start_tour, tour_stop, work_ahead
+from ..core.workspace.features import tour
+from ..core.workspace.features.reliability.cases import choose_typical
+from ..core.workspace.features.rules.operations import choose_by_number
+from ..core.workspace.features.shared.training import subset_of
+from ..core.workspace.features.subsets.operations import play
 from ..core.workspace.workspace import Workspace
-from .widgets.parts import Reference, action, attributes
-from .wording import QUESTIONS
+from .widgets.controls import Asked, edit, press
+from .widgets.parts import attributes, sets
+from .widgets.questions import QUESTIONS
 
 _MS_TO_DRAW = 4_000
 """The first stop has the cores to itself for this long."""
@@ -29,7 +34,7 @@ _STOPS = {
         "A model has learned from {pool} biopsies to tell benign from malignant. Purple on the maps marks where "
         "similar biopsies are few, or disagree. On the right is the verdict on the riskiest of the new biopsies.",
         "Compare it with an ordinary biopsy, and watch the verdict on the right.",
-        action("Show a typical biopsy", "ru-action", "typical"),
+        press("Show a typical biopsy", edit(choose_typical)),
     ),
     "/noise": _Stop(
         QUESTIONS["noise"],
@@ -37,21 +42,21 @@ _STOPS = {
         "chance. The score, F1, is 1 if no cancer is missed and no alarm is false. The longer it stays high, the "
         "less such differences matter.",
         "See what that does to the biopsies: each line is one, and the two colours begin to mix.",
-        action("Turn the noise up to 80%", "tour-action", "noise", then="see"),
+        sets("Turn the noise up to 80%", "noise-level.value", 0.8, then="see"),
     ),
     "/subsets": _Stop(
         QUESTIONS["subsets"],
         "If a handful of biopsies teaches the model as much as hundreds do, the pattern is firmly there. The "
         "headline is for biopsies picked by chance. Below it, the model starts from only {start}.",
         "Let it ask for those it is least sure of, and see how few it takes to reach the goal.",
-        action("Grow the subset", "tour-action", "grow"),
+        press("Grow the subset", edit(tour.rewind_subset), edit(play)),
     ),
     "/rules": _Stop(
         QUESTIONS["rules"],
         "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. “Purity” is the "
         "share of a rule's biopsies for which that is right.",
         "See a rule as a band across the grades. Does it agree with what you would expect?",
-        action("Show rule 2", "rules-action", "choose", 1, then="parcoords"),
+        press("Show rule 2", edit(choose_by_number, number=2, into="rules-chosen.data"), then="rules-parcoords"),
     ),
     "/report": _Stop(
         "Take it with you",
@@ -68,20 +73,27 @@ def invitation() -> html.Div:
         html.B("New here? "),
         "In three minutes, see what Surelens can tell about a model that reads biopsies.",
     ]
-    return html.Div(
-        [html.P(words), action("Take the tour", "tour-action", "start", primary=True)], className="invitation"
-    )
+    start = press("Take the tour", edit(tour.start, path=next(iter(_STOPS))), kind="tool primary")
+    return html.Div([html.P(words), start], className="invitation")
+
+
+def tour_edits(workspace: Workspace, analysis: Analysis, path: str) -> list[Asked]:
+    """For the browser to send when it has opened a page."""
+    if tour.tour_stop(workspace, analysis) is None:
+        return []
+    ahead = edit(tour.work_ahead) | {"delay": _MS_TO_DRAW}
+    return [edit(tour.reach, stop=path), ahead] if path in _STOPS else [ahead]
 
 
 def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside | None:
-    if (last := tour_stop(workspace, analysis)) is None:
+    if (last := tour.tour_stop(workspace, analysis)) is None:
         return None
     paths = list(_STOPS)
 
     def link(text: str, place: int, kind: str = "") -> dcc.Link:
         return dcc.Link(text, href=f"{paths[place]}?analysis={analysis.id}", className=f"tool {kind}")
 
-    end = action("End the tour", "tour-action", "end", primary=path == paths[-1])
+    end = press("End the tour", edit(tour.end, path="/"), kind="tool primary" if path == paths[-1] else "tool")
     words: list[Any]
     ways: list[Any]
     if path not in _STOPS:
@@ -91,8 +103,7 @@ def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside 
         )
     else:
         stop, place = _STOPS[path], paths.index(path)
-        keep_tour_stop(workspace, analysis, path)
-        start = workspace.subset(analysis).history().done[0].size
+        start = subset_of(workspace, analysis).history().done[0].size
         title = f"Stop {place + 1} of {len(paths)}: {stop.title}"
         words = [
             html.Div([html.H2(title), html.P(stop.explanation.format(pool=len(analysis.split.pool), start=start))]),
@@ -101,36 +112,6 @@ def tour_bar(workspace: Workspace, analysis: Analysis, path: str) -> html.Aside 
         # Each keeps its place, so that the focus stays on Next.
         back = link("Back", place - 1) if place else html.Span(hidden=True)
         ways = [back, end] if path == paths[-1] else [end, back, link("Next", place + 1, "primary")]
-    ahead = dcc.Interval(id="tour-ahead", interval=_MS_TO_DRAW, max_intervals=1)
     return html.Aside(
-        [*words, html.Div(ways, className="ways"), ahead], className="tour", **attributes(aria_label="Guided tour")
+        [*words, html.Div(ways, className="ways")], className="tour", **attributes(aria_label="Guided tour")
     )
-
-
-def register_tour(app: Dash, workspace: Workspace) -> None:
-    @app.callback(
-        Output("url", "href"), Input("tour-action", "data"), State("analysis", "data"), prevent_initial_call=True
-    )
-    def act(given: Any, reference: Reference) -> Any:
-        match given["what"]:
-            case ["start"]:
-                return f"{next(iter(_STOPS))}?analysis={start_tour(workspace).id}"
-            case ["end"]:
-                end_tour(workspace, workspace.store.get(reference["analysis_id"]))
-                set_props("tour", {"children": None})
-                return f"/?analysis={reference['analysis_id']}"
-            case ["grow"]:
-                rewind_subset(workspace, workspace.store.get(reference["analysis_id"]))
-                set_props("subset-action", {"data": given | {"what": ["play"]}})
-            case ["noise"]:
-                set_props("noise-level", {"value": 0.8})
-        return no_update
-
-    @app.callback(
-        Input("tour-ahead", "n_intervals", allow_optional=True),
-        State("analysis", "data", allow_optional=True),
-        prevent_initial_call=True,
-    )
-    def ahead(ticks: int | None, reference: Reference) -> None:
-        if ticks:
-            work_ahead(workspace, workspace.store.get(reference["analysis_id"]))

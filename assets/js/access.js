@@ -6,20 +6,13 @@ export function mendControls() {
     const name = thumb.closest("[data-slider]")?.getAttribute("data-slider") ?? "";
     if (thumb.getAttribute("aria-label") !== name) thumb.setAttribute("aria-label", name);
   }
-  // Tab reaches a dropdown through this field, so it must not be hidden from a screen reader.
-  for (const field of document.querySelectorAll(".dash-dropdown-focus-target[aria-hidden]")) {
-    field.removeAttribute("aria-hidden");
-  }
 }
 
 /** What had the focus, and the elements around it. @type {HTMLElement[]} */
 let focused = [];
-const CONTROLS = "a, button, input, select, textarea";
+const CONTROLS = "a, button";
 /** @param {Element} control */
-const purpose = (control) =>
-  control.closest("[data-change]")?.getAttribute("data-change") ??
-  control.getAttribute("data-action") ??
-  control.textContent;
+const purpose = (control) => control.getAttribute("data-edits") ?? control.textContent;
 
 /** Dash replaces what it redraws, and the focus would fall to the top of the page. */
 function keepFocus() {

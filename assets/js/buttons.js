@@ -1,25 +1,44 @@
-/** What the browser does for a page without asking the server. */
+/** What a button does, by the `data-` attribute that components/widgets gave it. */
 
-import { copyText, notify } from "./dom.js";
+import { here, perform, withLive } from "./acting.js";
+import { request } from "./api.js";
+import { copyText, download, notify, setProperty } from "./dom.js";
+import { saved, trouble } from "./edits.js";
+import { fields } from "./fields.js";
+
+/** @type {Record<string, (value: string) => unknown>} */
+const ACTIONS = {
+  edits: (edits) => JSON.parse(edits).map((/** @type {any} */ asked) => perform(asked)),
+  set: (change) => setProperty(.../** @type {[string, unknown]} */ (JSON.parse(change))),
+  download: (asked) => fetchFile(JSON.parse(asked)).catch(notify),
+  then: (id) => document.getElementById(id)?.scrollIntoView({ behavior: "smooth" }),
+  focus: (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus(),
+  picture(id) {
+    const options = { filename: id, scale: 2, setBackground: "opaque" };
+    window.Plotly.downloadImage(document.querySelector(`#${id} .js-plotly-plot`), options);
+  },
+  copy: async (text) => notify((await copyText(text)) ? "Copied." : new Error("Select the text, and copy it by hand.")),
+};
+
+/** A file is made from what is stored, so that must be what the page shows. @param {any} asked */
+async function fetchFile({ name, file, arguments: given, live }) {
+  const [{ analysis, revision }, options] = [here(), withLive(given, live)];
+  if (!(await saved())) throw new Error(trouble);
+  const refused = [...fields.values()].find((field) => field.refusal);
+  if (refused) throw new Error(`Put “${refused.described.label}” right first. ${refused.refusal}`);
+  download(await (await request(`${analysis}/download/${name}?revision=${revision}`, options)).blob(), file);
+}
 
 export function listenForButtons() {
   document.addEventListener("click", ({ target }) => {
-    if (!(target instanceof HTMLElement)) return;
-    const { picture, copy, focus } = target.dataset;
-    if (focus) /** @type {HTMLElement | null} */ (document.querySelector(focus))?.focus();
-    if (picture) {
-      const options = { filename: picture, scale: 2, setBackground: "opaque" };
-      window.Plotly.downloadImage(document.querySelector(`#${picture} .js-plotly-plot`), options);
-    }
-    if (copy)
-      copyText(copy).then((done) => notify(done ? "Copied." : new Error("Select the text, and copy it by hand.")));
+    const data = (target instanceof Element && target.closest("button")?.dataset) || {};
+    for (const [name, act] of Object.entries(ACTIONS)) if (data[name]) act(data[name]);
   });
   // A message is about the last thing that was done, so it goes when the next one begins.
   for (const type of ["pointerdown", "input"]) {
     document.addEventListener(type, ({ target }) => {
       const toast = document.getElementById("toast");
-      if (toast && target instanceof Node && !toast.contains(target))
-        window.dash_clientside.set_props("toast", { is_open: false });
+      if (toast && target instanceof Node && !toast.contains(target)) setProperty("toast.is_open", false);
     });
   }
 }

@@ -96,6 +96,18 @@ export function placeWithinWindow(panel, x, y) {
   panel.style.top = `${Math.max(8, Math.min(y, innerHeight - panel.offsetHeight - 8))}px`;
 }
 
+/** @param {string} target A property of a Dash component, as `id.property`. @param {unknown} value */
+export function setProperty(target, value) {
+  const [id, property] = target.split(".");
+  window.dash_clientside.set_props(id, { [property]: value });
+}
+
+/** @param {string} source As `id.property`. */
+export function readProperty(source) {
+  const [id, property] = source.split(".");
+  return window.dash_component_api.getLayout(id)?.props[property];
+}
+
 /** Tell the user something, in the corner of the page. @param {unknown} message */
 export function notify(message) {
   const children = message instanceof Error ? message.message : String(message);

@@ -2,9 +2,8 @@
 
 /** @import { Layer } from "./types.js" */
 import { request } from "./api.js";
-import { button, el, notify } from "./dom.js";
-
-const POLL_MS = 400;
+import { notify } from "./dom.js";
+import { jobCard, POLL_MS } from "./jobs.js";
 
 export class Layers {
   /** @type {Map<string, Promise<Layer>>} */ #asked = new Map();
@@ -39,12 +38,12 @@ export class Layers {
   async #fetch(name) {
     const path = `${this.#path}/layers/${name}`;
     let response = await request(path, { start: true });
-    /** @type {ReturnType<typeof progressCard> | undefined} */
+    /** @type {ReturnType<typeof jobCard> | undefined} */
     let card;
     try {
       while (response.status === 202) {
         const job = await response.json();
-        card ??= progressCard(() => request(`jobs/${job.id}/cancel`, {}).catch(notify));
+        card ??= cornerCard(job.id);
         card.show(job);
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
         response = await request(path, { start: false });
@@ -62,16 +61,10 @@ export class Layers {
   }
 }
 
-/** A progress bar in the corner, which stays through a change of page as its job does. @param {() => void} cancel */
-function progressCard(cancel) {
-  const [words, bar] = [el("span", { role: "status" }), el("progress", { max: 1, "aria-label": "Progress" })];
-  const element = el("div", { class: "job card" }, words, bar, button("Cancel", cancel));
-  document.getElementById("background-jobs")?.append(element);
-  return {
-    element,
-    show(/** @type {{words: string, progress: number | null}} */ job) {
-      words.textContent = job.words;
-      if (job.progress !== null) bar.value = job.progress;
-    },
-  };
+/** It stays through a change of page, as its job does. @param {string} job */
+function cornerCard(job) {
+  const card = jobCard(() => request("jobs/cancel", [job]).catch(notify));
+  card.element.classList.add("card");
+  document.getElementById("background-jobs")?.append(card.element);
+  return card;
 }

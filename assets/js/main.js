@@ -2,9 +2,13 @@
 
 /** @import { View } from "./types.js" */
 import { listenForKeys, mendControls } from "./access.js";
-import { listenForActions } from "./actions.js";
+import { sendOpened } from "./acting.js";
 import { listenForButtons } from "./buttons.js";
-import { listenForTyping } from "./typing.js";
+import { signal, synchroniseCards, watchJobs } from "./cards.js";
+import { events, listenForLeaving } from "./edits.js";
+import { listenForFields, synchroniseFields } from "./fields.js";
+import { listenForSaving } from "./sign.js";
+import { ruleTicks } from "./ticks.js";
 import { el, fill } from "./dom.js";
 import { rowGrid } from "./grid.js";
 import { heatmap } from "./heatmap/view.js";
@@ -17,20 +21,26 @@ import { Session } from "./session.js";
 import { hideTip } from "./tooltip.js";
 import { upload } from "./upload.js";
 
-/** Lets a page's callbacks act on the session. @param {HTMLElement} _ @param {Session} session @returns {View} */
+/** Lets a card mark rows in all the views. @param {HTMLElement} _ @param {Session} session @returns {View} */
 function remote(_, session) {
   return {
-    configure({ layers, select, marks, lines }) {
-      if (marks || lines) session.mark(marks ?? [], lines);
-      if (layers) session.refresh(layers);
-      if (select) session.select(select);
-    },
+    configure: ({ marks, lines }) => session.mark(marks ?? [], lines),
   };
 }
 
 /** @type {Record<string, (root: HTMLElement, session: Session, signal: AbortSignal) => View>} */
-const VIEWS = { parcoords, heatmap, scatter, meter, remote, dial: noiseDial, grid: rowGrid, selection: selectionBar };
-// These depend on the model, the subset or the RU settings, which another page may have changed.
+const VIEWS = {
+  parcoords,
+  heatmap,
+  scatter,
+  meter,
+  remote,
+  dial: noiseDial,
+  ticks: ruleTicks,
+  grid: rowGrid,
+  selection: selectionBar,
+};
+// These depend on the model, the subset or the RU settings, which an edit may have changed.
 const PAGE_LAYERS = ["subset", "correct", "weak_ru", "strong_ru"];
 
 /** @type {Map<HTMLElement, {stop: AbortController, config?: string, view?: View}>} */
@@ -40,10 +50,10 @@ let current;
 
 /** @param {HTMLElement} page */
 function sessionFor(page) {
-  const { analysis = "", basis = "" } = page.dataset;
-  const path = `${analysis}/${basis}`;
+  const { analysis = "", revision = "" } = page.dataset;
+  const path = `${analysis}/${revision}`;
   if (current?.path !== path) {
-    current = { path, page, session: Session.load(analysis, basis) };
+    current = { path, page, session: Session.load(analysis, revision) };
     current.session.catch(() => (current = undefined));
   } else if (current.page !== page) {
     current.page = page;
@@ -75,7 +85,12 @@ async function mount(root) {
   }
 }
 
+/** @type {HTMLElement | null} */
+let opened = null;
+
 function synchronise() {
+  synchroniseFields();
+  synchroniseCards();
   for (const [root, entry] of mounted) {
     if (!root.isConnected) {
       entry.stop.abort();
@@ -90,18 +105,35 @@ function synchronise() {
     if (root instanceof HTMLElement && !mounted.has(root)) mount(root);
   }
   mendControls();
-  // Without the id in the address, a reload would show whichever analysis another tab opened last.
-  const analysis = document.querySelector("[data-analysis]")?.getAttribute("data-analysis");
-  if (analysis && !location.search.includes("analysis=")) history.replaceState(null, "", `?analysis=${analysis}`);
+  const page = /** @type {HTMLElement | null} */ (document.querySelector("[data-analysis]"));
+  if (page && page !== opened) {
+    sendOpened((opened = page));
+    // Without the id in the address, a reload would show whichever analysis another tab opened last.
+    if (!location.search.includes("analysis=")) history.replaceState(null, "", `?analysis=${page.dataset.analysis}`);
+  }
+}
+
+/** @param {string} type @param {(session: Session, detail: any) => unknown} act */
+function onSession(type, act) {
+  events.addEventListener(type, (event) => {
+    if (current?.page.isConnected)
+      current.session.then((session) => act(session, /** @type {CustomEvent} */ (event).detail));
+  });
 }
 
 new MutationObserver(synchronise).observe(document.body, {
   childList: true,
   subtree: true,
-  attributeFilter: ["data-config"],
+  attributeFilter: ["data-config", "data-field"],
 });
-synchronise();
-listenForActions();
+onSession("select", (session, steps) => session.select(steps));
+onSession("signal", (session, topic) => ["page", "subset"].includes(topic) && session.refresh(PAGE_LAYERS));
+// Another tab may have changed something meanwhile.
+document.addEventListener("visibilitychange", () => document.hidden || signal("page"));
 listenForButtons();
+listenForFields();
 listenForKeys();
-listenForTyping();
+listenForLeaving();
+listenForSaving();
+synchronise();
+watchJobs();

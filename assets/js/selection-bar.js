@@ -93,13 +93,14 @@ async function copyQuery(anchor, post) {
 
 /** @param {HTMLElement} anchor @param {Session} session */
 function savedMenu(anchor, session) {
-  /** @param {string} name @param {Step[]} steps */
-  const store = async (name, steps) => {
-    session.saved = await (await request(`${session.path}/saved`, { name, steps })).json();
-    list();
+  /** @param {string} operation @param {Record<string, unknown>} given */
+  const change = async (operation, given) => {
+    const { refused } = await session.edit(operation, given);
+    await list().catch(notify);
+    return !refused;
   };
   /** @param {string} name */
-  const restore = async (name) => {
+  const choose = async (name) => {
     const steps = await (await request(`${session.path}/saved?name=${encodeURIComponent(name)}`)).json();
     if (steps.some((/** @type {Step} */ step) => step.brushes?.lda)) await session.layerAxis("lda");
     session.select(steps);
@@ -110,11 +111,22 @@ function savedMenu(anchor, session) {
     el(
       "div",
       { class: "menu-row" },
-      button(name, () => restore(name).catch(notify), { class: "tool grow", title: "Select these cases" }),
-      button("Delete", () => store(name, []).catch(notify), { "aria-label": `Delete ${name}` }),
+      button(name, () => choose(name).catch(notify), { class: "tool grow", title: "Select these cases" }),
+      button("Delete", () => change("selection.delete", { name }), { "aria-label": `Delete ${name}` }),
     );
-  const list = () =>
-    fill(entries, ...(session.saved.length ? session.saved.map(entry) : [el("p", {}, "Nothing is saved yet.")]));
+  const deletedEntry = (/** @type {string} */ name) =>
+    el(
+      "div",
+      { class: "menu-row" },
+      el("span", { class: "grow hint" }, `Deleted: ${name}`),
+      button("Restore", () => change("selection.restore", { name }), { "aria-label": `Restore ${name}` }),
+    );
+  const list = async () => {
+    const { saved, deleted } = await (await request(`${session.path}/selections`)).json();
+    const focused = entries.contains(document.activeElement);
+    fill(entries, ...saved.map(entry), !saved.length && el("p", {}, "Nothing is saved."), ...deleted.map(deletedEntry));
+    if (focused || !menu.contains(document.activeElement)) entries.querySelector("button")?.focus();
+  };
   const name = el("input", {
     class: "form-control form-control-sm",
     placeholder: "Name this selection",
@@ -124,9 +136,9 @@ function savedMenu(anchor, session) {
   });
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    store(name.value, session.steps).then(() => (name.value = ""), notify);
+    change("selection.save", { name: name.value, steps: session.steps }).then((done) => done && (name.value = ""));
   };
-  list();
+  list().catch(notify);
   const form = session.rows && el("form", { class: "menu-row", submit }, name, el("button", { class: "tool" }, "Save"));
   const menu = popover(anchor, "Saved selections", form, entries);
 }

@@ -1,10 +1,11 @@
 /** The state that all views of one analysis share. It outlives a change of page. */
 
 /** @import { Arrangement, Axis, Colouring, Line, Mask, Mode, Step } from "./types.js" */
-import { request, saver } from "./api.js";
+import { perform } from "./acting.js";
+import { request } from "./api.js";
 import { makeAxis } from "./axis.js";
 import { colourBy, LAYER_COLOURS } from "./colours.js";
-import { notify } from "./dom.js";
+import { notify, setProperty } from "./dom.js";
 import { Layers } from "./layers.js";
 import { maskOf, rowsOf, selectedRows, withRows } from "./selection.js";
 
@@ -26,9 +27,9 @@ export const LAYER_NAMES = {
 /** @typedef {"selection" | "arrangement" | "colouring" | "layers" | "marks" | "values"} Topic */
 
 export class Session {
-  /** @param {string} id @param {string} basis */
-  static async load(id, basis) {
-    const path = `${id}/${basis}`;
+  /** @param {string} id @param {string} revision */
+  static async load(id, revision) {
+    const path = `${id}/${revision}`;
     const [about, buffer] = await Promise.all([
       request(`${path}/table`).then((response) => response.json()),
       request(`${path}/columns`).then((response) => response.arrayBuffer()),
@@ -54,8 +55,6 @@ export class Session {
   /** The view that last changed the selection. */ source = "";
   /** The selections before this one, ending with this one. @type {Step[][]} */ #history = [];
   #events = new EventTarget();
-  #saveSelection;
-  #saveArrangement;
 
   /** @param {string} path @param {any} about @param {ArrayBuffer} buffer */
   constructor(path, about, buffer) {
@@ -66,7 +65,6 @@ export class Session {
     this.name = /** @type {string} */ (about.name);
     this.notes = /** @type {string[]} */ (about.notes);
     this.classColours = /** @type {string[]} */ (about.colours);
-    this.saved = /** @type {string[]} */ (about.saved);
     this.allRows = new Uint32Array(this.size).map((_, row) => row);
     this.layers = new Layers(path, this.size);
     /** The features, the target, and the computed columns that have been loaded. @type {Map<string, Axis>} */
@@ -94,8 +92,6 @@ export class Session {
     /** @type {Colouring} */
     this.colouring = this.byTarget = colourBy(this.target, this.classColours);
     if (this.target.levels) this.byTarget.labels = about.classNames.slice(0, this.byTarget.labels.length);
-    this.#saveSelection = saver(`${path}/selection`, notify);
-    this.#saveArrangement = saver(`${path}/arrangement`, notify);
   }
 
   axisOf = (/** @type {string} */ key) => /** @type {Axis} */ (this.axes.get(key));
@@ -130,7 +126,7 @@ export class Session {
     this.#apply(steps);
     if (!dragging) {
       this.#announce();
-      this.#saveSelection({ steps });
+      this.edit("selection.keep", { steps }, { topic: "selection", overtakes: true });
     }
     this.emit("selection");
   }
@@ -169,19 +165,26 @@ export class Session {
 
   #announce() {
     this.#history = [...this.#history.slice(-UNDO_DEPTH), this.steps];
-    window.dash_clientside.set_props("selection", { data: this.steps });
+    setProperty("selection.data", this.steps);
   }
 
   /** @param {Partial<Arrangement>} changes */
   arrange(changes) {
     this.arrangement = { ...this.arrangement, ...changes };
-    this.keepArrangement();
+    this.keepArrangement(changes);
     this.emit("arrangement");
     if (changes.colour) this.recolour();
   }
 
-  keepArrangement() {
-    this.#saveArrangement(this.arrangement);
+  /** @param {Partial<Arrangement>} changes */
+  keepArrangement(changes) {
+    this.edit("explore.arrange", { changes });
+  }
+
+  /** @param {string} operation @param {Record<string, unknown>} given @param {{topic?: string, overtakes?: boolean}} [how] */
+  edit(operation, given, { topic, overtakes } = {}) {
+    const [analysis, revision] = this.path.split("/");
+    return perform({ operation, topic: topic ?? null, arguments: given }, { place: { analysis, revision }, overtakes });
   }
 
   /** The keys of some axes, by how much each says about the target. @param {Axis[]} axes */

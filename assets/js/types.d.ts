@@ -28,7 +28,7 @@ export interface Brush {
 }
 export type Brushes = Record<string, Brush>;
 
-/** core/workspace/selection.py describes how steps combine. */
+/** core/workspace/features/shared/steps.py describes how steps combine. */
 export interface Step {
   op: "add" | "subtract" | "invert";
   brushes?: Brushes;
@@ -92,10 +92,8 @@ export interface Config {
   lines?: Line[];
   /** The query for the table under noise. */
   noise?: string;
-  layers?: string[];
-  /** Never read: it makes a config differ from an equal one before it, so that it is applied again. */
-  occasion?: unknown;
-  select?: Step[];
+  /** The ids of the chosen rules. */
+  ticked?: string[];
   marks?: number[];
   /** Packed as in a `Step`: the rows that the page is about. */
   rows?: string;
@@ -106,9 +104,82 @@ export interface View {
   configure?(config: Config): void;
 }
 
+/** An operation as a control asks for it; `edit` in components/widgets/controls.py explains the parts. */
+export interface Asked {
+  operation: string;
+  topic: string | null;
+  arguments: Record<string, unknown>;
+  live?: Record<string, string>;
+  into?: string;
+  path?: string;
+}
+
+export interface Edit extends Asked {
+  id: string;
+  analysis: string;
+  revision: string;
+}
+
+/** `Outcome` in core/workspace/edits.py explains the parts. */
+export interface Receipt {
+  id: string;
+  refused?: string;
+  stale?: boolean;
+  redraws?: string | null;
+  said?: string;
+  remark?: string;
+  open?: string;
+  select?: Step[];
+  value?: unknown;
+  again?: Record<string, unknown>;
+}
+
+/** A field, as a card describes it. */
+export interface Described {
+  kind: "text" | "note" | "select" | "adder" | "checkbox" | "checks";
+  label: string;
+  asked: Asked;
+  value: unknown;
+  /** Value and text. */
+  options?: [string, string][];
+  placeholder?: string;
+  disabled?: boolean;
+  eager?: boolean;
+  bare?: boolean;
+}
+
+export interface Input {
+  parts: HTMLElement[];
+  /** Where one types, if one does. */
+  box?: HTMLInputElement | HTMLTextAreaElement;
+  describe(described: Described): unknown;
+  show(value: any): unknown;
+  read(source?: HTMLInputElement): unknown;
+}
+
+export interface Job {
+  id: string;
+  active: boolean;
+  words: string;
+  progress: number | null;
+  updates: number;
+  /** Whether this card shows its progress, and whether it draws its partial results. */
+  shown?: boolean;
+  partial?: boolean;
+}
+
+export interface CardState {
+  /** The last signal that it was drawn for. */
+  seen: number;
+  jobs: Job[];
+  problem?: string;
+  stale?: boolean;
+}
+
 declare global {
   interface Window {
     dash_clientside: { set_props(id: string, props: object): void };
+    dash_component_api: { getLayout(id: string): { props: Record<string, any> } | undefined };
     Plotly: {
       downloadImage(chart: Element | null, options: object): void;
       newPlot(element: Element, data: unknown, layout: object, config: object): void;

@@ -1,14 +1,14 @@
 /** Sends a chosen or dropped file to the server as a stream, with progress. */
 
-import { sendAction } from "./actions.js";
 import { ROOT } from "./api.js";
+import { signal } from "./cards.js";
 import { el, fill } from "./dom.js";
 
 const MAX_BYTES = 2 * 1024 ** 3;
 
-/** The file becomes a new analysis, unless the element names a `route` for it and a `store` to tell. @param {HTMLElement} root */
+/** The file becomes a new analysis, unless the element names a `route` for it. @param {HTMLElement} root */
 export function upload(root) {
-  const { route = "upload", store, title = "Choose a file, or drop it here" } = root.dataset;
+  const { route, title = "Choose a file, or drop it here" } = root.dataset;
   const input = el("input", { type: "file", class: "visually-hidden", change: () => send(input.files?.[0]) });
   const [status, bar] = [el("p", { role: "status" }), el("progress", { hidden: true, "aria-label": "Upload" })];
   const zone = el(
@@ -26,7 +26,7 @@ export function upload(root) {
     el(
       "span",
       {},
-      store ? "With the same column names, in any order." : "CSV, Excel, Parquet, ARFF, or an exported analysis.",
+      route ? "With the same column names, in any order." : "CSV, Excel, Parquet, ARFF, or an exported analysis.",
     ),
   );
   // For a file that cannot be read at all. Once it is open, the page offers these and more.
@@ -46,7 +46,7 @@ export function upload(root) {
   function say(text, failed) {
     Object.assign(status, { textContent: text, className: failed ? "problem" : "hint" });
     bar.hidden = failed;
-    retry.hidden = !failed || Boolean(store);
+    retry.hidden = !failed || Boolean(route);
     input.disabled = !failed;
   }
 
@@ -69,13 +69,13 @@ export function upload(root) {
       input.value = "";
       if (request.status !== 200)
         return say(request.responseText || "Surelens does not answer. Is it still running?", true);
-      if (!store) return location.assign(`/?analysis=${request.responseText}`);
+      if (!route) return location.assign(`/?analysis=${request.responseText}`);
       upload(root);
-      sendAction(store, ["uploaded"]);
+      signal("page");
     };
     request.open(
       "POST",
-      `${ROOT}/${route}?name=${encodeURIComponent(file.name)}&${new URLSearchParams(/** @type {any} */ (new FormData(retry)))}`,
+      `${ROOT}/${route ?? "upload"}?name=${encodeURIComponent(file.name)}&${new URLSearchParams(/** @type {any} */ (new FormData(retry)))}`,
     );
     request.send(file);
   }

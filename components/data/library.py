@@ -1,72 +1,86 @@
 """Opening tables, and the list of analyses."""
 
-import json
+import tempfile
 import time
-from typing import Any
+from typing import IO
 
-import dash_bootstrap_components as dbc
-from dash import html
+from dash import dcc, html
 
 from ...core.data.samples import SAMPLES
-from ...core.workspace.analysis import Analysis
-from ...core.workspace.archive import SUFFIX
+from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.features.data import library
 from ...core.workspace.workspace import Workspace
-from ..widgets import parts, pickers
-from ..widgets.parts import attributes, card, field
+from ..widgets import controls
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, press
+from ..widgets.downloads import Download
+from ..widgets.parts import attributes, card, field, sets
+from .text import reading_words
+
+_ASKING = "data-asking.data"
 
 
-def act(text: Any, *what: Any, **options: Any) -> html.Button:
-    """A button whose click reaches the Data page's callback."""
-    return parts.action(text, "data-action", *what, **options)
-
-
-def side_cards(workspace: Workspace, analysis: Analysis) -> html.Div:
+def frames() -> html.Div:
     samples = [
-        html.Button(
+        press(
             [html.B(sample.title), html.Span(sample.shows), html.Small(sample.credit)],
-            className="sample",
-            **attributes(data_action=json.dumps(["data-action", "sample", key])),
+            edit(library.try_sample, key=key),
+            kind="sample",
         )
         for key, sample in SAMPLES.items()
     ]
+    listed = dcc.Store(id="data-asking"), show.status(), html.Div(id="data-analyses", className="stack tight")
     cards = [
         card(html.Div(**attributes(data_view="upload")), title="Open your own table"),
-        card(
-            html.Div(analyses(workspace, analysis), id="data-analyses", className="stack tight"), title="Your analyses"
-        ),
+        card(*listed, title="Your analyses"),
         card(*samples, title="Or try a sample"),
     ]
     return html.Div(cards, className="stack")
 
 
-def analyses(workspace: Workspace, analysis: Analysis, doomed: str | None = None) -> list[Any]:
-    """The open one with its tools, and then the others. `doomed` is the one whose deletion awaits a yes."""
+@Download
+def whole_analysis(workspace: Workspace, analysis: Analysis) -> IO[bytes]:
+    file = tempfile.TemporaryFile(dir=workspace.scratch)  # noqa: SIM115 (the response closes it)
+    library.export(workspace, analysis, file)
+    file.seek(0)
+    return file
 
-    def confirm(key: str, name: str) -> html.Div:
-        question = html.P(f"Delete “{name}” with its subsets, rules and selections? This cannot be undone.")
-        answers = html.Div([act("Delete it", "delete", key), act("Keep it", "keep")], className="tools")
-        return html.Div([question, answers], className="problem stack tight", role="alert")
 
-    def other(key: str, name: str, opened: float) -> html.Div:
-        when = html.Small(time.strftime("%d %b %H:%M", time.localtime(opened)))
-        link = html.A(name, href=f"/?analysis={key}", className="name", title=name)
-        return html.Div(
-            [link, when, act("Delete…", "doom", key, link=True, title=f"Delete {name}")], className="listed"
-        )
-
-    name = field("Name of this analysis", dbc.Input(value=analysis.name, size="sm"))
+@draws("data-analyses", asking=_ASKING)
+def show(view: View, asking: str | None) -> Drawn:
+    """The open one with its tools, and then the others. `asking` is the one whose deletion awaits a yes."""
+    analysis, label = view.analysis, "Name of this analysis"
     tools = [
-        act("Duplicate", "duplicate"),
-        pickers.download_link("Export", analysis, f"analysis{SUFFIX}", "analysis"),
-        act("Delete…", "doom", analysis.id),
+        press("Duplicate", edit(library.duplicate)),
+        whole_analysis.button("Export", analysis, f"analysis{library.SUFFIX}"),
+        sets("Delete…", _ASKING, analysis.id),
     ]
     others = [
-        confirm(key, title) if key == doomed else other(key, title, opened)
-        for key, title, opened in workspace.store.recent()
+        _confirmation(key, name) if key == asking else _entry(key, name, opened, choices)
+        for key, name, opened, choices in library.recent(view.workspace)
         if key != analysis.id
     ]
-    return [
-        html.Div(parts.sends_change(name, "data-action", "rename"), key=analysis.name),
-        confirm(analysis.id, analysis.name) if doomed == analysis.id else html.Div(tools, className="tools"),
-        html.Div(others, className="scrolling stack tight"),
-    ]
+    return {
+        "data-analyses": [
+            field(label, controls.text(label, edit(library.rename), analysis.name)),
+            _confirmation(analysis.id, analysis.name) if asking == analysis.id else html.Div(tools, className="tools"),
+            html.Div(others, className="scrolling stack tight"),
+        ]
+    }
+
+
+def _confirmation(key: str, name: str) -> html.Div:
+    question = html.P(f"Delete “{name}” with its subsets, rules and selections? This cannot be undone.")
+    answers = html.Div(
+        [press("Delete it", edit(library.delete, key=key)), sets("Keep it", _ASKING, None)], className="tools"
+    )
+    return html.Div([question, answers], className="problem stack tight", role="alert")
+
+
+def _entry(key: str, name: str, opened: float, choices: Choices) -> html.Div:
+    when = html.Small(time.strftime("%d %b %H:%M", time.localtime(opened)))
+    words = f"{name} ({how})" if (how := reading_words(choices)) else name
+    link = html.A(words, href=f"/?analysis={key}", className="name", title=words)
+    return html.Div(
+        [link, when, sets("Delete…", _ASKING, key, kind="link", title=f"Delete {name}")], className="listed"
+    )

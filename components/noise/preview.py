@@ -5,25 +5,24 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
-from dash import Dash, Input, Output, State, dcc, html
-from dash.exceptions import PreventUpdate
+from dash import dcc, html
 
 from ...core.noise.experiment import Design
-from ...core.noise.result import NoiseResult
 from ...core.noise.sampling import signal_to_noise
 from ...core.words import number
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.axes import view_axes
-from ...core.workspace.noisy_views import MAX_NOISY_CELLS
-from ...core.workspace.workspace import Workspace
+from ...core.workspace.features.noise.curves import Noise
+from ...core.workspace.features.noise.jobs import design_of
+from ...core.workspace.features.noise.preview import MAX_NOISY_CELLS
+from ...core.workspace.features.shared.axes import view_axes
 from ..widgets import parts, views
-from ..widgets.jobs import News, jobs_of
-from ..widgets.parts import Reference, card, columns, config, hint
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.parts import card, columns, config, hint
 
 _FEATURES_LISTED = 40
 
 
-def preview_cards(analysis: Analysis) -> list[Any]:
+def frames(analysis: Analysis) -> list[Any]:
     slider = dcc.Slider(
         id="noise-level",
         min=0,
@@ -39,6 +38,7 @@ def preview_cards(analysis: Analysis) -> list[Any]:
             [html.Span("As measured"), parts.named_slider("Share of noise", slider), html.Span("Pure noise")],
             className="replay dial",
         ),
+        show.status(),
         html.Div(id="noise-point"),
         html.Div(id="noise-dial", hidden=True, **parts.attributes(data_view="dial")),
         title="See the noise",
@@ -59,46 +59,26 @@ def preview_cards(analysis: Analysis) -> list[Any]:
     ]
 
 
-def register_preview(app: Dash, workspace: Workspace) -> None:
-    @app.callback(
-        Output("noise-point", "children"),
-        Output("noise-units", "children"),
-        Output("noise-dial", "data-config"),
-        Input("noise-level", "value"),
-        Input("noise-asked", "data"),
-        Input("noise-news", "data"),
-        State("analysis", "data"),
-    )
-    def show(noise: float, asked: Any, news: News, reference: Reference) -> tuple[Any, ...]:
-        if not asked:
-            raise PreventUpdate
-        analysis, design, level = workspace.current(**reference), Design(**asked["design"]), round(1 - noise, 6)
-        decibels = signal_to_noise(level)
-        ratio = f"{level / (1 - level):.3g} : 1" if level < 1 else "no noise"
-        facts = [
-            ("DDR", f"{level:z.2f}", f"{1 - level:.0%} of the variance is noise"),
-            ("Signal to noise", ratio, f"{decibels:.1f} dB".replace("-", "−") if np.isfinite(decibels) else ""),
-        ]
-        if news and (job := jobs_of(workspace, news)[0]).done:
-            for curve in NoiseResult._from_dict(workspace.jobs.summary(job)).curves[:4]:
-                score = float(np.interp(level, curve.ddr, curve.test))
-                facts.append(
-                    (
-                        curve.title,
-                        f"{score:z.2f}",
-                        f"against {curve.test[-1]:z.2f} as measured; score × DDR is {score * level:z.2f}",
-                    )
-                )
-        query = urlencode(
-            {
-                "level": level,
-                "noise": design.noise,
-                "feature": design.noisy_features(analysis.cases) if design.features else [],
-            },
-            doseq=True,
-        )
-        drawn = config(noise=query) if analysis.cases.values.size <= MAX_NOISY_CELLS else config()
-        return parts.tiles(facts), _units(analysis, design, level), drawn
+@draws("noise-point", "noise-units", "noise-dial.data-config", share="noise-level.value")
+def show(view: View, share: float) -> Drawn:
+    analysis, noise = view.analysis, Noise(view.workspace, view.analysis)
+    design, level = design_of(noise.settings), round(1 - share, 6)
+    decibels = signal_to_noise(level)
+    ratio = f"{level / (1 - level):.3g} : 1" if level < 1 else "no noise"
+    facts = [
+        ("DDR", f"{level:z.2f}", f"{1 - level:.0%} of the variance is noise"),
+        ("Signal to noise", ratio, f"{decibels:.1f} dB".replace("-", "−") if np.isfinite(decibels) else ""),
+    ]
+    for curve in noise.curves.result.curves[:4] if view.follows(noise.curves) else []:
+        score = float(np.interp(level, curve.ddr, curve.test))
+        why = f"against {curve.test[-1]:z.2f} as measured; score × DDR is {score * level:z.2f}"
+        facts.append((curve.title, f"{score:z.2f}", why))
+    drawn: Drawn = {"noise-point": parts.tiles(facts), "noise-units": _units(analysis, design, level)}
+    if analysis.cases.values.size <= MAX_NOISY_CELLS:
+        features = design.noisy_features(analysis.cases) if design.features else []
+        query = urlencode({"level": level, "noise": design.noise, "feature": features}, doseq=True)
+        drawn["noise-dial.data-config"] = config(noise=query)
+    return drawn
 
 
 def _units(analysis: Analysis, design: Design, level: float) -> list[Any]:

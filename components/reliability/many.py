@@ -6,28 +6,39 @@ import dash_ag_grid as dag
 import dash_bootstrap_components as dbc
 import numpy as np
 import pandas as pd
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
-from dash.exceptions import PreventUpdate
+from dash import html
 
 from ...core.arrays import Rows
 from ...core.data.schema import label
 from ...core.words import counted, number
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.queries import Queries, query_job, scored_queries, selected_queries
-from ...core.workspace.reliability import VERDICTS, Reliability
-from ...core.workspace.selection import Steps, rows_selection
-from ...core.workspace.side_tables import drop_side_table
+from ...core.workspace.features.reliability.queries import (
+    Queries,
+    query_job,
+    scored_queries,
+    select_warned,
+    selected_queries,
+)
+from ...core.workspace.features.reliability.scores import VERDICTS, Reliability
+from ...core.workspace.features.shared.axes import line_of
+from ...core.workspace.features.shared.steps import Steps
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts, pickers, views
-from ..widgets.jobs import News, job_panel, register_job_panel
-from ..widgets.parts import Reference, card, config
-from ..wording.reliability import SCORE_TITLES
-from .case import axis_values
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, press
+from ..widgets.downloads import Download
+from ..widgets.parts import card, config
+from .text import SCORE_TITLES
 
 _LISTED, _DRAWN, _COLUMNS = 300, 100, 25
 
 
-def many_card(analysis: Analysis) -> html.Section:
+@Download
+def scores_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
+    return scored_queries(Reliability(workspace, analysis)).with_scores()
+
+
+def frame(analysis: Analysis) -> html.Section:
     options = {**views.GRID_OPTIONS, "suppressNoRowsOverlay": True, "animateRows": False}
     grid = dag.AgGrid(
         id="ru-many",
@@ -38,102 +49,60 @@ def many_card(analysis: Analysis) -> html.Section:
         style={"height": 280},
     )
     side = [
-        pickers.side_upload(analysis, "query", "many-action", "Score a file of new cases"),
+        pickers.side_upload(analysis, "query", "Score a file of new cases"),
         html.Div(
             dbc.Checkbox(id="many-drawn", label="Draw them in the chart", value=False), id="many-drawing", hidden=True
         ),
         html.Div(id="many-tools", className="tools"),
     ]
     return card(
-        dcc.Store(id="many-action"),
-        job_panel("many"),
+        views.remote("many-lines"),
+        show.status(),
         html.P(id="many-words", className="lead-in"),
         parts.columns(grid, html.Div(side, className="stack"), widths="minmax(0, 1fr) 240px"),
         html.P(id="many-listing", className="hint"),
         title="Many cases, riskiest first",
-        tools=[pickers.download_link("Export scores", analysis, "scores.csv", "scores")],
+        tools=[scores_table.button("Export scores", analysis, "scores.csv")],
         name="many",
     )
 
 
-def register_many(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "many")
+@draws(
+    *("many-words", "many-listing", "many-tools", "many-drawing.hidden", "many-lines.data-config"),
+    *("ru-many.columnDefs", "ru-many.rowData"),
+    steps="selection.data", in_chart="many-drawn.value",
+)  # fmt: skip
+def show(view: View, steps: Steps, in_chart: bool) -> Drawn:
+    analysis, reliability = view.analysis, Reliability(view.workspace, view.analysis)
+    of_file = query_job(reliability)
+    tool = pickers.forget_side_table("query") if of_file else press("Select those with a warning", edit(select_warned))
+    drawn: Drawn = {"many-tools": tool, "many-drawing.hidden": not of_file}
+    if not all(map(view.follows, reliability.needs())) or (of_file and not view.needs(of_file)):
+        return drawn
+    queries = scored_queries(reliability)
+    ranked, chosen = queries.by_risk, selected_queries(view.workspace, analysis, queries, steps)
+    listing = ["Brush the axes above to narrow the list."]
+    if chosen is not None:
+        ranked = ranked[chosen[ranked]]
+        listing = [f"Listed: the {len(ranked):,} within the selection."]
+    if len(ranked) > _LISTED:
+        listing.append(f"Only the riskiest {_LISTED} are shown; the export has all.")
+    if in_chart and of_file:
+        lines = [line_of(analysis, queries.values[place]) for place in ranked[:_DRAWN]]
+        drawn["many-lines.data-config"] = config(lines=lines)
+        if len(ranked) > _DRAWN:
+            listing.append(f"The chart has the riskiest {_DRAWN}.")
+    drawn["ru-many.columnDefs"], drawn["ru-many.rowData"] = _grid(queries, ranked[:_LISTED])
+    listing.append("Click one, or press Enter on it, to see its verdict above.")
+    return drawn | {"many-words": _words(queries), "many-listing": " ".join(listing)}
 
-    @app.callback(
-        Output("many-jobs", "data"),
-        Output("remote", "data-config", allow_duplicate=True),
-        Input("ru-ready", "data"),
-        Input("many-action", "data"),
-        State("analysis", "data"),
-        prevent_initial_call=True,
-    )
-    def act(ready: Any, action: Any, reference: Reference) -> tuple[Any, ...]:
-        reliability, what = (
-            Reliability(workspace, workspace.current(**reference)),
-            action["what"] if ctx.triggered_id == "many-action" else [],
-        )
-        changes: Any = no_update
-        if what == ["drop"]:
-            drop_side_table(workspace.store, reliability.analysis, "query")
-        elif what == ["select"] and (queries := scored_queries(workspace, reliability)):
-            warned = queries.rows[queries.report["verdict"] != VERDICTS[0]]
-            changes = config(
-                select=rows_selection(reliability.analysis, warned, "the unseen cases with a warning"), occasion=action
-            )
-        job = query_job(workspace, reliability) if ready else None
-        return [job.id] if job else [], changes
 
-    @app.callback(
-        *(Output(f"many-{name}", "children") for name in ("words", "listing", "tools")),
-        Output("many-drawing", "hidden"),
-        Output("ru-many", "columnDefs"),
-        Output("ru-many", "rowData"),
-        Output("remote", "data-config", allow_duplicate=True),
-        Input("ru-ready", "data"),
-        Input("many-news", "data"),
-        Input("ru-selection", "data"),
-        Input("many-drawn", "value"),
-        State("analysis", "data"),
-        prevent_initial_call=True,
-    )
-    def show(ready: Any, news: News, steps: Steps, drawn: bool, reference: Reference) -> tuple[Any, ...]:
-        if not ready:
-            raise PreventUpdate
-        analysis = workspace.current(**reference)
-        drop = parts.action("Forget the file", "many-action", "drop")
-        if (queries := scored_queries(workspace, Reliability(workspace, analysis))) is None:
-            return "", "", drop if news else None, True, [], [], no_update
-        ranked, chosen = queries.by_risk, selected_queries(workspace, analysis, queries, steps)
-        ranked = ranked if chosen is None else ranked[chosen[ranked]]
-        counts = [int((queries.report["verdict"] == verdict).sum()) for verdict in VERDICTS]
-        whose = (
-            f"{counted(len(queries.rows), 'case')} in {queries.name}"
-            if queries.name
-            else f"the {len(queries.rows):,} unseen cases"
-        )
-        words = f"Of {whose}, {counts[2]:,} should not be relied on and {counts[1]:,} need caution."
-        listing = [
-            f"Listed: the {len(ranked):,} within the selection."
-            if chosen is not None
-            else "Brush the axes above to narrow the list.",
-            f"Only the riskiest {_LISTED} are shown; the export has all." * (len(ranked) > _LISTED),
-            f"The chart has the riskiest {_DRAWN}." * bool(drawn and queries.name and len(ranked) > _DRAWN),
-            "Click one, or press Enter on it, to see its verdict above.",
-        ]
-        lines = (
-            [axis_values(analysis, queries.values[place]) for place in ranked[:_DRAWN]]
-            if drawn and queries.name
-            else []
-        )
-        tool = drop if queries.name else parts.action("Select those with a warning", "many-action", "select")
-        return (
-            words,
-            " ".join(filter(None, listing)),
-            tool,
-            not queries.name,
-            *_grid(queries, ranked[:_LISTED]),
-            config(lines=lines),
-        )
+def _words(queries: Queries) -> str:
+    _, caution, danger = (int((queries.report["verdict"] == verdict).sum()) for verdict in VERDICTS)
+    whose = f"the {len(queries.rows):,} unseen cases"
+    if queries.name:
+        whose = f"{counted(len(queries.rows), 'case')} in {queries.name}"
+    return f"Of {whose}, {danger:,} should not be relied on and {caution:,} need caution."
 
 
 def _grid(queries: Queries, places: Rows) -> tuple[list[Any], list[Any]]:

@@ -3,23 +3,34 @@
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State
-from dash.exceptions import PreventUpdate
+from dash import dcc, html
 
 from ...core.arrays import Floats, Rows
 from ...core.reliability.maps import Grid
 from ...core.words import counted
-from ...core.workspace.reliability import Reliability
-from ...core.workspace.ru_maps import FLAT_TRAINING_ROWS, cell_edges, error_cells, grid_canvas, rows_canvas
-from ...core.workspace.selection import Steps
-from ...core.workspace.workspace import Workspace
-from ..figures import reliability as draw
-from ..figures.base import blank
-from ..widgets.jobs import News, register_job_panel
-from ..widgets.parts import Reference
-from .case import Case, case_values
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.reliability.cases import case_values, current_case
+from ...core.workspace.features.reliability.maps import (
+    FLAT_TRAINING_ROWS,
+    Canvas,
+    cell_edges,
+    error_cells,
+    grid_canvas,
+    map_features,
+    rows_canvas,
+)
+from ...core.workspace.features.reliability.scores import Reliability
+from ...core.workspace.features.shared.projections import projection_job
+from ...core.workspace.features.shared.selection import selected
+from ...core.workspace.features.shared.steps import Steps
+from ..widgets import parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import blank, graph
+from ..widgets.legends import class_legend
+from ..widgets.parts import card, columns, inline, view_select
+from .plane import MAX_DOTS, Plane, error_grid
 
-LAYERS = {
+_LAYERS = {
     "weak_ru": ("weakRU", "Shaded where a case is unusual or ambiguous."),
     "strong_ru": ("strongRU", "Shaded where it is both."),
     "p_outlier": ("Unusual (Pₒ)", "Shaded where training cases are few."),
@@ -30,77 +41,91 @@ LAYERS = {
     "conformal": ("Rival: conformal sets", "Where the 90% set is not one class."),
     "coverage": ("Rival: data coverage", "Where fewer than k cases are in reach."),
 }
-RIVALS = ("probability", "entropy", "conformal")
+_RIVALS = ("probability", "entropy", "conformal")
 """Those that need classes."""
-PANELS = ("weak_ru", "strong_ru", "errors")
+_PANELS = ("weak_ru", "strong_ru", "errors")
+MAPS = [f"ru-map-{place}" for place in range(len(_PANELS))]
+_FIGURES = [f"{name}.figure" for name in MAPS]
+_MEANINGS = [f"ru-meaning-{place}" for place in range(len(_PANELS))]
 _NO_RING = " The chosen case has no place on this map."
 _ONE_FEATURE_TWICE = "Choose two different features."
 
 
-def register_maps(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "flat")
-
-    @app.callback(Output("flat-jobs", "data"), Input("ru-mode", "value"), State("analysis", "data"))
-    def flatten(mode: str, reference: Reference) -> list[str]:
-        if mode != "projection":
-            return []
-        return [workspace.jobs.ensure(workspace.current(**reference), "projection", {"method": "pca"}).id]
-
-    @app.callback(
-        *(Output(f"ru-map-{place}", "figure") for place in range(len(PANELS))),
-        *(Output(f"ru-meaning-{place}", "children") for place in range(len(PANELS))),
-        Output("ru-caption", "children"),
-        *(Output(f"ru-{name}", "disabled") for name in "xy"),
-        Input("ru-case", "data"),
-        Input("ru-selection", "data"),
-        Input("flat-news", "data"),
-        *(Input(f"ru-{name}", "value") for name in ("x", "y", "mode")),
-        *(Input(f"ru-layer-{place}", "value") for place in range(len(PANELS))),
-        State("ru-ready", "data"),
-        State("analysis", "data"),
+def frame(analysis: Analysis) -> html.Section:
+    names, regression = analysis.cases.schema.names, analysis.cases.classes is None
+    features = {str(position): name for position, name in enumerate(names)}
+    across, up = map(str, map_features(analysis))
+    modes = {
+        "alone": "These two features alone",
+        "slice": "A slice through the case",
+        "projection": "All features, flattened",
+    }
+    layers = {key: title for key, (title, _) in _LAYERS.items() if not (regression and key in _RIVALS)}
+    panels = [
+        html.Div(
+            [
+                parts.hidden_label(f"Map {place + 1}", view_select(f"ru-layer-{place}", layers, layer)),
+                html.P(id=f"ru-meaning-{place}", className="hint meaning"),
+                graph(MAPS[place], 280),
+            ]
+        )
+        for place, layer in enumerate(_PANELS)
+    ]
+    return card(
+        show.status(),
+        dcc.Store(id="ru-plane"),
+        columns(*panels, widths="repeat(3, minmax(0, 1fr))"),
+        html.Div([class_legend(analysis), html.Span(id="ru-caption", className="hint")], className="view-foot"),
+        title="Where to be careful",
+        tools=[
+            inline("Across", view_select("ru-x", features, across)),
+            inline("Up", view_select("ru-y", features, up)),
+            html.Div(
+                inline("Show", view_select("ru-mode", modes, "alone" if len(names) > 1 else "projection")),
+                hidden=len(names) <= 2,
+            ),
+        ],
     )
-    def show(case: Case | None, steps: Steps, _: News, x: str, y: str, mode: str, *rest: Any) -> tuple[Any, ...]:
-        *layers, ready, reference = rest
-        if not case or not ready:
-            raise PreventUpdate
-        reliability, features, flattened = (
-            Reliability(workspace, workspace.current(**reference)),
-            (int(x), int(y)),
-            mode == "projection",
-        )
-        analysis, cases, meanings = (
-            reliability.analysis,
-            reliability.analysis.cases,
-            [LAYERS[name][1] for name in layers],
-        )
-        values = case_values(cases.schema, case)
-        dots = cases.splitter.sample(cases.labelled if flattened else reliability.training.rows, draw.MAX_DOTS)
-        if flattened:
-            if not (job := workspace.jobs.ensure(analysis, "projection", {"method": "pca"})).done:
-                return *[blank(job.words)] * len(layers), *meanings, "", True, True
-            places, canvas = workspace.jobs.columns(job).to_numpy(), rows_canvas(reliability, dots)
-            spot = None if case["row"] is None else places[case["row"]]
-            plane = draw.Plane(cases, places, None)
-        elif x == y:
-            return *[blank(_ONE_FEATURE_TWICE)] * len(layers), *meanings, "", False, False
-        else:
-            canvas = grid_canvas(reliability, features, values if mode == "slice" else None)
-            places, spot = cases.values[:, list(features)], values[list(features)]
-            plane = draw.Plane(cases, places, features, canvas.points if isinstance(canvas.points, Grid) else None)
-        marks = plane.vicinity(spot, canvas.neighbours(values, case["row"], features))
-        unplaced = spot is None or bool(np.isnan(spot).any() or plane.beyond(spot[None])[0])
-        selected = workspace.selected(analysis, steps) if steps else None
-        figures = [_panel(name, plane, canvas, dots, selected, marks) for name in layers]
-        return (
-            *figures,
-            *meanings,
-            _caption(reliability, mode, places, dots, canvas.fitted is not None) + plane.cropping + _NO_RING * unplaced,
-            flattened,
-            flattened,
-        )
 
 
-def _panel(name: str, plane: draw.Plane, canvas: Any, dots: Rows, selected: Any, marks: list[Any]) -> Any:
+@draws(
+    *("ru-caption", *_FIGURES, *_MEANINGS, "ru-x.disabled", "ru-y.disabled", "ru-plane.data"),
+    on=("case",), steps="selection.data", x="ru-x.value", y="ru-y.value", mode="ru-mode.value",
+    left="ru-layer-0.value", middle="ru-layer-1.value", right="ru-layer-2.value",
+)  # fmt: skip
+def show(view: View, steps: Steps, x: str, y: str, mode: str, left: str, middle: str, right: str) -> Drawn:
+    analysis, cases, reliability = view.analysis, view.analysis.cases, Reliability(view.workspace, view.analysis)
+    layers, features, flattened = (left, middle, right), (int(x), int(y)), mode == "projection"
+    drawn: Drawn = {name: _LAYERS[layer][1] for name, layer in zip(_MEANINGS, layers, strict=True)}
+    drawn |= {"ru-x.disabled": flattened, "ru-y.disabled": flattened, "ru-plane.data": None}
+    view.follows(reliability.model_job)
+    if not view.follows(reliability.search_job) or (case := current_case(reliability)) is None:
+        return drawn
+    values = case_values(analysis, case)
+    dots = cases.splitter.sample(cases.labelled if flattened else reliability.training.rows, MAX_DOTS)
+    if flattened:
+        if not view.needs(job := projection_job(view.workspace, analysis, "pca")):
+            return drawn | dict.fromkeys(_FIGURES, blank(job.words))
+        places, canvas = np.column_stack([job.result.x, job.result.y]), rows_canvas(reliability, dots)
+        plane, spot = Plane(cases, places, None), None if case.row is None else places[case.row]
+    elif x == y:
+        return drawn | dict.fromkeys(_FIGURES, blank(_ONE_FEATURE_TWICE))
+    else:
+        canvas = grid_canvas(reliability, features, values if mode == "slice" else None)
+        places, spot = cases.values[:, list(features)], values[list(features)]
+        plane = Plane(cases, places, features, canvas.points if isinstance(canvas.points, Grid) else None)
+        drawn["ru-plane.data"] = {"features": features, "shown": case.start}
+    marks = plane.vicinity(spot, canvas.neighbours(values, case.row, features))
+    chosen = selected(view.workspace, analysis, steps) if steps else None
+    for name, layer in zip(_FIGURES, layers, strict=True):
+        drawn[name] = _panel(layer, plane, canvas, dots, chosen, marks)
+    caption = _caption(reliability, mode, places, dots, canvas.fitted is not None) + plane.cropping
+    if spot is None or np.isnan(spot).any() or plane.beyond(spot[None])[0]:
+        caption += _NO_RING
+    return drawn | {"ru-caption": caption}
+
+
+def _panel(name: str, plane: Plane, canvas: Canvas, dots: Rows, chosen: Any, marks: list[Any]) -> Any:
     reliability = canvas.reliability
     boundary = plane.boundary(canvas.class_scores)
     if name == "errors":
@@ -109,14 +134,14 @@ def _panel(name: str, plane: draw.Plane, canvas: Any, dots: Rows, selected: Any,
         edges = [cell_edges(axis, is_category=is_category) for axis, is_category in plane.extents]
         return plane.figure(
             [
-                draw.error_grid(**error_cells(reliability, plane.places, edges), share=not reliability.regression),
+                error_grid(**error_cells(reliability, plane.places, edges), share=not reliability.regression),
                 *boundary,
                 *marks[-1:],
             ]
         )
     if (layer := canvas.layer(name)) is None:
         return blank("The model cannot be asked here.")
-    return plane.figure([*plane.scores(layer, dots, selected), *boundary, *marks])
+    return plane.figure([*plane.scores(layer, dots, chosen), *boundary, *marks])
 
 
 def _caption(reliability: Reliability, mode: str, places: Floats, dots: Rows, has_model: bool) -> str:

@@ -9,14 +9,17 @@ from dash import html
 from ...core.arrays import Floats
 from ...core.data.schema import label
 from ...core.errors import InputError
-from ...core.reliability.evidence import Evidence
+from ...core.reliability.evidence import Evidence, gather_evidence
 from ...core.words import listed, number
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.axes import telling_axes
-from ...core.workspace.reliability import Reliability
-from ...core.workspace.rows import cell_texts
-from ..widgets.parts import hint, notes, table
-from ..wording.reliability import SCORE_TITLES
+from ...core.workspace.features.reliability.cases import case_cells, case_values, current_case
+from ...core.workspace.features.reliability.scores import Reliability
+from ...core.workspace.features.shared.axes import line_of, telling_axes
+from ...core.workspace.features.shared.case import Case
+from ...core.workspace.features.shared.rows import cell_texts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.parts import card, config, hint, notes, table
+from .text import SCORE_TITLES
 
 _LEVELS = (("fine", "No warning"), ("caution", "Caution"), ("danger", "Do not rely on this prediction"))
 _MEANINGS = {
@@ -31,7 +34,30 @@ _LIKELY = 0.5
 _SPELLED_ALIKE = 0.75
 
 
-def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], values: Floats) -> list[Any]:
+def frame() -> html.Section:
+    body = html.Div(id="ru-verdict", className="stack tight", role="status")
+    return card(show.status(), body, title="One case", tools=[html.Div(id="ru-row")])
+
+
+@draws("ru-verdict", "ru-brief", "ru-neighbours", "ru-parcoords.data-config", on=("case",))
+def show(view: View) -> Drawn:
+    analysis, reliability = view.analysis, Reliability(view.workspace, view.analysis)
+    view.follows(reliability.model_job)
+    if not view.follows(reliability.search_job) or (case := current_case(reliability)) is None:
+        return {}
+    values = case_values(analysis, case)
+    evidence = gather_evidence(reliability.vicinities, values, case.row)
+    judged = _verdict(reliability, evidence, case, values)
+    highlight = {"values": line_of(analysis, values), "row": case.row, "neighbours": evidence.neighbors.tolist()}
+    return {
+        "ru-verdict": judged,
+        "ru-brief": html.Div([*judged[:2], judged[3]], className="stack tight"),
+        "ru-neighbours": _neighbour_table(analysis, evidence, case),
+        "ru-parcoords.data-config": config(highlight=highlight),
+    }
+
+
+def _verdict(reliability: Reliability, evidence: Evidence, case: Case, values: Floats) -> list[Any]:
     table_of_scores = reliability.score(evidence.measures)
     scores = table_of_scores.iloc[0]
     level, words = _LEVELS[int(reliability.verdicts(table_of_scores, values[None])[0])]
@@ -59,28 +85,23 @@ def verdict(reliability: Reliability, evidence: Evidence, case: dict[str, Any], 
     ]
 
 
-def brief(judged: list[Any]) -> html.Div:
-    """The start of a verdict, to stand beside the form."""
-    return html.Div([*judged[:2], judged[3]], className="stack tight")
-
-
-def _prediction(reliability: Reliability, case: dict[str, Any], values: Floats) -> str:
-    analysis, row = reliability.analysis, case["row"]
+def _prediction(reliability: Reliability, case: Case, values: Floats) -> str:
+    analysis, row = reliability.analysis, case.row
     role = "" if row is None else " (trained on)" if reliability.vicinities.position[row] >= 0 else " (unseen)"
     try:
-        [predicted], [doubt] = reliability.predictor.answer(values[None] if row is None else np.array([row]))
+        [predicted], [doubt] = reliability.confidence.answer(values[None] if row is None else np.array([row]))
     except InputError as error:
-        return f"{case['title']}{role}. {error}"
+        return f"{case.title}{role}. {error}"
     if reliability.regression:
         said = f"{number(predicted)}, give or take {number(doubt)} between refits"
     else:
         sure = (
             f"{1 - doubt:.0%} sure"
-            if reliability.predictor.model.gives_probabilities
+            if reliability.confidence.model.gives_probabilities
             else f"with a confidence of {1 - doubt:.2f}"
         )
         said = f"{analysis.class_names[predicted]}, {sure}"
-    sentence = f"{case['title']}{role}: the model says {said}."
+    sentence = f"{case.title}{role}: the model says {said}."
     if row is None or row not in analysis.cases.labelled:
         return sentence
     truth = analysis.cases.y[row]
@@ -110,8 +131,9 @@ def _radius(evidence: Evidence) -> str:
     return f"Its neighbours lie farther away than for {int(100 * evidence.percentile)}% of training cases{multiple}."
 
 
-def _distance(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> str:
+def _distance(analysis: Analysis, evidence: Evidence, case: Case) -> str:
     schema, near, parts = analysis.cases.schema, analysis.cases.values[evidence.neighbors], []
+    own = list(case_cells(analysis, case).values())
     for feature in evidence.unusual:
         theirs, levels = near[:, feature][~np.isnan(near[:, feature])], schema.levels[feature]
         if levels is None:
@@ -119,16 +141,17 @@ def _distance(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> s
             usual = f"theirs {span}"
         else:
             cells = ["" if np.isnan(code) else label(levels[int(code)]) for code in near[:, feature]]
-            usual = f"shared by {cells.count(case['cells'][feature]) or 'none'} of the {len(cells)}"
-        parts.append(f"{schema.names[feature]} ({case['cells'][feature] or 'missing'}; {usual})")
+            usual = f"shared by {cells.count(own[feature]) or 'none'} of the {len(cells)}"
+        parts.append(f"{schema.names[feature]} ({own[feature] or 'missing'}; {usual})")
     apart = f"It differs from them most in {', '.join(parts)}." if parts else "No single feature sets it apart."
     return f"{_radius(evidence)} {apart}"
 
 
-def _beyond(reliability: Reliability, evidence: Evidence, case: dict[str, Any]) -> list[str]:
+def _beyond(reliability: Reliability, evidence: Evidence, case: Case) -> list[str]:
     schema, encoder, said = reliability.analysis.cases.schema, reliability.vicinities.encoder, []
+    own = list(case_cells(reliability.analysis, case).values())
     for feature in evidence.beyond[:_NOTES_LISTED]:
-        name, cell = schema.names[feature], case["cells"][feature]
+        name, cell = schema.names[feature], own[feature]
         if schema.levels[feature] is None:
             low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
             said.append(f"{name} is {cell}, outside the training range of {low} to {high}.")
@@ -136,18 +159,19 @@ def _beyond(reliability: Reliability, evidence: Evidence, case: dict[str, Any]) 
             known = [label(level) for level in schema.levels[feature] or () if label(level) != cell]
             guess = "".join(f" Did you mean “{close}”?" for close in get_close_matches(cell, known, 1, _SPELLED_ALIKE))
             said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.{guess}")
-    rest = len(evidence.beyond) - len(said)
-    return said + [f"{rest:,} more features are outside what the model has seen."] * (rest > 0)
+    if rest := len(evidence.beyond) - len(said):
+        said.append(f"{rest:,} more features are outside what the model has seen.")
+    return said
 
 
-def neighbour_table(analysis: Analysis, evidence: Evidence, case: dict[str, Any]) -> list[Any]:
+def _neighbour_table(analysis: Analysis, evidence: Evidence, case: Case) -> list[Any]:
     """The case itself, and then its neighbours."""
     near, read = evidence.neighbors[:_NEIGHBOURS_LISTED], analysis.table
     features = [axis.name for axis in telling_axes(analysis, _COLUMNS_LISTED)]
-    names, own = [read.target, *features], dict(zip(read.features, case["cells"], strict=True))
+    names, own = [read.target, *features], case_cells(analysis, case)
     positions = [analysis.position(name) for name in names]
-    truth = "" if case["row"] is None else cell_texts(analysis, np.array([case["row"]]))[0][positions[0]]
-    body = [["" if case["row"] is None else str(case["row"]), "this case", truth, *map(own.get, features)]]
+    truth = "" if case.row is None else cell_texts(analysis, np.array([case.row]))[0][positions[0]]
+    body = [["" if case.row is None else str(case.row), "this case", truth, *map(own.get, features)]]
     body += [
         [str(row), f"{distance:.3f}", *(cells[position] for position in positions)]
         for row, distance, cells in zip(near, evidence.distances, cell_texts(analysis, near), strict=False)

@@ -13,16 +13,32 @@ from plotly.offline import get_plotlyjs
 
 from ...core.data.export import check_writable
 from ...core.errors import InputError
-from ...core.workspace.findings import Findings
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.report.findings import ANSWERS
+from ...core.workspace.features.report.settings import ReportSettings
+from ...core.workspace.workspace import Workspace
+from ..data import report as data
+from ..data.text import UNFAIR_SPLIT
+from ..noise import recipe as noise_recipe
+from ..noise import report as noise
+from ..reliability import recipe as reliability_recipe
+from ..reliability import report as reliability
+from ..rules import recipe as rules_recipe
+from ..rules import report as rules
+from ..subsets import recipe as subsets_recipe
+from ..subsets import report as subsets
+from ..widgets.cards import waiting_words
 from ..widgets.parts import hint
-from ..wording.data import SKEWED
-from ..wording.reliability import model_answer
-from .answers import question_section
-from .data import data_section, origin
-from .draft import Draft, default_title
+from ..widgets.sections import FEWEST_CASES, TITLES, Section
 from .markup import markup
-from .pieces import FEWEST_CASES, TITLES, Section
+from .origin import origin
 
+_FEATURES = {
+    "reliability": (reliability.section, reliability_recipe.recipe),
+    "noise": (noise.section, noise_recipe.recipe),
+    "subsets": (subsets.section, subsets_recipe.recipe),
+    "rules": (rules.section, rules_recipe.recipe),
+}
 _ASSETS = Path(__file__).resolve().parents[2] / "assets"
 _STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/report.css")
 # Whatever the file holds, a browser will fetch nothing for it.
@@ -51,19 +67,29 @@ _FILE = """<!DOCTYPE html>
 class Report:
     """The parts that are computed. The page lays out boxes to write in between them, and the file what was written."""
 
-    def __init__(self, findings: Findings, questions: list[str], *, rows: bool) -> None:
-        self._findings, self._questions, self._rows = findings, questions, rows
+    def __init__(self, workspace: Workspace, analysis: Analysis, settings: ReportSettings, *, rows: bool) -> None:
+        """With `rows`, a section may show individual cases."""
+        self._workspace, self._analysis, self._settings, self._rows = workspace, analysis, settings, rows
 
     @cached_property
     def sections(self) -> dict[str, Section]:
-        found = {name: question_section(self._findings, name, self._rows) for name in self._questions}
-        return {"data": data_section(self._findings, self._rows), **found}
+        found = {name: self._answer(name) for name in self._settings.questions}
+        return {"data": data.section(self._workspace, self._analysis, self._rows), **found}
+
+    def _answer(self, question: str) -> Section:
+        """Or else why there is none."""
+        try:
+            for job in ANSWERS[question](self._workspace, self._analysis).needs():
+                if not job.done:
+                    return Section(waiting_words(job) if job.active else f"No answer. {job.words}")
+            return _FEATURES[question][0](self._workspace, self._analysis, self._rows)
+        except InputError as error:
+            return Section(f"No answer. {error}")
 
     def overview(self) -> list[Any]:
-        reliability, lead = self._findings.reliability, [self.sections["data"].answer]
-        if "reliability" in self.sections and self.sections["reliability"].body:
-            lead.append(model_answer(reliability))
-        lead += [SKEWED] * self._findings.analysis.is_skewed
+        lead = [self.sections["data"].answer, *(section.lead for section in self.sections.values() if section.lead)]
+        if self._analysis.has_unfair_split:
+            lead.append(UNFAIR_SPLIT)
         found = [
             html.Li([html.A(TITLES[name], href=f"#report-{name}"), html.P(section.answer), hint(section.meaning)])
             for name, section in self.sections.items()
@@ -86,17 +112,18 @@ class Report:
         return [html.H2(TITLES[name]), html.P(section.answer, className="lead-in"), *section.body]
 
     def origin(self) -> list[Any]:
-        answered = [name for name in self._questions if self.sections[name].body]
-        return [html.H2("How to get this again"), *origin(self._findings, answered)]
+        recipes = {name: _FEATURES[name][1] for name in self._settings.questions if self.sections[name].body}
+        return [html.H2("How to get this again"), *origin(self._workspace, self._analysis, recipes)]
 
-    def file(self, draft: Draft) -> str:
-        title = draft.title.strip() or default_title(self._findings.analysis)
+    def file(self) -> str:
+        written = self._settings
+        title = written.title.strip() or default_title(self._analysis)
         today = datetime.date.today()
-        byline = " · ".join(filter(None, [draft.author.strip(), f"{today.day} {today:%B %Y}", "Made with Surelens"]))
-        first = [html.H1(title), hint(byline), *self.overview(), _note(draft, "summary"), self.holds()]
+        byline = " · ".join(filter(None, [written.author.strip(), f"{today.day} {today:%B %Y}", "Made with Surelens"]))
+        first = [html.H1(title), hint(byline), *self.overview(), _note(written, "summary"), self.holds()]
         body = [
             html.Header(first),
-            *(html.Section([*self.section(name), _note(draft, name)], id=f"report-{name}") for name in self.sections),
+            *(html.Section([*self.section(name), _note(written, name)], id=f"report-{name}") for name in self.sections),
             html.Section(self.origin()),
         ]
         return _FILE.format(
@@ -109,6 +136,10 @@ class Report:
         )
 
 
+def default_title(analysis: Analysis) -> str:
+    return f"How far can a model of {analysis.table.target} be trusted?"
+
+
 def check_report_path(path: Path) -> None:
     if path.suffix.lower() == ".pdf":
         raise InputError(
@@ -117,11 +148,11 @@ def check_report_path(path: Path) -> None:
     check_writable(path)
 
 
-def _note(draft: Draft, name: str) -> html.Div | None:
-    if not (text := draft.notes.get(name, "").strip()):
+def _note(written: ReportSettings, name: str) -> html.Div | None:
+    if not (text := written.notes.get(name, "").strip()):
         return None
     return html.Div(
-        [html.B(f"Note by {draft.author}" if draft.author.strip() else "Note"), html.P(text)], className="note"
+        [html.B(f"Note by {written.author}" if written.author.strip() else "Note"), html.P(text)], className="note"
     )
 
 

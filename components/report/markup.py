@@ -35,7 +35,8 @@ def _attributes(properties: dict[str, Any]) -> str:
 
 def _style(style: dict[str, Any]) -> str:
     """React's spelling is in camel case, and leaves out "px"."""
-    return ";".join(
-        f"{re.sub('[A-Z]', lambda capital: '-' + capital[0].lower(), name)}:{value}{'px' * isinstance(value, int)}"
-        for name, value in style.items()
-    )
+    declarations = []
+    for name, value in style.items():
+        spelled = re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", name)
+        declarations.append(f"{spelled}:{value}px" if isinstance(value, int) else f"{spelled}:{value}")
+    return ";".join(declarations)

@@ -3,61 +3,44 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
+from dash import html
 
 from ...core.errors import InputError
 from ...core.words import counted
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.findings import QUESTIONS, Findings
+from ...core.workspace.features.report import writing
+from ...core.workspace.features.report.findings import start_jobs
+from ...core.workspace.features.report.settings import QUESTIONS
 from ...core.workspace.workspace import Workspace
-from ..widgets import parts
-from ..widgets.jobs import News, job_panel, register_job_panel
-from ..widgets.parts import Page, Reference, card, field, hint
-from .document import Report
-from .draft import Draft, default_title
-from .pieces import TITLES
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit
+from ..widgets.downloads import Download
+from ..widgets.forms import Form
+from ..widgets.page import Page
+from ..widgets.parts import hint
+from ..widgets.sections import TITLES
+from .document import Report, default_title
 
-_NOTED = ("summary", *TITLES)
+_NOTES = {"summary": "Your summary, for the first screen"} | {
+    name: f"Your note on “{title}”" for name, title in TITLES.items()
+}
+_ROWS = "report-rows.value"
 
 
-def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
-    draft, _ = Draft.kept(workspace.store, analysis), analysis.split
-
-    def box(name: str, label: str) -> html.Label:
-        text = draft.notes.get(name, "")
-        return field(label, dbc.Textarea(id={"report": name}, value=text, rows=2, className="note-box"))
-
-    def line(name: str, value: str, placeholder: str) -> dbc.Input:
-        return dbc.Input(id=f"report-{name}", value=value, size="sm", placeholder=placeholder)
+def _layout(analysis: Analysis) -> list[Any]:
+    _ = analysis.split
 
     def part(name: str) -> html.Div:
         return html.Div(id=f"report-{name}-body", className="stack")
 
-    first = [
-        part("overview"),
-        box("summary", "Your summary, for the first screen"),
-        part("holds"),
-    ]
-    sections = [
-        html.Section([part(name), box(name, f"Your note on “{title}”")], id=f"report-{name}")
-        for name, title in TITLES.items()
-    ]
-    choices = card(
-        parts.button("Download the report", "report-download", primary=True),
+    first = [part("overview"), html.Div(id="report-summary-note"), part("holds")]
+    sections = [html.Section([part(name), html.Div(id=f"report-{name}-note")], id=f"report-{name}") for name in TITLES]
+    choices = parts.card(
+        report_file.button("Download the report", analysis, "report.html", kind="tool primary", live={"rows": _ROWS}),
         hint("One HTML file that opens without Surelens or a network. For a PDF, open it and print."),
-        field("Title", line("title", draft.title, default_title(analysis))),
-        field("Written by", line("author", draft.author, "")),
-        html.Fieldset(
-            [
-                html.Legend("Sections"),
-                dbc.Checklist(
-                    id="report-questions",
-                    options=[{"value": name, "label": name.title()} for name in QUESTIONS],
-                    value=draft.questions,
-                    className="two-columns",
-                ),
-            ]
-        ),
+        show_writing.status(),
+        html.Div(id="report-settings", className="stack tight"),
         dbc.Checkbox(id="report-rows", label="Include individual rows", value=False),
         hint("Each section has the settings of its page. Snapshots, saved selections and edited rules go along."),
         title="Hand it over",
@@ -67,94 +50,65 @@ def _layout(workspace: Workspace, analysis: Analysis) -> list[Any]:
     )
     return [
         parts.page_head(PAGE.question, name="report"),
-        job_panel("report"),
-        dcc.Download(id="report-file"),
-        dcc.Store(id="report-typed"),
-        html.Div(
-            [html.Div(choices, className="beside"), sheet],
-            className="report-page",
-            **parts.attributes(data_typing="report-typed"),
-        ),
+        show_report.status(),
+        html.Div([html.Div(choices, className="beside"), sheet], className="report-page"),
     ]
+
+
+@Download
+def report_file(workspace: Workspace, analysis: Analysis, rows: bool) -> str:
+    settings = writing.report_settings(workspace, analysis)
+    if any(job.active for job in start_jobs(workspace, analysis, settings.questions)):
+        raise InputError("Some sections are still being worked out. Wait for them, or untick them.")
+    return Report(workspace, analysis, settings, rows=rows).file()
+
+
+@draws(
+    "report-settings",
+    *(f"report-{name}-note" for name in _NOTES),
+    *(f"report-{name}.hidden" for name in QUESTIONS),
+    on=("writing",),
+)
+def show_writing(view: View) -> Drawn:
+    settings = writing.report_settings(view.workspace, view.analysis)
+    form = Form(settings, writing.change, placeholders={"title": default_title(view.analysis)})
+    ticks = controls.checks(
+        "Sections", edit(writing.include), {name: name.title() for name in QUESTIONS}, settings.questions
+    )
+    sections = html.Fieldset([html.Legend("Sections"), html.Div(ticks, className="two-columns")])
+    drawn: Drawn = {"report-settings": [*form.fields(but=["skipped"]), sections]}
+    for name, label in _NOTES.items():
+        box = controls.note(label, edit(writing.write_note, section=name), settings.notes.get(name, ""))
+        drawn[f"report-{name}-note"] = parts.field(label, box)
+    return drawn | {f"report-{name}.hidden": name in settings.skipped for name in QUESTIONS}
+
+
+@draws("report-answer", *(f"report-{name}-body" for name in ("overview", "holds", *TITLES, "origin")), rows=_ROWS)
+def show_report(view: View, rows: bool) -> Drawn:
+    settings = writing.report_settings(view.workspace, view.analysis)
+    unfinished = [job for job in start_jobs(view.workspace, view.analysis, settings.questions) if not view.needs(job)]
+    report = Report(view.workspace, view.analysis, settings, rows=rows)
+    return {
+        "report-answer": "Working it out…" if any(job.active for job in unfinished) else _answer(report, rows),
+        "report-overview-body": report.overview(),
+        "report-holds-body": report.holds(),
+        "report-origin-body": report.origin(),
+        **{f"report-{name}-body": report.section(name) for name in report.sections},
+    }
 
 
 def _answer(report: Report, rows: bool) -> str:
     missing = [name for name, section in report.sections.items() if not section.body]
     sections = counted(len(report.sections) - len(missing), "section")
     answer = f"One file with {sections}, your notes, and {'some' if rows else 'no'} individual rows."
-    return answer + f" There is no answer on {' and '.join(missing)}." * bool(missing)
+    return f"{answer} There is no answer on {' and '.join(missing)}." if missing else answer
 
 
-def _register(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "report")
-
-    @app.callback(
-        Output("report-answer", "children"),
-        *(Output(f"report-{name}-body", "children") for name in ("overview", "holds", *TITLES, "origin")),
-        *(Output(f"report-{name}", "hidden") for name in QUESTIONS),
-        Output("report-download", "disabled"),
-        Input("report-questions", "value"),
-        Input("report-rows", "value"),
-        Input("report-news", "data"),
-        State("report-jobs", "data"),
-        State("analysis", "data"),
-    )
-    def show(ticked: list[str], rows: bool, _: News, watched: Any, reference: Reference) -> tuple[Any, ...]:
-        findings = Findings(workspace, workspace.current(**reference))
-        jobs = findings.jobs(questions := [name for name in QUESTIONS if name in ticked])
-        unfinished = [job.id for job in jobs if not job.done]
-        if ctx.triggered_id == "report-news" and unfinished == watched and any(job.active for job in jobs):
-            return (no_update,) * len(ctx.outputs_list)  # a job has got further, but none has ended
-        set_props("report-jobs", {"data": unfinished})
-        report, busy = Report(findings, questions, rows=rows), any(job.active for job in jobs)
-        return (
-            "Working it out…" if busy else _answer(report, rows),
-            report.overview(),
-            report.holds(),
-            *(report.section(name) if name in report.sections else None for name in TITLES),
-            report.origin(),
-            *(name not in questions for name in QUESTIONS),
-            busy,
-        )
-
-    written: list[tuple[Any, str]] = [
-        ("report-title", "value"),
-        ("report-author", "value"),
-        ({"report": ALL}, "value"),
-        ("report-questions", "value"),
-    ]
-
-    def drafted(title: str, author: str, notes: list[str], ticked: list[str]) -> Draft:
-        kept = {name: text for name, text in zip(_NOTED, notes, strict=True) if text}
-        return Draft(title or "", author or "", kept, [name for name in QUESTIONS if name not in ticked])
-
-    # Not at each key, since those saves could land out of order. Nor by the boxes' own `debounce`, which would hold
-    # the last words back from a download.
-    @app.callback(
-        Input("report-typed", "data"),
-        Input("report-questions", "value"),
-        State("analysis", "data"),
-        *(State(*control) for control in written),
-        prevent_initial_call=True,
-    )
-    def keep(*given: Any) -> None:
-        reference, *texts = given[-len(written) - 1 :]
-        drafted(*texts).keep(workspace.store, workspace.current(**reference))
-
-    @app.callback(
-        Output("report-file", "data"),
-        Input("report-download", "n_clicks"),
-        State("report-rows", "value"),
-        State("analysis", "data"),
-        *(State(*control) for control in written),
-        prevent_initial_call=True,
-    )
-    def download(_: int, rows: bool, reference: Reference, *given: Any) -> dict[str, Any]:
-        findings, draft = Findings(workspace, workspace.current(**reference)), drafted(*given)
-        if any(job.active for job in findings.jobs(draft.questions)):
-            raise InputError("Some sections are still being worked out. Wait for them, or untick them.")
-        content = Report(findings, draft.questions, rows=rows).file(draft)
-        return {"content": content, "filename": f"{findings.analysis.name} - report.html", "type": "text/html"}
-
-
-PAGE = Page("Report", "What do I hand to someone else?", _layout, _register)
+PAGE = Page(
+    "Report",
+    "What do I hand to someone else?",
+    _layout,
+    lambda writer: writer.whole(""),
+    cards=(show_writing, show_report),
+    downloads=(report_file,),
+)

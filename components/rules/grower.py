@@ -1,110 +1,99 @@
-"""The Additive Hyperblock Grower: a live table of its steps, and a slider that replays them on the chart."""
+"""What the chart shows: the chosen rules or, by a slider, a step of the Additive Hyperblock Grower."""
 
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
-from dash.exceptions import PreventUpdate
+from dash import dcc, html
 
+from ...core.hyperblocks.grower import Stage
 from ...core.words import counted
-from ...core.workspace.rules import RuleDesk
-from ...core.workspace.selection import rows_selection
-from ...core.workspace.workspace import Workspace
-from ..widgets import parts
-from ..widgets.bands import BANDS_DRAWN, stored_bands
-from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel
-from ..widgets.parts import Reference, card, config, inline, number_input
+from ...core.workspace.features.rules.jobs import Growth
+from ...core.workspace.features.rules.sets import RuleSets
+from ...core.workspace.features.shared.axes import column_key
+from ...core.workspace.features.shared.steps import rows_selection
+from ..widgets import parts, views
+from ..widgets.bands import BANDS_DRAWN, as_bands
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.parts import config
+from .chosen import CHOSEN, chosen_positions
+
+_INTRUDERS_MARKED = 30
+_CHART, _MARKS, _STAGE = "rules-parcoords.data-config", "rules-marks.data-config", "grower-stage.value"
 
 
-def grower_card() -> html.Section:
+def frame() -> html.Section:
     slider = dcc.Slider(
         id="grower-stage", min=0, max=1, step=1, value=0, marks=None, allow_direct_input=False, updatemode="drag"
     )
-    return card(
+    return parts.card(
         html.P(id="grower-words", className="hint", role="status"),
         html.Label([html.Span("Replay"), parts.named_slider("Step to replay", slider)], className="replay"),
-        job_panel("grower"),
+        show.status(),
+        views.remote("rules-marks"),
         html.Div(id="grower-table", className="scrolling"),
         title="How the rules grow as cases arrive",
-        tools=[inline("Cases a step", number_input("grower-step", None, "auto"))],
+        tools=[html.Div(id="grower-step")],
     )
 
 
-def register_grower(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "grower")
-
-    @app.callback(
-        Output("grower-jobs", "data"),
-        Input("rules-news", "data"),
-        Input("grower-step", "value"),
-        State("analysis", "data"),
-    )
-    def start(news: News, step: int | None, reference: Reference) -> list[str]:
-        if not news or (desk := RuleDesk(workspace, workspace.current(**reference))).found is None:
-            return []
-        asked = {"settings": desk.found["settings"], "bands": desk.settings.bands, "move": desk.move, "step": step}
-        return [workspace.jobs.ensure(desk.analysis, "grower", asked).id]
-
-    @app.callback(
-        Output("grower-table", "children"),
-        Output("grower-words", "children"),
-        Output("grower-stage", "max"),
-        Output("grower-stage", "value"),
-        Output("parcoords", "data-config", allow_duplicate=True),
-        Output("remote", "data-config", allow_duplicate=True),
-        Input("grower-news", "data"),
-        Input("grower-stage", "value"),
-        Input("rules-drawn", "data"),
-        State("analysis", "data"),
-        prevent_initial_call=True,
-    )
-    def show(news: News, shown: int, drawn: Any, reference: Reference) -> tuple[Any, ...]:
-        summary = workspace.jobs.summary(jobs_of(workspace, news)[0]) or {} if news else {}
-        stages = summary.get("stages", [])
-        # Choosing a rule takes the chart back from the replay.
-        shown = 0 if "rules-drawn" in ctx.triggered_prop_ids.values() else min(shown or 0, len(stages))
-        if not stages and drawn is None:
-            raise PreventUpdate
-        table = _table(stages, shown) if stages else None
-        frame = (max(len(stages), 1), shown if ctx.triggered_id != "grower-stage" else no_update)
-        if not shown:
-            words = " ".join([_summary(stages), *summary["notes"]]) if stages else ""
-            return (
-                table,
-                words,
-                *frame,
-                config(**drawn or {}),
-                config(marks=[]) if ctx.triggered_id == "grower-stage" else no_update,
-            )
-        desk, stage = RuleDesk(workspace, workspace.current(**reference)), stages[shown - 1]
-        [rows] = rows_selection(desk.analysis, np.array(summary["order"][: stage["size"]]), "")
-        words = f"In the chart: {counted(len(stage['blocks']), 'rule')} on {counted(stage['size'], 'case')}."
-        words += f" The {BANDS_DRAWN} largest are drawn." * (len(stage["blocks"]) > BANDS_DRAWN)
-        if stage["newcomers"]:
-            words += (
-                f" Of the next {stage['newcomers']:,} they get {len(stage['misclassified']):,} wrong, which are dashed."
-            )
-        return (
-            table,
-            words,
-            *frame,
-            config(bands=stored_bands(desk, stage["blocks"]), rows=rows["rows"]),
-            config(marks=stage["misclassified"]),
-        )
+@draws(
+    *("grower-table", "grower-words", "grower-stage.max", _STAGE, _CHART, _MARKS),
+    stage=_STAGE, chosen=CHOSEN, only="rules-only.value",
+)  # fmt: skip
+def show(view: View, stage: int, chosen: list[str] | None, only: bool) -> Drawn:
+    sets, growth = RuleSets(view.workspace, view.analysis), Growth([], [], [])
+    view.follows(sets.job)
+    if job := sets.growth_job:
+        view.needs(job, partial=True)
+        growth = job.so_far or growth
+    # Choosing or editing a rule takes the chart back from the replay.
+    shown = 0 if view.changed & {"chosen", "only", "page"} else min(stage, len(growth.stages))
+    drawn: Drawn = {"grower-stage.max": max(len(growth.stages), 1)}
+    if shown != stage:
+        drawn[_STAGE] = shown
+    if growth.stages:
+        drawn |= {"grower-table": _table(growth.stages, shown), "grower-words": _summary(growth)}
+    if shown:
+        return drawn | _replay(sets, growth, growth.stages[shown - 1])
+    return drawn | _chosen(sets, chosen, only) if sets.edited or sets.job.done else drawn
 
 
-def _summary(stages: list[dict[str, Any]]) -> str:
-    wrong, tried = sum(len(stage["misclassified"]) for stage in stages), sum(stage["newcomers"] for stage in stages)
-    return (
+def _chosen(sets: RuleSets, chosen: list[str] | None, only: bool) -> Drawn:
+    analysis, positions = sets.analysis, chosen_positions(sets, chosen)[:BANDS_DRAWN]
+    bands = as_bands(analysis, [sets.rules.blocks[position] for position in positions], sets.version.bands)
+    axes = [*(key for band in bands for key in band["brushes"]), column_key(analysis, analysis.table.target)]
+    intruders = [row for position in positions for row in sets.rules.intruders(position).tolist()]
+    chart = config(bands=bands, only=axes) if only and bands else config(bands=bands)
+    return {_CHART: chart, _MARKS: config(marks=intruders[:_INTRUDERS_MARKED])}
+
+
+def _replay(sets: RuleSets, growth: Growth, stage: Stage) -> Drawn:
+    [rows] = rows_selection(sets.analysis, np.array(growth.order[: stage.size]), "")
+    words = f"In the chart: {counted(len(stage.blocks), 'rule')} on {counted(stage.size, 'case')}."
+    if len(stage.blocks) > BANDS_DRAWN:
+        words += f" The {BANDS_DRAWN} largest are drawn."
+    if stage.newcomers:
+        words += f" Of the next {stage.newcomers:,} they get {len(stage.misclassified):,} wrong, which are dashed."
+    return {
+        "grower-words": words,
+        _CHART: config(bands=as_bands(sets.analysis, stage.blocks, sets.settings.bands), rows=rows["rows"]),
+        _MARKS: config(marks=stage.misclassified),
+    }
+
+
+def _summary(growth: Growth) -> str:
+    wrong, tried = sum(len(one.misclassified) for one in growth.stages), sum(one.newcomers for one in growth.stages)
+    words = (
         f"Each step builds the rules anew, and tries them on the next cases: {wrong:,} of {tried:,} were wrong. "
         "Move the slider to see each step in the chart."
     )
+    return " ".join([words, *growth.notes])
 
 
-def _table(stages: list[dict[str, Any]], shown: int) -> Any:
-    def row(step: int, stage: dict[str, Any]) -> list[Any]:
-        missed = f"{len(stage['misclassified']):,} of {stage['newcomers']:,}" if stage["newcomers"] else "–"
-        cells = [str(step), f"{stage['size']:,}", f"{len(stage['blocks']):,}", f"{stage['mean_size']:,.1f}", missed]
+def _table(stages: list[Stage], shown: int) -> Any:
+    def row(step: int, stage: Stage) -> list[Any]:
+        missed = f"{len(stage.misclassified):,} of {stage.newcomers:,}" if stage.newcomers else "–"
+        cells = [str(step), f"{stage.size:,}", f"{len(stage.blocks):,}", f"{stage.mean_size:,.1f}", missed]
         return [html.Mark(cell) for cell in cells] if step == shown else cells
 
     header = ["Step", "Cases", "Rules", "Mean size of a rule", "Next cases misclassified"]

@@ -10,32 +10,49 @@ from ...core.models.conformal import COVERAGE
 from ...core.models.metrics import plain_metric
 from ...core.words import capital, number, percent
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.cost import Cost, Quality
-from ...core.workspace.workbench import Workbench
-from ..figures.base import graph
-from ..figures.sureness import importances_figure
+from ...core.workspace.features.subsets.cost import Cost, Quality
+from ...core.workspace.features.subsets.operations import check
+from ...core.workspace.features.subsets.workbench import Workbench
 from ..widgets import parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import graph
+from ..widgets.controls import edit, press
 from ..widgets.parts import hint
-from ..wording.subsets import cost_sentence
+from .figures import importances_figure
+from .text import checks_words, cost_sentence
 
+TITLE = "What does the subset cost?"
 _CLASSES_LISTED = 12
 
 
-def cost_report(bench: Workbench, summary: Any) -> list[Any]:
-    analysis = bench.analysis
-    if summary is None:
-        hidden = (
-            f"{len(analysis.split.held_out):,} cases are held out, and their score for this subset is hidden: "
+def frame() -> html.Section:
+    tools = [html.Span(id="subset-checks", className="hint"), press("Check on held-out cases", edit(check))]
+    return parts.card(
+        show.status(), html.Div(id="subset-cost", className="stack"), title=TITLE, tools=tools, name="cost"
+    )
+
+
+@draws("subset-cost", "subset-checks", on=("subset",))
+def show(view: View) -> Drawn:
+    bench = Workbench(view.workspace, view.analysis)
+    if bench.cost is None:
+        said: Any = hint(
+            f"{len(view.analysis.split.held_out):,} cases are held out, and their score for this subset is hidden: "
             "whatever you tune against stops being a test. Check once you are content with the subset."
         )
-        return [hint(bench.cost.words if bench.cost else hidden)]
-    cost = Cost(**summary | {part: Quality(**summary[part]) for part in ("subset", "pool")})
+    else:
+        said = _report(bench, bench.cost.result) if view.needs(bench.cost) else hint(bench.cost.words)
+    return {"subset-cost": said, "subset-checks": checks_words(bench)}
+
+
+def _report(bench: Workbench, cost: Cost) -> list[Any]:
+    analysis = bench.analysis
     metric = plain_metric(analysis.cases)
     figure = importances_figure(analysis.cases.schema.names, cost.subset.importances, cost.pool.importances, metric)
     importances = html.Div([graph("subset-importances", 250, figure), hint(_agreement(cost))])
     table = parts.table(["", "Subset", "Whole pool", ""], _rows(analysis, cost), "wrapping")
     return [
-        html.P(cost_sentence(bench, summary), className="lead-in"),
+        html.P(cost_sentence(bench, cost), className="lead-in"),
         parts.columns(table, importances, widths="minmax(0, 3fr) minmax(0, 2fr)"),
     ]
 

@@ -1,31 +1,30 @@
-"""Divide and classify: cut one direction into pure and overlap areas, and keep the cases that the cuts need."""
+"""Divide and classify: the classes along one direction, with cuts that can be moved."""
 
 import math
-from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, dcc, html
-from dash.exceptions import PreventUpdate
+from dash import dcc, html
 
-from ...core.arrays import Floats, Rows
-from ...core.errors import InputError
-from ...core.sureness.divide import Area, Division, find_cuts
+from ...core.arrays import Floats
+from ...core.sureness.divide import Area
 from ...core.words import counted, number, percent
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.axes import view_axes
-from ...core.workspace.workbench import quick_score
-from ...core.workspace.workspace import Workspace
-from ..figures.base import blank, graph
-from ..figures.division import division_figure
+from ...core.workspace.features.shared.axes import view_axes
+from ...core.workspace.features.shared.projections import lda_job
+from ...core.workspace.features.subsets.divide import Divided, divided, quick_score
+from ...core.workspace.features.subsets.operations import keep_divided, select_divided
 from ..widgets import parts
-from ..widgets.jobs import News, job_panel, jobs_of, register_job_panel
-from ..widgets.parts import Reference, card, hint
-from .status import act
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import blank, graph
+from ..widgets.controls import edit, press
+from ..widgets.parts import card, hint
+from .division_figure import division_figure
 
+_CUTS = "divide-cuts.value"
 _LDA = "LDA score"
 
 
-def divide_card(analysis: Analysis) -> html.Section:
+def frame(analysis: Analysis) -> html.Section:
     numeric = sorted((a for a in view_axes(analysis).values() if a.levels is None), key=lambda a: -a.separation)
     along = {"lda": _LDA, **{axis.key: axis.name for axis in numeric}}
     slider = dcc.RangeSlider(id="divide-cuts", min=0, max=1, value=[], marks=None, allow_direct_input=False)
@@ -36,98 +35,76 @@ def divide_card(analysis: Analysis) -> html.Section:
             "case counts. Move the handles below the chart to shift the cuts. A model that also needs typical cases "
             "will score poorly on these alone: then add a step or two."
         ),
-        job_panel("divide"),
-        *(dcc.Store(id=f"divide-{name}") for name in ("start", "state")),
+        show.status(),
         parts.columns(
             picture, html.Div(id="divide-areas", className="stack tight"), widths="minmax(0, 1fr) minmax(0, 1fr)"
         ),
         title="Divide and classify",
         tools=[
-            parts.inline("Along", parts.select("divide-axis", along, "lda")),
-            act("Select them", "select kept", title="Select the overlap and the border cases"),
-            act("Keep overlap and border cases", "divide", primary=True, title="Make them the subset", then="by-hand"),
+            parts.inline("Along", parts.view_select("divide-axis", along, "lda")),
+            html.Div(id="divide-tools", className="tools"),
         ],
         name="divide",
     )
 
 
-def _values(workspace: Workspace, analysis: Analysis, key: str) -> Floats:
-    return workspace.axis_values(analysis, key).astype(float)
+@draws(
+    *("divide-areas", "divide-tools", "divide-figure.figure", _CUTS),
+    *(f"divide-cuts.{part}" for part in ("min", "max", "step", "disabled")),
+    axis="divide-axis.value", cuts=_CUTS,
+)  # fmt: skip
+def show(view: View, axis: str, cuts: list[float]) -> Drawn:
+    workspace, analysis, split = view.workspace, view.analysis, view.analysis.split
+    if axis == "lda" and not view.needs(lda_job(workspace, analysis)):
+        return {_CUTS: []}
+    moved = None if "axis" in view.changed or not cuts else cuts
+    found, name = divided(workspace, analysis, axis, moved), _LDA if axis == "lda" else view_axes(analysis)[axis].name
+    if np.isnan(values := found.values[split.pool]).all():
+        return {"divide-figure.figure": blank(f"{name} has no values."), _CUTS: []}
+    low, high, step = _scale(values)
+    edges = [low, *found.cuts, high]
+    areas = _table(analysis, found.cuts, found.division.areas(split.pool, split.stop))
+    drawn: Drawn = {
+        "divide-figure.figure": division_figure(
+            values, analysis.cases.y[split.pool], analysis.class_names, name, edges=edges, pure=found.pure
+        ),
+        "divide-areas": [html.P(_answer(analysis, found, name), className="lead-in"), areas],
+        "divide-tools": [
+            press("Select them", edit(select_divided, axis=axis, cuts=found.cuts), title="Select those cases"),
+            press(
+                "Keep overlap and border cases", edit(keep_divided, axis=axis, cuts=found.cuts),
+                kind="tool primary", title="Make them the subset", then="by-hand",
+            ),
+        ],
+    }  # fmt: skip
+    if moved is None:
+        slider = {"value": found.cuts or [low], "min": low, "max": high, "step": step, "disabled": not found.cuts}
+        drawn |= {f"divide-cuts.{part}": value for part, value in slider.items()}
+    return drawn
 
 
-def _division(workspace: Workspace, analysis: Analysis, state: dict[str, Any]) -> Division:
-    return Division(_values(workspace, analysis, state["axis"]), analysis.cases.y, state["cuts"], state["pure"])
+def _scale(values: Floats) -> tuple[float, float, float]:
+    """The ends of the slider, and its step."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    step = 10.0 ** math.floor(math.log10((high - low or 1) / 300))
+    return step * (math.floor(low / step) - 5), step * (math.ceil(high / step) + 5), step
 
 
-def kept_by_division(workspace: Workspace, analysis: Analysis, state: dict[str, Any] | None) -> Rows:
-    if not state:
-        raise InputError("The areas have not been found yet.")
-    return np.flatnonzero(_division(workspace, analysis, state).kept(analysis.split.pool))
-
-
-def register_divide(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "divide")
-
-    @app.callback(Output("divide-jobs", "data"), Input("divide-axis", "value"), State("analysis", "data"))
-    def score(key: str, reference: Reference) -> list[str]:
-        return [workspace.jobs.ensure(workspace.current(**reference), "lda", {}).id] if key == "lda" else []
-
-    @app.callback(
-        Output("divide-start", "data"),
-        *(Output("divide-cuts", part) for part in ("value", "min", "max", "step", "disabled")),
-        Input("divide-axis", "value"),
-        Input("divide-news", "data"),
-        State("analysis", "data"),
-    )
-    def find(key: str, news: News, reference: Reference) -> tuple[Any, ...]:
-        if key == "lda" and not any(job.done for job in jobs_of(workspace, news)):
-            raise PreventUpdate
-        analysis = workspace.current(**reference)
-        values = _values(workspace, analysis, key)[analysis.split.pool]
-        cuts, pure = find_cuts(values, analysis.cases.y[analysis.split.pool])
-        known = values[~np.isnan(values)]
-        low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
-        step = 10.0 ** math.floor(math.log10((high - low or 1) / 300))
-        ends = [step * (math.floor(low / step) - 5), step * (math.ceil(high / step) + 5)]
-        return {"axis": key, "pure": pure, "ends": ends}, cuts or ends[:1], *ends, step, not cuts
-
-    @app.callback(
-        Output("divide-state", "data"),
-        Output("divide-figure", "figure"),
-        Output("divide-areas", "children"),
-        Input("divide-start", "data"),
-        Input("divide-cuts", "value"),
-        Input("subset-setup", "data"),
-        State("analysis", "data"),
-    )
-    def show(start: Any, cuts: list[float], _: Any, reference: Reference) -> tuple[Any, ...]:
-        if not start:
-            raise PreventUpdate
-        analysis, state = workspace.current(**reference), start | {"cuts": sorted(cuts)[: len(start["pure"]) - 1]}
-        division, split = _division(workspace, analysis, state), analysis.split
-        name = _LDA if state["axis"] == "lda" else view_axes(analysis)[state["axis"]].name
-        values, areas = _values(workspace, analysis, state["axis"])[split.pool], division.areas(split.pool, split.stop)
-        if np.isnan(values).all():
-            return None, blank(f"{name} has no values."), None
-        figure = division_figure(values, analysis.cases.y[split.pool], analysis.class_names, name, **_bounds(state))
-        kept = np.flatnonzero(division.kept(split.pool))
-        answer = f"The overlap and the border cases are {len(kept):,} of the {len(split.pool):,} in the pool."
-        if (score := quick_score(analysis, kept)) is not None:
-            answer += f" Trained on them alone, the model's accuracy is {percent(score)}."
-        if lacking := int(np.isnan(values).sum()):
-            answer += f" That includes {counted(lacking, 'case')} with no {name}."
-        if not state["cuts"]:
-            answer = f"Along {name} the classes overlap everywhere, so there is nothing to cut."
-        return state, figure, [html.P(answer, className="lead-in"), _table(analysis, state["cuts"], areas)]
-
-
-def _bounds(state: dict[str, Any]) -> dict[str, Any]:
-    return {"edges": [state["ends"][0], *state["cuts"], state["ends"][1]], "pure": state["pure"]}
+def _answer(analysis: Analysis, found: Divided, name: str) -> str:
+    if not found.cuts:
+        return f"Along {name} the classes overlap everywhere, so there is nothing to cut."
+    pool = analysis.split.pool
+    answer = f"The overlap and the border cases are {len(found.kept):,} of the {len(pool):,} in the pool."
+    if (score := quick_score(analysis, found.kept)) is not None:
+        answer += f" Trained on them alone, the model's accuracy is {percent(score)}."
+    if lacking := int(np.isnan(found.values[pool]).sum()):
+        answer += f" That includes {counted(lacking, 'case')} with no {name}."
+    return answer
 
 
 def _table(analysis: Analysis, cuts: list[float], areas: list[Area]) -> html.Div:
     def row(place: int, area: Area) -> list[str]:
-        ends = [f"over {number(cuts[place - 1])}"] * (place > 0) if cuts else []
+        ends = [f"over {number(cuts[place - 1])}"] if place else []
         ends += [f"up to {number(cut)}" for cut in cuts[place : place + 1]]
         if not area.pure or area.label is None:
             return [", ".join(ends) or "all", "overlap" if area.size else "empty", f"{area.size:,}", f"{area.tested:,}"]

@@ -1,48 +1,33 @@
 """The subset's own hyperblocks, drawn over it and rebuilt as it changes."""
 
-from dataclasses import replace
-from typing import Any
+from contextlib import suppress
 
-from dash import Dash, Input, Output, State
+import dash_bootstrap_components as dbc
 
 from ...core.errors import InputError
 from ...core.words import counted
-from ...core.workspace.rules import RuleDesk, rules_job
-from ...core.workspace.workspace import Workspace
-from ..widgets.bands import stored_bands
-from ..widgets.jobs import News, jobs_of, register_job_panel
-from ..widgets.parts import Reference, config
+from ...core.workspace.features.rules.sets import RuleSets
+from ...core.workspace.features.shared.training import subset_of
+from ..widgets.bands import as_bands
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.parts import config
+
+_LABEL, _CHART = "subset-overlay.label", "subset-parcoords.data-config"
 
 
-def register_overlay(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "overlay")
+def switch() -> dbc.Checkbox:
+    return dbc.Checkbox(id="subset-overlay", label="Draw its rules", value=False)
 
-    @app.callback(
-        Output("overlay-jobs", "data"),
-        Input("subset-overlay", "value"),
-        Input("subset-move", "data"),
-        State("analysis", "data"),
-    )
-    def build(wanted: bool, move: int | None, reference: Reference) -> list[str]:
-        if not wanted or move is None:
-            return []
-        desk = RuleDesk(workspace, workspace.current(**reference))
-        try:
-            return [rules_job(workspace, desk.analysis, replace(desk.settings, minimize=False), move, "overlay").id]
-        except InputError:  # the workbench already says that the subset is too small
-            return []
 
-    @app.callback(
-        Output("parcoords", "data-config", allow_duplicate=True),
-        Output("subset-overlay", "label"),
-        Input("overlay-news", "data"),
-        State("analysis", "data"),
-        prevent_initial_call=True,
-    )
-    def draw(news: News, reference: Reference) -> tuple[Any, ...]:
-        if not news or not (job := jobs_of(workspace, news)[0]).done:
-            return config(subset=True), "Draw its rules"
-        blocks = workspace.jobs.summary(job)["blocks"]
-        bands = stored_bands(RuleDesk(workspace, workspace.current(**reference)), blocks)
-        part = f"{len(bands)} of " * (len(bands) < len(blocks))
-        return config(subset=True, bands=bands), f"Draw {part}its {counted(len(blocks), 'rule')}"
+@draws(_LABEL, _CHART, on=("subset",), wanted="subset-overlay.value")
+def show(view: View, wanted: bool) -> Drawn:
+    sets, job = RuleSets(view.workspace, view.analysis), None
+    if wanted:
+        with suppress(InputError):  # the workbench already says that the subset is too small
+            job = sets.subset_job(subset_of(view.workspace, view.analysis).history().current.id)
+    if job is None or not view.needs(job):
+        return {_LABEL: "Draw its rules", _CHART: config(subset=True)}
+    blocks = job.result.blocks
+    bands = as_bands(view.analysis, blocks, sets.settings.bands)
+    part = f"{len(bands)} of " if len(bands) < len(blocks) else ""
+    return {_LABEL: f"Draw {part}its {counted(len(blocks), 'rule')}", _CHART: config(subset=True, bands=bands)}

@@ -1,22 +1,61 @@
-"""Put the Subsets page together."""
+"""The workbench, where a subset is grown by hand, and below it the measure over many splits."""
 
-from dash import Dash
+from typing import Any
 
-from ...core.workspace.workspace import Workspace
-from ..widgets.jobs import register_job_panel
-from ..widgets.parts import Page
-from .divide import register_divide
-from .goal import register_goal
-from .layout import QUESTION, layout
-from .measure import register_measure
-from .overlay import register_overlay
-from .workbench import register_workbench
+from dash import html
+
+from ...core.workspace.analysis import Analysis
+from ..widgets import parts, views
+from ..widgets.page import Page
+from ..widgets.parts import columns
+from ..widgets.questions import QUESTIONS
+from . import comparison, cost, divide, errors, inside, measure, moves, overlay, proposals, settings, workbench
+from .recipe import recipe
+
+_SECTIONS = {
+    "by-hand": "By hand",
+    "cost": cost.TITLE,
+    "divide": "Divide and classify",
+    "runs": "Many runs",
+}
+_THREE_TO_TWO = "minmax(0, 3fr) minmax(0, 2fr)"
 
 
-def _register(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "pool")
-    for register in (register_goal, register_workbench, register_overlay, register_divide, register_measure):
-        register(app, workspace)
+def _layout(analysis: Analysis) -> list[Any]:
+    _, regression = analysis.split, analysis.cases.classes is None
+    sections = {name: words for name, words in _SECTIONS.items() if not (regression and name == "divide")}
+    chart = views.parcoords("The subset (in colour) among all cases", height=240, subset=True, name="subset-parcoords")
+    overview, tipping = measure.frames(analysis)
+    return [
+        parts.page_head(PAGE.question, name="sureness", aside=html.Div(id="subset-model")),
+        html.Div([settings.goal_frame(analysis), parts.jumps(sections)], className="goal-row"),
+        *(card.status() for card in (settings.show, measure.show, workbench.show, overlay.show)),
+        workbench.frame(analysis, overlay.switch()),
+        views.selection_bar(),
+        columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"),
+        columns(moves.frame(), errors.frame(), widths=_THREE_TO_TWO),
+        columns(
+            views.heatmap("Heatmap", height=300, subset=True),
+            views.scatter("Map", height=300, subset=True),
+            widths="minmax(0, 2fr) minmax(0, 3fr)",
+        ),
+        cost.frame(),
+        None if regression else divide.frame(analysis),
+        overview,
+        inside.frame(),
+        columns(comparison.frame(), tipping, widths=_THREE_TO_TWO),
+    ]
 
 
-PAGE = Page("Subsets", QUESTION, layout, _register)
+PAGE = Page(
+    "Subsets",
+    QUESTIONS["subsets"],
+    _layout,
+    recipe,
+    cards=tuple(
+        part.show
+        for part in (workbench, proposals, settings, moves, errors, overlay, cost, measure, divide, inside, comparison)
+    ),
+    downloads=(workbench.subset_table, inside.run_table),
+    clicks={"subset-history.clickData": "historyPoint"},
+)

@@ -1,192 +1,107 @@
-"""Carry out what the user does on the workbench, and show the outcome, in one round trip."""
+"""The subset as it stands, and the moves that change it."""
 
-import threading
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, ctx, no_update, set_props
-from dash.exceptions import PreventUpdate
+import pandas as pd
+from dash import html
 
-from ...core.errors import InputError
-from ...core.sureness.goal import DEFAULT_MARGIN, meets
-from ...core.workspace.selection import Steps, rows_selection
-from ...core.workspace.training import training_choice
-from ...core.workspace.workbench import PROPOSALS_SHOWN, Workbench
+from ...core.sureness.goal import DEFAULT_MARGIN, guessing_note, meets
+from ...core.words import capital, counted, percent
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.history import Standing, members_of
+from ...core.workspace.features.shared.training import subset_of
+from ...core.workspace.features.subsets import operations
+from ...core.workspace.features.subsets.workbench import Workbench
 from ...core.workspace.workspace import Workspace
-from ..figures.sureness import history_figure
-from ..widgets.jobs import register_job_panel
-from ..widgets.parts import config, tell
-from ..wording.subsets import checks_words
-from . import status
-from .cost import cost_report
-from .divide import kept_by_division
+from ..widgets import parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, press
+from ..widgets.downloads import Download
+from ..widgets.legends import class_legend
+from ..widgets.pickers import SELECTION
 
-_MOVES_DRAWN = 200
-
-
-@dataclass
-class _Page:
-    """What the page holds that is not stored, as it comes in and as it goes back."""
-
-    playing: dict[str, Any] | None
-    """The `steps` taken so far, and whether it is `once` only."""
-    compared: list[int]
-    selection: Steps
-    name: str | None
-    division: dict[str, Any] | None
-    remark: str | None = None
-    views: dict[str, Any] = field(default_factory=dict)
+_WEAK_R2 = 0.4
 
 
-def register_workbench(app: Dash, workspace: Workspace) -> None:
-    register_job_panel(app, workspace, "subset")
-    # Two quick clicks must become two steps, not the same step twice.
-    one_at_a_time = threading.Lock()
-
-    @app.callback(
-        *(Output(f"subset-{part}", "children") for part in ("tiles", "words", "controls", "proposals", "errors")),
-        *(Output(f"subset-{part}", "children") for part in ("snapshots", "checks", "cost")),
-        Output("subset-history", "figure"),
-        Output("remote", "data-config"),
-        Output("subset-playing", "data"),
-        Output("subset-compared", "data"),
-        Output("subset-move", "data"),
-        Output("subset-tick", "max_intervals"),
-        Input("subset-action", "data"),
-        Input("subset-history", "clickData"),
-        Input("subset-tick", "n_intervals"),
-        Input("subset-setup", "data"),
-        Input("subset-news", "data"),
-        Input("pool-news", "data"),
-        State("subset-jobs", "data"),
-        State("analysis", "data"),
-        State("subset-playing", "data"),
-        State("subset-compared", "data"),
-        State("selection", "data"),
-        State("snapshot-name", "value"),
-        State("divide-state", "data", allow_optional=True),
-    )
-    def work(action: Any, click: Any, ticks: int | None, setup: Any, *rest: Any) -> tuple[Any, ...]:
-        if not setup:
-            raise PreventUpdate
-        _, _, watched, reference, playing, compared, *held = rest
-        analysis, page = workspace.current(**reference), _Page(playing, compared or [], *held)
-        causes = set(ctx.triggered_prop_ids.values())
-        with one_at_a_time:
-            try:
-                if "subset-action" in causes:
-                    _act(workspace, Workbench(workspace, analysis), page, *action["what"])
-                elif "subset-history" in causes and click:
-                    _act(workspace, Workbench(workspace, analysis), page, "go", click["points"][0]["customdata"])
-                    set_props("subset-history", {"clickData": None})
-                if page.playing and causes & {"subset-tick", "subset-action"}:
-                    _play(Workbench(workspace, analysis), page)
-            except InputError as error:
-                page.playing = None
-                tell(str(error))
-            bench = Workbench(workspace, analysis)
-            jobs = [job for job in (bench.fit, bench.proposal, bench.cost) if job]
-        unfinished = [job.id for job in jobs if job.active or job.status in ("cancelled", "interrupted")]
-        if unfinished != (watched or []):
-            set_props("subset-jobs", {"data": unfinished})
-        proposed = workspace.jobs.summary(bench.proposal) if bench.proposal.done else None
-        stale = ["correct"] if "subset-setup" in causes else []
-        if training_choice(workspace.store, analysis) == "subset":
-            stale = ["correct", "weak_ru", "strong_ru"]
-        views = {
-            "layers": ["subset", *stale],
-            "marks": proposed["rows"][:PROPOSALS_SHOWN] if proposed else [],
-            "occasion": [bench.history.current.id, analysis.model_key],
-        }
-        cost = workspace.jobs.summary(bench.cost) if bench.cost and bench.cost.done else None
-        return (
-            status.tiles(bench),
-            status.words(bench, page.remark),
-            status.controls(bench, bool(page.playing)),
-            status.proposals(bench, proposed),
-            status.errors(bench),
-            status.snapshots(bench, page.compared),
-            checks_words(bench),
-            cost_report(bench, cost),
-            _history(bench),
-            config(**views | page.views | ({"occasion": action["at"]} if page.views else {})),
-            page.playing,
-            page.compared,
-            bench.history.current.id,
-            (ticks or 0) + 1 if page.playing else no_update,
-        )
+@Download
+def subset_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
+    return analysis.cells.iloc[subset_of(workspace, analysis).rows()]
 
 
-def _act(workspace: Workspace, bench: Workbench, page: _Page, action: str, *given: Any) -> None:
-    analysis, subset, pool = bench.analysis, bench.subset, bench.analysis.split.pool
-    if action != "select":
-        page.playing = {"steps": 0, "once": action == "step"} if action in ("step", "play") else None
-    match action, given:
-        case (("add" | "remove" | "pin" | "ban" | "release"), ()):
-            subset.apply(action, np.flatnonzero(workspace.selected(analysis, page.selection)), "from the selection")
-        case (("add" | "remove" | "pin" | "ban"), (row,)):
-            subset.apply(action, np.array([row]))
-        case "empty", ():
-            subset.reset(pool[:0], "Emptied the subset.")
-        case "all", ():
-            subset.reset(pool, "Took the whole pool.")
-        case "run", (job, run):
-            subset.reset(workspace.run_rows(analysis, job, run), f"Started from the subset of run {run + 1}.")
-        case "divide", ():
-            subset.reset(kept_by_division(workspace, analysis, page.division), "Kept the overlap and the border cases.")
-        case (("undo" | "redo"), ()):
-            (subset.undo if action == "undo" else subset.redo)()
-            page.remark = f"{'Undid' if action == 'undo' else 'Redid'} a move."
-        case "go", (move,):
-            subset.go_to(move)
-            page.remark = f"Went to where things stood after: {subset.history().current.words}"
-        case "name", ():
-            subset.name(bench.history.current.id, page.name or "")
-            set_props("snapshot-name", {"value": ""})
-        case "forget", (move,):
-            subset.name(move, None)
-        case "compare", (move,):
-            others = [other for other in page.compared if other != move]
-            page.compared = others if move in page.compared else [*others[-1:], move]
-        case "check", ():
-            bench.check()
-        case "lower", ():
-            _lower_goal(bench)
-        case "select", (rows, words):
-            page.views["select"] = rows_selection(analysis, np.array(rows), words)
-        case "select kept", ():
-            rows = kept_by_division(workspace, analysis, page.division)
-            page.views["select"] = rows_selection(analysis, rows, "the overlap and the border cases")
+def frame(analysis: Analysis, beside: Any) -> html.Section:
+    def move(text: str, action: operations.Action, title: str | None = None) -> html.Button:
+        return press(text, edit(operations.move_selected, action=action, live=SELECTION), title=title)
 
-
-def _play(bench: Workbench, page: _Page) -> None:
-    assert page.playing
-    if page.playing["once"]:
-        page.playing = None if bench.take_step() else page.playing
-    elif (steps := bench.play(page.playing["steps"])) is not None:
-        page.playing = {"steps": steps, "once": False}
-    else:
-        growing = bench.setup.direction == "grow"
-        page.playing = None
-        page.remark = "The goal is met." if growing else "The next step missed the goal, so it was undone."
-
-
-def _lower_goal(bench: Workbench) -> None:
-    """Turn each criterion that the whole pool misses into a margin, by way of the controls."""
-    if (aim := bench.aim) is None:
-        return
-    margin = DEFAULT_MARGIN * (1 if bench.analysis.cases.classes is None else 100)
-    for place in np.flatnonzero(~meets(aim.full_scores[:, None], aim.thresholds[:, None])).tolist():
-        set_props({"goal": "mode", "place": place}, {"value": "within"})
-        set_props({"goal": "value", "place": place}, {"value": margin})
-
-
-def _history(bench: Workbench) -> Any:
-    done, undone = bench.history.done[-_MOVES_DRAWN:], bench.history.undone[:_MOVES_DRAWN]
-    moves = [*done, *undone]
-    scored = [
-        (move, float(score[0])) for move, score in zip(moves, bench.scores(moves), strict=True) if score is not None
+    moves = [
+        move("Add selected", "add"),
+        move("Remove selected", "remove"),
+        move("Pin", "pin", "Put the selected cases in the subset, and keep them there"),
+        move("Ban", "ban", "Take the selected cases out of the subset, and keep them out"),
+        move("Release", "release", "Lift the pins and bans of the selected cases"),
+        html.Span(className="divider"),
+        press("Empty", edit(operations.empty), title="Start again with no cases"),
+        press("Everything", edit(operations.take_everything), title="Start again with the whole pool"),
+        html.Span(className="divider"),
+        press("Undo move", edit(operations.undo)),
+        press("Redo move", edit(operations.redo)),
+        subset_table.button("Export subset", analysis, "subset.csv"),
     ]
-    goal = None if bench.aim is None else float(bench.aim.thresholds[0])
-    return history_figure(scored, bench.history.current.id, bench.goal.metric, goal)
+    below = html.Div([html.P(id="subset-words", className="hint", role="status"), beside], className="goal-row")
+    return parts.card(html.Div(id="subset-tiles"), below, title="Try it by hand", tools=moves, name="by-hand")
+
+
+@draws("subset-tiles", "subset-words", on=("subset",))
+def show(view: View) -> Drawn:
+    bench = Workbench(view.workspace, view.analysis)
+    if bench.fit.status != "failed":  # the words below say why, and the next move may well mend it
+        view.needs(bench.fit)
+    view.follows(bench.pool_fit)
+    return {"subset-tiles": _tiles(bench), "subset-words": _words(bench, view.remark)}
+
+
+def _tiles(bench: Workbench) -> html.Div:
+    analysis, move, settled = bench.analysis, bench.history.current, bench.settled
+    pool, standings = len(analysis.split.pool), bench.subset.standings(move.id)
+    held = [f"{np.sum(standings == kind):,} {kind.name.lower()}" for kind in Standing if kind > 1 and kind in standings]
+    size = html.Span(f"{move.size:,}", **parts.attributes(data_testid="subset-size"))
+    facts: list[tuple[str, Any, Any]] = [
+        ("In the subset", size, "; ".join([f"of {pool:,} in the training pool", *held]))
+    ]
+    [scores] = bench.scores([move])
+    for place, criterion in enumerate(bench.goal.criteria):
+        metric, title = criterion.metric, capital(criterion.metric.title)
+        if scores is None or settled is None:
+            facts.append((title, "–", "no model yet"))
+            continue
+        met, wanted = meets(scores[[place]], settled.thresholds[[place]]), metric.format(settled.thresholds[place])
+        value = html.Span(metric.format(scores[place]), className="met" if met else "")
+        where = f" on {len(analysis.split.stop):,} other cases, the stop set" if place == 0 else ""
+        facts.append((title + where, value, f"{'meets' if met else 'below'} the goal of {wanted}"))
+    why = "of the pool was not needed" if bench.met else "the share left out, once the goal is met"
+    facts.append(("Sureness of this subset", percent(1 - move.size / pool) if bench.met else "–", why))
+    if analysis.cases.classes is not None:
+        rows = members_of(standings)
+        absent = len(analysis.class_names) - len(np.unique(analysis.cases.y[rows]))
+        lack = f"{counted(absent, 'class', 'classes')} absent, and so never predicted" if absent and move.size else ""
+        facts.append(("By class", class_legend(analysis, rows), lack))
+    return parts.tiles(facts)
+
+
+def _words(bench: Workbench, remark: str | None) -> list[Any]:
+    """The last move, and whatever stands in the way of the goal."""
+    said: list[Any] = [remark or bench.history.current.words, " "]
+    if bench.fit.status == "failed":
+        said.append(html.B(f"{bench.fit.words} "))
+    if (settled := bench.settled) is None:
+        return said
+    margin = f"{DEFAULT_MARGIN:g}" if bench.analysis.cases.classes is None else f"{100 * DEFAULT_MARGIN:g} points"
+    if bench.analysis.cases.classes is None and settled.full_scores[0] < _WEAK_R2:
+        said.append(f"Even the whole pool gives an R² of only {settled.full_scores[0]:z.2f}: matching it says little. ")
+    if settled.lowered:
+        said.append(f"{bench.goal.out_of_reach(settled.full_scores)} So the goal is to come within {margin} of that.")
+    if meets(settled.goal.blind_scores(bench.analysis.cases, bench.analysis.split), settled.thresholds):
+        said.append(html.B(f" {guessing_note(settled.goal.metric.name)}"))
+    if missed := settled.goal.out_of_reach(settled.full_scores):
+        said += [html.B(f"{missed} "), press(f"Aim within {margin} of it", edit(operations.lower_goal))]
+    return said

@@ -7,9 +7,10 @@ import numpy as np
 from dash import html
 
 from ...core.arrays import Rows
+from ...core.words import number
 from ...core.workspace.analysis import Analysis
-from ..palette import band_colours, class_colour
 from . import parts
+from .palette import band_colours, class_colour
 
 _CLASSES_LISTED = 12
 
@@ -23,6 +24,14 @@ def class_legend(analysis: Analysis, rows: Rows | None = None) -> html.Span:
     keys = [parts.swatch(class_colour(code), name) for code, name in enumerate(names[:_CLASSES_LISTED])]
     more = len(names) - len(keys)
     return html.Span([*keys, f"and {more:,} more" if more else None], className="legend")
+
+
+def target_of(analysis: Analysis, row: int) -> Any:
+    """A row's class with its colour, or its number."""
+    value = analysis.cases.y[row]
+    if analysis.cases.classes is None:
+        return number(value)
+    return parts.swatch(class_colour(value), analysis.class_names[value])
 
 
 def class_keys(analysis: Analysis, classes: Sequence[Any] | None) -> list[tuple[str, str]]:

@@ -1,26 +1,11 @@
 """The building blocks of a page."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Dash, html, set_props
-
-from ...core.workspace.analysis import Analysis
-from ...core.workspace.workspace import Workspace
-
-Reference = dict[str, str]
-"""The `analysis` store: the arguments of `Workspace.current`."""
-
-
-@dataclass(frozen=True)
-class Page:
-    title: str
-    question: str
-    layout: Callable[[Workspace, Analysis], list[Any]]
-    register: Callable[[Dash, Workspace], None] = lambda app, workspace: None
+from dash import html
 
 
 def attributes(**named: str | None) -> dict[str, Any]:
@@ -78,26 +63,18 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], className: str =
     return html.Div(html.Table([head, body], className=className), className="table-box", tabIndex=0)
 
 
-def button(text: str, name: Any, *, primary: bool = False) -> html.Button:
-    return html.Button(text, id=name, className="tool primary" if primary else "tool")
-
-
-def action(
-    text: str, store: str, *what: Any, primary: bool = False, link: bool = False, pressed: bool | None = None,
-    title: str | None = None, then: str | None = None,
+def button(
+    text: Any, *, kind: str = "tool", pressed: bool | None = None, title: str | None = None, then: str | None = None,
+    **data: str,
 ) -> html.Button:  # fmt: skip
-    """A button whose click writes `{"what": what, "at": time}` to a store, and `then` scrolls to an id."""
-    data = attributes(
-        data_action=json.dumps([store, *what]),
-        data_then=then,
-        aria_pressed=None if pressed is None else json.dumps(pressed),
-    )
-    return html.Button(text, className="link" if link else "tool primary" if primary else "tool", title=title, **data)
+    """assets/js/buttons.js acts on its `data`, and `then` scrolls to an id."""
+    state = None if pressed is None else json.dumps(pressed)
+    return html.Button(text, className=kind, title=title, **attributes(data_then=then, aria_pressed=state, **data))
 
 
-def sends_change(control: Any, store: str, *what: Any) -> html.Span:
-    """As `action`, for a field without an id: when it is left or Enter is pressed, its text follows `what`."""
-    return html.Span(control, **attributes(data_change=json.dumps([store, *what])))
+def sets(text: str, target: str, value: Any, **looks: Any) -> html.Button:
+    """A button that gives a value to `id.property`. That changes what is on show, and nothing that is stored."""
+    return button(text, data_set=json.dumps([target, value]), **looks)
 
 
 def hidden_label(label: str, control: Any) -> html.Label:
@@ -119,33 +96,15 @@ def inline(label: str, control: Any) -> html.Label:
     return html.Label([label, control], className="inline-field")
 
 
-def select(name: Any, options: Mapping[str, str], value: str, *, disabled: bool = False) -> dbc.Select:
+def view_select(name: str, options: Mapping[str, str], value: str) -> dbc.Select:
+    """For choosing what is on show. What is stored takes a control from `controls`."""
     listed = [{"value": key, "label": text} for key, text in options.items()]
-    return dbc.Select(id=name, options=listed, value=value, size="sm", disabled=disabled)
+    return dbc.Select(id=name, options=listed, value=value, size="sm")
 
 
-def text_input(name: Any, value: Any, placeholder: str | None = None, **options: Any) -> dbc.Input:
-    """Sends its value on Enter, when it is left, and through assets/js/typing.js at a pause in the typing.
-
-    A `debounce` in milliseconds would lose the value, and throw, if the page were left before the time is up.
-    """
-    return dbc.Input(
-        id=name, value=value, size="sm", debounce=True, placeholder=placeholder, class_name="prompt", **options
-    )
-
-
-def number_input(name: Any, value: float | None, placeholder: str | None = None) -> dbc.Input:
-    """No `min` or `max`: Dash would turn a value outside them into None, and the core explains it better."""
-    return text_input(name, value, placeholder, type="number", step="any")
-
-
-def settings(*fields: Any) -> html.Details:
-    return html.Details([html.Summary("Settings"), html.Div(list(fields), className="fields")], className="settings")
-
-
-def tell(message: str, *, done: bool = False) -> None:
-    """From a callback: show why something could not be done, or that it was."""
-    set_props("toast", {"children": message, "header": "Done" if done else "That did not work", "is_open": True})
+def settings(name: str, *more: Any) -> html.Details:
+    """Folded away. A card draws the fields in the element called `name`."""
+    return html.Details([html.Summary("Settings"), html.Div(id=name, className="fields"), *more], className="settings")
 
 
 def config(**values: Any) -> str:

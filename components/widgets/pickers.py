@@ -1,31 +1,54 @@
-"""Controls that know the analysis: its model, its training rows, and its files."""
+"""Controls that several pages have: the model, its training rows, the case, and further tables."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from dash import html
 
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.training import training_choice
-from ...core.workspace.workspace import Workspace
-from .parts import attributes, inline, select
+from ...core.workspace.features.shared.case import Case, choose_row
+from ...core.workspace.features.shared.selection import select_rows
+from ...core.workspace.features.shared.side_tables import Role, drop_side_table
+from ...core.workspace.features.shared.training import choose_model, choose_training, subset_of, trained_on
+from . import controls
+from .cards import View
+from .controls import edit
+from .parts import attributes, inline
+
+SELECTION = {"steps": "selection.data"}
+"""The selection as it is on the screen, as a live argument or a card's input."""
 
 
-def download_link(text: str, analysis: Analysis, route: str, name: str) -> html.A:
-    file = f"{analysis.name} - {name}.{route.rpartition('.')[2]}"
-    return html.A(text, href=f"/_surelens/{analysis.id}/{analysis.basis}/{route}", download=file, className="tool")
+def side_upload(analysis: Analysis, role: Role, title: str) -> html.Div:
+    """Takes a further table for the analysis."""
+    route = f"{analysis.id}/{analysis.revision}/side/{role}"
+    return html.Div(**attributes(data_view="upload", data_route=route, data_title=title))
 
 
-def side_upload(analysis: Analysis, role: str, store: str, title: str) -> html.Div:
-    """Takes a further table for the analysis, and then sends the action "uploaded" to a store."""
-    route = f"{analysis.id}/{analysis.basis}/side/{role}"
-    return html.Div(**attributes(data_view="upload", data_route=route, data_store=store, data_title=title))
+def forget_side_table(role: Role) -> html.Button:
+    return controls.press("Forget the file", edit(drop_side_table, role=role))
 
 
-def model_picker(name: str, analysis: Analysis) -> html.Label:
-    return inline("Model", select(name, analysis.models, analysis.model_key))
+def model_select(label: str, analysis: Analysis) -> html.Slot:
+    return controls.select(label, edit(choose_model), analysis.models, analysis.model_key)
 
 
-def training_picker(
-    name: str, workspace: Workspace, analysis: Analysis, everything: str = "the whole pool"
-) -> html.Label:
-    size = len(workspace.subset(analysis).rows())
+def model_picker(analysis: Analysis) -> html.Label:
+    return inline("Model", model_select("Model", analysis))
+
+
+def training_picker(view: View, everything: str = "the whole pool") -> html.Label:
+    size = subset_of(view.workspace, view.analysis).history().current.size
     options = {"pool": everything, "subset": f"the subset of {size:,}"}
-    return inline("Trained on", select(name, options, training_choice(workspace.store, analysis)))
+    chosen = "pool" if trained_on(view.workspace, view.analysis) == "pool" else "subset"
+    return inline("Trained on", controls.select("Trained on", edit(choose_training), options, chosen))
+
+
+def row_picker(case: Case | None) -> html.Label:
+    row = "" if case is None or case.row is None else str(case.row)
+    return inline("Row", controls.text("Row", edit(choose_row), row))
+
+
+def selects(text: str, rows: Iterable[int], words: str, *, kind: str = "link", **looks: Any) -> html.Button:
+    """A button that selects some rows, with `words` for where they came from."""
+    return controls.press(text, edit(select_rows, rows=list(map(int, rows)), words=words), kind=kind, **looks)

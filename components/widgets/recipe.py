@@ -1,47 +1,134 @@
-"""The card at the foot of each page that says how to get its result without the app."""
+"""Write the Python lines, and the command, that give a page's result again."""
 
-import re
-from collections.abc import Callable
+import inspect
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from dash import Dash, Input, Output, State, html
-
-from ...core.errors import InputError
+from ...core.data.samples import Sample, sample_with
+from ...core.data.schema import Schema
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.jobs.ledger import JobState
+from ...core.workspace.memo import remembered
+from ...core.workspace.settings import Settings
 from ...core.workspace.workspace import Workspace
-from ..recipes import Recipe, Recipes
-from .parts import Reference, attributes, hint
+
+_LINE = 84
+_FLAGS = {"random_state": "seed", "kinds": "kind"}
 
 
-def recipe_card(page: str) -> html.Details:
-    body = html.Div(id=f"{page}-recipe", className="stack tight")
-    return html.Details(
-        [html.Summary("Reproduce this in Python or a terminal"), body], className="card settings recipe"
-    )
+@dataclass(frozen=True)
+class Recipe:
+    python: str | None = None
+    command: str | None = None
+    remark: str = ""
+    waits_for: JobState | None = None
 
 
-def code_block(text: str) -> html.Pre:
-    """A command wraps between its options, and not after a hyphen."""
-    pieces = re.split(r"( )(?=--)", text) if text.startswith("surelens") else [text]
-    return html.Pre(
-        html.Code([html.Span(piece) if piece.startswith("--") else piece for piece in pieces]), className="code"
-    )
+@remembered(1)
+def _sample(analysis: Analysis) -> Sample | None:
+    return sample_with(analysis.cells)
 
 
-def _shown(recipe: Recipe) -> list[Any]:
-    def block(title: str, text: str) -> html.Div:
-        copy = html.Button("Copy", className="tool", **attributes(data_copy=text, aria_label=f"Copy: {title}"))
-        return html.Div([html.Div([html.B(title), copy], className="view-head"), code_block(text)])
+class RecipeWriter:
+    """With `portable`, no folder of this machine is named, and no setting is left to its default."""
 
-    forms = {"In a terminal": recipe.command, "In Python": recipe.python}
-    return [hint(recipe.remark), *(block(title, text) for title, text in forms.items() if text)]
+    def __init__(self, workspace: Workspace, analysis: Analysis, *, portable: bool = False) -> None:
+        self.workspace, self.analysis, self.portable, choices = workspace, analysis, portable, analysis.choices
+        self.file: str | None = choices.file.get("name")
+        self.where = "Run it in the folder that holds the file." if self.file else "df is your DataFrame."
+        if not self.file and (sample := _sample(analysis)):
+            self.file, self.where = f"sample_data/{sample.path.name}" if portable else str(sample.path), ""
+        given = {name: getattr(choices, name) for name in ("kinds", "ignore", "missing", "merge")}
+        self._reading = {
+            "target": analysis.table.target,
+            "task": analysis.table.task,
+            **{name: value for name, value in given.items() if value},
+            **{name: value for name, value in choices.file.items() if name != "name"},
+        }
+
+    @property
+    def task(self) -> dict[str, Any]:
+        """Unsaid, it would be guessed anew, and a few whole numbers would pass for classes."""
+        return {"task": "regression"} if self.analysis.table.task == "regression" else {}
+
+    def options(self, function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that it takes, and that need saying."""
+        usual = inspect.signature(function).parameters
+        return {
+            name: value
+            for name, value in given.items()
+            if name in usual and (value != usual[name].default or (self.portable and value))
+        }
+
+    def method(
+        self, command: str, function: Callable[..., Any], models: Sequence[str], settings: Settings, **more: Any
+    ) -> Recipe:
+        """A call on the whole table. `more` has the arguments that are not simply one of the settings."""
+        analysis, X, described = self.analysis, "table.X", settings.described()
+        own = any(key in analysis.own_models for key in models)
+        if own and analysis.originals and not self.file:
+            X = "df[table.features]"
+        if own and not _raw_is_plain(analysis):
+            return self.whole("Your pipeline gets other columns than Surelens's features.")
+        flags = {name: setting.about.flag for name, setting in described.items() if setting.about.flag}
+        values = {name: getattr(settings, name) for name in flags}
+        values |= {name: list(value) or None for name, value in values.items() if described[name].many}
+        options = self.options(function, values | more) | {"random_state": analysis.choices.seed}
+        written = ["model" if key in analysis.own_models else repr(key) for key in models]
+        given = [written[0] if len(written) == 1 else f"[{', '.join(written)}]", X, "table.y"]
+        lines = f"result = {call(function.__name__, given, options | self.task)}", "print(result)"
+        script = self.script([function.__name__], *lines)
+        if own:
+            return Recipe(script, None, f"{self.where} model is your estimator.".strip())
+        # Flags cannot say that one criterion has a threshold and another a margin.
+        if any(isinstance(value, list) and None in value for value in options.values()):
+            return Recipe(script, None, self.where)
+        flagged = {flags.get(name, name): value for name, value in options.items()}
+        return Recipe(script, self.command(command, {"model": list(models), **flagged}), self.where)
+
+    def whole(self, reason: str) -> Recipe:
+        """By way of the stored analysis, which has every setting and everything that was done by hand."""
+        if self.analysis.model_key in self.analysis.own_models:
+            how = "app is what explore() returned. The same call returns to this analysis and its settings."
+            return Recipe('app.report("report.html")', None, f"{reason} {how}".strip())
+        how = "Press Export on the Data page, and save the file under this name. It has all settings, moves and notes."
+        return Recipe(None, "surelens report analysis.surelens --out report.html", f"{reason} {how}".strip())
+
+    def script(self, names: list[str], *lines: str) -> str:
+        reading = call("read_table", [repr(self.file) if self.file else "df"], self._reading)
+        imports = f"from surelens.core import {', '.join([*names, 'read_table'])}"
+        return "\n".join([imports, "", f"table = {reading}", *lines])
+
+    def command(self, name: str | None, options: dict[str, Any]) -> str | None:
+        if self.file is None:
+            return None
+        words = ["surelens", *filter(None, [name]), f"./{self.file}" if self.file.startswith("-") else self.file]
+        for option, value in (self._reading | options).items():
+            flag = f"--{_FLAGS.get(option, option).replace('_', '-')}"
+            values = list(map("=".join, value.items())) if isinstance(value, dict) else value
+            for one in values if isinstance(values, list) else [values]:
+                words += [flag] if one is True else [f"{flag}={one}"] if str(one)[:1] == "-" else [flag, str(one)]
+        return shlex.join(words)
 
 
-def register_recipe(
-    app: Dash, workspace: Workspace, page: str, write: Callable[[Recipes], Recipe], change: Input
-) -> None:
-    @app.callback(Output(f"{page}-recipe", "children"), change, State("analysis", "data"))
-    def show(_: Any, reference: Reference) -> list[Any]:
-        try:
-            return _shown(write(Recipes(workspace, workspace.store.get(reference["analysis_id"]))))
-        except InputError as error:
-            return [hint(str(error))]
+Write = Callable[[RecipeWriter], Recipe]
+
+
+def _raw_is_plain(analysis: Analysis) -> bool:
+    """Whether the columns that a pipeline gets would, given as `X`, be understood as the app understands them."""
+    cases = analysis.cases
+    return list(cases.raw.columns) == analysis.table.features and Schema.infer(cases.raw) == cases.schema
+
+
+def call(name: str, given: list[str], options: Mapping[str, Any]) -> str:
+    arguments = [*given, *(f"{option}={value!r}" for option, value in options.items())]
+    if len(line := f"{name}({', '.join(arguments)})") <= _LINE - len("result = "):
+        return line
+    lines = ["   "]
+    for argument in arguments:
+        if len(lines[-1]) + len(argument) + 2 > _LINE and lines[-1].strip():
+            lines.append("   ")
+        lines[-1] += f" {argument},"
+    return "\n".join([f"{name}(", *lines, ")"])

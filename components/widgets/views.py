@@ -7,8 +7,8 @@ import numpy as np
 from dash import html
 
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.axes import column_key
-from ...core.workspace.rows import cell_texts
+from ...core.workspace.features.shared.axes import column_key
+from ...core.workspace.features.shared.rows import cell_texts
 from .parts import attributes, config
 
 _GRID_THEME = """themeQuartz.withParams({
@@ -23,19 +23,22 @@ GRID_OPTIONS = {
 }
 
 
-def _view(kind: str, title: str, height: int, *, noisy: bool = False, **options: Any) -> html.Section:
+def _view(
+    kind: str, title: str, height: int, *, name: str | None = None, noisy: bool = False, **options: Any
+) -> html.Section:
     data = attributes(
         data_noisy="true" if noisy else None,
         data_view=kind,
-        data_testid=kind,
+        data_testid=name or kind,
         data_title=title,
         data_height=str(height),
         data_config=config(**options),
     )
-    return html.Section(id=kind, className="card view", style={"minHeight": height + 90}, **data)
+    return html.Section(id=name or kind, className="card view", style={"minHeight": height + 90}, **data)
 
 
 def parcoords(title: str, *, height: int = 300, **options: Any) -> html.Section:
+    """One that a card draws on needs a `name` that no other page uses."""
     return _view("parcoords", title, height, **options)
 
 
@@ -51,9 +54,9 @@ def selection_bar() -> html.Div:
     return html.Div(className="card selection-bar", **attributes(data_view="selection"))
 
 
-def remote() -> html.Div:
-    """Set its `data-config` to reload layers or to replace the selection."""
-    return html.Div(id="remote", hidden=True, **attributes(data_view="remote"))
+def remote(name: str) -> html.Div:
+    """Its `data-config` marks rows, or draws further lines, in all the views."""
+    return html.Div(id=name, hidden=True, **attributes(data_view="remote"))
 
 
 def row_grid(analysis: Analysis) -> html.Section:

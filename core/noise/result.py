@@ -1,7 +1,7 @@
 """DDR curves and what can be read off them."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,10 +54,6 @@ class NoiseResult:
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens noise`."""
         return asdict(self)
-
-    @classmethod
-    def _from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**{**stored, "curves": [Curve(**curve) for curve in stored["curves"]]})
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each model and level. `portfolio` is the test score times the DDR."""

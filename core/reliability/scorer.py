@@ -9,12 +9,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Rows
 from ..data.cases import Cases
 from ..data.conventions import checked_features
 from ..data.kinds import Task
 from ..errors import InputError
-from ..parallel import Progress, no_progress, resolve_seed
+from ..parallel import resolve_seed
 from .calibration import Calibration
 from .estimator import RUEstimator, distill
 from .tuning import Tuning, tune
@@ -76,11 +75,11 @@ class RUScorer(BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn what is usual from each training row's own vicinity. Rows without a target are left out."""
-        for note in self._fit(X, y, no_progress):
+        for note in self._fit(X, y):
             warnings.warn(note, stacklevel=2)
         return self
 
-    def _fit(self, X: Any, y: Any, progress: Progress) -> list[str]:
+    def _fit(self, X: Any, y: Any) -> list[str]:
         """Returns what was adjusted."""
         self._calibration()
         search = Search(self.n_neighbors, self.metric, self.outlier_score)
@@ -101,7 +100,7 @@ class RUScorer(BaseEstimator):
             cases = Cases.from_xy(X, y, self.task)
             self._training = Vicinities(cases, cases.labelled, search, scale=self.scale)
         unlabelled, measures = np.setdiff1d(np.arange(len(cases.y)), cases.labelled), np.empty((4, len(cases.y)))
-        measures[:, cases.labelled] = list(vars(self._training.measure_own(progress)).values())
+        measures[:, cases.labelled] = list(vars(self._training.measure_own()).values())
         if len(unlabelled):
             rest = X.iloc[unlabelled] if isinstance(X, pd.DataFrame) else X[unlabelled]
             measures[:, unlabelled] = list(vars(self._measure(rest)).values())
@@ -114,17 +113,10 @@ class RUScorer(BaseEstimator):
         Without `X`, the rows given to `fit` are scored, each left out in turn. A DataFrame keeps its index.
         """
         check_is_fitted(self)
-        return self._score(X, no_progress)
-
-    def _score(self, X: Any, progress: Progress) -> pd.DataFrame:
-        measures = self._own if X is None else self._measure(X, progress)
+        measures = self._own if X is None else self._measure(X)
         scores = self._calibration().scores(measures, self._training.own, self._training.classes)
         index = self._index if X is None else X.index if isinstance(X, pd.DataFrame) else None
         return scores if index is None else scores.set_axis(index)
-
-    def _far_beyond(self, X: pd.DataFrame) -> Rows:
-        assert isinstance(self._training, Vicinities)
-        return np.flatnonzero(self._training.encoder.far_beyond(self._training.cases.schema.to_values(X)))
 
     def tune(self) -> Tuning:
         """Suggest `n_neighbors`, `outlier_ratio` and `uncertain_ratio` for the rows given to `fit`. Changes nothing."""
@@ -148,12 +140,12 @@ class RUScorer(BaseEstimator):
             )
         return estimator
 
-    def _measure(self, X: Any, progress: Progress = no_progress) -> Measures:
+    def _measure(self, X: Any) -> Measures:
         if isinstance(self._training, Vicinities):
             values = self._training.cases.schema.to_values(X.toarray() if sparse.issparse(X) else X)
-            return self._training.measure(values, progress)
+            return self._training.measure(values)
         X = checked_features(self, sparse.csr_array(X), reset=False, accept_sparse=True)
-        return self._training.measure_points(X @ self._weights, progress)
+        return self._training.measure_points(X @ self._weights)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

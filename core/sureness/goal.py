@@ -42,9 +42,7 @@ class Goal:
         """From the arguments of `measure_sureness`: each is one value, or a list with one for each criterion."""
         names = [metric] if not isinstance(metric, list | tuple) else metric
         metrics = [plain_metric(cases) if name is None else Metric.for_cases(name, cases) for name in names or [None]]
-        limits = (
-            _for_each(name, given, len(metrics)) for name, given in (("threshold", threshold), ("within", within))
-        )
+        limits = (for_each(name, given, len(metrics)) for name, given in (("threshold", threshold), ("within", within)))
         if len({found.name for found in metrics}) < len(metrics) and not any(found.function for found in metrics):
             raise InputError("The goal names the same metric twice. Keep one of the two.")
         return cls(tuple(_criterion(cases, *parts) for parts in zip(metrics, *limits, strict=True)))
@@ -94,7 +92,7 @@ def guessing_note(metric: str) -> str:
     return f"Even a blind guess meets this goal, so meeting it shows nothing. Try {remedy} or another model."
 
 
-def _for_each(name: str, given: Any, count: int) -> Sequence[Any]:
+def for_each(name: str, given: Any, count: int) -> Sequence[Any]:
     values = list(given) if isinstance(given, list | tuple) else [given]
     if len(values) not in (1, count):
         raise InputError(f"{name} has {len(values)} values for {count} metrics. Give one, or one for each metric.")

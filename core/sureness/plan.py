@@ -17,20 +17,6 @@ def default_step(pool_size: int) -> int:
     return max(round(pool_size / 100), 1)
 
 
-def parse_step(text: str) -> float:
-    """A count of cases such as `5`, or a share of the pool such as `2%` or `0.02`."""
-    typed = text.strip().replace(",", ".") if "%" in text or text.strip().startswith("0,") else text.strip()
-    try:
-        step = float(typed.removesuffix("%"))
-    except ValueError:
-        step = 0
-    if typed.endswith("%") and 0 < step < 100:
-        return step / 100
-    if "%" in typed or not (0 < step < 1 or (step >= 1 and step.is_integer())):
-        raise InputError(f"The step must be a number of cases such as 5, or a share such as 2%, not {text!r}.")
-    return step if step < 1 else int(step)
-
-
 @dataclass(frozen=True)
 class Plan:
     """`measure_sureness` explains each setting."""

@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
-from ..arrays import AnyArray, Rows
+from ..arrays import Rows
 from ..data.cases import Cases
 from ..data.cells import looks_like_number
 from ..data.kinds import Kind, Task
 from ..data.schema import label
-from ..data.splits import REGRESSION_STRATA, Split, StratifiedSplitter
+from ..data.splits import Split
 from ..data.table import Table, build_table
 from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
+from ..models.learner import Learner
+from .memo import remembered
 from .originals import Originals
 
 
@@ -30,11 +31,6 @@ def digest(*parts: object) -> str:
 def checksum(cells: pd.DataFrame) -> str:
     """SHA-256 of the cells, row by row."""
     return hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes()).hexdigest()
-
-
-class _Skewed(StratifiedSplitter):
-    def _strata(self, y: AnyArray) -> AnyArray:
-        return np.asarray((rankdata(y, method="ordinal") - 1) * REGRESSION_STRATA // len(y))
 
 
 @dataclass(frozen=True)
@@ -51,8 +47,6 @@ class Choices:
     """The `name` of the user's file, and the options of `Reading` that were given for it."""
     model: str | None = None
     seed: int = 0
-    first_split: bool = False
-    """Set on upgrading from format 1, if subsets or rules were made by hand: they belong to that format's split."""
 
     def for_columns(self, names: list[str]) -> "Choices":
         """Without what is about columns that a table lacks."""
@@ -75,6 +69,28 @@ class Choices:
 
 
 @dataclass(frozen=True, eq=False)
+class KeptSplit:
+    """A split as it is stored, so that no later release can draw it otherwise."""
+
+    name: str
+    """The moves that were made on it are stored under this."""
+    rows: Split
+    unfair: bool
+    """Whether Surelens 0.1 drew it, with too many high values of the target in the pool."""
+
+
+def goal_key(table: Table, seed: int) -> str:
+    """Changes with the target and the seed, which the settings for subsets belong to."""
+    classes = len(table.y.cat.categories) if table.task == "classification" else 0
+    return digest(table.target, table.task, seed, (int(table.y.count()), classes))
+
+
+def revision_of(table: Table, choices: Choices, split_name: str) -> str:
+    columns = [(column.kind, column.feature) for column in table.columns]
+    return digest(split_name, columns, choices.missing, choices.merge)
+
+
+@dataclass(frozen=True, eq=False)
 class Analysis:
     id: str
     name: str
@@ -82,36 +98,35 @@ class Analysis:
     """The values as they were written, for showing and exporting."""
     table: Table
     choices: Choices
-    own_models: dict[str, Any]
+    own_models: dict[str, Any] = field(default_factory=dict)
     """Estimators handed over from Python, by key. They live in memory only."""
-    originals: Originals | None
+    originals: Originals | None = None
+    kept_split: KeptSplit | None = None
+    """None if the table cannot be split, or if the analysis is a command's and is not stored."""
+    memory: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    """For `remembered`."""
 
     @cached_property
-    def basis(self) -> str:
+    def revision(self) -> str:
         """Changes whenever earlier results no longer describe the analysis."""
-        columns = [(column.kind, column.feature) for column in self.table.columns]
-        return digest(self.split_key, columns, self.choices.missing, self.choices.merge)
-
-    @cached_property
-    def split_key(self) -> str:
-        """Changes whenever the rows fall differently into pool, stop set and held-out rows."""
-        return digest(self.goal_key, "ties together") if self._has_ties and not self.is_skewed else self.goal_key
+        return revision_of(self.table, self.choices, self.split_name)
 
     @cached_property
     def goal_key(self) -> str:
-        """Changes with the target and the seed, which the settings for subsets belong to."""
-        target = self.table.y
-        groups = int(target.count()), len(target.cat.categories) if self.table.task == "classification" else 0
-        return digest(self.table.target, self.table.task, self.choices.seed, groups)
-
-    @cached_property
-    def _has_ties(self) -> bool:
-        return self.table.task == "regression" and not self.table.y.dropna().is_unique
+        return goal_key(self.table, self.choices.seed)
 
     @property
-    def is_skewed(self) -> bool:
-        """Whether it keeps the split of format 1, where that favours high targets for the pool."""
-        return self.choices.first_split and self._has_ties
+    def split_name(self) -> str:
+        return self.kept_split.name if self.kept_split else self.goal_key
+
+    @property
+    def has_unfair_split(self) -> bool:
+        return self.kept_split is not None and self.kept_split.unfair
+
+    @property
+    def size(self) -> int:
+        """Rows times features."""
+        return len(self.cells) * len(self.table.features)
 
     @cached_property
     def cases(self) -> Cases:
@@ -130,8 +145,9 @@ class Analysis:
 
     @cached_property
     def split(self) -> Split:
-        splitter = _Skewed(self.cases.y, is_quantity=True) if self.is_skewed else self.cases.splitter
-        return splitter.split(self.cases.labelled, self.choices.seed)
+        """Raises `InputError` as `cases` does, or if the rows are too few."""
+        cases = self.cases
+        return self.kept_split.rows if self.kept_split else cases.splitter.split(cases.labelled, self.choices.seed)
 
     @cached_property
     def pool_order(self) -> Rows:
@@ -157,6 +173,11 @@ class Analysis:
 
     def model(self, key: str) -> Model:
         return resolve_model(self.estimator(key), self.table.task, self.choices.seed)
+
+    @remembered(2)
+    def learner(self, key: str) -> Learner:
+        """Every subset of the pool that it is fitted on shares the pool's scale."""
+        return Learner(self.model(key), self.cases, self.split.pool)
 
     def position(self, column: str) -> int:
         return list(self.cells.columns).index(column)

@@ -1,0 +1,26 @@
+"""`surelens inspect`."""
+
+from argparse import Namespace
+
+from .options import Add, json_option
+
+PURPOSE = "show how a table is read"
+EXAMPLE = "--kind ward=categorical"
+
+
+def options(add: Add) -> None:
+    json_option(add)
+
+
+def run(args: Namespace) -> None:
+    from ..components.data.text import column_use
+    from .inputs import work_on
+    from .output import print_result
+
+    table = work_on(args).analysis.table
+    width = max(len(name) for name in [*table.frame.columns, "column"])
+    lines = [f"{len(table.frame):,} rows; {table.task} of {table.target!r}", ""]
+    lines.append(f"{'column':<{width}}  {'kind':<11}  {'missing':>9}  use")
+    for column in table.columns:
+        lines.append(f"{column.name:<{width}}  {column.kind:<11}  {column.missing:>9,}  {column_use(table, column)}")
+    print_result(args, table.to_dict(), lines, table)

@@ -1,0 +1,59 @@
+"""`surelens noise`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from ..core.workspace.features.noise.settings import NoiseSettings
+from .options import Add, fitting_options, given_settings, json_option, model_option, settings_options
+
+PURPOSE = "measure how much noise models can take (DDR curves)"
+EXAMPLE = "--model svm --model tree"
+_USUAL = NoiseSettings(draws=10, max_rows=None)
+
+
+def options(add: Add) -> None:
+    json_option(add)
+    model_option(add, many=True)
+    settings_options(add, _USUAL)
+    add("--rank", action="store_true", help="also spoil one feature at a time, for the first model")
+    add("--estimate", action="store_true", help="also estimate how much of each column is signal already")
+    add("--out", metavar="CURVES.csv", help="write the curves")
+    fitting_options(add)
+
+
+def _with_margin(value: float, margin: float | None) -> str:
+    return f"{value:z.3f}" + ("" if margin is None else f" ± {margin:.3f}")
+
+
+def run(args: Namespace) -> None:
+    from ..components.noise.text import noise_answer, noise_ties
+    from ..core.workspace.features.noise.jobs import EstimateOwnNoise, RankFeatures, TraceCurves, design_of
+    from .inputs import fitting_work
+    from .output import answer, check_out, print_result, write_csv
+
+    design_of(settings := given_settings(args, _USUAL))
+    check_out(args.out, args.file)
+    work, models = fitting_work(args, args.model or [None])
+    result = answer(TraceCurves(settings.but(models=models), "all"), work)
+    found, width = result.to_dict(), max(len("blind guess"), *(len(curve.model) for curve in result.curves))
+    lines = [noise_answer(result, settings.features), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
+    for c in result.curves:
+        area = _with_margin(c.auc, c.auc_margin) + ("" if c.share_of_room is None else f" ({c.share_of_room:z.0%})")
+        lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>z11.3f}  {c.test[0]:>z10.3f}")
+    lines += [f"{'blind guess':<{width}}  {result.baseline_auc:z.3f}", "", noise_ties(result)]
+    if args.rank:
+        losses = answer(RankFeatures(settings.but(models=models[:1]), "all", most=None), work).losses
+        found["losses"] = list(map(asdict, losses))
+        lines += ["", "Lost when one feature is pure noise:"]
+        lines += [f"{_with_margin(one.loss, one.margin):>15}  {one.feature}" for one in losses]
+    if args.estimate:
+        found["columns"] = list(map(asdict, columns := answer(EstimateOwnNoise(), work).columns))
+        lines += ["", "Each column's own DDR, if the columns' errors are independent:"]
+        for column in columns:
+            guess = f"not identifiable, as {column.why_not}" if column.why_not else f"about {column.estimate:.2f}"
+            lines.append(
+                f"  {column.feature}: {guess}" + (f"; at least {column.lower_bound:.2f}" if column.lower_bound else "")
+            )
+    print_result(args, found, lines, work.analysis.table)
+    if args.out:
+        write_csv(args.out, result.to_frame())

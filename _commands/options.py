@@ -1,0 +1,86 @@
+"""The options that several commands have, and those that come from a feature's settings."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ..core.workspace.settings import Setting, Settings
+
+Add = Callable[..., object]
+"""`ArgumentParser.add_argument`."""
+_Settings = TypeVar("_Settings", bound=Settings)
+_MODELS = (
+    "svm, linear-svm, lda, logistic, linear, knn, tree, forest, boosting, mlp, hyperblocks, or package.module:factory"
+)
+_DEFAULT_MODEL = "default: svm, or above 5,000 rows logistic or linear"
+_PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
+
+
+def settings_options(add: Add, usual: Settings) -> None:
+    """One for each setting that has a flag. `usual` has the command's defaults."""
+    for name, setting in usual.described().items():
+        about = setting.about
+        if about.flag is None:
+            continue
+        how: dict[str, Any] = {"action": "store_const", "const": True}
+        if setting.kind is not bool:
+            how = {"action": "append" if setting.many else "store", "type": str if about.parse else setting.kind}
+            how |= {"choices": list(about.choices)} if about.choices else {"metavar": _PLACEHOLDERS[setting.kind]}
+        add(f"--{about.flag}", dest=name, help=_help(setting, getattr(usual, name)).replace("%", "%%"), **how)
+
+
+def _help(setting: Setting, usual: Any) -> str:
+    about = setting.about
+    words = [f"{about.label}, as a share." if about.percent else f"{about.label}.", about.why]
+    if setting.many:
+        words.append("May be repeated.")
+    if setting.kind is not bool and (default := about.empty if usual in (None, "", ()) else str(usual)):
+        words.append(f"Default: {default}.")
+    return " ".join(filter(None, words))
+
+
+def given_settings(args: Namespace, usual: _Settings) -> _Settings:
+    """A refusal names the flag."""
+    given = {}
+    for name, setting in usual.described().items():
+        if setting.about.flag is not None and (value := getattr(args, name)) is not None:
+            given[name] = setting.about.parse(value) if setting.about.parse else value
+            setting.check(given[name], f"--{setting.about.flag}")
+    return usual.but(**given)
+
+
+def model_option(add: Add, *, many: bool = False) -> None:
+    if many:
+        add("--model", action="append", metavar="M", help=f"{_MODELS}; may be repeated ({_DEFAULT_MODEL})")
+    else:
+        add("--model", metavar="M", help=f"{_MODELS} ({_DEFAULT_MODEL})")
+
+
+def table_options(add: Add) -> None:
+    each: dict[str, Any] = {"action": "append", "default": []}
+    kinds = "numeric, categorical, date, id or text"
+    add("--target", metavar="COLUMN", help="the column to predict (default: guessed)")
+    add("--task", choices=["classification", "regression"], help="default: guessed")
+    add("--kind", **each, metavar="COLUMN=KIND", help=f"read a column as {kinds}; may be repeated")
+    add("--ignore", **each, metavar="COLUMN", help="not a feature; may be repeated")
+    add("--missing", **each, metavar="VALUE", help="also means missing; may be repeated")
+    add("--merge", **each, metavar="COLUMN", help="its labels that differ only in case are one")
+    add("--separator", metavar="CHAR", help="one character, or tab or space (default: detected)")
+    add("--header-row", type=int, metavar="N", help="the line of the names, from 1; 0 for none (default: detected)")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , (default: detected)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first with two columns or more)")
+    add("--encoding", help="of a text file (default: UTF-8, UTF-16 or Windows-1252, detected)")
+
+
+def scheduler_option(add: Add) -> None:
+    add("--scheduler", metavar="URL", help="do the many fits on a Dask cluster, such as tcp://10.0.0.5:8786")
+
+
+def fitting_options(add: Add, *, seed: int | None = 0, jobs: int | None = -1) -> None:
+    add("--seed", type=int, default=seed, metavar="N", help="the same seed gives the same result (default: 0)")
+    add("--jobs", type=int, default=jobs, metavar="N", help="processes (default: one a core); same result for any")
+    scheduler_option(add)
+
+
+def json_option(add: Add) -> None:
+    add("--json", action="store_true", help="print one JSON object")

@@ -1,0 +1,68 @@
+"""`surelens reliability`."""
+
+import sys
+from argparse import Namespace
+
+from ..core.workspace.features.reliability.settings import RUSettings
+from .options import Add, given_settings, settings_options
+
+PURPOSE = "score how well the data supports each prediction (RU scores)"
+EXAMPLE = "--query new.csv --out scores.csv"
+
+
+def options(add: Add) -> None:
+    add("--query", metavar="FILE", help="the cases to score (default: each row of FILE, left out in turn)")
+    add("--out", metavar="SCORES.csv", help="default: standard output")
+    settings_options(add, RUSettings())
+    add("--tune", action="store_true", help="also suggest the number of neighbours and the two shares")
+
+
+def run(args: Namespace) -> None:
+    import numpy as np
+
+    from ..core.data.export import with_columns
+    from ..core.reliability.calibration import WARNING_LEVEL
+    from ..core.words import counted, listed
+    from ..core.workspace.features.reliability.jobs import (
+        FindNeighbours,
+        MeasureQueries,
+        Tune,
+        ru_scores,
+        vicinities_of,
+    )
+    from ..core.workspace.features.shared.side_tables import read_side_table, side_cells
+    from .inputs import with_side_table, work_on
+    from .output import answer, check_out, print_notes, write_csv
+
+    settings = given_settings(args, RUSettings())
+    check_out(args.out, args.file, args.query)
+    work, query, query_notes = with_side_table(work_on(args), args, args.query)
+    analysis, search = work.analysis, settings.for_search()
+    found, vicinities = answer(FindNeighbours(search, "all"), work), vicinities_of(analysis, None, search, "all")
+    vicinities.own = found.measures.take(vicinities.training)
+    notes, cells, measures = (
+        [*analysis.table.notes, *query_notes, *analysis.cases.notes, *found.notes],
+        analysis.cells,
+        found.measures,
+    )
+    if args.tune:
+        advice = answer(Tune(search, "all"), work)
+        notes.append(
+            f"Tuning suggests --neighbors {advice.n_neighbors} --outlier-ratio {advice.outlier_ratio:g} "
+            f"--uncertain-ratio {advice.uncertain_ratio:g}."
+        )
+    if query is not None:
+        cells, measures = side_cells(work, query), answer(MeasureQueries(search, query, "all"), work)
+        values = analysis.cases.schema.to_values(read_side_table(work, query))
+        if len(far := np.flatnonzero(vicinities.encoder.far_beyond(values))):
+            notes.append(
+                f"Use caution with {counted(len(far), 'case')} whose numbers lie far outside the training range, "
+                f"whatever the scores say: {'rows' if len(far) > 1 else 'row'} {listed(far, limit=10)}."
+            )
+    scores = ru_scores(settings, measures, vicinities)
+    write_csv(args.out, with_columns(cells, scores))
+    if args.out:
+        warned = (f"{(scores[name] >= WARNING_LEVEL).sum():,}" for name in ("weak_ru", "strong_ru"))
+        summary = "{} are unusual or ambiguous, and {} of those both".format(*warned)
+        print(f"Wrote {args.out}. Of {counted(len(scores), 'case')}, {summary}.", file=sys.stderr)
+    print_notes(notes)

@@ -1,0 +1,70 @@
+"""`surelens report`. It has a workspace of its own, so nothing is left behind and the app's settings play no part."""
+
+import tempfile
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+from ..core.errors import InputError
+from ..core.workspace.features.report.settings import ReportSettings
+from .options import Add, fitting_options, given_settings, model_option, settings_options
+
+PURPOSE = "write all four answers to one HTML file"
+EXAMPLE = "--out report.html"
+
+
+def options(add: Add) -> None:
+    add("--out", required=True, metavar="REPORT.html", help="the file to write")
+    model_option(add)
+    add("--rows", action="store_true", help="also show individual rows")
+    settings_options(add, ReportSettings())
+    add("--note", metavar="TEXT", help="your own summary, for the first screen")
+    fitting_options(add, seed=None, jobs=None)
+
+
+def _written(args: Namespace, kept: ReportSettings) -> ReportSettings:
+    """What the options say, on top of what came with an exported analysis."""
+    given = given_settings(args, kept)
+    notes = kept.notes if args.note is None else kept.notes | {"summary": args.note}
+    title, author = given.title or kept.title, given.author or kept.author
+    return given.but(title=title, author=author, notes=notes, skipped=[*kept.skipped, *given.skipped])
+
+
+def run(args: Namespace) -> None:
+    from ..components.report.document import Report, check_report_path
+    from ..components.widgets.sections import TITLES
+    from ..core.data.export import write_text
+    from ..core.parallel import check_jobs
+    from ..core.workspace.features.data.choices import set_seed
+    from ..core.workspace.features.data.library import adopt_model
+    from ..core.workspace.features.report.findings import await_answers
+    from ..core.workspace.features.report.writing import report_settings
+    from ..core.workspace.workspace import Workspace
+    from .inputs import model_named, stored_analysis
+    from .output import check_out, progress_bar
+
+    check_out(args.out, args.file)
+    check_report_path(Path(args.out))
+    check_jobs(1 if args.jobs is None else args.jobs)
+    with (
+        tempfile.TemporaryDirectory(prefix="surelens-") as folder,
+        closing(Workspace(folder, args.scheduler or args.jobs)) as workspace,
+    ):
+        analysis = stored_analysis(args, workspace)
+        if args.seed is not None:
+            set_seed(workspace, analysis, args.seed)
+        if args.model is not None:
+            adopt_model(workspace, workspace.analysis(analysis.id), model_named(args.model, analysis.table))
+        elif analysis.choices.model not in (None, *analysis.models):
+            raise InputError(
+                f"{args.file} was made with a model from Python, which it does not hold. Name one with --model."
+            )
+        analysis = workspace.analysis(analysis.id)
+        settings = _written(args, report_settings(workspace, analysis))
+        with progress_bar("Working out the report") as show:
+            await_answers(workspace, analysis, settings.questions, show)
+        made = Report(workspace, analysis, settings, rows=args.rows)
+        write_text(Path(args.out), [made.file()])
+    for name, section in made.sections.items():
+        print(f"{TITLES[name]}\n  {section.answer}\n")
+    print(f"Wrote {args.out}, {'with' if args.rows else 'without'} individual rows.")

@@ -1,0 +1,44 @@
+"""`surelens rules`."""
+
+from argparse import Namespace
+
+from ..core.workspace.features.rules.settings import RuleSettings
+from .options import Add, given_settings, json_option, settings_options
+
+PURPOSE = "find plain rules that separate the classes (hyperblocks)"
+EXAMPLE = "--readable"
+_USUAL = RuleSettings(max_impurity=0, min_size=1)
+
+
+def options(add: Add) -> None:
+    json_option(add)
+    settings_options(add, _USUAL)
+    add("--readable", action="store_true", help="choose --max-impurity and --min-size for few enough rules to read")
+    add("--format", choices=["text", "sql", "pandas"], default="text", help="without --json (default: text)")
+
+
+def run(args: Namespace) -> None:
+    from ..components.rules.text import rules_answer
+    from ..core.hyperblocks import export
+    from ..core.hyperblocks.assessment import Assessment
+    from ..core.workspace.features.rules.jobs import FindRules, as_classes
+    from .inputs import work_on
+    from .output import answer, print_result
+
+    settings, work, notes = given_settings(args, _USUAL), work_on(args), []
+    if args.readable:
+        settings = settings.without("max_impurity", "min_size")
+    found, cases = answer(FindRules(settings, "all"), work), as_classes(work.analysis, settings.bands, "all")
+    rules, table = Assessment(cases, cases.labelled, cases.labelled[:0], found.blocks), work.analysis.table
+    if table.task == "regression":
+        notes.append("Rules predict classes, so the target was cut into bands of about equal size.")
+    if args.readable:
+        chosen = found.settings
+        notes.append(f"--readable chose --max-impurity {chosen.max_impurity:g} --min-size {chosen.min_size}.")
+    elif len(rules.blocks) > 100:
+        notes.append("For a few dozen rules that are mostly right, use --readable.")
+    result = {"blocks": export.as_dicts(rules.blocks), "coverage": rules.coverage, "notes": notes + rules.notes}
+    lines = [{"text": export.as_text, "sql": export.as_sql, "pandas": export.as_queries}[args.format](rules.blocks)]
+    if args.format == "text":
+        lines += ["", rules_answer(rules, table)]
+    print_result(args, result, lines, table)

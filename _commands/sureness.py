@@ -1,0 +1,59 @@
+"""`surelens sureness`."""
+
+from argparse import Namespace
+from typing import Any
+
+from ..core.errors import InputError
+from ..core.workspace.features.subsets.settings import Criterion, SubsetSettings
+from .options import Add, fitting_options, given_settings, json_option, model_option, settings_options
+
+PURPOSE = "measure how few cases a model needs (Model Sureness)"
+EXAMPLE = "--model svm --within 0.02"
+_USUAL = SubsetSettings(splits=100)
+
+
+def options(add: Add) -> None:
+    scores = "accuracy, balanced_accuracy, f1, recall:CLASS, precision:CLASS, f1:CLASS or r2"
+    each: dict[str, Any] = {"type": float, "action": "append", "metavar": "X"}
+    json_option(add)
+    model_option(add)
+    add("--test", metavar="FILE", help="a given test set")
+    add("--metric", action="append", metavar="NAME", help=f"{scores}; if repeated, all must be met")
+    add("--threshold", **each, help="the score to reach (default: 0.95); once, or once for each metric")
+    add("--within", **each, help="or: how far below the whole pool's score (default for regression: 0.02)")
+    settings_options(add, _USUAL)
+    add("--out", metavar="SUBSET.csv", help="write the smallest subset that was found")
+    fitting_options(add)
+
+
+def _criteria(args: Namespace) -> list[Criterion]:
+    from ..core.sureness.goal import for_each
+
+    if args.threshold and args.within:
+        raise InputError("Give either --threshold or --within, not both.")
+    metrics, name = args.metric or [None], "within" if args.within else "threshold"
+    values = for_each(f"--{name}", getattr(args, name), len(metrics))
+    return [Criterion(metric, bool(args.within), value) for metric, value in zip(metrics, values, strict=True)]
+
+
+def run(args: Namespace) -> None:
+    from ..components.subsets.text import settling_words, sureness_answer, sureness_facts, sureness_table
+    from ..core.sureness.measure import out_of_reach
+    from ..core.workspace.features.subsets.jobs import MeasureSureness, plan_of, study_of
+    from .inputs import fitting_work, with_side_table
+    from .output import answer, check_out, print_notes, print_result, write_csv
+
+    plan_of(settings := given_settings(args, _USUAL).but(criteria=_criteria(args)))
+    check_out(args.out, args.file, args.test)
+    work, [model] = fitting_work(args, [args.model])
+    work, test, _ = with_side_table(work, args, args.test)
+    if missed := out_of_reach(study_of(work, model, settings, test)):
+        print_notes([f"{missed} That is on the first split. To aim just below that score, use --within 0.02."])
+    result = answer(MeasureSureness(model, settings, test), work)
+    lines = [sureness_answer(result), "", f"{'Model':<26}{result.model}"]
+    lines += [f"{name:<26}{value:<19} {why}" for name, value, why in sureness_facts(result) + sureness_table(result)]
+    print_result(args, result.to_dict(), [*lines, "", settling_words(result)], work.analysis.table)
+    if args.out:
+        if not (met := [run for run in result.runs if run.converged]):
+            raise InputError(f"No run met the goal, so there is no subset to write to {args.out}.")
+        write_csv(args.out, work.analysis.cells.iloc[min(met, key=lambda run: run.size).rows])

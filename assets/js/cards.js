@@ -1,0 +1,127 @@
+/** Tells the cards when to draw again, and knows which are behind. components/widgets/cards.py is the other side. */
+
+/** @import { CardState, Job } from "./types.js" */
+import { request } from "./api.js";
+import { el, fill, notify, setProperty } from "./dom.js";
+import { announce, events } from "./edits.js";
+import { jobCard, POLL_MS } from "./jobs.js";
+
+/** The last signal on each topic, on this page. @type {Map<string, number>} */
+const signalled = new Map();
+let serial = 0;
+
+/** @param {string} topic @param {object} [facts] */
+export function signal(topic, facts = {}) {
+  if (!document.querySelector("[data-analysis]")) return;
+  signalled.set(topic, ++serial);
+  setProperty(`changed-${topic}.data`, { serial, ...facts });
+  announce("signal", topic);
+}
+
+export function layOutAnew() {
+  setProperty("lay-out-anew.data", ++serial);
+}
+
+class Card {
+  /** @type {CardState | undefined} */ state;
+  /** Whether it has been told that a job has moved on, and is not yet drawn again. */ told = false;
+  config = "";
+  #job = jobCard(
+    () => request("jobs/cancel", this.#shown(true)).catch(notify),
+    () => request("jobs/retry", this.#shown(false)).then(() => signal("page"), notify),
+  );
+
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    this.element = element;
+    /** @type {{name: string, topics: string[], answers: string[]}} */
+    this.about = JSON.parse(element.dataset.card ?? "");
+  }
+
+  /** Whether an edit has been stored since it was drawn. */
+  get behind() {
+    return this.about.topics.some((topic) => (signalled.get(topic) ?? 0) > (this.state?.seen ?? 0));
+  }
+
+  get active() {
+    return this.state?.jobs.filter((job) => job.active) ?? [];
+  }
+
+  /** @param {boolean} active */
+  #shown = (active) => this.state?.jobs.filter((job) => job.shown && job.active === active).map((job) => job.id);
+
+  /** @param {string} config */
+  update(config) {
+    Object.assign(this, { config, state: JSON.parse(config), told: false });
+    if (this.state?.stale) layOutAnew();
+  }
+
+  /** @param {Record<string, Job>} latest */
+  watch(latest) {
+    for (const job of this.active) {
+      const now = latest[job.id];
+      if (!this.told && (!now?.active || (job.partial && now.updates !== job.updates))) {
+        this.told = true;
+        setProperty(`${this.about.name}-again.data`, ++serial);
+      }
+      if (now?.active) Object.assign(job, { words: now.words, progress: now.progress });
+    }
+    this.show();
+  }
+
+  show() {
+    const shown = this.state?.jobs.filter((job) => job.shown) ?? [];
+    const job = shown.find(({ active }) => active) ?? shown[0];
+    const problem = this.state?.problem;
+    if (problem) {
+      const first = [...cards.values()].find((card) => card.state?.problem === problem);
+      return fill(this.element, first === this && el("p", { class: "problem" }, problem));
+    }
+    if (!job) return fill(this.element);
+    if (this.#job.element.parentNode !== this.element) fill(this.element, this.#job.element);
+    this.#job.show(job);
+  }
+}
+
+/** @type {Map<HTMLElement, Card>} */
+export const cards = new Map();
+
+export function synchroniseCards() {
+  let changed = false;
+  for (const element of cards.keys()) if (!element.isConnected) changed = cards.delete(element);
+  if (!cards.size) signalled.clear();
+  for (const element of document.querySelectorAll("[data-card]")) {
+    if (!(element instanceof HTMLElement)) continue;
+    const card = cards.get(element) ?? new Card(element);
+    changed ||= !cards.has(element) || card.config !== (element.dataset.config ?? "");
+    cards.set(element, card);
+    if (element.dataset.config && card.config !== element.dataset.config) card.update(element.dataset.config);
+  }
+  if (!changed) return;
+  for (const card of cards.values()) card.show();
+  announce("change");
+}
+
+export const isDrawn = () => [...cards.values()].every((card) => card.state && !card.behind);
+
+/** @returns {Promise<void>} */
+export function allDrawn() {
+  return new Promise((resolve) => {
+    const look = () => (isDrawn() ? resolve() : events.addEventListener("change", look, { once: true }));
+    look();
+  });
+}
+
+/** One request serves all the cards. */
+export async function watchJobs() {
+  const waiting = [...cards.values()].filter((card) => card.active.length).map((card) => ({ card, ...card }));
+  const jobs = waiting.flatMap(({ card }) => card.active);
+  if (jobs.length) {
+    const ids = [...new Set(jobs.map((job) => job.id))];
+    const latest = await request("jobs", ids)
+      .then((response) => response.json())
+      .catch(({ message }) => Object.fromEntries(jobs.map((job) => [job.id, { ...job, words: message }])));
+    for (const { card, state } of waiting) if (card.element.isConnected && card.state === state) card.watch(latest);
+  }
+  setTimeout(watchJobs, POLL_MS);
+}

@@ -1,0 +1,167 @@
+/**
+ * Fields whose value is stored. A card says what is stored, and the field shows that, except while it holds something
+ * newer: text that is being typed, an edit on its way, or a value that was refused.
+ */
+
+/** @import { Described } from "./types.js" */
+import { here, lastSender, perform } from "./acting.js";
+import { isDrawn } from "./cards.js";
+import { el, fill, notify } from "./dom.js";
+import { announce, events, newId, queue } from "./edits.js";
+import { INPUTS } from "./inputs.js";
+
+const PAUSE_MS = 500;
+
+class Field {
+  /** Whether it holds typing that has not been sent. */ dirty = false;
+  refusal = "";
+  #unanswered = 0;
+  #pause = 0;
+  #looks = "";
+  /** What it held before the typing began. @type {unknown} */ #before;
+  #place = here();
+  #message = el("small", { class: "refusal", id: `refusal-${newId()}`, role: "alert" });
+
+  /** @param {Described} described */
+  constructor(described) {
+    this.described = described;
+    this.input = INPUTS[described.kind](described);
+    this.element = el("span", { class: "stored" }, ...this.input.parts, this.#message);
+    const { box } = this.input;
+    if (!box) {
+      this.element.addEventListener("change", ({ target }) => this.#send(/** @type {HTMLInputElement} */ (target)));
+      return;
+    }
+    box.setAttribute("aria-describedby", this.#message.id);
+    box.addEventListener("input", () => this.#typed());
+    // A moment later, since it also loses the focus while a card is being drawn around it.
+    box.addEventListener("blur", () => queueMicrotask(() => this.focused || (this.finish(), announce("change"))));
+    box.addEventListener("keydown", (event) => {
+      const { key, isComposing } = /** @type {KeyboardEvent} */ (event);
+      if (key === "Enter" && !isComposing && described.kind === "text" && (this.dirty || this.refusal)) this.#send();
+      if (key === "Escape" && described.kind === "text" && (this.dirty || this.refusal)) this.revert();
+    });
+  }
+
+  get focused() {
+    return this.element.contains(document.activeElement);
+  }
+
+  /** @param {Described} described */
+  describe(described) {
+    const changed = JSON.stringify(described.value) !== JSON.stringify(this.described.value);
+    const looks = JSON.stringify({ ...described, value: null });
+    const fresh = looks !== this.#looks;
+    [this.described, this.#looks] = [described, looks];
+    if (fresh) this.input.describe(described);
+    if (changed && lastSender !== this && !this.dirty) this.#refuse("");
+    if (fresh || changed) this.showStored();
+  }
+
+  showStored() {
+    // Rewriting "1." as "1" under the writer's hands would spoil the next key.
+    const stillTyping = this.input.box && this.focused && lastSender === this;
+    if (this.dirty || this.#unanswered || this.refusal || stillTyping) return;
+    this.input.show((this.#before = this.described.value));
+  }
+
+  /** Send what has been typed, now. */
+  finish() {
+    if (this.dirty) this.#send();
+  }
+
+  revert() {
+    clearTimeout(this.#pause);
+    this.dirty = false;
+    this.input.show((this.#before = this.described.value));
+    this.#refuse("");
+  }
+
+  #typed() {
+    clearTimeout(this.#pause);
+    this.dirty = Boolean(this.refusal) || this.input.read() !== this.#before;
+    if (this.described.eager) this.#pause = setTimeout(() => this.finish(), PAUSE_MS);
+    announce("change");
+  }
+
+  /** @param {HTMLInputElement} [source] */
+  async #send(source) {
+    clearTimeout(this.#pause);
+    const [{ asked, kind }, value] = [this.described, this.input.read(source)];
+    const given = { ...asked.arguments, value, ...(kind === "note" && { before: this.#before }) };
+    [this.dirty, this.#before] = [false, value];
+    this.#unanswered++;
+    const { refused = "" } = await perform({ ...asked, arguments: given }, { place: this.#place, sender: this });
+    this.#unanswered--;
+    if (!this.input.box || !this.element.isConnected) {
+      if (refused) notify(new Error(refused));
+    } else if (!this.#unanswered) this.#refuse(refused);
+    announce("change");
+  }
+
+  /** @param {string} refusal */
+  #refuse(refusal) {
+    this.#message.textContent = this.refusal = refusal;
+    this.input.box?.setAttribute("aria-invalid", String(Boolean(refusal)));
+    announce("change");
+  }
+}
+
+/** By what they change, so that one is kept, with its text and its focus, however its card is drawn again. */
+export const fields = new Map(/** @type {[string, Field][]} */ ([]));
+/** @type {WeakMap<Element, {text: string, key: string}>} */
+const holders = new WeakMap();
+/** @type {Element | null} */
+let page = null;
+/** @type {HTMLElement | undefined} */
+let lastFocused;
+
+export function synchroniseFields() {
+  const present = new Set();
+  if (page !== (page = document.querySelector("[data-analysis]"))) dropFields(present);
+  for (const holder of document.querySelectorAll("[data-field]")) {
+    const text = holder.getAttribute("data-field") ?? "";
+    let known = holders.get(holder);
+    if (known?.text !== text || !fields.has(known.key))
+      holders.set(holder, (known = { text, key: fillHolder(holder, text) }));
+    present.add(known.key);
+  }
+  dropFields(present);
+}
+
+/** Returns the field's key. @param {Element} holder @param {string} text */
+function fillHolder(holder, text) {
+  /** @type {Described} */
+  const described = JSON.parse(text);
+  const key = JSON.stringify([described.asked.operation, described.asked.arguments]);
+  const field = fields.get(key) ?? new Field(described);
+  fields.set(key, field);
+  if (field.element.parentNode !== holder) {
+    fill(holder, field.element);
+    if (lastFocused && field.element.contains(lastFocused) && document.activeElement === document.body) {
+      lastFocused.focus({ preventScroll: true });
+    }
+  }
+  field.describe(described);
+  return key;
+}
+
+/** @param {Set<string>} present */
+function dropFields(present) {
+  for (const [key, field] of fields) {
+    if (present.has(key)) continue;
+    fields.delete(key);
+    field.finish();
+    announce("change");
+  }
+}
+
+export function listenForFields() {
+  document.addEventListener("focusin", ({ target }) => (lastFocused = /** @type {HTMLElement} */ (target)));
+  document.addEventListener("pointerdown", () => (lastFocused = undefined));
+  events.addEventListener("finish", () => fields.forEach((field) => field.finish()));
+  // An edit that was refused, or that changed nothing, brings no new description.
+  events.addEventListener("change", () =>
+    setTimeout(() => queue.length || !isDrawn() || fields.forEach((field) => field.showStored())),
+  );
+}

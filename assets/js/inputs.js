@@ -1,0 +1,72 @@
+/** The native control for each kind of field. */
+
+/** @import { Described, Input } from "./types.js" */
+import { el, fill } from "./dom.js";
+import { newId } from "./edits.js";
+
+/** @param {Described} described @returns {Input} */
+function typed({ kind, label }) {
+  const list = el("datalist", { id: `list-${newId()}` });
+  const box =
+    kind === "note"
+      ? el("textarea", { class: "form-control note-box", rows: 2, "aria-label": label })
+      : el("input", { class: "form-control form-control-sm", autocomplete: "off", "aria-label": label });
+  return {
+    parts: [box, list],
+    box,
+    describe({ placeholder = "", options = [] }) {
+      box.placeholder = placeholder;
+      fill(list, ...options.map(([value]) => el("option", { value })));
+      if (options.length) box.setAttribute("list", list.id);
+    },
+    show: (value) => box.value === value || (box.value = value),
+    read: () => box.value,
+  };
+}
+
+/** @param {Described} described @returns {Input} */
+function select({ kind, label }) {
+  const menu = el("select", { class: "form-select form-select-sm", "aria-label": label });
+  return {
+    parts: [menu],
+    describe({ options = [], disabled = false }) {
+      const chosen = menu.value;
+      menu.replaceChildren(
+        ...options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
+      );
+      menu.disabled = disabled;
+    },
+    show: (value) => (menu.value = value),
+    read: () => (kind === "adder" ? { item: menu.value, on: true } : menu.value),
+  };
+}
+
+/** @param {string} text @param {string} [value] */
+function tickBox(text, value, bare = false) {
+  const box = el("input", { type: "checkbox", class: "form-check-input", value });
+  return { box, label: el("label", { class: "tick" }, box, el("span", { class: bare && "visually-hidden" }, text)) };
+}
+
+/** @param {Described} described @returns {Input} */
+function checkbox({ label: text, bare }) {
+  const { box, label } = tickBox(text, undefined, bare);
+  return {
+    parts: [label],
+    describe: ({ disabled = false }) => (box.disabled = disabled),
+    show: (value) => (box.checked = value),
+    read: () => box.checked,
+  };
+}
+
+/** @param {Described} described @returns {Input} */
+function checks({ label }) {
+  const group = el("div", { class: "ticks", role: "group", "aria-label": label });
+  return {
+    parts: [group],
+    describe: ({ options = [] }) => fill(group, ...options.map(([value, text]) => tickBox(text, value).label)),
+    show: (ticked) => group.querySelectorAll("input").forEach((box) => (box.checked = ticked.includes(box.value))),
+    read: (box) => ({ item: box?.value, on: box?.checked }),
+  };
+}
+
+export const INPUTS = { text: typed, note: typed, select, adder: select, checkbox, checks };

@@ -1,0 +1,25 @@
+/** The one card for a job: its progress with Cancel, or why it stopped with Run again. */
+
+/** @import { Job } from "./types.js" */
+import { button, el } from "./dom.js";
+
+export const POLL_MS = 400;
+
+/** @param {() => unknown} cancel @param {() => unknown} [retry] */
+export function jobCard(cancel, retry = () => {}) {
+  const [words, bar] = [el("span", { role: "status" }), el("progress", { max: 1, "aria-label": "Progress" })];
+  const [stop, again] = [button("Cancel", cancel), button("Run again", retry)];
+  const element = el("div", { class: "job" }, words, bar, stop, again);
+  return {
+    element,
+    /** @param {Job} job */
+    show(job) {
+      if (words.textContent !== job.words) words.textContent = job.words;
+      if (job.progress === null) bar.removeAttribute("value");
+      else bar.value = job.progress;
+      element.classList.toggle("stopped", !job.active);
+      bar.hidden = stop.hidden = !job.active;
+      again.hidden = job.active;
+    },
+  };
+}

@@ -1,0 +1,100 @@
+"""How each column was read, and the first rows."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+import numpy as np
+import pandas as pd
+from dash import html
+
+from ...core.data.schema import label
+from ...core.data.table import MODELLED_KINDS, Column
+from ...core.words import number
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.data.choices import set_feature, set_kind
+from ...core.workspace.features.shared.rows import cell_texts
+from ..widgets import controls
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit
+from ..widgets.parts import card, hint, table
+from .text import KIND_WORDS
+
+_COLUMNS_A_PAGE = 15
+_BARS = 16
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 40
+
+
+def frames(analysis: Analysis) -> list[html.Section]:
+    pages = -(-len(analysis.table.columns) // _COLUMNS_A_PAGE)
+    pager = dbc.Pagination(id="data-page", max_value=pages, active_page=1, fully_expanded=False, size="sm")
+    tools = [html.Div(pager, hidden=pages == 1)]
+    return [
+        card(show.status(), html.Div(id="data-columns"), title="How each column was read", tools=tools),
+        card(*_preview(analysis), title="The first rows"),
+    ]
+
+
+@draws("data-columns", place="data-page.active_page")
+def show(view: View, place: int) -> Drawn:
+    read, start = view.analysis.table, (place - 1) * _COLUMNS_A_PAGE
+    rows = [
+        [
+            html.Span(column.name, className="name", title=column.name),
+            *_controls(column, is_target=column.name == read.target),
+            f"{column.missing:,}" if column.missing else "",
+            *_contents(read.frame[column.name], column),
+        ]
+        for column in read.columns[start : start + _COLUMNS_A_PAGE]
+    ]
+    return {
+        "data-columns": table(["Column", "Read as", "Feature", "Missing", "Spread", "Values"], rows, "column-table")
+    }
+
+
+def _controls(column: Column, *, is_target: bool) -> list[Any]:
+    name, unusable = column.name, column.kind not in MODELLED_KINDS
+    kind = controls.select(f"Kind of {name}", edit(set_kind, column=name), KIND_WORDS, column.kind, disabled=is_target)
+    if is_target:
+        return [kind, html.Span("target", className="tag")]
+    asked = edit(set_feature, column=name)
+    return [kind, controls.checkbox(f"Use {name} as a feature", asked, column.feature, disabled=unusable, bare=True)]
+
+
+def _contents(values: "pd.Series[Any]", column: Column) -> list[Any]:
+    """A small histogram, and the values in a few words."""
+    present = values.dropna()
+    if present.empty:
+        return ["", "none"]
+    if column.kind == "numeric":
+        low, high = present.min(), present.max()
+        bins = min(_BARS, int(high - low) + 1) if (present % 1 == 0).all() else _BARS
+        counts = np.bincount(((present - low) / (high - low or 1) * bins).clip(upper=bins - 1).astype(int))
+        return [_bars(counts), f"always {number(low)}" if low == high else f"{number(low)} to {number(high)}"]
+    sizes = present.value_counts()
+    words = ", ".join(map(label, sizes.index[:4]))
+    if len(sizes) > 4:
+        words = f"{len(sizes):,} different: {words}, …"
+    bars = _bars(sizes.to_numpy()[:_BARS]) if column.kind == "categorical" else ""
+    return [bars, html.Span(words, className="name", title=words)]
+
+
+def _bars(counts: Any) -> html.Span:
+    # One gradient a bar, in one element: as components, a page of histograms would be hundreds.
+    width = 100 / len(counts)
+    layers = [
+        f"linear-gradient(currentColor 0 0) {100 * i / max(len(counts) - 1, 1):.1f}% 100% / "
+        f"calc({width:.1f}% - 1px) {max(100 * count / max(counts), 6):.0f}% no-repeat"
+        for i, count in enumerate(counts)
+        if count
+    ]
+    return html.Span(className="bars", style={"background": ", ".join(layers)})
+
+
+def _preview(analysis: Analysis) -> list[Any]:
+    names = list(analysis.cells.columns)
+    rows = cell_texts(analysis, np.arange(min(_PREVIEW_ROWS, len(analysis.cells))), slice(_PREVIEW_COLUMNS))
+    cut = len(names) > _PREVIEW_COLUMNS
+    return [
+        table(names[:_PREVIEW_COLUMNS], rows),
+        hint(f"The first {_PREVIEW_COLUMNS} of {len(names):,} columns.") if cut else None,
+    ]

@@ -1,0 +1,36 @@
+"""A table in counts: its target, and what each feature says about it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.axes import Axis
+from ..widgets.charts import Figure, figure, named_bars, plain
+from ..widgets.palette import ACCENT, class_colour
+
+_BINS = 20
+
+
+def target_figure(analysis: Analysis) -> Figure:
+    cases = analysis.cases
+    y, axis = cases.y[cases.labelled], {"title": plain(analysis.table.target), "showgrid": False}
+    if cases.classes is None:
+        counts, edges = np.histogram(y, _BINS)
+        bars = go.Bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, marker_color=ACCENT, hoverinfo="y")
+        return figure([bars], xaxis=axis, yaxis={"title": "Cases"}, bargap=0.08, margin={"t": 4})
+    codes = range(len(cases.classes))
+    bars = go.Bar(y=np.bincount(y), marker_color=list(map(class_colour, codes)), hoverinfo="y")
+    axis |= {
+        "tickvals": list(codes),
+        "ticktext": [plain(name.rpartition(" = ")[2], 14) for name in analysis.class_names],
+    }
+    return figure([bars], xaxis=axis, yaxis={"title": "Cases"}, bargap=0.35, margin={"t": 4})
+
+
+def telling_figure(axes: Sequence[Axis]) -> Figure:
+    ranked = sorted(axes, key=lambda axis: -axis.separation)
+    bars = go.Bar(x=[axis.separation for axis in ranked], orientation="h", marker_color=ACCENT, hoverinfo="x")
+    explained = {"title": "How much it says about the target", "tickformat": ".0%", "range": [0, 1]}
+    return figure([bars], xaxis=explained, yaxis=named_bars([axis.name for axis in ranked]), margin={"t": 4})

@@ -1,0 +1,96 @@
+"""The report's section on the table itself."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import html
+
+from ...core.data.schema import label
+from ...core.data.table import Column
+from ...core.words import counted, number
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.axes import telling_axes
+from ...core.workspace.features.shared.selection import kept_selection, saved_names, selected
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.legends import class_legend
+from ..widgets.parts import hint
+from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
+from .figures import target_figure, telling_figure
+from .text import KIND_WORDS, column_use, data_answer, split_words
+
+_COLUMNS_LISTED, _FEATURES_DRAWN, _LEVELS_LISTED, _FIRST_ROWS = 40, 8, 3, 10
+
+
+def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
+    read, shown = analysis.table, _listed_columns(analysis)
+    rest = len(read.columns) - len(shown)
+    listed = [
+        [
+            column.name,
+            KIND_WORDS[column.kind],
+            column_use(read, column),
+            f"{column.missing:,}",
+            _values(read.frame[column.name], column),
+        ]
+        for column in shown
+    ]
+    notes = [str(note) for note in read.notes if rows or not _quotes_cells(note, analysis)]
+    if withheld := len(read.notes) - len(notes):
+        notes.append(f"Left out, for quoting cells: {counted(withheld, 'more note')} on how the table was read.")
+    body = [
+        hint(split_words(analysis)),
+        side_by_side(
+            captioned("target", 210, target_figure(analysis), "The target."),
+            captioned(
+                "telling", 210, telling_figure(telling_axes(analysis, _FEATURES_DRAWN)), "The most telling features."
+            ),
+        ),
+        parts.table(["Column", "Read as", "Use", "Missing", "Values"], listed, "wrapping"),
+        hint(f"The target and the most telling features, without {counted(rest, 'more column')}.") if rest else None,
+        parts.notes(notes),
+        *_selections(workspace, analysis, rows),
+        *(row_table("The first rows", analysis, np.arange(len(read.frame)), _FIRST_ROWS) if rows else []),
+    ]
+    return Section(data_answer(analysis), body)
+
+
+def _listed_columns(analysis: Analysis) -> list[Column]:
+    columns = list(analysis.table.columns)
+    if len(columns) <= _COLUMNS_LISTED:
+        return columns
+    names = {analysis.table.target, *(axis.name for axis in telling_axes(analysis, _COLUMNS_LISTED - 1))}
+    return [column for column in columns if column.name in names]
+
+
+def _values(values: "pd.Series[Any]", column: Column) -> str:
+    """In terms that single out no case."""
+    if values.count() < FEWEST_CASES:
+        return f"fewer than {FEWEST_CASES} values"
+    if column.kind == "numeric":
+        low, middle, high = map(number, values.quantile([0.25, 0.5, 0.75]))
+        return f"median {middle}; the middle half from {low} to {high}"
+    sizes = values.value_counts()
+    common = sizes[sizes >= FEWEST_CASES].head(_LEVELS_LISTED if column.kind == "categorical" else 0)
+    named = [f"{label(level)} ({size:,})" for level, size in common.items()]
+    if rest := len(sizes) - len(named):
+        named.append(f"{rest:,} {'more' if named else 'different'}")
+    return ", ".join(named)
+
+
+def _quotes_cells(note: str, analysis: Analysis) -> bool:
+    classes = list(analysis.table.y.cat.categories) if analysis.class_names else []
+    for name in (*analysis.cells.columns, *map(label, classes)):
+        note = note.replace(repr(name), "")
+    return bool(re.search(r"""(^|[\s(])['"]""", note))
+
+
+def _selections(workspace: Workspace, analysis: Analysis, few_too: bool) -> list[Any]:
+    listed = []
+    for name in saved_names(workspace, analysis):
+        rows = np.flatnonzero(selected(workspace, analysis, kept_selection(workspace, analysis, name)))
+        classes = class_legend(analysis, rows) if few_too or len(rows) >= FEWEST_CASES else ""
+        listed.append([name, f"{len(rows):,}", classes])
+    return [html.H3("Saved selections"), parts.table(["Name", "Cases", ""], listed, "wrapping")] if listed else []

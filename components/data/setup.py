@@ -1,0 +1,128 @@
+"""What to predict; the notes on how the table was read, with their one-click choices; and reading it another way."""
+
+from typing import Any
+
+import numpy as np
+from dash import dcc, html
+
+from ...core.data.files import file_format, sheet_names
+from ...core.data.reading import Doubt
+from ...core.words import quoted
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.data import choices
+from ...core.workspace.features.data.library import copy_with_a_fair_split, source_file
+from ...core.workspace.features.data.readings import earlier_readings, read_again
+from ..widgets import controls
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import Asked, edit, link
+from ..widgets.legends import class_legend
+from ..widgets.parts import card, field, hint
+from ..widgets.pickers import model_select
+from .text import UNFAIR_SPLIT, data_answer, reading_words, split_words
+
+_TASKS = {"classification": "A class", "regression": "A number"}
+_SEPARATORS = {"": "Detect", "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Space"}
+_DECIMALS = {"": "Detect", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+
+
+def frame(analysis: Analysis) -> html.Section:
+    another_way = html.Details(
+        [html.Summary("Read it another way"), html.Div(id="data-options", className="stack tight")],
+        className="settings",
+        open=len(analysis.choices.file) > 1,
+    )
+    return card(show.status(), html.Div(id="data-setup", className="stack"), another_way, title="What to predict")
+
+
+@draws("data-answer", "data-setup", "data-options")
+def show(view: View) -> Drawn:
+    analysis, read = view.analysis, view.analysis.table
+    targets = {column.name: column.name for column in read.columns}
+    fields = [
+        field("Predict", controls.select("Predict", edit(choices.set_target), targets, read.target)),
+        field("Which is", controls.select("Which is", edit(choices.set_task), _TASKS, read.task)),
+        field("With the model", model_select("With the model", analysis)),
+    ]
+    return {
+        "data-answer": data_answer(analysis),
+        "data-setup": [
+            html.Div(fields, className="fields"),
+            class_legend(analysis, np.arange(len(read.frame))),
+            hint(split_words(analysis)),
+            _doubts(analysis),
+        ],
+        "data-options": [html.Div(_options(view), className="fields"), _way_back(view)],
+    }
+
+
+def _offer(doubt: Doubt) -> Asked:
+    match doubt.change:
+        case {"kinds": kinds}:
+            [(column, kind)] = kinds.items()
+            return edit(choices.set_kind, column=column, value=kind)
+        case {"missing": [code]}:
+            return edit(choices.add_missing, code=code)
+        case {"merge": [column]}:
+            return edit(choices.set_merged, column=column, value=True)
+        case {"ignore": [column]}:
+            return edit(choices.set_feature, column=column, value=False)
+    [(option, value)] = doubt.change.items()
+    return edit(read_again, option=option, value=value)
+
+
+def _doubts(analysis: Analysis) -> html.Ul | None:
+    items: list[Any] = []
+    if analysis.has_unfair_split:
+        items.append([UNFAIR_SPLIT, " ", link("Make a copy with a fair split", edit(copy_with_a_fair_split))])
+    for note in analysis.table.notes:
+        items.append([str(note), " ", link(note.offer, _offer(note))] if isinstance(note, Doubt) else note)
+    if codes := analysis.choices.missing:
+        undo = link("Read as values again", edit(choices.set_missing, value=""))
+        items.append([f"In every column, cells that say {quoted(codes)} count as missing. ", undo])
+    for name in analysis.choices.merge:
+        undo = link("Keep them apart", edit(choices.set_merged, column=name, value=False))
+        items.append([f"In {name!r}, values that are spelled almost alike count as one. ", undo])
+    return html.Ul([html.Li(item) for item in items], className="notes") if items else None
+
+
+def _options(view: View) -> list[Any]:
+    chosen, given = view.analysis.choices, view.analysis.choices.file
+
+    def typed(title: str, asked: Asked, value: Any, placeholder: str, why: str) -> html.Label:
+        return field(title, controls.text(title, asked, str(value), placeholder=placeholder, eager=False), why)
+
+    def spelled(title: str, option: str, why: str) -> html.Label:
+        return typed(title, edit(read_again, option=option), given.get(option, ""), "detect", why)
+
+    def picked(title: str, option: str, options: dict[str, str]) -> html.Label:
+        value = given.get(option, "")
+        return field(title, controls.select(title, edit(read_again, option=option), {value: value} | options, value))
+
+    codes = "; ".join(chosen.missing)
+    fields = [
+        typed("Also means missing", edit(choices.set_missing), codes, "such as -999; unknown", "In every column."),
+        typed("Seed of the split", edit(choices.set_seed), chosen.seed, "0", "Another seed gives other test cases."),
+    ]
+    if (source := source_file(view.workspace, view.analysis)) is None:
+        return fields
+    kind = file_format(given["name"])
+    if kind == "workbook":
+        sheets = {name: name for name in sheet_names(source, given["name"])}
+        fields.append(picked("Sheet", "sheet", {"": "The first with a table", **sheets}))
+    if kind == "text":
+        fields.append(picked("Separator", "separator", _SEPARATORS))
+    if kind in ("text", "workbook"):
+        fields.append(spelled("Header on line", "header_row", "0 if there is none."))
+        fields.append(picked("Decimal mark", "decimal", _DECIMALS))
+    if kind in ("text", "arff"):
+        fields.append(spelled("Encoding", "encoding", "Such as cp1250 or shift-jis."))
+    return fields
+
+
+def _way_back(view: View) -> html.P | None:
+    if not (earlier := earlier_readings(view.workspace, view.analysis)):
+        return None
+    key, chosen = earlier[0]
+    back = dcc.Link("Go back to it", href=f"/?analysis={key}")
+    how = reading_words(chosen) or "everything detected"
+    return hint([f"The earlier reading ({how}) is kept, with all that you did on it. ", back])

@@ -1,0 +1,18 @@
+"""The selection, outside the app."""
+
+from contextlib import suppress
+
+from ...core.errors import InputError
+from ...core.workspace.features.shared.axes import view_axes
+from ...core.workspace.features.shared.selection import kept_selection
+from ...core.workspace.features.shared.steps import pandas_query
+from ..widgets.recipe import Recipe, RecipeWriter
+
+
+def recipe(writer: RecipeWriter) -> Recipe:
+    last = "table.frame"
+    with suppress(InputError):  # nothing is selected, or not by brushes alone
+        query = pandas_query(kept_selection(writer.workspace, writer.analysis), view_axes(writer.analysis))
+        last = f"selected = table.frame.query({query!r})"
+    remark = f"{writer.where} A selection appears here if brushes made it; any other can be exported as CSV."
+    return Recipe(writer.script([], last), writer.command(None, {}), remark.strip())

@@ -1,0 +1,13 @@
+"""What the cases look like, in a sentence."""
+
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.axes import view_axes
+
+
+def explore_answer(analysis: Analysis) -> str:
+    *features, target = view_axes(analysis).values()
+    telling = [axis.name for axis in sorted(features, key=lambda axis: -axis.separation) if axis.separation > 0.01][:2]
+    cases = f"Across {len(analysis.cells):,} cases"
+    if not telling:
+        return f"{cases}, no single feature says much about {target.name}."
+    return f"{cases}, {' and '.join(telling)} {'says' if len(telling) == 1 else 'say'} the most about {target.name}."

@@ -1,1 +1,0 @@
-"""Plotly figures: one function for each kind of result."""

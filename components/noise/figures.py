@@ -1,0 +1,97 @@
+"""DDR curves and their areas."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...core.noise.ranking import Loss
+from ...core.noise.result import NoiseResult
+from ..widgets.charts import Figure, figure, level_line, named_bars, plain
+from ..widgets.palette import MODELS, NEUTRAL, translucent
+
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+
+
+def curves_figure(result: NoiseResult, *, training: bool = False, floor: float | None = None) -> Figure:
+    """Scores from clean data on the left to pure noise on the right."""
+    bands, lines = [], []
+    for position, curve in enumerate(result.curves):
+        colour, name = MODELS[position % len(MODELS)], plain(curve.title)
+        noise, test, sd = 1 - np.array(curve.ddr), np.array(curve.test), np.array(curve.test_sd)
+        shared = {"legendgroup": name, "name": name}
+        bands.append(
+            go.Scatter(
+                x=[*noise, *noise[::-1]], y=[*np.minimum(test + sd, 1), *(test - sd)[::-1]], mode="none",
+                fill="toself", fillcolor=translucent(colour, 0.11), hoverinfo="skip", showlegend=False, **shared,
+            )
+        )  # fmt: skip
+        marker = {"symbol": _SYMBOLS[position % len(_SYMBOLS)], "size": 6}
+        line = {"color": colour, "width": 2.25}
+        lines.append(
+            go.Scatter(x=noise, y=test, mode="lines+markers", line=line, marker=marker, showlegend=True, **shared)
+        )
+        if training:
+            dotted = {"color": colour, "width": 1.5, "dash": "dot"}
+            shared["name"] = f"{name}, on its training cases"
+            lines.append(go.Scatter(x=noise, y=curve.train, mode="lines", line=dotted, showlegend=False, **shared))
+    ticks, spoiled = np.linspace(0, 1, 6), "training labels" if result.noise == "labels" else "features"
+    wanted = [] if floor is None else [level_line(floor, f"{floor:z.2f}", NEUTRAL, "dot", "end")]
+    return figure(
+        bands + lines,
+        xaxis={
+            "title": f"Share of the {spoiled}' variance that is noise",
+            "range": [-0.02, 1.02],
+            "tickvals": ticks,
+            "ticktext": [f"{share:.0%}<br>DDR {1 - share:.1f}" for share in ticks],
+            "hoverformat": ".0%",
+        },
+        yaxis={"title": f"{plain(result.metric_title)} on unseen cases", "hoverformat": ".3f"},
+        shapes=[level_line(result.baseline_auc, "blind guess", NEUTRAL), *wanted],
+        hovermode="x unified",
+        legend={"traceorder": "normal"},
+    )
+
+
+def areas_figure(result: NoiseResult) -> Figure:
+    """Each model's area with its 95% interval, above the area of a blind guess."""
+    rooms = ["" if curve.share_of_room is None else f" ({curve.share_of_room:.0%})" for curve in result.curves]
+    names = [f"{plain(c.title, 24)}  <b>{c.auc:z.2f}</b>{room}" for c, room in zip(result.curves, rooms, strict=True)]
+    areas = [*(curve.auc for curve in result.curves), result.baseline_auc]
+    bars = go.Bar(
+        x=areas,
+        y=[*names, f"Blind guess  <b>{result.baseline_auc:z.2f}</b>"],
+        orientation="h",
+        width=0.5,
+        marker_color=[*(MODELS[position % len(MODELS)] for position in range(len(result.curves))), NEUTRAL],
+        error_x={"array": [curve.auc_margin or 0 for curve in result.curves], "color": NEUTRAL, "thickness": 1.5},
+        hovertemplate="%{x:.3f}<extra></extra>",
+    )
+    return figure(
+        [bars],
+        xaxis={"range": [min(0, *areas), 1]},
+        yaxis={"autorange": "reversed", "ticksuffix": " "},
+        margin={"t": 4},
+    )
+
+
+def losses_figure(losses: Sequence[Loss], metric: str) -> Figure:
+    bars = go.Bar(
+        x=[one.loss for one in losses],
+        orientation="h",
+        marker_color=MODELS[0],
+        error_x={"array": [one.margin or 0 for one in losses], "color": NEUTRAL, "thickness": 1.25},
+        hovertemplate="%{x:.3f}<extra></extra>",
+    )
+    lost = {"title": f"{plain(metric)} lost when it is pure noise"}
+    return figure([bars], xaxis=lost, yaxis=named_bars([one.feature for one in losses]), bargap=0.35, margin={"t": 4})
+
+
+def lab_figure(results: Sequence[tuple[str, NoiseResult]]) -> Figure:
+    """Test scores against DDR, the way round that the paper draws them."""
+    lines = [
+        go.Scatter(x=c.ddr, y=c.test, name=title, mode="lines", line={"width": 1.5})
+        for title, r in results
+        for c in r.curves
+    ]
+    return figure(lines, xaxis={"title": "DDR"}, yaxis={"title": plain(results[0][1].metric_title)}, showlegend=True)

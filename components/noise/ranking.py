@@ -1,0 +1,46 @@
+"""Which features the model leans on."""
+
+from dash import html
+
+from ...core.workspace.features.noise.curves import Noise
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import graph
+from ..widgets.parts import card, hint
+from .figures import losses_figure
+from .text import losses_answer
+
+_DRAWN = 12
+
+
+def frame() -> html.Section:
+    body = html.Div(id="noise-ranking", className="stack tight")
+    return card(show.status(), body, title="Which measurements matter?", name="matter")
+
+
+@draws("noise-ranking")
+def show(view: View) -> Drawn:
+    noise = Noise(view.workspace, view.analysis)
+    view.follows(noise.curves)
+    if noise.ranking is None or not view.needs(noise.ranking):
+        return {
+            "noise-ranking": hint(
+                "Once the curves for a noise on the features are done, each feature is spoiled in turn."
+            )
+        }
+    found, model = noise.ranking.result, view.analysis.models[noise.settings.models[0]]
+    how = (
+        "The model is trained with the spoiled feature, so one that others can stand in for costs nothing; "
+        "“in use only” shows what a failing sensor would cost."
+        if noise.settings.when == "always"
+        else "The model is trained on the data as measured, and then meets the spoiled feature."
+    )
+    if len(found.losses) < found.of:
+        how += f" The {len(found.losses)} most telling of {found.of:,} features were tried."
+    drawn = found.losses[:_DRAWN]
+    return {
+        "noise-ranking": [
+            html.P(losses_answer(found.losses, model, found.metric), className="lead-in"),
+            graph("noise-losses", 60 + 22 * len(drawn), losses_figure(drawn, found.metric)),
+            hint(how),
+        ]
+    }

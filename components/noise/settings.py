@@ -1,0 +1,54 @@
+"""The models to compare, and the noise that they meet."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.models.metrics import Metric
+from ...core.noise.experiment import METRICS
+from ...core.workspace.features.noise.curves import Noise, change, usual_draws
+from ..widgets import controls, parts, pickers
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit
+from ..widgets.forms import Form
+
+_PLACED = ("models", "noise", "when", "features")
+
+
+def frame() -> html.Section:
+    choices = html.Div(id="noise-choices", className="stack tight")
+    return parts.card(show.status(), choices, parts.settings("noise-settings"), title="Models to compare")
+
+
+@draws("noise-choices", "noise-settings", "noise-kinds", "noise-source")
+def show(view: View) -> Drawn:
+    analysis, noise = view.analysis, Noise(view.workspace, view.analysis)
+    metrics = {name: Metric.for_cases(name, analysis.cases).title for name in METRICS[analysis.cases.task]}
+    on_labels = noise.settings.noise == "labels"
+    form = Form(
+        noise.settings.but(draws=noise.kept.draws),
+        change,
+        choices={"models": analysis.models, "metric": metrics},
+        placeholders={"draws": f"auto: {usual_draws(analysis)}"},
+        disabled=["when"] if on_labels else [],
+    )
+    return {
+        "noise-choices": [html.Div(form.control("models"), className="two-columns"), *_features(noise, on_labels)],
+        "noise-settings": form.fields(but=_PLACED),
+        "noise-kinds": [form.inline("noise"), form.inline("when", "")],
+        "noise-source": pickers.training_picker(view, "the whole table"),
+    }
+
+
+def _features(noise: Noise, disabled: bool) -> list[Any]:
+    label, chosen = "Features that get noise", noise.settings.features
+    rest = [name for name in noise.analysis.cases.schema.names if name not in chosen]
+    prompt = "Add another…" if chosen else "None" if disabled else "All"
+    removers = [
+        controls.press(
+            f"{name} ×", edit(change, name="features", value={"item": name, "on": False}), title="Take it out"
+        )
+        for name in chosen
+    ]
+    adder = controls.adder(label, edit(change, name="features"), rest, prompt, disabled=disabled)
+    return [parts.field(label, adder), html.Div(removers, className="tools") if chosen else None]

@@ -1,0 +1,25 @@
+"""The RU scores, outside the app."""
+
+import msgspec
+
+from ...core import RUScorer
+from ...core.workspace.features.reliability.scores import Reliability
+from ..widgets.recipe import Recipe, RecipeWriter, call
+
+
+def recipe(writer: RecipeWriter) -> Recipe:
+    reliability = Reliability(writer.workspace, writer.analysis)
+    if reliability.trained_on != "pool":
+        return writer.whole("These scores rest on your subset.")
+    if writer.analysis.has_unfair_split:
+        return writer.whole("These scores rest on the split that this analysis keeps.")
+    options = writer.options(RUScorer, msgspec.structs.asdict(reliability.settings) | writer.task)
+    lines = (
+        f"split = table.split(random_state={writer.analysis.choices.seed})",
+        f"scorer = {call('RUScorer', [], options)}",
+        "scorer.fit(table.X.iloc[split.pool], table.y.iloc[split.pool])",
+        "scores = scorer.score_cases(table.X.iloc[split.unseen])",
+        'print(scores.nlargest(10, "weak_ru"))',
+    )
+    remark = f"{writer.where} This gives the RU scores; “Export scores” adds the verdicts and the model's answers."
+    return Recipe(writer.script(["RUScorer"], *lines), None, writer.where if writer.portable else remark.strip())

@@ -1,0 +1,54 @@
+"""What it takes to get the same report again."""
+
+import hashlib
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from dash import html
+
+from ...core.workspace.analysis import Analysis, checksum
+from ...core.workspace.features.data.library import source_file
+from ...core.workspace.memo import remembered
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.recipe import RecipeWriter, Write
+from ..widgets.recipe_card import code_block
+from ..widgets.sections import TITLES
+
+_LIBRARIES = ("surelens", "scikit-learn", "numpy", "scipy", "pandas")
+
+
+def origin(workspace: Workspace, analysis: Analysis, recipes: Mapping[str, Write]) -> list[Any]:
+    """The data, the seed, the versions, and each method's settings in the form of its call."""
+    model, libraries = (
+        analysis.estimator(analysis.model_key),
+        ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
+    )
+    sums = _checksums(analysis, source_file(workspace, analysis))
+    facts: list[list[Any]] = [
+        ["Table", f"{analysis.name}: {len(analysis.cells):,} rows, {analysis.cells.shape[1]:,} columns"],
+        *([name, html.Code(value)] for name, value in sums.items()),
+        ["Model", f"{analysis.models[analysis.model_key]}: {' '.join(str(model).split())}"],
+        ["Seed", str(analysis.choices.seed)],
+        ["Versions", f"{libraries}, Python {platform.python_version()}"],
+    ]
+    writer, calls, said = RecipeWriter(workspace, analysis, portable=True), list[Any](), set[str]()
+    for question, write in recipes.items():
+        recipe = write(writer)
+        remark = None if recipe.remark in said else parts.hint(recipe.remark)
+        code = code_block(recipe.command or recipe.python or "")
+        calls.append(html.Div([html.H3(TITLES[question]), remark, code], className="whole"))
+        said.add(recipe.remark)
+    return [parts.table([], facts, "wrapping facts"), *calls]
+
+
+@remembered(1)
+def _checksums(analysis: Analysis, source: Path | None) -> dict[str, str]:
+    found = {}
+    if source is not None:
+        with source.open("rb") as file:
+            found["SHA-256 of the file"] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found | {"Checksum of the cells": checksum(analysis.cells)}

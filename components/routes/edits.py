@@ -1,0 +1,47 @@
+"""Edits coming in, and the jobs that a page waits for."""
+
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Response, jsonify, request
+
+from ...core.errors import InputError
+from ...core.workspace.edits import Edit, apply_edits
+from ...core.workspace.features.shared.waiting import cancel_jobs, job_states, retry_jobs
+from ...core.workspace.workspace import Workspace
+from ..widgets.cards import job_facts
+from .guard import text
+
+
+def edit_routes(workspace: Workspace) -> Blueprint:
+    routes = Blueprint("edits", __name__)
+
+    @routes.post("/edits")
+    def edits() -> Response:
+        """A receipt for each, as far as the first that could not be stored."""
+        try:
+            sent = msgspec.json.decode(request.get_data(), type=list[Edit])
+        except msgspec.DecodeError as error:
+            raise InputError(f"Those edits are not valid: {error}.") from None
+        receipts: list[dict[str, Any]] = []
+        try:
+            receipts.extend(apply_edits(workspace, sent))
+        except InputError as error:
+            return jsonify(receipts=receipts, trouble=str(error))
+        return jsonify(receipts=receipts)
+
+    @routes.post("/jobs")
+    def states() -> Response:
+        return jsonify({key: job_facts(state) for key, state in job_states(workspace, request.get_json()).items()})
+
+    @routes.post("/jobs/cancel")
+    def cancel() -> Response:
+        cancel_jobs(workspace, request.get_json())
+        return text("")
+
+    @routes.post("/jobs/retry")
+    def retry() -> Response:
+        retry_jobs(workspace, request.get_json())
+        return text("")
+
+    return routes

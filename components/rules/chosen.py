@@ -1,0 +1,29 @@
+"""The rules that are ticked in the list. The page holds their ids; they are not stored."""
+
+from typing import Any
+
+from ...core.workspace.edits import Operation
+from ...core.workspace.features.rules.sets import RuleSets
+from ..widgets.cards import View
+from ..widgets.controls import Asked, edit
+
+CHOSEN = "rules-chosen.data"
+
+
+def choosing(operation: Operation, **arguments: Any) -> Asked:
+    """An edit whose outcome says which rules are chosen afterwards."""
+    return edit(operation, into=CHOSEN, **arguments)
+
+
+def ready_sets(view: View) -> RuleSets | None:
+    """For a card that has nothing to show until there are rules."""
+    sets = RuleSets(view.workspace, view.analysis)
+    return sets if all(map(view.follows, sets.needs())) else None
+
+
+def chosen_positions(sets: RuleSets, chosen: list[str] | None) -> list[int]:
+    """The first rule stands in for a choice that was never made, or whose rules are gone."""
+    found = [position for position, rule in enumerate(sets.version.ids) if rule in (chosen or ())]
+    if found or chosen == [] or not sets.version.ids:
+        return found
+    return [0]

@@ -1,0 +1,61 @@
+"""The report's section on rules."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.hyperblocks.blocks import condition
+from ...core.hyperblocks.readable import READABLE
+from ...core.words import counted, percent
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.rules.sets import RuleSets
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.legends import class_keys
+from ..widgets.sections import FEWEST_CASES, Section, captioned, on_subset
+from .figures import rules_figure
+from .text import finding_notes, rules_answer
+
+_RULES_DRAWN = 15
+
+
+def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
+    sets = RuleSets(workspace, analysis)
+    rules = sets.rules
+    keys = dict(zip(rules.cases.classes or (), class_keys(analysis, rules.cases.classes), strict=True))
+    large = [place for place, block in enumerate(rules.blocks) if rows or block.size >= FEWEST_CASES]
+
+    def row(place: int) -> list[Any]:
+        block, (held, right, _) = rules.blocks[place], rules.unseen_counts[place]
+        words = [block.name and html.B(f"{block.name}: "), condition(block)]
+        training = f"{block.size:,} ({percent(block.purity)} right)" if block.size else "0"
+        unseen = f"{held:,} ({percent(right / held)} right)" if held else "none"
+        return [str(place + 1), words, parts.swatch(*keys[block.label]), training, unseen]
+
+    notes = finding_notes(sets)
+    if small := len(rules.blocks) - len(large):
+        notes.append(
+            f"Left out, as too close to single rows: {counted(small, 'rule')} with under {FEWEST_CASES} cases."
+        )
+    if len(large) > READABLE:
+        notes.append(f"Listed are the first {READABLE} of {len(large):,} rules.")
+    drawn = [(f"Rule {place + 1}", rules.blocks[place]) for place in large[:_RULES_DRAWN]]
+    body = [
+        html.P(
+            "A case that meets all of a rule's conditions gets its class. Where rules overlap the purest decides, and "
+            "a case in none goes by the nearest. The rules are learned from the table, not from the model."
+        ),
+        on_subset(workspace, analysis),
+        captioned(
+            "rules",
+            90 + 18 * len(drawn),
+            rules_figure(drawn, keys),
+            f"The first {len(drawn)} rules." if len(drawn) < len(large) else "",
+        )
+        if drawn
+        else None,
+        parts.table(["#", "If", "Then", "Training cases", "Unseen cases"], map(row, large[:READABLE]), "rule-list"),
+        parts.notes(notes),
+    ]
+    meaning = "An expert can check such rules by eye, and apply them without a computer."
+    return Section(rules_answer(rules, analysis.table, edited=sets.edited), body, meaning)

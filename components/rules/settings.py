@@ -1,0 +1,23 @@
+"""The settings of the rules, and which set of them is on show."""
+
+from ...core.workspace.features.rules.operations import change, show_set
+from ...core.workspace.features.rules.sets import RuleSets, set_title
+from ..widgets import pickers
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, press
+from ..widgets.forms import Form
+
+
+@draws("rules-settings", "rules-pickers", "rules-versions", "grower-step")
+def show(view: View) -> Drawn:
+    sets = RuleSets(view.workspace, view.analysis)
+    form, numbers = Form(sets.settings, change), [None, *range(sets.edited_sets)] if sets.edited_sets else []
+    bands = form.inline("bands") if view.analysis.cases.classes is None else None
+    return {
+        "rules-settings": form.fields(but=("bands", "growth_step")),
+        "rules-pickers": [bands, pickers.training_picker(view)],
+        "rules-versions": [
+            press(set_title(number), edit(show_set, number=number), pressed=number == sets.shown) for number in numbers
+        ],
+        "grower-step": form.inline("growth_step"),
+    }

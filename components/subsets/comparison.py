@@ -1,0 +1,57 @@
+"""Other models, on the same splits."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.models.metrics import format_score
+from ...core.sureness.result import SurenessResult
+from ...core.words import percent
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.subsets.jobs import Comparison
+from ...core.workspace.features.subsets.runs import Runs
+from ..widgets import parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.parts import hint
+
+
+def frame() -> html.Section:
+    return parts.card(
+        html.Div(id="sureness-others", className="in-a-row"),
+        show.status(),
+        html.Div(id="comparison-table", className="stack tight"),
+        title="Other models, on the same splits",
+    )
+
+
+@draws("comparison-table")
+def show(view: View) -> Drawn:
+    runs = Runs(view.workspace, view.analysis)
+    done = all(map(view.follows, runs.needs()))
+    if (others := runs.comparison) is None:
+        return {"comparison-table": hint("Tick models to see how many cases each of them needs for the same goal.")}
+    view.needs(others, partial=True)
+    own: Comparison = {view.analysis.model_key: runs.result} if done else {}
+    return {"comparison-table": _table(view.analysis, own | (others.so_far or {}))}
+
+
+def _table(analysis: Analysis, found: Comparison) -> list[Any]:
+    results = {key: one for key, one in found.items() if not isinstance(one, str)}
+
+    def row(key: str, result: SurenessResult) -> list[Any]:
+        sure, error, held_out = result.sureness, result.margin_of_error, result.mean_held_out_score
+        return [
+            analysis.models.get(key, key),
+            html.B("–" if sure is None else percent(sure) + ("" if error is None else f" ± {100 * error:.1f}")),
+            "–" if result.mean_size is None else f"{result.mean_size:,.1f}",
+            percent(result.convergence_rate),
+            "–" if held_out is None else format_score(result.metric, held_out),
+            f"{result.seconds:.1f} s",
+        ]
+
+    ranked = sorted(results.items(), key=lambda pair: -(pair[1].sureness or -1))
+    return [
+        parts.table(["Model", "Sureness", "Cases", "Got there", "Held-out", "Time"], [row(*pair) for pair in ranked]),
+        hint("± is the 95% margin. A model that seldom gets there is judged on its lucky splits alone."),
+        parts.notes(one for one in found.values() if isinstance(one, str)),
+    ]

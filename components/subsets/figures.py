@@ -1,0 +1,136 @@
+"""Scores against the size of the training subset."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...core.models.metrics import Metric, is_share
+from ...core.sureness.result import SurenessResult
+from ...core.words import capital
+from ...core.workspace.features.shared.history import Move
+from ..widgets.charts import Figure, blank, figure, level_line, named_bars, plain
+from ..widgets.palette import ACCENT, NEUTRAL, translucent
+
+_RUNS_DRAWN = 100
+_FEATURES_DRAWN = 8
+_SIZE_AXIS = {"title": "Cases in the training subset", "rangemode": "tozero"}
+
+
+def _score_axis(metric: str, title: str, scores: Sequence[float]) -> dict[str, Any]:
+    if is_share(metric):
+        return {"title": plain(capital(title), 30), "tickformat": ".2~%", "hoverformat": ".1%"}
+    # A model fitted to a handful of cases can have an R² of minus thousands.
+    floor = {"range": [-1.05, max(0, *scores) + 0.1]} if metric == "r2" and min(scores, default=0) < -1 else {}
+    return {"title": plain(title, 30), "hoverformat": ".3f", **floor}
+
+
+def _whole(most: int) -> dict[str, int]:
+    """Ticks for an axis of counts."""
+    return {"dtick": 1} if most <= 12 else {}
+
+
+def history_figure(moves: Sequence[tuple[Move, float]], current: int, metric: Metric, goal: float | None) -> Figure:
+    """Each move with its score. A point carries its move as `customdata`."""
+    if not moves:
+        return blank("No subset has been trained yet.")
+    scores = [score for _, score in moves]
+    trace = go.Scatter(
+        x=[move.size for move, _ in moves],
+        y=np.maximum(scores, -1).tolist(),
+        customdata=[move.id for move, _ in moves],
+        hovertext=[f"{plain(move.words, 120)}<br>{metric.format(score)}" for move, score in moves],
+        text=[plain(move.name or "", 20) for move, _ in moves],
+        textposition="bottom center",
+        mode="lines+markers+text",
+        cliponaxis=False,
+        line={"color": translucent(ACCENT, 0.4), "width": 1.5},
+        marker={
+            "color": ACCENT,
+            "opacity": 1,
+            "line": {"width": 1.5, "color": ACCENT},
+            "size": [14 if move.id == current else 7 for move, _ in moves],
+            "symbol": ["circle-open" if move.id > current else "circle" for move, _ in moves],
+        },
+        hovertemplate="%{hovertext}<br>%{x} cases<extra></extra>",
+    )
+    shapes = [] if goal is None else [level_line(goal, "goal", NEUTRAL)]
+    return figure([trace], xaxis=_SIZE_AXIS, yaxis=_score_axis(metric.name, metric.title, scores), shapes=shapes)
+
+
+def runs_figure(result: SurenessResult) -> Figure:
+    """Every run as a thin line, with a dot where it met its goal."""
+    runs = result.runs[:_RUNS_DRAWN]
+    points = [point for run in runs for point in (*run.curve, (None, None))]
+    met = [run for run in runs if run.converged]
+    lines = go.Scatter(
+        x=[size for size, _ in points], y=[score for _, score in points], mode="lines", hoverinfo="skip",
+        line={"color": translucent(NEUTRAL, 0.5), "width": 1},
+    )  # fmt: skip
+    ends = go.Scatter(
+        x=[run.size for run in met], y=[run.score for run in met], mode="markers",
+        marker={"color": translucent(ACCENT, 0.7), "size": 7}, hovertemplate="%{x} cases: %{y}<extra></extra>",
+    )  # fmt: skip
+    goal = sum(run.threshold for run in runs) / len(runs)
+    # Most runs end early and a few very late; on a linear scale the many would be one smudge.
+    sizes = [size for run in runs for size, _ in run.curve]
+    ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
+    wide = {"type": "log", "tickvals": ticks} if max(sizes) > 20 * min(sizes) else {}
+    return figure(
+        [lines, ends],
+        xaxis=_SIZE_AXIS | wide,
+        yaxis=_score_axis(
+            result.metric, result.metrics[result.metric], [score for run in runs for _, score in run.curve]
+        ),
+        shapes=[level_line(goal, "goal" if len({run.threshold for run in runs}) == 1 else "mean goal", NEUTRAL)],
+        showlegend=False,
+    )
+
+
+def sizes_figure(result: SurenessResult) -> Figure:
+    sizes = [run.size for run in result.runs if run.converged]
+    if not sizes:
+        return blank("No run met the goal.")
+    width = result.step * (1 + (max(sizes) - min(sizes)) // (25 * result.step))
+    bars = go.Histogram(
+        x=sizes,
+        xbins={"start": min(sizes) - result.step / 2, "size": width},
+        marker_color=ACCENT,
+        hovertemplate="%{y} runs needed %{x} cases<extra></extra>",
+    )
+    return figure(
+        [bars],
+        xaxis={**_SIZE_AXIS, "title": "Cases needed"} | ({"tickvals": sizes[:1]} if len(set(sizes)) == 1 else {}),
+        yaxis={"title": "Runs", **_whole(len(sizes))},
+        bargap=0.08,
+    )
+
+
+def running_mean_figure(result: SurenessResult) -> Figure:
+    """The sureness as it stood after each split, with two standard errors."""
+    values = np.array(result._by_split)
+    if len(values) < 2:
+        return blank()
+    count = np.arange(1, len(values) + 1)
+    mean = np.cumsum(values) / count
+    error = 2 * values.std(ddof=1) / np.sqrt(count)
+    band = go.Scatter(
+        x=[*count, *count[::-1]], y=[*np.minimum(mean + error, 1), *np.maximum(mean - error, 0)[::-1]], mode="none",
+        fill="toself", fillcolor=translucent(ACCENT, 0.14), hoverinfo="skip",
+    )  # fmt: skip
+    line = go.Scatter(x=count, y=mean, mode="lines", line={"color": ACCENT}, hovertemplate="%{y:.1%}<extra></extra>")
+    axis = {"title": "Sureness so far", "tickformat": ".2~%"}
+    return figure(
+        [band, line], xaxis={"title": "Splits that met the goal", **_whole(len(values))}, yaxis=axis, showlegend=False
+    )
+
+
+def importances_figure(names: Sequence[str], subset: Sequence[float], pool: Sequence[float], metric: Metric) -> Figure:
+    top = np.argsort(-np.maximum(subset, pool), kind="stable")[:_FEATURES_DRAWN]
+    bars = [
+        go.Bar(x=np.array(losses)[top], orientation="h", name=name, marker_color=colour, hovertemplate="%{x}")
+        for name, losses, colour in (("Subset", subset, ACCENT), ("Whole pool", pool, NEUTRAL))
+    ]
+    lost = {"tickformat": ".2~%", "hoverformat": ".1%"} if is_share(metric.name) else {"hoverformat": ".3f"}
+    return figure(bars, xaxis=lost, yaxis=named_bars([names[feature] for feature in top], 24), bargap=0.3)

@@ -1,0 +1,109 @@
+"""The subsets that the runs found, one run at a time."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import html
+
+from ...core.models.metrics import format_score
+from ...core.sureness.result import SurenessResult
+from ...core.words import counted
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.axes import telling_axes
+from ...core.workspace.features.subsets.operations import start_from_run
+from ...core.workspace.features.subsets.runs import Runs
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import graph
+from ..widgets.controls import edit, press
+from ..widgets.downloads import Download
+from ..widgets.parts import hint
+from .miniatures import miniatures_figure
+
+_STAGES = 6
+_AXES = 10
+_RUNS_LISTED = 500
+_RUN, _OPTIONS = "sureness-run.value", "sureness-run.options"
+
+
+def frame() -> html.Section:
+    return parts.card(
+        show.status(),
+        html.Div(id="sureness-subsets", className="stack"),
+        title="Inside the runs",
+        tools=[
+            parts.inline("Run", parts.view_select("sureness-run", {}, "")),
+            html.Div(id="sureness-run-tools", className="tools"),
+        ],
+    )
+
+
+@Download
+def run_table(workspace: Workspace, analysis: Analysis, job: str, run: int) -> pd.DataFrame:
+    return analysis.cells.iloc[np.sort(Runs(workspace, analysis).subset(job, run))]
+
+
+@draws("sureness-subsets", "sureness-run-tools", _OPTIONS, _RUN, chosen=_RUN)
+def show(view: View, chosen: str) -> Drawn:
+    runs = Runs(view.workspace, view.analysis)
+    [job] = runs.needs()
+    if not view.follows(job) or not (ranked := _ranked(runs.result)):
+        waiting = hint("The subsets appear here once the runs have ended, if any met the goal.")
+        return {"sureness-subsets": waiting, _OPTIONS: []}
+    if len(ranked) > _RUNS_LISTED:
+        ranked = [*ranked[: _RUNS_LISTED - 1], ranked[-1]]
+    listed = {f"{job.id} {run}": run for run in ranked}
+    run, result = listed.get(chosen, ranked[len(ranked) // 2]), runs.result
+    tools = [
+        press("Start from it by hand", edit(start_from_run, job=job.id, run=run), then="by-hand"),
+        run_table.button("Export run", view.analysis, f"run {run + 1}.csv", job=job.id, run=run),
+    ]
+    return {
+        "sureness-subsets": _subsets(view.analysis, result, run),
+        "sureness-run-tools": tools,
+        _OPTIONS: [{"value": key, "label": f"{n + 1}: {result.runs[n].size:,} cases"} for key, n in listed.items()],
+        _RUN: f"{job.id} {run}",
+    }
+
+
+def _ranked(result: SurenessResult) -> list[int]:
+    """The runs that met the goal, smallest first."""
+    return sorted((n for n, run in enumerate(result.runs) if run.converged), key=lambda n: result.runs[n].size)
+
+
+def _subsets(analysis: Analysis, result: SurenessResult, chosen: int) -> list[Any]:
+    axes, ranked = telling_axes(analysis, _AXES), _ranked(result)
+
+    def title(start: str, size: int, score: float | None) -> str:
+        return f"{start}{counted(size, 'case')}" + ("" if score is None else f", {format_score(result.metric, score)}")
+
+    ends = {"Smallest": ranked[0], "Largest": ranked[-1]}
+    extremes = [
+        (title(f"{name} (run {n + 1}): ", result.runs[n].size, result.runs[n].score), result.runs[n].order, 0)
+        for name, n in ends.items()
+    ]
+    run, order = result.runs[chosen], result.runs[chosen].order
+    scores = dict(run.curve) if "pruning" not in result.strategy else {}
+    sizes = [*(size for size in scores if size < run.size), run.size]
+    if len(sizes) == 1:
+        sizes = np.linspace(0, run.size, _STAGES + 1)[1:].round().astype(int).clip(min=1).tolist()
+    sizes = sorted({sorted(sizes)[round(place)] for place in np.linspace(0, len(sizes) - 1, _STAGES)})
+    stages = [
+        (title("", size, run.score if size == run.size else scores.get(size)), order[:size], before)
+        for before, size in zip([0, *sizes], sizes, strict=False)
+    ]
+    cut = f" On the {len(axes)} most telling features." if len(axes) < len(analysis.table.features) else ""
+    aside = len(np.setdiff1d(order, analysis.split.pool))
+    other_split = (
+        f"Run {chosen + 1} used another split. {aside:,} of its {run.size:,} cases are kept for testing here, so "
+        "starting from it by hand leaves them out. With the default protocol, run 1 has this page's split."
+    )
+    return [
+        hint(other_split) if aside else None,
+        graph("sureness-extremes", 250, miniatures_figure(analysis, axes, extremes, named_axes=True)),
+        html.B(f"How run {chosen + 1} grew"),
+        graph("sureness-growth", 150, miniatures_figure(analysis, axes, stages, named_axes=False)),
+        hint(f"A line for each case, up to 150 a panel; those of earlier stages are faint.{cut}"),
+    ]

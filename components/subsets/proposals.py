@@ -1,0 +1,70 @@
+"""The cases to move next, one at a time or a step at a time."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.words import capital
+from ...core.workspace.edits import name_of
+from ...core.workspace.features.subsets import operations
+from ...core.workspace.features.subsets.jobs import Proposal
+from ...core.workspace.features.subsets.workbench import PROPOSALS_SHOWN, Workbench
+from ..widgets import parts, pickers, views
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, press
+from ..widgets.legends import target_of
+from ..widgets.parts import config, hint
+
+
+def frame() -> html.Section:
+    return parts.card(
+        html.Div(id="subset-stepping", className="tools compact"),
+        show.status(),
+        views.remote("subset-marks"),
+        html.Div(id="subset-proposals", className="proposals"),
+        title="What next?",
+        tools=[html.Div(id="subset-controls", className="tools")],
+    )
+
+
+@draws("subset-proposals", "subset-controls", "subset-marks.data-config", on=("subset",))
+def show(view: View) -> Drawn:
+    bench = Workbench(view.workspace, view.analysis)
+    until = "Take steps until the goal is met" if bench.growing else "Take steps for as long as the goal is met"
+    step = press("Add a step" if bench.growing else "Remove a step", edit(operations.take_step), kind="tool primary")
+    play = press("Play", edit(operations.play), title=until)
+    if view.repeating == name_of(operations.play):
+        play = press("Pause", edit(operations.pause))
+    if bench.proposal.status == "failed" or not view.needs(bench.proposal):
+        return {"subset-controls": [step, play], "subset-proposals": hint(bench.proposal.words)}
+    proposed = bench.proposal.result
+    return {
+        "subset-controls": [step, play],
+        "subset-proposals": _entries(bench, proposed),
+        "subset-marks.data-config": config(marks=proposed.rows[:PROPOSALS_SHOWN]),
+    }
+
+
+def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
+    analysis, (accept, reject) = bench.analysis, ("add", "ban") if bench.growing else ("remove", "pin")
+    if not proposed.rows:
+        return [hint(f"There are no more cases to {accept}.")]
+
+    def entry(row: int, reason: str) -> html.Div:
+        what = target_of(analysis, row)
+        if analysis.cases.classes is None:
+            what = f"{analysis.table.target} {what}"
+        name = pickers.selects(f"Row {row}", [row], f"row {row}", title="Select it in the views")
+        titles = {
+            accept: f"Accept: {accept} row {row}",
+            reject: f"Reject: {reject} row {row}, so that it is not proposed again",
+        }
+        buttons = [
+            press(capital(action), edit(operations.move_row, action=action, row=row), title=title)
+            for action, title in titles.items()
+        ]
+        text = html.Div([html.Div([name, what], className="proposal-head"), html.Small(reason)])
+        return html.Div([text, *buttons], className="proposal")
+
+    shown = list(map(entry, proposed.rows[:PROPOSALS_SHOWN], proposed.reasons))
+    return [*shown, hint("They are dashed in the chart, and ringed on the map.")]

@@ -1,0 +1,23 @@
+"""The many runs, outside the app."""
+
+from typing import Any
+
+from ...core import measure_sureness
+from ...core.workspace.features.subsets.jobs import goal_arguments
+from ...core.workspace.features.subsets.runs import Runs
+from ..widgets.recipe import Recipe, RecipeWriter
+
+
+def recipe(writer: RecipeWriter) -> Recipe:
+    runs = Runs(writer.workspace, writer.analysis)
+    if (settings := runs.settings) is None:
+        return Recipe(remark="The goal is still being worked out.", waits_for=runs.bench.pool_fit)
+    if runs.test:
+        return writer.whole("These runs use your test file.")
+    goal = {name: _unlisted(values) for name, values in goal_arguments(settings.criteria).items()}
+    preset = None if settings.preset == "default" else settings.preset
+    return writer.method("sureness", measure_sureness, [writer.analysis.model_key], settings, preset=preset, **goal)
+
+
+def _unlisted(values: list[Any]) -> Any:
+    return values[0] if len(set(values)) == 1 else values

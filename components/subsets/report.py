@@ -1,0 +1,65 @@
+"""The report's section on which cases the model needs."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.words import capital
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.history import Move
+from ...core.workspace.features.subsets.runs import Runs
+from ...core.workspace.features.subsets.workbench import Workbench
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.legends import class_legend
+from ..widgets.parts import hint
+from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
+from .figures import runs_figure, sizes_figure
+from .text import checks_words, cost_sentence, settling_words, sureness_answer, sureness_facts, sureness_meaning
+
+_SUBSET_ROWS = 100
+
+
+def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
+    runs = Runs(workspace, analysis)
+    result = runs.result
+    body = [
+        html.P(
+            "The model is trained on ever more or ever fewer cases, to see how many it takes to meet the goal, and "
+            "this is repeated on many splits of the table. Its sureness is the share of the training cases that it "
+            "can do without."
+        ),
+        parts.tiles(sureness_facts(result)),
+        side_by_side(
+            captioned("runs", 240, runs_figure(result), "A line for each run, and a dot where it met the goal."),
+            captioned("sizes", 240, sizes_figure(result), settling_words(result)),
+        ),
+        parts.notes(result.notes),
+        *_by_hand(runs.bench, rows),
+    ]
+    meaning = sureness_meaning(result)
+    return Section(sureness_answer(result), body, meaning)
+
+
+def _by_hand(bench: Workbench, rows: bool) -> list[Any]:
+    analysis, current, moves = bench.analysis, bench.history.current, list(bench.history.snapshots)
+    if len(bench.history.done) > 1 and current not in moves:
+        moves.append(current)
+    if not moves:
+        return []
+    metric = bench.goal.metric
+
+    def row(move: Move, scores: Any) -> list[Any]:
+        counts = class_legend(analysis, bench.subset.rows(move.id)) if rows or move.size >= FEWEST_CASES else ""
+        score = "–" if scores is None else metric.format(scores[0])
+        return [move.name or "As it now stands", f"{move.size:,}", score, counts]
+
+    header = ["Snapshot", "Cases", f"{capital(metric.title)} on the stop set", ""]
+    shown = [html.H3("Subsets chosen by hand"), parts.table(header, map(row, moves, bench.scores(moves)), "wrapping")]
+    if bench.cost and bench.cost.done:
+        checked = cost_sentence(bench, bench.cost.result)
+        shown += [html.P(checked), hint(f"That is the held-out check. {checks_words(bench)}")]
+    for move in moves if rows else []:
+        title = f"The cases of “{move.name}”" if move.name else "The subset's cases"
+        shown += row_table(title, analysis, bench.subset.rows(move.id), _SUBSET_ROWS)
+    return shown

@@ -1,0 +1,79 @@
+"""The model, the goal, and how steps and runs are taken."""
+
+from dash import html
+
+from ...core.models.metrics import Metric, metric_names
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.side_tables import side_table
+from ...core.workspace.features.subsets.operations import CRITERIA, change, set_criterion
+from ...core.workspace.features.subsets.runs import usual_splits
+from ...core.workspace.features.subsets.settings import STRATEGIES, Criterion
+from ...core.workspace.features.subsets.workbench import Workbench
+from ..widgets import controls, parts, pickers
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit
+from ..widgets.forms import Form
+
+_MODES = {"threshold": "at least", "within": "below the whole pool's by at most"}
+_FOR_REGRESSION = {"random": "chance", "margin": "largest error", "k-center": "spread (k-center)"}
+_PLACED = ("step", "hand_direction", "hand_strategy", "splits", "direction", "strategy", "others")
+
+
+def goal_frame(analysis: Analysis) -> html.Div:
+    more = html.Details(
+        [html.Summary("More criteria"), html.Div(id="subset-criteria")],
+        id="subset-more",
+        className="settings",
+        hidden=analysis.cases.classes is None,
+    )
+    return html.Div([html.Div(id="subset-goal"), more], className="goals")
+
+
+@draws(
+    *("subset-goal", "subset-criteria", "subset-more.open", "subset-model", "subset-stepping"),
+    *("sureness-how", "sureness-settings", "sureness-file", "sureness-others"),
+)
+def show(view: View) -> Drawn:
+    analysis, bench = view.analysis, Workbench(view.workspace, view.analysis)
+    ways = _FOR_REGRESSION if analysis.cases.classes is None else STRATEGIES
+    searches = {key: words if key == "random" else f"{words}: a search" for key, words in ways.items()}
+    form = Form(
+        bench.settings,
+        change,
+        choices={"hand_strategy": ways, "strategy": searches, "others": analysis.models},
+        placeholders={"step": str(bench.step), "splits": str(usual_splits(analysis)), "ratios": "60"},
+    )
+    criteria = [*bench.settings.criteria, *[Criterion()] * CRITERIA][:CRITERIA]
+    first, *more = (_criterion(analysis, place, one) for place, one in enumerate(criteria))
+    drawn: Drawn = {
+        "subset-goal": first,
+        "subset-criteria": None if analysis.cases.classes is None else more,
+        "subset-model": pickers.model_picker(analysis),
+        "subset-stepping": [form.inline("hand_direction", ""), form.inline("hand_strategy", "by"), form.inline("step")],
+        "sureness-how": [form.inline("splits"), form.inline("direction", ""), form.inline("strategy", "by")],
+        "sureness-settings": form.fields(but=_PLACED),
+        "sureness-others": form.control("others"),
+    }
+    if any(one.metric for one in criteria[1:]):
+        drawn["subset-more.open"] = True
+    if test := side_table(view.workspace, analysis, "test"):
+        drawn["sureness-file"] = [parts.hint(f"Testing on {test.name}."), pickers.forget_side_table("test")]
+    return drawn
+
+
+def _criterion(analysis: Analysis, place: int, criterion: Criterion) -> html.Div:
+    cases, regression = analysis.cases, analysis.cases.classes is None
+    names = ["r2"] if regression else [name for name in metric_names(cases) if not name.startswith("f1:")]
+    titles = {name: Metric.for_cases(name, cases).title for name in names}
+    if place:
+        titles = {"": "nothing else", **titles}
+    relative = regression if criterion.relative is None else criterion.relative
+    value = "" if criterion.value is None else f"{criterion.value * (1 if regression else 100):.12g}"
+    metric, mode, amount = (edit(set_criterion, place=place, part=part) for part in ("metric", "relative", "value"))
+    fields = [
+        controls.select(f"Score {place + 1}", metric, titles, criterion.metric or next(iter(titles))),
+        controls.select(f"Kind of goal {place + 1}", mode, _MODES, "within" if relative else "threshold"),
+        controls.text(f"Goal {place + 1}", amount, value, placeholder="auto"),
+    ]
+    labelled = [parts.inline("", field) for field in fields]
+    return html.Div(["and" if place else html.B("Goal"), *labelled, "" if regression else "%"], className="goal")

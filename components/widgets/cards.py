@@ -1,0 +1,134 @@
+"""A card is a function that draws part of a page from what is stored. It changes nothing.
+
+It is drawn again after an edit on one of its topics, when one of its inputs changes, and when a job that it waits for
+ends. assets/js/cards.js is the browser's side.
+"""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from ...core.errors import InputError
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.jobs.ledger import JobState
+from ...core.workspace.workspace import StaleError, Workspace
+from .charts import blank
+from .parts import attributes
+
+TOPICS = ("page", "case", "selection", "subset", "writing")
+"""What an operation may redraw. Every card follows the first."""
+Drawn = dict[str, Any]
+"""A value for each output. Children, figures and rows that are left out are cleared."""
+_ANSWERS = ("children", "figure", "rowData")
+
+
+@dataclass
+class View:
+    """What a card is drawn for."""
+
+    workspace: Workspace
+    analysis: Analysis
+    changed: frozenset[str] = frozenset()
+    """The inputs and topics that brought this about."""
+    remark: str | None = None
+    """What the last edit had to say."""
+    repeating: str | None = None
+    """The operation that the browser keeps sending."""
+    jobs: list[dict[str, Any]] = field(default_factory=list)
+
+    def needs(self, job: JobState, *, partial: bool = False) -> bool:
+        """Whether it is done. Until then its progress shows; with `partial`, each partial result is drawn."""
+        return self._watch(job, shown=True, partial=partial)
+
+    def follows(self, job: JobState) -> bool:
+        """As `needs`, for a job whose progress another card shows."""
+        return self._watch(job, shown=False, partial=False)
+
+    def _watch(self, job: JobState, **how: bool) -> bool:
+        if not job.done:
+            self.jobs.append(job_facts(job) | how)
+        return job.done
+
+
+def job_facts(job: JobState) -> dict[str, Any]:
+    return {name: getattr(job, name) for name in ("id", "active", "words", "progress", "updates")}
+
+
+def waiting_words(job: JobState) -> str:
+    """The headline of a page whose answer is not there, or not yet."""
+    return "Working it out…" if job.active else "No answer yet: the computation did not finish."
+
+
+def _parts(target: str) -> tuple[str, str]:
+    name, _, part = target.partition(".")
+    return name, part or "children"
+
+
+@dataclass(frozen=True)
+class Card:
+    draw: Callable[..., Drawn]
+    outputs: tuple[str, ...]
+    inputs: Mapping[str, str]
+    topics: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return _parts(self.outputs[0])[0]
+
+    def status(self) -> html.Div:
+        """Where its progress, or why it cannot be drawn, shows. The page must have it."""
+        answers = [name for name, part in map(_parts, self.outputs) if part in _ANSWERS]
+        about = json.dumps({"name": self.name, "topics": self.topics, "answers": answers})
+        shown = html.Div(id=f"{self.name}-status", **attributes(data_card=about))
+        return html.Div([dcc.Store(id=f"{self.name}-again"), shown], className="job-panel")
+
+    def register(self, app: Dash, workspace: Workspace, *, any_revision: bool = False) -> None:
+        sources = {topic: f"changed-{topic}.data" for topic in self.topics} | dict(self.inputs)
+        outputs = {target: Output(*_parts(target)) for target in self.outputs}
+
+        @app.callback(
+            output=outputs | {"status": Output(f"{self.name}-status", "data-config")},
+            inputs={
+                "given": {name: Input(*_parts(source)) for name, source in sources.items()},
+                "again": Input(f"{self.name}-again", "data"),
+                "reference": State("analysis", "data"),
+            },
+        )
+        def redraw(given: dict[str, Any], again: Any, reference: dict[str, str]) -> Drawn:
+            changed = frozenset(name for name, source in sources.items() if source in ctx.triggered_prop_ids)
+            revision = None if any_revision else reference["revision"]
+            return self.answer(workspace, reference["id"], revision, given, changed)
+
+    def answer(
+        self, workspace: Workspace, analysis_id: str, revision: str | None, given: dict[str, Any],
+        changed: frozenset[str] = frozenset(),
+    ) -> Drawn:  # fmt: skip
+        """Every output, and the `status`. `given` has the inputs, and the last signal on each topic."""
+        signals = filter(None, (given.get(topic) for topic in self.topics))
+        last: dict[str, Any] = max(signals, key=lambda signal: signal["serial"], default={})
+        status, drawn = {"seen": last.get("serial", 0), "drawn": time.time(), "jobs": []}, {}
+        try:
+            analysis = workspace.analysis(analysis_id, revision)
+            view = View(workspace, analysis, changed, last.get("remark"), last.get("repeating"), status["jobs"])
+            drawn = self.draw(view, **{name: given[name] for name in self.inputs})
+        except InputError as error:
+            status |= {"problem": str(error), "stale": isinstance(error, StaleError)}
+        except Exception as error:
+            logging.getLogger(__name__).exception("The card %s could not be drawn", self.name)
+            status["problem"] = f"Something went wrong: {type(error).__name__}: {error}"
+        cleared: Drawn = {"children": None, "figure": blank(), "rowData": [], "data-config": "{}"}
+        rest = {target: cleared.get(_parts(target)[1], no_update) for target in self.outputs}
+        return rest | drawn | {"status": json.dumps(status)}
+
+
+def draws(*outputs: str, on: tuple[str, ...] = (), **inputs: str) -> Callable[[Callable[..., Drawn]], Card]:
+    """Make a card of `function(view, **inputs)`, with the topics that it is `on`.
+
+    Outputs and inputs are written `id.property`, or `id` for the children.
+    """
+    return lambda function: Card(function, outputs, inputs, ("page", *on))

@@ -1,0 +1,79 @@
+"""Buttons and fields that change what is stored. Each sends one edit, which says only what it changed.
+
+A field is an empty element that assets/js/fields.js fills. Dash never holds its value, so a card that is drawn again
+cannot undo what is being typed.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from dash import html
+
+from ...core.workspace.edits import Operation, name_of, topic_of
+from .parts import attributes, button
+
+Asked = dict[str, Any]
+"""`Asked` in assets/js/types.d.ts."""
+
+
+def edit(
+    operation: Operation, *, live: Mapping[str, str] | None = None, into: str | None = None, path: str | None = None,
+    **arguments: Any,
+) -> Asked:  # fmt: skip
+    """An operation with its arguments, to which a field adds `value`.
+
+    Parameters
+    ----------
+    live : arguments that are read from an `id.property` at the moment of sending.
+    into : the `id.property` that gets the outcome's value.
+    path : the page on which the outcome's analysis opens, if it is not this one.
+    """
+    extras = {name: value for name, value in {"live": live, "into": into, "path": path}.items() if value}
+    return {"operation": name_of(operation), "topic": topic_of(operation), "arguments": arguments, **extras}
+
+
+def press(text: Any, *edits: Asked, **looks: Any) -> html.Button:
+    return button(text, data_edits=json.dumps(edits), **looks)
+
+
+def link(text: str, asked: Asked, **looks: Any) -> html.Button:
+    return press(text, asked, kind="link", **looks)
+
+
+def _field(kind: str, label: str, asked: Asked, value: Any, **more: Any) -> html.Slot:
+    described = {"kind": kind, "label": label, "asked": asked, "value": value, **more}
+    return html.Slot(**attributes(data_field=json.dumps(described)))
+
+
+def text(
+    label: str, asked: Asked, value: str, *, placeholder: str = "", suggestions: Iterable[str] = (), eager: bool = True
+) -> html.Slot:
+    """It is sent on Enter and when it is left. If `eager`, at a pause in the typing too."""
+    options = [[suggestion, ""] for suggestion in suggestions]
+    return _field("text", label, asked, value, placeholder=placeholder, options=options, eager=eager)
+
+
+def note(label: str, asked: Asked, value: str) -> html.Slot:
+    """Its operation also gets `before`, the text that the writer started from."""
+    return _field("note", label, asked, value, eager=True)
+
+
+def select(label: str, asked: Asked, options: Mapping[str, str], value: str, *, disabled: bool = False) -> html.Slot:
+    return _field("select", label, asked, value, options=list(options.items()), disabled=disabled)
+
+
+def checkbox(label: str, asked: Asked, value: bool, *, disabled: bool = False, bare: bool = False) -> html.Slot:
+    """With `bare`, only a screen reader gets the label."""
+    return _field("checkbox", label, asked, value, disabled=disabled, bare=bare)
+
+
+def checks(label: str, asked: Asked, options: Mapping[str, str], ticked: Collection[str]) -> html.Slot:
+    """Its value is one `Tick`."""
+    return _field("checks", label, asked, list(ticked), options=list(options.items()))
+
+
+def adder(label: str, asked: Asked, options: Iterable[str], prompt: str, *, disabled: bool = False) -> html.Slot:
+    """As `checks`, for adding one of very many."""
+    listed = [["", prompt], *([option, option] for option in options)]
+    return _field("adder", label, asked, "", options=listed, disabled=disabled)

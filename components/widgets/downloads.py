@@ -1,0 +1,34 @@
+"""A file that a page offers, and its button."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import IO, Any
+
+import pandas as pd
+from dash import html
+
+from ...core.workspace.analysis import Analysis
+from .parts import button
+
+Content = pd.DataFrame | str | IO[bytes]
+"""A table is sent as CSV."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """Decorates `function(workspace, analysis, **arguments)`."""
+
+    make: Callable[..., Content]
+
+    @property
+    def name(self) -> str:
+        return self.make.__name__
+
+    def button(
+        self, text: str, analysis: Analysis, file: str, *, kind: str = "tool", live: Mapping[str, str] | None = None,
+        **arguments: Any,
+    ) -> html.Button:  # fmt: skip
+        """It waits for the edits before it. `live` arguments are read from an `id.property` when it is pressed."""
+        asked = {"name": self.name, "file": f"{analysis.name} - {file}", "arguments": arguments, "live": live or {}}
+        return button(text, kind=kind, data_download=json.dumps(asked))

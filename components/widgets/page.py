@@ -1,0 +1,26 @@
+"""What a feature hands to the shell."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core.workspace.analysis import Analysis
+from .cards import Card
+from .downloads import Download
+from .recipe import Write
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    question: str
+    layout: Callable[[Analysis], list[Any]]
+    """The frame that its cards draw in. Nothing that an edit can change belongs here."""
+    recipe: Write
+    recipe_topics: tuple[str, ...] = ()
+    cards: tuple[Card, ...] = ()
+    downloads: tuple[Download, ...] = ()
+    clicks: Mapping[str, str] = field(default_factory=dict)
+    """For an `id.property` of a chart or a grid, the function in assets/js/clicks.js that makes an edit of it."""
+    any_revision: bool = False
+    """Whether it stands when the target, the features or the split change. Any other page is then laid out anew."""

@@ -1,0 +1,8 @@
+"""The four questions, as the pages, the report and the tour put them."""
+
+QUESTIONS = {
+    "reliability": "Can I trust this one prediction?",
+    "noise": "How much noise can the model take?",
+    "subsets": "Which cases does the model really need?",
+    "rules": "Which plain rules separate the classes?",
+}

@@ -1,0 +1,63 @@
+"""What the report's sections are made of."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from dash import html
+
+from ...core.arrays import Rows
+from ...core.words import counted
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.axes import telling_axes
+from ...core.workspace.features.shared.rows import cell_texts
+from ...core.workspace.features.shared.training import subset_of, trained_on
+from ...core.workspace.workspace import Workspace
+from . import parts
+from .charts import Figure, graph
+from .questions import QUESTIONS
+
+# A report is about all predictions, where the page is about one.
+TITLES = {"data": "The data", **QUESTIONS, "reliability": "Which predictions can be trusted?"}
+FEWEST_CASES = 5
+"""A rule or a category with fewer cases than this comes close to naming them."""
+
+_FEATURES_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Section:
+    answer: str
+    body: list[Any] = field(default_factory=list)
+    meaning: str = ""
+    """What the answer is good for, for a reader who stops after the first screen."""
+    lead: str = ""
+    """A sentence for the report's opening."""
+
+
+def captioned(name: str, height: int, drawn: Figure, caption: str) -> html.Figure:
+    return html.Figure([graph(f"report-figure-{name}", height, drawn), html.Figcaption(caption, className="hint")])
+
+
+def on_subset(workspace: Workspace, analysis: Analysis) -> html.P | None:
+    if trained_on(workspace, analysis) == "pool":
+        return None
+    cases = counted(subset_of(workspace, analysis).history().current.size, "case")
+    return parts.hint(f"Trained on the subset of {cases} that was chosen by hand, and tested on the stop set.")
+
+
+def side_by_side(*children: Any) -> html.Div:
+    return html.Div(list(children), className="pair")
+
+
+def row_table(title: str, analysis: Analysis, rows: Rows, limit: int, **more: list[str]) -> list[Any]:
+    """Individual cases, in the columns that fit on paper. `more` holds further columns."""
+    names = [analysis.table.target, *(axis.name for axis in telling_axes(analysis, _FEATURES_LISTED))]
+    places, shown = [analysis.position(name) for name in names], rows[:limit]
+    body = [
+        [str(row), *(column[line] for column in more.values()), *(cells[place] for place in places)]
+        for line, (row, cells) in enumerate(zip(shown, cell_texts(analysis, shown), strict=True))
+    ]
+    cut = f"{len(shown):,} of {len(rows):,} rows. " if len(shown) < len(rows) else ""
+    if len(analysis.table.features) > _FEATURES_LISTED:
+        cut += f"The {_FEATURES_LISTED} most telling features. "
+    return [html.H3(title), parts.table(["Row", *more, *names], body), parts.hint(f"{cut}Rows count from 0.")]

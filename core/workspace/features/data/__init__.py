@@ -1,0 +1,1 @@
+"""What is in the table, and how it was read."""

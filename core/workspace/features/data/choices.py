@@ -1,0 +1,63 @@
+"""Change how a table is understood, one choice at a time."""
+
+import re
+
+from ....data.kinds import Kind, Task
+from ....errors import InputError, check_choice
+from ...analysis import Analysis
+from ...edits import operation
+from ...workspace import Workspace
+from ..shared.kept import Tick
+
+
+def _ticked(analysis: Analysis, listed: list[str], column: str, *, on: bool) -> list[str]:
+    check_choice("column", column, analysis.cells.columns)
+    return list(Tick(column, on).applied(tuple(listed)))
+
+
+def whole_number(text: str) -> int:
+    if not text.strip().isdecimal():
+        raise InputError(f"That takes a whole number, not {text!r}.")
+    return int(text)
+
+
+@operation(any_revision=True)
+def set_target(workspace: Workspace, analysis: Analysis, value: str) -> None:
+    if value != analysis.table.target:
+        workspace.store.change(analysis.id, target=value, task=None)
+
+
+@operation(any_revision=True)
+def set_task(workspace: Workspace, analysis: Analysis, value: Task) -> None:
+    workspace.store.change(analysis.id, task=value)
+
+
+@operation(any_revision=True)
+def set_kind(workspace: Workspace, analysis: Analysis, column: str, value: Kind) -> None:
+    workspace.store.change(analysis.id, kinds=analysis.choices.kinds | {column: value})
+
+
+@operation(any_revision=True)
+def set_feature(workspace: Workspace, analysis: Analysis, column: str, value: bool) -> None:
+    workspace.store.change(analysis.id, ignore=_ticked(analysis, analysis.choices.ignore, column, on=not value))
+
+
+@operation(any_revision=True)
+def set_merged(workspace: Workspace, analysis: Analysis, column: str, value: bool) -> None:
+    workspace.store.change(analysis.id, merge=_ticked(analysis, analysis.choices.merge, column, on=value))
+
+
+@operation(any_revision=True)
+def set_missing(workspace: Workspace, analysis: Analysis, value: str) -> None:
+    workspace.store.change(analysis.id, missing=[code.strip() for code in re.split(r";|, ", value) if code.strip()])
+
+
+@operation(any_revision=True)
+def add_missing(workspace: Workspace, analysis: Analysis, code: str) -> None:
+    workspace.store.change(analysis.id, missing=list(dict.fromkeys([*analysis.choices.missing, code])))
+
+
+@operation(any_revision=True)
+def set_seed(workspace: Workspace, analysis: Analysis, value: str | int) -> None:
+    seed = whole_number(value.strip() or "0") if isinstance(value, str) else value
+    workspace.store.change(analysis.id, seed=seed)

@@ -1,0 +1,151 @@
+"""Open tables, and keep the list of analyses."""
+
+import pickle
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import IO, Any
+
+import cloudpickle
+import joblib
+import pandas as pd
+
+from ....data.cases import Cases
+from ....data.files import read_cells
+from ....data.reading import Reading
+from ....data.samples import DEFAULT_SAMPLE, SAMPLES
+from ....data.table import source_cells
+from ....errors import InputError, check_choice
+from ....models.catalog import resolve_model
+from ...analysis import Analysis, Choices, checksum
+from ...edits import Outcome, operation
+from ...originals import originals_for
+from ...storage import archive
+from ...storage.disk import writing
+from ...workspace import Workspace
+
+SUFFIX = ".surelens"
+OPTIONS_UNUSED = "An exported analysis has its own target and way of reading, so those that you gave were not used."
+
+
+def is_export(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def file_choice(name: str, reading: Reading) -> dict[str, Any]:
+    return {"name": name, **{option: value for option, value in asdict(reading).items() if value is not None}}
+
+
+def open_sample(workspace: Workspace, key: str) -> Analysis:
+    check_choice("sample", key, SAMPLES)
+    sample = SAMPLES[key]
+    return workspace.store.add(sample.title, *source_cells(sample.path), Choices(target=sample.target))
+
+
+def open_file(
+    workspace: Workspace, path: Path, name: str, reading: Reading, choices: Choices, *, trainable: bool = False
+) -> Analysis:
+    """A table, or an exported analysis. With `trainable`, a table that no model can learn from is refused."""
+    if is_export(name):
+        return archive.import_analysis(workspace.store, path, name)
+    cells, notes = read_cells(path, name=name, reading=reading)
+    choices = replace(choices, file=file_choice(name, reading))
+    if trainable:
+        _check_trainable(cells, choices)
+    return workspace.store.add(name, cells, notes, choices, path)
+
+
+@contextmanager
+def receive(workspace: Workspace, stream: IO[bytes]) -> Iterator[Path]:
+    """An upload as a file, which goes again on leaving."""
+    with tempfile.TemporaryDirectory(dir=workspace.scratch) as folder:
+        with writing(Path(folder) / "upload") as draft, draft.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        yield Path(folder) / "upload"
+
+
+def open_frame(workspace: Workspace, frame: pd.DataFrame, choices: Choices) -> Analysis:
+    cells, notes = source_cells(frame)
+    _check_trainable(cells, choices)
+    return workspace.store.add("DataFrame", cells, notes, choices)
+
+
+def _check_trainable(cells: pd.DataFrame, choices: Choices) -> None:
+    table = choices.read(cells, [])
+    Cases.from_xy(table.X, table.y, table.task)
+
+
+def recent(workspace: Workspace) -> list[tuple[str, str, float, Choices]]:
+    """Ids, names, when they were last opened, and choices; the latest first."""
+    return workspace.store.recent()
+
+
+def latest(workspace: Workspace) -> Analysis:
+    """The analysis that was opened last or, in an empty workspace, the first sample."""
+    listed = recent(workspace)
+    return workspace.analysis(listed[0][0]) if listed else open_sample(workspace, DEFAULT_SAMPLE)
+
+
+def source_file(workspace: Workspace, analysis: Analysis) -> Path | None:
+    """The copy of the user's own file, if there was one."""
+    path = workspace.store.source(analysis.id)
+    return path if path.exists() else None
+
+
+def export(workspace: Workspace, analysis: Analysis, file: IO[bytes]) -> None:
+    archive.export_analysis(workspace.store, analysis, file)
+
+
+def adopt_model(workspace: Workspace, analysis: Analysis, model: Any, frame: pd.DataFrame | None = None) -> Analysis:
+    """Use a name, or an estimator, which is on offer for as long as this process lives.
+
+    A pipeline gets its columns from `frame`, if the analysis was made from one.
+    """
+    resolved, key = resolve_model(model, analysis.table.task, seed=0), model
+    if not resolved.is_named:
+        try:
+            key = f"own-{joblib.hash(cloudpickle.dumps(model))}"
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(
+                f"{resolved.title} cannot be handed to a job, since it does not pickle: {error}."
+            ) from None
+        given = analysis.table.frame if frame is None else frame
+        if resolved.encodes_itself and (found := originals_for(resolved, given, analysis.table, analysis.cases)):
+            workspace.store.originals[checksum(analysis.cells)] = found
+        workspace.store.own_models[key] = model
+    return workspace.store.change(analysis.id, model=key)
+
+
+@operation(redraws=None, any_revision=True)
+def visit(workspace: Workspace, analysis: Analysis) -> None:
+    workspace.store.touch(analysis.id)
+
+
+@operation(any_revision=True)
+def try_sample(workspace: Workspace, analysis: Analysis, key: str) -> Outcome:
+    return Outcome(open=open_sample(workspace, key).id)
+
+
+@operation(any_revision=True)
+def rename(workspace: Workspace, analysis: Analysis, value: str) -> None:
+    workspace.store.rename(analysis.id, value)
+
+
+@operation(any_revision=True)
+def duplicate(workspace: Workspace, analysis: Analysis) -> Outcome:
+    return Outcome(open=archive.duplicate_analysis(workspace.store, analysis).id)
+
+
+@operation(any_revision=True)
+def copy_with_a_fair_split(workspace: Workspace, analysis: Analysis) -> Outcome:
+    return Outcome(open=workspace.store.drop_unfair_splits(archive.duplicate_analysis(workspace.store, analysis)).id)
+
+
+@operation(any_revision=True)
+def delete(workspace: Workspace, analysis: Analysis, key: str) -> Outcome:
+    workspace.jobs.cancel_all(key)
+    workspace.store.delete(key)
+    return Outcome(open=latest(workspace).id if key == analysis.id else None)

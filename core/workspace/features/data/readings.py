@@ -1,0 +1,60 @@
+"""Read a file another way. Its rows may then be others, so each reading is an analysis of its own, and none is lost."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from ....data.files import read_cells
+from ....data.reading import Reading
+from ....errors import InputError
+from ...analysis import Analysis, Choices
+from ...edits import Outcome, operation
+from ...workspace import Workspace
+from .choices import whole_number
+from .library import file_choice, source_file
+
+Option = Literal["separator", "header_row", "encoding", "decimal", "sheet"]
+_READ_FROM = "read from"
+
+
+def earlier_readings(workspace: Workspace, analysis: Analysis) -> list[tuple[str, Choices]]:
+    """The ids and choices of those that led to this one, the last first."""
+    stored = {key: choices for key, _, _, choices in workspace.store.recent()}
+    found, key = {analysis.id: analysis.choices}, analysis.id
+    while (key := workspace.store.state(key, _READ_FROM)) in stored and key not in found:
+        found[key] = stored[key]
+    return list(found.items())[1:]
+
+
+def as_last_read(workspace: Workspace, analysis_id: str) -> Analysis:
+    """An analysis or, if its file has since been read another way, the one that came of it."""
+    with suppress(InputError):  # that one was deleted
+        return workspace.analysis(workspace.read_again_as.get(analysis_id, analysis_id))
+    return workspace.analysis(analysis_id)
+
+
+@operation(any_revision=True)
+def read_again(workspace: Workspace, analysis: Analysis, option: Option, value: str) -> Outcome:
+    """An empty value leaves the option to be detected. Going back to earlier options returns to that analysis."""
+    if (source := source_file(workspace, analysis)) is None:
+        raise InputError("This analysis came without its file. Open the file itself to read it another way.")
+    given = dict(analysis.choices.file)
+    if value == "" or (value.isspace() and option != "separator"):
+        given[option] = None
+    else:
+        given[option] = whole_number(value) if option == "header_row" else value
+    name = given.pop("name")
+    reading, line = Reading(**given), [(analysis.id, analysis.choices), *earlier_readings(workspace, analysis)]
+    new = next((key for key, choices in line if choices.file == file_choice(name, reading)), None)
+    if new is None:
+        cells, notes = read_cells(source, name=name, reading=reading)
+        # A wrong reading has other columns, so the choices come from the last one that had these.
+        fitting = (choices for _, choices in line if choices.target in cells)
+        carried = next(fitting, analysis.choices).for_columns(list(cells.columns))
+        choices = replace(carried, file=file_choice(name, reading))
+        new = workspace.store.add(analysis.name, cells, notes, choices, source).id
+        if new not in dict(line):
+            workspace.store.set_state(new, _READ_FROM, analysis.id)
+    followed = [first for first, now in workspace.read_again_as.items() if now == analysis.id]
+    workspace.read_again_as.update(dict.fromkeys([analysis.id, *followed], new))
+    return Outcome(open=new)

@@ -1,0 +1,70 @@
+"""How the linked views are arranged, and the values computed for every row that they can draw beside its columns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import check_choice
+from ...projection.embedding import METHODS
+from ..analysis import Analysis
+from ..edits import operation
+from ..jobs.queue import Job
+from ..workspace import Workspace
+from .reliability.scores import Reliability
+from .shared.projections import lda_job, projection_job
+from .shared.training import pool_fit, subset_of, trained_on
+
+LAYERS = (*METHODS, "lda", "weak_ru", "strong_ru", "correct", "subset")
+
+
+def arrangement(workspace: Workspace, analysis: Analysis) -> dict[str, Any]:
+    """`Arrangement` in assets/js/types.d.ts lists what it may hold."""
+    return dict(workspace.store.state(analysis.id, "arrangement", {}))
+
+
+@operation(redraws=None, any_revision=True)
+def arrange(workspace: Workspace, analysis: Analysis, changes: dict[str, Any]) -> None:
+    workspace.store.update_state(analysis.id, "arrangement", lambda old: (old or {}) | changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    columns: list[Floats]
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+def layer_job(workspace: Workspace, analysis: Analysis, name: str) -> Job[Any] | None:
+    """Start, or find, the job that a layer needs. None if it needs none."""
+    check_choice("layer", name, LAYERS)
+    if name in METHODS:
+        return projection_job(workspace, analysis, name)
+    if name == "lda":
+        return lda_job(workspace, analysis)
+    if name == "correct":
+        on_pool = trained_on(workspace, analysis) == "pool"
+        return pool_fit(workspace, analysis) if on_pool else Reliability(workspace, analysis).model_job
+    return None if name == "subset" else Reliability(workspace, analysis).search_job
+
+
+def read_layer(workspace: Workspace, analysis: Analysis, name: str) -> Layer:
+    """Raises `InputError` unless its job is done."""
+    if (job := layer_job(workspace, analysis, name)) is None:
+        roles = np.full(len(analysis.cells), np.nan)
+        roles[analysis.split.unseen], roles[analysis.split.pool] = 2, 1
+        roles[subset_of(workspace, analysis).rows()] = 0
+        return Layer([roles], {"levels": ["in the subset", "rest of the pool", "kept for testing"]})
+    if name in METHODS:
+        return Layer([job.result.x.astype(float), job.result.y.astype(float)], {"explained": job.result.explained})
+    if name == "lda":
+        return Layer([job.result.lda])
+    if name != "correct":
+        return Layer([Reliability(workspace, analysis).scores[name].to_numpy()])
+    cases, predicted = analysis.cases, job.result.predicted
+    wrong = (
+        np.abs(predicted - cases.y) if cases.classes is None else np.where(cases.y < 0, np.nan, predicted != cases.y)
+    )
+    if trained_on(workspace, analysis) != "pool":  # a subset's held-out score stays behind its check
+        wrong[analysis.split.held_out] = np.nan
+    return Layer([wrong], {} if cases.classes is None else {"levels": ["predicted right", "predicted wrong"]})

@@ -1,0 +1,1 @@
+"""How much noise the model can take."""

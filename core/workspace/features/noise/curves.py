@@ -1,0 +1,109 @@
+"""The DDR curves that an analysis asks for, and what follows from them."""
+
+from functools import cached_property
+from typing import Any
+
+from ....errors import InputError, check_choice
+from ....noise.experiment import METRICS
+from ....noise.result import NoiseResult
+from ...analysis import Analysis
+from ...edits import operation
+from ...jobs.queue import Job
+from ...jobs.spec import Work
+from ...workspace import Workspace
+from ..shared.kept import Tick, Typed, change_settings, kept_settings, typed_value
+from ..shared.training import trained_on
+from .jobs import EstimateOwnNoise, LabResults, OwnNoise, RankFeatures, Ranking, RunLab, SketchCurves, TraceCurves
+from .settings import NoiseSettings
+
+USUAL_DRAWS = 10
+_MANY_CELLS, _FEW_DRAWS = 400_000, 3
+_KEY = "noise"
+
+
+def usual_draws(analysis: Analysis) -> int:
+    """With hundreds of features a draw takes a minute, so there are fewer."""
+    size = min(len(analysis.cells), NoiseSettings().max_rows or 0) * len(analysis.table.features)
+    return _FEW_DRAWS if size > _MANY_CELLS else USUAL_DRAWS
+
+
+class Noise:
+    """A view of the stored state at one moment."""
+
+    def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
+        self._workspace, self.analysis = workspace, analysis
+        self.kept = kept_settings(workspace, analysis, NoiseSettings, _KEY)
+        self.trained_on = trained_on(workspace, analysis)
+
+    @cached_property
+    def settings(self) -> NoiseSettings:
+        """With nothing left open, and without whatever no longer fits the table."""
+        analysis, kept = self.analysis, self.kept
+        cases, own = analysis.cases, analysis.model_key
+        models = [key for key in kept.models if key in analysis.models]
+        if not models:
+            models = [own, "linear" if cases.classes is None else "logistic", "tree"]
+        elif kept.chosen_with not in (None, own):  # the headline is about the first
+            models = [own, *models]
+        settled = kept.but(
+            models=list(dict.fromkeys(models)),
+            chosen_with=None,
+            metric=kept.metric if kept.metric in METRICS[cases.task] else METRICS[cases.task][0],
+            features=[name for name in kept.features if name in cases.schema.names],
+            draws=kept.draws or usual_draws(analysis),
+        )
+        return settled.without("when", "features") if settled.noise == "labels" else settled
+
+    @cached_property
+    def curves(self) -> Job[NoiseResult]:
+        return self._workspace.jobs.ensure(self.analysis, TraceCurves(self.settings, self.trained_on))
+
+    @property
+    def rough_curves(self) -> NoiseResult | None:
+        """The best that there is to show while the curves are not done."""
+        so_far = self.curves.so_far
+        sketch = SketchCurves(self.settings.but(levels=6, draws=1), self.trained_on)
+        if (so_far is None or so_far.draws < 2) and sketch.is_quick(Work(self.analysis)):
+            return self._workspace.jobs.ensure(self.analysis, sketch).so_far
+        return so_far
+
+    @cached_property
+    def ranking(self) -> Job[Ranking] | None:
+        """Which features the first model leans on. Noise on the labels cannot tell, and the curves come first."""
+        if self.settings.noise == "labels" or not self.curves.done:
+            return None
+        first = self.settings.but(models=self.settings.models[:1])
+        return self._workspace.jobs.ensure(self.analysis, RankFeatures(first, self.trained_on))
+
+    @property
+    def own_noise(self) -> Job[OwnNoise] | None:
+        return self._workspace.jobs.ensure(self.analysis, EstimateOwnNoise()) if self.curves.done else None
+
+    def needs(self) -> list[Job[Any]]:
+        return [self.curves]
+
+    def extras(self) -> list[Job[Any] | None]:
+        return [self.ranking]
+
+
+def lab_job(workspace: Workspace, analysis: Analysis) -> Job[LabResults] | None:
+    """None unless it was asked for."""
+    return workspace.jobs.peek(analysis, RunLab()) and workspace.jobs.ensure(analysis, RunLab())
+
+
+@operation()
+def run_lab(workspace: Workspace, analysis: Analysis) -> None:
+    workspace.jobs.ensure(analysis, RunLab())
+
+
+@operation(any_revision=True)
+def change(workspace: Workspace, analysis: Analysis, name: str, value: Typed) -> None:
+    noise = Noise(workspace, analysis)
+    changes = {name: typed_value(noise.settings if name == "models" else noise.kept, name, value)}
+    if name == "models":
+        if isinstance(value, Tick):
+            check_choice("model", value.item, analysis.models)
+        if not changes[name]:
+            raise InputError("Keep at least one model. Tick another one first.")
+        changes["chosen_with"] = analysis.model_key
+    change_settings(workspace, analysis, NoiseSettings, _KEY, **changes)

@@ -1,0 +1,114 @@
+"""Jobs that train under noise."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ....noise.curve import trace_curves
+from ....noise.estimate import ColumnDDR, estimate_ddr
+from ....noise.experiment import Design, Experiment
+from ....noise.lab import SETUPS
+from ....noise.ranking import Loss, rank_features
+from ....noise.result import NoiseResult
+from ....projection.separation import separation
+from ...jobs.spec import Spec, Work
+from ..shared.training import TrainedOn, training_rows
+from .settings import NoiseSettings
+
+
+def design_of(settings: NoiseSettings) -> Design:
+    given: dict[str, Any] = {part.name: getattr(settings, part.name) for part in fields(Design)}
+    given["features"] = list(settings.features) or None
+    return Design(**given)
+
+
+def _experiment(work: Work, settings: NoiseSettings, source: TrainedOn) -> Experiment:
+    """Unless it is on a subset, each draw splits the whole table anew."""
+    analysis, split = work.analysis, None
+    if isinstance(source, int):
+        training = training_rows(work, source)
+        split = training.rows, training.unseen
+    models = list(map(analysis.estimator, settings.models))
+    return Experiment.prepare(models, analysis.cases, design_of(settings), analysis.choices.seed, split)
+
+
+class TraceCurves(Spec[NoiseResult], frozen=True):
+    title = "Training under noise"
+    settings: NoiseSettings
+    training: TrainedOn = "pool"
+
+    def run(self, work: Work) -> NoiseResult:
+        for share, so_far in trace_curves(_experiment(work, self.settings, self.training), work.workers):
+            work.report(share, so_far)
+        return so_far()
+
+
+class SketchCurves(TraceCurves, frozen=True):
+    """A few points that can be shown while the process for all of them is still starting."""
+
+    def run(self, work: Work) -> NoiseResult:
+        return super().run(Work(work.analysis, given_workers=1, store=work.store))
+
+    def is_quick(self, work: Work) -> bool:
+        analysis = work.analysis
+        size = min(len(analysis.cells), self.settings.max_rows or np.inf) * len(analysis.table.features)
+        return all(4 * size <= analysis.model(key).quick_cells for key in self.settings.models)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    losses: list[Loss]
+    of: int
+    """How many features get noise, tried or not."""
+    metric: str
+
+
+class RankFeatures(Spec[Ranking], frozen=True):
+    title = "Spoiling one feature at a time"
+    settings: NoiseSettings
+    training: TrainedOn = "pool"
+    most: int | None = 30
+    """Of the most telling features."""
+
+    def run(self, work: Work) -> Ranking:
+        experiment = _experiment(work, self.settings, self.training)
+        tried = chosen = experiment.design.noisy_features(experiment.cases)
+        if self.most is not None:
+            order = np.argsort(-separation(work.analysis.cases)[chosen], kind="stable")
+            tried = np.array(chosen)[order[: self.most]].tolist()
+        return Ranking(
+            rank_features(experiment, tried, work.workers, work.report), len(chosen), experiment.metric.title
+        )
+
+
+@dataclass(frozen=True)
+class OwnNoise:
+    columns: list[ColumnDDR]
+
+
+class EstimateOwnNoise(Spec[OwnNoise], frozen=True):
+    title = "Comparing the columns"
+
+    def run(self, work: Work) -> OwnNoise:
+        return OwnNoise(estimate_ddr(work.analysis.cases))
+
+    def is_quick(self, work: Work) -> bool:
+        return len(work.analysis.table.features) <= 20 and work.analysis.size <= 2_000_000
+
+
+@dataclass(frozen=True)
+class LabResults:
+    results: list[NoiseResult]
+    """One for each of the paper's set-ups."""
+
+
+class RunLab(Spec[LabResults], frozen=True):
+    title = "Running the paper's experiment"
+
+    def run(self, work: Work) -> LabResults:
+        found = LabResults([])
+        for setup in SETUPS:
+            found.results.append(setup.run(jobs=-1 if "Neural" in setup.title else 1))
+            work.report(len(found.results) / len(SETUPS), lambda: found)
+        return found

@@ -1,0 +1,42 @@
+"""The settings of the DDR curves."""
+
+from typing import Annotated
+
+from ...settings import About, Settings
+
+_NOISES = {
+    "gaussian": "Bell-shaped (Gaussian)",
+    "uniform": "Even (uniform)",
+    "heteroscedastic": "Growing with the value",
+    "labels": "Wrong training labels",
+}
+_TIMES = {"always": "in training and in use", "in-use": "in use only"}
+_METRICS = {"f1": "F1", "accuracy": "accuracy", "r2": "R²", "nmse": "1 − MSE / range²"}
+_CONSTRAINTS = {"mean": "Mean of the ratios", "squares": "Mean of their squares"}
+
+
+class NoiseSettings(Settings, frozen=True):
+    """Those that the experiment's `Design` has too reach it by name."""
+
+    models: Annotated[tuple[str, ...], About("Models to compare")] = ()
+    chosen_with: str | None = None
+    """The analysis's model when those were ticked. If it has another now, that one comes first."""
+    noise: Annotated[str, About("Noise", "Its shape, or wrong labels.", choices=_NOISES, flag="noise")] = "gaussian"
+    when: Annotated[
+        str, About("When", "In use only, the model learns from the data as measured.", choices=_TIMES, flag="when")
+    ] = "always"
+    features: Annotated[tuple[str, ...], About("Features that get noise", empty="all", flag="feature")] = ()
+    metric: Annotated[str | None, About("Score", choices=_METRICS, empty="f1, or r2 for regression", flag="metric")] = (
+        None
+    )
+    constraint: Annotated[
+        str, About("The table's DDR", "Made from each feature's own.", choices=_CONSTRAINTS, flag="constraint")
+    ] = "mean"
+    levels: Annotated[int, About("Levels", "From pure noise to none.", low=2, high=1001, flag="levels")] = 21
+    draws: Annotated[
+        int | None,
+        About("Draws", "Repeats, each with a new split and new noise.", low=1, high=1000, empty="auto", flag="draws"),
+    ] = None
+    max_rows: Annotated[
+        int | None, About("Rows at most", "A larger table is sampled.", low=20, empty="all", flag="max-rows")
+    ] = 2_000

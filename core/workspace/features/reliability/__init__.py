@@ -1,0 +1,1 @@
+"""Which single predictions can be trusted."""

@@ -1,0 +1,116 @@
+"""Jobs that search for neighbours, and train the model that the Reliability page questions."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....arrays import AnyArray, Floats
+from ....models.confidence import Confidence, committee_for
+from ....reliability.calibration import Calibration
+from ....reliability.tuning import Tuning, tune
+from ....reliability.vicinity import Measures, Search, Vicinities
+from ...analysis import Analysis
+from ...jobs.spec import Spec, Work
+from ...memo import remembered
+from ...storage.store import Store
+from ..shared.side_tables import SideTable, read_side_table
+from ..shared.training import TrainedOn, fit_is_quick, training_rows
+from .settings import RUSettings
+
+
+@remembered(2)
+def vicinities_of(analysis: Analysis, store: Store | None, search: RUSettings, source: TrainedOn) -> Vicinities:
+    rows = training_rows(Work(analysis, store=store), source).rows
+    return Vicinities(analysis.cases, rows, Search(search.n_neighbors, search.metric, search.outlier_score))
+
+
+def ru_scores(settings: RUSettings, measures: Measures, among: Vicinities) -> pd.DataFrame:
+    calibration = Calibration(**{part.name: getattr(settings, part.name) for part in fields(Calibration)})
+    return calibration.scores(measures, among.own, among.classes)
+
+
+def _search_is_quick(work: Work, source: TrainedOn, queries: int) -> bool:
+    compared = queries * len(training_rows(work, source).rows) * len(work.analysis.table.features)
+    return compared <= 5e8 and work.analysis.size <= 2e6
+
+
+@dataclass(frozen=True, eq=False)
+class TableMeasures:
+    """Every row's; a training row is left out of its own vicinity."""
+
+    radius: Floats
+    disagreement: Floats
+    remoteness: Floats
+    density: Floats
+    notes: list[str]
+
+    @property
+    def measures(self) -> Measures:
+        return Measures(self.radius, self.disagreement, self.remoteness, self.density)
+
+
+class FindNeighbours(Spec[TableMeasures], frozen=True):
+    title = "Finding each case's neighbours"
+    settings: RUSettings
+    training: TrainedOn = "pool"
+
+    def run(self, work: Work) -> TableMeasures:
+        vicinities = vicinities_of(work.analysis, work.store, self.settings, self.training)
+        return TableMeasures(**vars(vicinities.measure_table(work.report)), notes=vicinities.notes)
+
+    def is_quick(self, work: Work) -> bool:
+        return _search_is_quick(work, self.training, len(work.analysis.cells))
+
+
+class MeasureQueries(Spec[Measures], frozen=True):
+    title = "Scoring your cases"
+    settings: RUSettings
+    table: SideTable
+    training: TrainedOn = "pool"
+
+    def run(self, work: Work) -> Measures:
+        values = work.analysis.cases.schema.to_values(read_side_table(work, self.table))
+        return vicinities_of(work.analysis, work.store, self.settings, self.training).measure(values, work.report)
+
+    def is_quick(self, work: Work) -> bool:
+        return _search_is_quick(work, self.training, self.table.rows)
+
+
+class Tune(Spec[Tuning], frozen=True):
+    title = "Trying other settings"
+    settings: RUSettings
+    training: TrainedOn = "pool"
+
+    def run(self, work: Work) -> Tuning:
+        return tune(vicinities_of(work.analysis, work.store, self.settings, self.training))
+
+    def is_quick(self, work: Work) -> bool:
+        return _search_is_quick(work, self.training, len(work.analysis.cells))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    estimators: list[Any]
+    """The model's own, and then its committee's."""
+    predicted: AnyArray
+    doubt: Floats
+    """Both for every row."""
+
+
+class TrainModel(Spec[TrainedModel], frozen=True):
+    title = "Training the model"
+    lasting = False
+    model: str
+    training: TrainedOn = "pool"
+
+    def run(self, work: Work) -> TrainedModel:
+        analysis, rows = work.analysis, training_rows(work, self.training).rows
+        model = analysis.learner(self.model).fit(rows)
+        committee = committee_for(model, analysis.cases, rows)
+        answers = Confidence(model, committee).answer(np.arange(len(analysis.cells)))
+        return TrainedModel([one.estimator for one in (model, *committee)], *answers)
+
+    def is_quick(self, work: Work) -> bool:
+        return fit_is_quick(work.analysis, self.model, len(training_rows(work, self.training).rows))

@@ -1,0 +1,40 @@
+"""The settings of the RU scores and of their verdicts."""
+
+from typing import Annotated, Self
+
+from ...settings import About, Settings
+
+_DISTANCES = {"euclidean": "Euclidean", "manhattan": "Manhattan", "chebyshev": "Chebyshev"}
+_SCORES = {"radius": "Distance (radius)", "lof": "Local density (LOF)", "ecod": "Extreme values (ECOD)"}
+_UNCERTAINTIES = {"auto": "Rank among training cases", "entropy": "Entropy itself"}
+
+
+def _share(label: str, why: str, *, low: float = 0, flag: str | None = None) -> About:
+    return About(label, why, low=low, high=1, percent=True, flag=flag)
+
+
+class RUSettings(Settings, frozen=True):
+    """Those that `RUScorer` has too go by its names, and reach its `Calibration` by them."""
+
+    caution: Annotated[float, About("Caution from weakRU", "Unusual or ambiguous.", low=0, high=1)] = 0.5
+    danger: Annotated[float, About("Do not rely from strongRU", "Both at once.", low=0, high=1)] = 0.5
+    n_neighbors: Annotated[
+        int, About("Neighbours (k)", "How many similar cases to look at.", low=1, flag="neighbors")
+    ] = 10
+    outlier_ratio: Annotated[
+        float, _share("Outliers expected", "More makes a case count as unusual sooner.", flag="outlier-ratio")
+    ] = 0.1
+    outlier_sd: Annotated[float, _share("Outliers, give or take", "How gradually “unusual” sets in.", low=1e-4)] = 0.1
+    uncertain_ratio: Annotated[
+        float, _share("Ambiguous expected", "More makes a case count as ambiguous sooner.", flag="uncertain-ratio")
+    ] = 0.1
+    uncertain_sd: Annotated[
+        float, _share("Ambiguous, give or take", "How gradually “ambiguous” sets in.", low=1e-4)
+    ] = 0.1
+    metric: Annotated[str, About("Distance", choices=_DISTANCES, flag="metric")] = "euclidean"
+    outlier_score: Annotated[str, About("Unusual by", choices=_SCORES, flag="outlier-score")] = "radius"
+    uncertainty: Annotated[str, About("Ambiguous by", choices=_UNCERTAINTIES)] = "auto"
+
+    def for_search(self) -> Self:
+        """Only those that call for a new search for neighbours."""
+        return type(self)(n_neighbors=self.n_neighbors, metric=self.metric, outlier_score=self.outlier_score)

@@ -1,0 +1,48 @@
+"""Write the report's title and notes, and choose its sections."""
+
+from typing import Any
+
+from ....errors import check_choice
+from ...analysis import Analysis
+from ...edits import Outcome, operation
+from ...settings import as_json
+from ...workspace import Workspace
+from ..shared.kept import Tick, Typed, change_settings, kept_settings, typed_value
+from .settings import QUESTIONS, ReportSettings
+
+_KEY = "report"
+_BETWEEN = "\n\n"
+
+
+def report_settings(workspace: Workspace, analysis: Analysis) -> ReportSettings:
+    return kept_settings(workspace, analysis, ReportSettings, _KEY)
+
+
+@operation(redraws="writing", any_revision=True)
+def change(workspace: Workspace, analysis: Analysis, name: str, value: Typed) -> None:
+    meant = typed_value(report_settings(workspace, analysis), name, value)
+    change_settings(workspace, analysis, ReportSettings, _KEY, **{name: meant})
+
+
+@operation(any_revision=True)
+def include(workspace: Workspace, analysis: Analysis, value: Tick) -> None:
+    change(workspace, analysis, "skipped", Tick(value.item, not value.on))
+
+
+@operation(redraws="writing", any_revision=True)
+def write_note(workspace: Workspace, analysis: Analysis, section: str, before: str, value: str) -> Outcome:
+    """`before` is what the box held until this edit. If another tab has written there since, both texts are kept."""
+    check_choice("section", section, ("summary", "data", *QUESTIONS))
+    clashed = False
+
+    def write(old: Any) -> Any:
+        nonlocal clashed
+        settings = ReportSettings.load(old or {})
+        stored = settings.notes.get(section, "")
+        theirs = "" if stored in (before, value) else stored.removesuffix(_BETWEEN + before)
+        clashed = bool(theirs) and theirs == stored
+        notes = settings.notes | {section: _BETWEEN.join(filter(None, [theirs, value]))}
+        return as_json(settings.but(notes={name: text for name, text in notes.items() if text})) or None
+
+    workspace.store.update_state(analysis.id, _KEY, write)
+    return Outcome(said="This note was also changed in another tab. Both texts are kept." if clashed else None)

@@ -1,0 +1,1 @@
+"""Which plain rules separate the classes."""

@@ -1,0 +1,178 @@
+"""An analysis's rules: those that were found, and the sets that the user has edited."""
+
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ....errors import InputError
+from ....hyperblocks.assessment import Assessment
+from ....hyperblocks.bands import band_cuts
+from ....hyperblocks.blocks import Block
+from ...analysis import Analysis
+from ...jobs.queue import Job
+from ...jobs.spec import Work
+from ...memo import remembered
+from ...storage.store import Store
+from ...workspace import Workspace
+from ..shared.kept import kept_settings
+from ..shared.training import TrainedOn, trained_on, training_rows
+from .jobs import FindRules, FindSubsetRules, FoundRules, GrowRules, Growth, as_classes
+from .settings import RuleSettings
+
+SETTINGS_KEY = "rules"
+_UNDO_DEPTH = 50
+
+
+class Version(msgspec.Struct, frozen=True):
+    bands: int
+    blocks: list[Block]
+    ids: list[str]
+    """A rule keeps its id through every edit, so that an edit means the same rule whatever came before it."""
+
+
+class EditedSet(msgspec.Struct):
+    versions: list[Version]
+    trimmed: bool = False
+    """Whether its first versions are no longer kept."""
+
+
+class Edited(msgspec.Struct):
+    sets: list[EditedSet] = []
+    shown: int | None = None
+    """None for the rules as found."""
+
+
+@remembered(2)
+def _assess(analysis: Analysis, store: Store, source: TrainedOn, version: bytes) -> Assessment:
+    given, training = msgspec.json.decode(version, type=Version), training_rows(Work(analysis, store=store), source)
+    return Assessment(as_classes(analysis, given.bands), training.rows, training.unseen, given.blocks)
+
+
+class RuleSets:
+    """A view of the stored state at one moment: make a new one after an edit.
+
+    Editing the rules as found starts a new set, so neither that nor any setting changes what was edited before.
+    """
+
+    def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
+        self._workspace, self.analysis = workspace, analysis
+        self.settings = kept_settings(workspace, analysis, RuleSettings, SETTINGS_KEY)
+        self.trained_on = trained_on(workspace, analysis)
+        self._key = f"edited rules {analysis.revision}"
+        self._edited = msgspec.convert(workspace.store.state(analysis.id, self._key, {}), Edited)
+
+    @cached_property
+    def job(self) -> Job[FoundRules]:
+        spec = FindRules(self.settings.without("growth_step"), self.trained_on)
+        return self._workspace.jobs.ensure(self.analysis, spec)
+
+    def subset_job(self, move: int) -> Job[FoundRules]:
+        spec = FindSubsetRules(self.settings.without("growth_step", "minimize"), move)
+        return self._workspace.jobs.ensure(self.analysis, spec)
+
+    @property
+    def growth_job(self) -> Job[Growth] | None:
+        """None until the rules are found, whose settings it takes."""
+        if not self.job.done:
+            return None
+        used = self.job.result.settings
+        settings = self.settings.without("minimize", "time_limit")
+        settings = settings.but(max_impurity=used.max_impurity, min_size=used.min_size)
+        return self._workspace.jobs.ensure(self.analysis, GrowRules(settings, self.trained_on))
+
+    def needs(self) -> list[Job[Any]]:
+        return [] if self.edited else [self.job]
+
+    def extras(self) -> list[Job[Any] | None]:
+        return []
+
+    @property
+    def edited_sets(self) -> int:
+        return len(self._edited.sets)
+
+    @property
+    def shown(self) -> int | None:
+        return self._edited.shown
+
+    @property
+    def edited(self) -> bool:
+        """Whether the rules on show are edited ones."""
+        return self.shown is not None
+
+    @cached_property
+    def version(self) -> Version:
+        """The rules on show. Raises `InputError` while they are still being found."""
+        if self.shown is not None:
+            return self._edited.sets[self.shown].versions[-1]
+        blocks = self.job.result.blocks
+        return Version(self.settings.bands, blocks, [f"{self.job.id[:8]}-{place}" for place in range(len(blocks))])
+
+    @cached_property
+    def rules(self) -> Assessment:
+        return _assess(self.analysis, self._workspace.store, self.trained_on, msgspec.json.encode(self.version))
+
+    def position(self, rule: str) -> int:
+        if rule not in self.version.ids:
+            raise InputError("That rule is no longer there. Choose one from the list.")
+        return self.version.ids.index(rule)
+
+    def block(self, rule: str) -> Block:
+        return self.rules.blocks[self.position(rule)]
+
+    @property
+    def by_id(self) -> dict[str, Block]:
+        return dict(zip(self.version.ids, self.rules.blocks, strict=True))
+
+    def target_ranges(self) -> list[list[float | None]]:
+        """For each class, the closed range of the target's axis that it stands for."""
+        cases = self.analysis.cases
+        if cases.classes is not None:
+            return [[code, code] for code in range(len(cases.classes))]
+        cuts = band_cuts(cases.y[self.analysis.split.pool], self.version.bands)
+        return list(map(list, zip([None, *np.nextafter(cuts, np.inf).tolist()], [*cuts.tolist(), None], strict=True)))
+
+    def show(self, number: int | None) -> None:
+        if number is not None and not 0 <= number < self.edited_sets:
+            raise InputError("That set of rules is no longer there.")
+        self._edited.shown = number
+        self._store()
+
+    def keep(self, blocks: dict[str, Block]) -> str | None:
+        """Make these the rules on show. Returns words for the user if that starts a further set."""
+        version, said = Version(self.version.bands, list(blocks.values()), list(blocks)), None
+        if self.shown is None:
+            if self._edited.sets:
+                earlier, new = set_title(self.edited_sets - 1), set_title(self.edited_sets)
+                said = f"This starts a new set, “{new}”. Your earlier edits are still under “{earlier}”."
+            self._edited.shown = self.edited_sets
+            self._edited.sets.append(EditedSet([version]))
+        else:
+            edited = self._edited.sets[self.shown]
+            edited.trimmed |= len(edited.versions) > _UNDO_DEPTH
+            edited.versions = [*edited.versions[-_UNDO_DEPTH:], version]
+        self._store()
+        return said
+
+    def undo(self) -> None:
+        if self.shown is None:
+            raise InputError("These rules have not been edited.")
+        edited = self._edited.sets[self.shown]
+        if edited.trimmed and len(edited.versions) == 1:
+            raise InputError(f"Only the last {_UNDO_DEPTH} edits can be undone. “As found” has the rules before all.")
+        edited.versions.pop()
+        if not edited.versions:
+            del self._edited.sets[self.shown]
+            self._edited.shown = None
+        self._store()
+
+    def _store(self) -> None:
+        kept = msgspec.to_builtins(self._edited) if self._edited.sets else None
+        self._workspace.store.set_state(self.analysis.id, self._key, kept)
+
+
+def set_title(number: int | None) -> str:
+    if number is None:
+        return "As found"
+    return "As edited" if number == 0 else f"As edited {number + 1}"

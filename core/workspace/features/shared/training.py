@@ -1,0 +1,101 @@
+"""The model of an analysis, and the rows that it learns from: the whole pool, or the subset that the user made."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ....arrays import AnyArray, Rows
+from ....errors import InputError
+from ....models.metrics import confusion, plain_metric
+from ...analysis import Analysis
+from ...edits import operation
+from ...jobs.queue import Job
+from ...jobs.spec import Spec, Work
+from ...workspace import Workspace
+from .history import Subset
+
+TrainedOn = Literal["pool", "all"] | int
+"""The pool; every row that has a target, as for a command; or the subset after a move."""
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    rows: Rows
+    unseen: Rows
+    """The rows to test on. A subset's held-out score stays behind its check, so it is tested on the stop set alone."""
+
+
+def subset_of(workspace: Workspace, analysis: Analysis) -> Subset:
+    return Subset(workspace.store, analysis)
+
+
+def trained_on(workspace: Workspace, analysis: Analysis) -> TrainedOn:
+    """What the user has chosen."""
+    if workspace.store.state(analysis.id, "training") != "subset":
+        return "pool"
+    return subset_of(workspace, analysis).history().current.id
+
+
+@operation(any_revision=True)
+def choose_training(workspace: Workspace, analysis: Analysis, value: Literal["pool", "subset"]) -> None:
+    workspace.store.set_state(analysis.id, "training", value)
+
+
+@operation(any_revision=True)
+def choose_model(workspace: Workspace, analysis: Analysis, value: str) -> None:
+    workspace.store.change(analysis.id, model=value)
+
+
+def training_rows(work: Work, source: TrainedOn) -> Training:
+    analysis = work.analysis
+    if source == "all":
+        return Training(analysis.cases.labelled, analysis.cases.labelled[:0])
+    if source == "pool":
+        return Training(analysis.split.pool, analysis.split.unseen)
+    rows = Subset(work.stored, analysis).rows(source)
+    if len(set(analysis.cases.y[rows].tolist())) < 2:
+        raise InputError("The subset is too small to learn from. Grow it on the Subsets page, or use the whole pool.")
+    return Training(rows, analysis.split.stop)
+
+
+def fit_is_quick(analysis: Analysis, model: str, rows: int) -> bool:
+    return rows * len(analysis.table.features) <= analysis.model(model).quick_cells and analysis.size <= 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class StopScore:
+    """How a model fares on the stop set. Every score for classes follows from the confusion matrix."""
+
+    stop_score: float
+    confusion: list[list[int]] | None
+
+
+def stop_score(analysis: Analysis, predicted: AnyArray) -> StopScore:
+    cases = analysis.cases
+    truth = cases.y[analysis.split.stop]
+    counts = None if cases.classes is None else confusion(truth, predicted, len(cases.classes)).tolist()
+    return StopScore(plain_metric(cases)(truth, predicted), counts)
+
+
+@dataclass(frozen=True, eq=False)
+class PoolFit(StopScore):
+    predicted: AnyArray
+    """For every row."""
+
+
+class FitPool(Spec[PoolFit], frozen=True):
+    title = "Training the model"
+    model: str
+
+    def run(self, work: Work) -> PoolFit:
+        analysis = work.analysis
+        predicted = analysis.learner(self.model).fit(analysis.split.pool).predict(np.arange(len(analysis.cells)))
+        return PoolFit(**vars(stop_score(analysis, predicted[analysis.split.stop])), predicted=predicted)
+
+    def is_quick(self, work: Work) -> bool:
+        return fit_is_quick(work.analysis, self.model, len(work.analysis.split.pool))
+
+
+def pool_fit(workspace: Workspace, analysis: Analysis) -> Job[PoolFit]:
+    return workspace.jobs.ensure(analysis, FitPool(analysis.model_key))

@@ -1,0 +1,1 @@
+"""Which cases the model needs."""

@@ -1,0 +1,47 @@
+"""Divide and classify: cut one direction into pure and overlap areas, and keep the cases that the cuts need."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....arrays import Floats, Rows
+from ....errors import InputError
+from ....sureness.divide import Division, find_cuts
+from ...analysis import Analysis
+from ...workspace import Workspace
+from ..shared.projections import axis_values
+from ..shared.training import fit_is_quick, stop_score
+
+
+@dataclass(frozen=True, eq=False)
+class Divided:
+    values: Floats
+    """Every row's place along the direction."""
+    cuts: list[float]
+    pure: list[bool]
+    """For each area between them."""
+    division: Division
+    kept: Rows
+    """The overlap and the border cases of the pool."""
+
+
+def divided(workspace: Workspace, analysis: Analysis, axis: str, moved: list[float] | None = None) -> Divided:
+    """At the cuts that are found, or where the user has `moved` them."""
+    values, y, pool = axis_values(workspace, analysis, axis).astype(float), analysis.cases.y, analysis.split.pool
+    cuts, pure = find_cuts(values[pool], y[pool])
+    if cuts and moved is not None:
+        if len(moved) != len(cuts):
+            raise InputError("The areas have not been found yet.")
+        cuts = sorted(moved)
+    division = Division(values, y, cuts, pure)
+    return Divided(values, cuts, pure, division, np.flatnonzero(division.kept(pool)))
+
+
+def quick_score(analysis: Analysis, rows: Rows) -> float | None:
+    """The plain score on the stop set of a subset that has not been made; None if that would take long, or fails."""
+    if fit_is_quick(analysis, analysis.model_key, len(rows)):
+        with suppress(InputError):
+            predicted = analysis.learner(analysis.model_key).fit(rows).predict(analysis.split.stop)
+            return stop_score(analysis, predicted).stop_score
+    return None

@@ -1,0 +1,216 @@
+"""Jobs for the workbench, and Model Sureness over many splits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....errors import InputError
+from ....sureness.choosers import Chooser, chooser
+from ....sureness.goal import DEFAULT_MARGIN
+from ....sureness.measure import prepare_study, trace_runs
+from ....sureness.plan import Plan
+from ....sureness.result import SurenessResult
+from ....sureness.study import Study
+from ...analysis import Analysis
+from ...jobs.spec import Spec, Work
+from ...memo import remembered
+from ..shared.history import Standing, Subset, members_of
+from ..shared.side_tables import SideTable, read_side_table
+from ..shared.steps import pack_rows
+from ..shared.training import StopScore, fit_is_quick, stop_score
+from .cost import Cost, shrinking_cost
+from .settings import Criterion, SubsetSettings
+
+_REASONS = 10
+_QUICK_MOVES = 25
+
+
+def _size(work: Work, move: int) -> int:
+    return len(Subset(work.stored, work.analysis).rows(move))
+
+
+@dataclass(frozen=True, eq=False)
+class SubsetFit(StopScore):
+    right: str
+    """Which rows of the stop set it predicts rightly, packed."""
+
+
+class FitSubset(Spec[SubsetFit], frozen=True):
+    title = "Retraining on the subset"
+    model: str
+    move: int
+
+    def run(self, work: Work) -> SubsetFit:
+        analysis, stop = work.analysis, work.analysis.split.stop
+        predicted = analysis.learner(self.model).fit(Subset(work.stored, analysis).rows(self.move)).predict(stop)
+        return SubsetFit(**vars(stop_score(analysis, predicted)), right=pack_rows(predicted == analysis.cases.y[stop]))
+
+    def is_quick(self, work: Work) -> bool:
+        return fit_is_quick(work.analysis, self.model, _size(work, self.move))
+
+
+@dataclass(frozen=True)
+class Scored:
+    moves: int
+
+
+class ScoreMoves(Spec[Scored], frozen=True):
+    """Those that were made with another model. Each score is kept as that of its own `FitSubset`."""
+
+    title = "Scoring your moves with this model"
+    model: str
+    moves: tuple[int, ...]
+
+    def run(self, work: Work) -> Scored:
+        for done, move in enumerate(self.moves, start=1):
+            work.also(FitSubset(self.model, move))
+            work.report(done / len(self.moves), partial(Scored, done))
+        return Scored(len(self.moves))
+
+    def is_quick(self, work: Work) -> bool:
+        if len(self.moves) > _QUICK_MOVES:
+            return False
+        return fit_is_quick(work.analysis, self.model, sum(_size(work, move) for move in self.moves))
+
+
+@remembered(2)
+def _chooser(analysis: Analysis, model: str, strategy: str) -> Chooser:
+    return chooser(strategy, analysis.learner(model), analysis.pool_order)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    rows: list[int]
+    """The cases to move next, best first."""
+    reasons: list[str]
+    """For the first few."""
+
+
+class Propose(Spec[Proposal], frozen=True):
+    title = "Choosing the next cases"
+    model: str
+    move: int
+    strategy: str
+    direction: str
+    count: int
+
+    def run(self, work: Work) -> Proposal:
+        analysis, growing = work.analysis, self.direction == "grow"
+        standings, pool = Subset(work.stored, analysis).standings(self.move), analysis.split.pool
+        choose = _chooser(analysis, self.model, self.strategy)
+        candidates = pool[standings[pool] == (Standing.OUT if growing else Standing.IN)]
+        choice = (choose.to_add if growing else choose.to_remove)(members_of(standings), candidates, self.count)
+        rows = choice.rows.tolist()
+        return Proposal(rows, list(map(choice.reason, rows[:_REASONS])))
+
+    def is_quick(self, work: Work) -> bool:
+        analysis, size = work.analysis, _size(work, self.move)
+        if self.strategy == "margin":
+            return fit_is_quick(analysis, self.model, size)
+        compared = len(analysis.split.pool) if self.strategy == "border" else size + self.count
+        return self.strategy == "random" or compared * analysis.size <= 3e8
+
+
+class CheckCost(Spec[Cost], frozen=True):
+    title = "Checking on the held-out cases"
+    model: str
+    move: int
+
+    def run(self, work: Work) -> Cost:
+        analysis, rows = work.analysis, Subset(work.stored, work.analysis).rows(self.move)
+        return shrinking_cost(analysis.learner(self.model), analysis.split, rows, work.report)
+
+    def is_quick(self, work: Work) -> bool:
+        return work.analysis.size <= 10_000 and fit_is_quick(work.analysis, self.model, len(work.analysis.split.pool))
+
+
+def goal_arguments(criteria: Sequence[Criterion]) -> dict[str, list[Any]]:
+    """As `measure_sureness` takes them."""
+    used = [one for place, one in enumerate(criteria) if place == 0 or one.metric is not None]
+    margins = [DEFAULT_MARGIN if one.value is None else one.value for one in used]
+    return {
+        "metric": [one.metric for one in used],
+        "threshold": [None if one.relative else one.value for one in used],
+        "within": [margin if one.relative else None for one, margin in zip(used, margins, strict=True)],
+    }
+
+
+def plan_of(settings: SubsetSettings) -> Plan:
+    given: dict[str, Any] = {**goal_arguments(settings.criteria), "ratios": list(settings.ratios) or None}
+    return Plan(**{part.name: getattr(settings, part.name) for part in fields(Plan) if part.name not in given}, **given)
+
+
+def study_of(work: Work, model: str, settings: SubsetSettings, test: SideTable | None) -> Study:
+    analysis, given = work.analysis, None
+    if test is not None:
+        frame = read_side_table(work, test, with_target=True)
+        given = frame[analysis.table.features], frame[analysis.table.target]
+    return prepare_study(analysis.estimator(model), analysis.cases, plan_of(settings), analysis.choices.seed, given)
+
+
+class MeasureSureness(Spec[SurenessResult], frozen=True):
+    title = "Searching for small subsets"
+    model: str
+    settings: SubsetSettings
+    test: SideTable | None = None
+
+    def run(self, work: Work) -> SurenessResult:
+        for share, result in trace_runs(study_of(work, self.model, self.settings, self.test), work.workers):
+            work.report(share, lambda: result)  # noqa: B023 (called at once, if at all)
+        return result
+
+    def summary(self, result: SurenessResult) -> Any:
+        return result._stored()
+
+    def columns(self, result: SurenessResult) -> pd.DataFrame:
+        """The subset of each run that met the goal, in the order in which its cases joined."""
+        orders = [run.order if run.converged else run.order[:0] for run in result.runs]
+        return pd.DataFrame(
+            {"run": np.repeat(range(len(orders)), list(map(len, orders))), "row": np.concatenate(orders)}
+        )
+
+    def restore(self, summary: Any, columns: pd.DataFrame | None) -> SurenessResult:
+        result = SurenessResult._restored(summary)
+        if columns is not None:
+            starts = np.searchsorted(columns["run"].to_numpy(), np.arange(1, len(result.runs)))
+            for run, order in zip(result.runs, np.split(columns["row"].to_numpy(), starts), strict=True):
+                run.order = order
+        return result
+
+
+Comparison = dict[str, SurenessResult | str]
+"""For each model, its result or why it has none."""
+
+
+class CompareModels(Spec[Comparison], frozen=True):
+    """On the same splits and orders. One that fails does not stop the rest."""
+
+    title = "Measuring the other models"
+    models: tuple[str, ...]
+    settings: SubsetSettings
+    test: SideTable | None = None
+
+    def run(self, work: Work) -> Comparison:
+        found: Comparison = {}
+        for done, model in enumerate(self.models):
+            try:
+                for share, result in trace_runs(study_of(work, model, self.settings, self.test), work.workers):
+                    work.report((done + share) / len(self.models), lambda: found)
+                    latest = result
+                found[model] = latest
+            except InputError as error:
+                found[model] = str(error)
+        return found
+
+    def summary(self, result: Comparison) -> Any:
+        return {model: one if isinstance(one, str) else one._stored() for model, one in result.items()}
+
+    def columns(self, result: Comparison) -> None:
+        return None
+
+    def restore(self, summary: Any, columns: pd.DataFrame | None) -> Comparison:
+        return {model: one if isinstance(one, str) else SurenessResult._restored(one) for model, one in summary.items()}

@@ -1,0 +1,86 @@
+"""The many runs of Model Sureness that an analysis asks for."""
+
+from functools import cached_property
+from typing import Any
+
+from ....arrays import Rows
+from ....errors import InputError
+from ....sureness.result import SurenessResult
+from ...analysis import Analysis
+from ...jobs.queue import Job
+from ...workspace import Workspace
+from ..shared.side_tables import side_table
+from .jobs import CompareModels, Comparison, MeasureSureness
+from .settings import SubsetSettings
+from .workbench import Workbench
+
+USUAL_SPLITS = 50
+_MAX_RUNS = 5_000
+_CELLS_IN_ALL, _FEWEST_SPLITS = 50_000_000, 4
+
+
+def usual_splits(analysis: Analysis) -> int:
+    """Each split may fit the whole pool, so a large table gets fewer."""
+    return min(USUAL_SPLITS, max(_FEWEST_SPLITS, _CELLS_IN_ALL // max(1, analysis.size)))
+
+
+def check_runs(analysis: Analysis, settings: SubsetSettings) -> None:
+    runs = (settings.splits or usual_splits(analysis)) * settings.repeats * max(len(settings.ratios), 1)
+    if runs > _MAX_RUNS:
+        raise InputError(f"That makes {runs:,} runs; the app does at most {_MAX_RUNS:,}. Ask for fewer splits.")
+
+
+class Runs:
+    """A view of the stored state at one moment."""
+
+    def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
+        self._workspace, self.analysis = workspace, analysis
+        self.bench, self.test = Workbench(workspace, analysis), side_table(workspace, analysis, "test")
+
+    @cached_property
+    def settings(self) -> SubsetSettings | None:
+        """With nothing left open. None until the whole pool's score has settled the goal."""
+        kept, goal = self.bench.settings, self.bench.settled
+        check_runs(self.analysis, kept)
+        if goal is None:
+            return None
+        return kept.for_runs().but(criteria=goal.criteria, splits=kept.splits or usual_splits(self.analysis))
+
+    @cached_property
+    def job(self) -> Job[SurenessResult] | None:
+        if self.settings is None:
+            return None
+        spec = MeasureSureness(self.analysis.model_key, self.settings, self.test)
+        return self._workspace.jobs.ensure(self.analysis, spec)
+
+    @property
+    def result(self) -> SurenessResult:
+        if self.job is None:
+            raise InputError(self.bench.pool_fit.words)
+        return self.job.result
+
+    @property
+    def comparison(self) -> Job[Comparison] | None:
+        analysis = self.analysis
+        others = tuple(
+            key for key in self.bench.settings.others if key in analysis.models and key != analysis.model_key
+        )
+        if self.settings is None or not others:
+            return None
+        return self._workspace.jobs.ensure(analysis, CompareModels(others, self.settings, self.test))
+
+    def subset(self, job_id: str, run: int) -> Rows:
+        """The one that a run found, in the order in which its cases joined. The page names the job that it shows."""
+        if self.job is None or self.job.id != job_id or not 0 <= run < len(self.result.runs):
+            raise InputError("Those runs have given way to others. Choose one of the new ones.")
+        return self.result.runs[run].order
+
+    def needs(self) -> list[Job[Any]]:
+        return [self.job or self.bench.pool_fit]
+
+    def extras(self) -> list[Job[Any] | None]:
+        """For what was done by hand."""
+        history = self.bench.history
+        if len(history.done) == 1 and not history.snapshots:
+            return []
+        return [self.bench.fit, self.bench.cost, self.bench.rescoring]

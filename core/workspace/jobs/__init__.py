@@ -1,0 +1,1 @@
+"""The queue, its workers and their progress. Nothing here knows a feature."""

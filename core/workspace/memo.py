@@ -1,0 +1,40 @@
+"""Results that are worth keeping in memory, for as long as their analysis is."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache, partial, wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+
+class _Remembers(Protocol):
+    @property
+    def memory(self) -> dict[Any, Any]: ...
+
+
+_Owner = TypeVar("_Owner", bound=_Remembers)
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
+
+
+class remembered:
+    """Keep the last `size` results of a function with its first argument, an analysis, so that they go when it goes.
+
+    A page's cards ask for the same thing at once, so the others wait while the first works it out.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+
+    def __call__(
+        self, function: Callable[Concatenate[_Owner, _Given], _Result]
+    ) -> Callable[Concatenate[_Owner, _Given], _Result]:
+        @wraps(function)
+        def recall(owner: _Owner, /, *given: _Given.args, **named: _Given.kwargs) -> _Result:
+            if function not in owner.memory:
+                owner.memory.setdefault(function, (threading.RLock(), lru_cache(self._size)(partial(function, owner))))
+            lock, cached = owner.memory[function]
+            with lock:
+                result: _Result = cached(*given, **named)
+            return result
+
+        return recall

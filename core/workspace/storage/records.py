@@ -1,0 +1,112 @@
+"""The tables of the database, and one analysis's share of them as plain data, which is what migrations work on."""
+
+import base64
+import json
+import sqlite3
+from typing import Any
+
+Record = dict[str, Any]
+"""A row of `analyses`, with its `state` by key, and the lists of its `splits`, `moves` and `jobs`."""
+
+SCHEMA = (
+    """CREATE TABLE analyses (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,  -- of the name, cells and options it was first opened with
+        opened REAL NOT NULL,
+        file_notes TEXT NOT NULL,   -- JSON, as are the next two
+        choices TEXT NOT NULL,      -- what the user set
+        reading TEXT NOT NULL,      -- those choices with every guess filled in, so that it never guesses anew
+        split TEXT                  -- the name of the one in use
+    )""",
+    """CREATE TABLE splits (
+        analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        asked TEXT NOT NULL,        -- a digest of the target, the seed and the rows that it was drawn for
+        parts BLOB NOT NULL,        -- a byte for each row of the table, zlib-compressed: none, pool, stop or held out
+        unfair INTEGER NOT NULL,
+        PRIMARY KEY (analysis, name)
+    )""",
+    """CREATE TABLE state (
+        analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+        key TEXT NOT NULL,
+        value TEXT NOT NULL,        -- JSON
+        PRIMARY KEY (analysis, key)
+    )""",
+    """CREATE TABLE moves (
+        id INTEGER NOT NULL,
+        analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+        split TEXT NOT NULL,
+        parent INTEGER,
+        visited INTEGER NOT NULL,   -- the highest marks the current move
+        words TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        standings BLOB NOT NULL,    -- a byte for each row of the table, zlib-compressed: out, in, pinned or banned
+        name TEXT,                  -- of a snapshot
+        PRIMARY KEY (analysis, id)
+    )""",
+    """CREATE TABLE jobs (
+        id TEXT PRIMARY KEY,        -- a digest of the analysis, its revision and the next three
+        analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        question TEXT NOT NULL,     -- JSON, as is the summary
+        title TEXT NOT NULL DEFAULT '',
+        slot TEXT NOT NULL DEFAULT '',
+        owner TEXT NOT NULL DEFAULT '',  -- the server process that queued it
+        status TEXT NOT NULL,
+        progress REAL,
+        message TEXT NOT NULL DEFAULT '',
+        updates INTEGER NOT NULL DEFAULT 0,
+        summary TEXT,
+        file TEXT                   -- in the analysis's folder, with what is too large for the summary
+    )""",
+    """CREATE TABLE receipts (
+        edit TEXT PRIMARY KEY,      -- so that an edit which is sent twice is applied once
+        answer TEXT NOT NULL,
+        written REAL NOT NULL
+    )""",
+)
+_JSON = ("file_notes", "choices", "reading")
+_BYTES = ("standings", "parts")
+_LISTS = ("splits", "moves", "jobs")
+
+
+def read_record(connection: sqlite3.Connection, analysis_id: str, lists: tuple[str, ...] = _LISTS) -> Record:
+    """From a database of any format."""
+
+    def rows(table: str) -> list[dict[str, Any]]:
+        if not _columns(connection, table):
+            return []
+        found = connection.execute(f"SELECT * FROM {table} WHERE analysis = ?", [analysis_id])
+        return [{name: _as_text(value) for name, value in dict(row).items() if name != "analysis"} for row in found]
+
+    record = dict(connection.execute("SELECT * FROM analyses WHERE id = ?", [analysis_id]).fetchone())
+    record |= {name: json.loads(record[name]) for name in _JSON}
+    record["state"] = {entry["key"]: json.loads(entry["value"]) for entry in rows("state")}
+    return record | {table: rows(table) for table in lists}
+
+
+def write_record(connection: sqlite3.Connection, record: Record) -> None:
+    """Of today's format."""
+    _insert(connection, "analyses", record | {name: json.dumps(record[name]) for name in _JSON})
+    state = [{"key": key, "value": json.dumps(value)} for key, value in record["state"].items()]
+    for table, rows in ({"state": state} | {table: record[table] for table in _LISTS}).items():
+        for row in rows:
+            decoded = {name: base64.b64decode(row[name]) for name in _BYTES if name in row}
+            _insert(connection, table, row | decoded | {"analysis": record["id"]})
+
+
+def _as_text(value: Any) -> Any:
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else value
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> list[str]:
+    return [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
+
+
+def _insert(connection: sqlite3.Connection, table: str, row: dict[str, Any]) -> None:
+    """The names come from the table, never from the row, which may be from a stranger's file."""
+    names = [name for name in _columns(connection, table) if name in row]
+    marks = ", ".join("?" for _ in names)
+    connection.execute(f"INSERT INTO {table} ({', '.join(names)}) VALUES ({marks})", [row[name] for name in names])

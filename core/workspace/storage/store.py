@@ -1,0 +1,209 @@
+"""Keep analyses on disk: choices, splits and state in SQLite, cells in Parquet."""
+
+import json
+import secrets
+import shutil
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from ...data.reading import dump_notes, load_notes
+from ...data.table import Table, typed_table
+from ...errors import InputError, check_choice, check_seed
+from ..analysis import Analysis, Choices, KeptSplit, checksum, digest
+from ..originals import Originals
+from .database import Database
+from .disk import write_parquet, writing
+from .splits import pack_split, split_asked, split_name, target_cases, unpack_split
+
+_ANALYSES_IN_MEMORY = 4
+_FIRST_CHOICES = ("target", "task", "kinds", "ignore", "missing", "merge", "file", "model", "seed")
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.database = Database(folder)
+        self.own_models: dict[str, Any] = {}
+        self.originals: dict[str, Originals] = {}
+        """For the pipelines among those models, by the checksum of the cells."""
+        self._lock = threading.RLock()
+        self._cells = lru_cache(_ANALYSES_IN_MEMORY)(self._read_cells)
+        self._table = lru_cache(_ANALYSES_IN_MEMORY)(self._build_table)
+        self._analysis = lru_cache(_ANALYSES_IN_MEMORY)(self._build_analysis)
+
+    def add(
+        self, name: str, cells: pd.DataFrame, notes: Sequence[str], choices: Choices, source: Path | None = None
+    ) -> Analysis:
+        """Store a table and its file. The same table and options return to their earlier analysis."""
+        fingerprint = _fingerprint(name, cells, notes, choices)
+        if known := self.database.run("SELECT id FROM analyses WHERE fingerprint = ?", fingerprint):
+            self.touch(known[0]["id"])
+            return self.get(known[0]["id"])
+        table = choices.read(cells, notes)
+        settings = json.dumps(dump_notes(notes)), json.dumps(asdict(choices)), _reading(table, choices)
+        with self.new_folder() as new:
+            write_parquet(cells, self.files(new) / "cells.parquet")
+            if source is not None:
+                with writing(self.source(new)) as draft:
+                    shutil.copyfile(source, draft)
+            with self.database.transaction(write=True) as connection:
+                row = [new, name, fingerprint, time.time(), *settings]
+                connection.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
+                _settle_split(connection, new, table, choices.seed)
+        return self.get(new)
+
+    @contextmanager
+    def new_folder(self) -> Iterator[str]:
+        """Yields the id for a new analysis, whose files go again if it does not come about."""
+        new = secrets.token_hex(5)
+        try:
+            yield new
+        except BaseException:
+            shutil.rmtree(self.files(new), ignore_errors=True)
+            raise
+
+    def get(self, analysis_id: str) -> Analysis:
+        found = self.database.run("SELECT name, choices, reading, split FROM analyses WHERE id = ?", analysis_id)
+        if not found:
+            raise InputError(f"This workspace has no analysis {analysis_id!r}. Open a table on the Data page.")
+        return self.build(analysis_id, *found[0])
+
+    def build(self, analysis_id: str, name: str, choices: str, reading: str, split: str | None = None) -> Analysis:
+        with self._lock:  # a page asks for one analysis from several threads at once; build it once
+            return self._analysis(analysis_id, name, choices, reading, split, tuple(self.own_models))
+
+    def recent(self) -> list[tuple[str, str, float, Choices]]:
+        """Ids, names, when they were last opened, and choices; the latest first."""
+        rows = self.database.run("SELECT id, name, opened, choices FROM analyses ORDER BY opened DESC")
+        return [(key, name, opened, _choices(choices)) for key, name, opened, choices in rows]
+
+    def touch(self, analysis_id: str) -> None:
+        with suppress(InputError):  # a full disk must not keep anyone from looking
+            self.database.run("UPDATE analyses SET opened = ? WHERE id = ?", time.time(), analysis_id)
+
+    def rename(self, analysis_id: str, name: str) -> None:
+        if not name.strip():
+            raise InputError("Give the analysis a name.")
+        self.database.run("UPDATE analyses SET name = ? WHERE id = ?", name.strip(), analysis_id)
+
+    def delete(self, analysis_id: str) -> None:
+        if self.database.run("DELETE FROM analyses WHERE id = ? RETURNING id", analysis_id):
+            shutil.rmtree(self.files(analysis_id), ignore_errors=True)
+
+    def change(self, analysis_id: str, **changes: Any) -> Analysis:
+        """Change some of the `Choices`. If the table cannot be read that way, nothing changes."""
+        with self._lock:
+            before = self.get(analysis_id)
+            choices, table = replace(before.choices, **changes), before.table
+            check_seed(choices.seed)
+            if "model" in changes:
+                check_choice("model", choices.model, before.models)
+            row = self.database.run("SELECT file_notes, reading FROM analyses WHERE id = ?", analysis_id)[0]
+            reading = row["reading"]
+            if changes.keys() - {"model", "seed"}:
+                if choices.target is None:  # a guess that the user has seen must not shift under them
+                    choices = replace(choices, target=before.table.target)
+                table = choices.read(before.cells, load_notes(json.loads(row["file_notes"])))
+                reading = _reading(table, choices)
+            with self.database.transaction(write=True) as connection:
+                row_now = [json.dumps(asdict(choices)), reading, analysis_id]
+                connection.execute("UPDATE analyses SET choices = ?, reading = ? WHERE id = ?", row_now)
+                _settle_split(connection, analysis_id, table, choices.seed)
+            return self.get(analysis_id)
+
+    def drop_unfair_splits(self, analysis: Analysis) -> Analysis:
+        with self.database.transaction(write=True) as connection:
+            connection.execute("DELETE FROM splits WHERE analysis = ? AND unfair", [analysis.id])
+            _settle_split(connection, analysis.id, analysis.table, analysis.choices.seed)
+        return self.get(analysis.id)
+
+    def state(self, analysis_id: str, key: str, default: Any = None) -> Any:
+        """Something that a feature wants to find again, such as its settings."""
+        found = self.database.run("SELECT value FROM state WHERE analysis = ? AND key = ?", analysis_id, key)
+        return json.loads(found[0]["value"]) if found else default
+
+    def set_state(self, analysis_id: str, key: str, value: Any) -> None:
+        """Keep a JSON value; None forgets the key."""
+        self.update_state(analysis_id, key, lambda old: value)
+
+    def update_state(self, analysis_id: str, key: str, change: Callable[[Any], Any]) -> None:
+        """Nobody else writes between reading the value and keeping what `change` makes of it."""
+        with self.database.transaction(write=True) as connection:
+            place = [analysis_id, key]
+            old = connection.execute("SELECT value FROM state WHERE analysis = ? AND key = ?", place).fetchone()
+            if (value := change(json.loads(old["value"]) if old else None)) is None:
+                connection.execute("DELETE FROM state WHERE analysis = ? AND key = ?", place)
+            else:
+                connection.execute("REPLACE INTO state VALUES (?, ?, ?)", [*place, json.dumps(value)])
+
+    def state_keys(self, analysis_id: str, prefix: str) -> list[str]:
+        """The keys that start with `prefix`, without it."""
+        keys = (row["key"] for row in self.database.run("SELECT key FROM state WHERE analysis = ?", analysis_id))
+        return sorted(key.removeprefix(prefix) for key in keys if key.startswith(prefix))
+
+    def files(self, analysis_id: str) -> Path:
+        return self.folder / analysis_id
+
+    def source(self, analysis_id: str) -> Path:
+        """Where the copy of the user's own file is, if there was one."""
+        return self.files(analysis_id) / "source"
+
+    def _read_cells(self, analysis_id: str) -> pd.DataFrame:
+        return pd.read_parquet(self.files(analysis_id) / "cells.parquet")
+
+    def _build_table(self, analysis_id: str, reading: str) -> Table:
+        settings = json.loads(reading)
+        return typed_table(self._cells(analysis_id), **settings | {"notes": load_notes(settings["notes"])})
+
+    def _build_analysis(
+        self, analysis_id: str, name: str, choices: str, reading: str, split: str | None, model_keys: tuple[str, ...]
+    ) -> Analysis:
+        own_models = {key: self.own_models[key] for key in model_keys}
+        cells, table = self._cells(analysis_id), self._table(analysis_id, reading)
+        originals = self.originals.get(checksum(cells)) if self.originals else None
+        found = self.database.run("SELECT * FROM splits WHERE analysis = ? AND name = ?", analysis_id, split)
+        kept = KeptSplit(found[0]["name"], unpack_split(found[0]["parts"]), bool(found[0]["unfair"])) if found else None
+        return Analysis(analysis_id, name, cells, table, _choices(choices), own_models, originals, kept)
+
+
+def _choices(stored: str) -> Choices:
+    return msgspec.json.decode(stored, type=Choices)
+
+
+def _fingerprint(name: str, cells: pd.DataFrame, notes: Sequence[str], choices: Choices) -> str:
+    """A choice that was added later counts only when it is made, so that stored fingerprints stay true."""
+    usual = asdict(type(choices)())
+    options = {key: value for key, value in asdict(choices).items() if key in _FIRST_CHOICES or value != usual[key]}
+    return digest(name, list(cells.columns), checksum(cells), list(notes), options)
+
+
+def _reading(table: Table, choices: Choices) -> str:
+    """The arguments of `typed_table`."""
+    given = {name: getattr(choices, name) for name in ("ignore", "missing", "merge")}
+    kinds = {column.name: column.kind for column in table.columns}
+    return json.dumps(
+        {"target": table.target, "task": table.task, "kinds": kinds, "notes": dump_notes(table.notes), **given}
+    )
+
+
+def _settle_split(connection: sqlite3.Connection, analysis_id: str, table: Table, seed: int) -> None:
+    """Go back to the split that was drawn for this target and seed, or else draw one."""
+    asked = split_asked(table, seed)
+    names = dict(connection.execute("SELECT asked, name FROM splits WHERE analysis = ?", [analysis_id]).fetchall())
+    if asked not in names:
+        with suppress(InputError):  # the Data page says why there is none
+            cases, name = target_cases(table), split_name(table, seed)
+            parts = pack_split(cases.splitter.split(cases.labelled, seed), len(cases.y))
+            names[asked] = asked if name in names.values() else name
+            connection.execute("INSERT INTO splits VALUES (?, ?, ?, ?, 0)", [analysis_id, names[asked], asked, parts])
+    connection.execute("UPDATE analyses SET split = ? WHERE id = ?", [names.get(asked), analysis_id])
