@@ -6,16 +6,18 @@ export X
 # Every job is a new process, which would otherwise compile all that it imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all lint tools
+.PHONY: run test test-quick test-all lint tools
 
 run: .venv/.run
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/.tools $(AXE)
-	$(BIN)/pytest -n 2 --dist worksteal -m "not slow" $(ARGS)
-
-test-all: .venv/.tools $(AXE)
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+test-quick: .venv/.tools
+	$(BIN)/pytest -n 2 --dist worksteal -m "not browser and not processes" $(ARGS)
+
+test-all: test
 
 tools: .venv/.tools node_modules/.installed
 

@@ -25,7 +25,7 @@ from surelens.core.reliability.evidence import gather_evidence
 from surelens.core.reliability.maps import measure_grid
 from surelens.core.reliability.vicinity import Search, Vicinities
 from surelens.core.workspace.analysis import Choices
-from surelens.core.workspace.reliability import Reliability
+from surelens.core.workspace.features.reliability.scores import Reliability
 from surelens.core.workspace.workspace import Workspace
 
 TABLES = {"adult": "income", "diamonds": "price", "road_10k": "alt"}
@@ -86,7 +86,7 @@ def table_1(path: Path, target: str, workspace: Workspace) -> None:
         ours = seconds(
             lambda: (
                 scored.score(gather_evidence(scored.vicinities, case).measures),
-                scored.predictor.answer(case[None]),
+                scored.confidence.answer(case[None]),
             ),
             20,
         )

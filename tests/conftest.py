@@ -1,7 +1,6 @@
 import os
 import shutil
 import time
-from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -10,9 +9,10 @@ from threadpoolctl import threadpool_limits
 from surelens.core import read_table
 from surelens.core.data.samples import SAMPLES
 from surelens.core.data.table import source_cells
-from surelens.core.workspace import noise, sureness
 from surelens.core.workspace.analysis import Choices
-from surelens.core.workspace.tasks import TASKS
+from surelens.core.workspace.features.noise import curves
+from surelens.core.workspace.features.subsets import runs
+from surelens.core.workspace.jobs.queue import Jobs
 from surelens.core.workspace.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=None, database=None)
@@ -65,16 +65,15 @@ def write(tmp_path):
 def workspace(tmp_path):
     space = Workspace(tmp_path / "workspace")
     yield space
-    space.jobs.close()
+    space.close()
 
 
 @pytest.fixture
 def in_this_process(monkeypatch):
     """Jobs skip their subprocess, which takes seconds to start, and repeat little."""
-    for kind, task in TASKS.items():
-        monkeypatch.setitem(TASKS, kind, replace(task, is_quick=lambda analysis, params: True))
-    monkeypatch.setitem(noise.DEFAULTS, "draws", 2)
-    monkeypatch.setitem(sureness.DEFAULTS, "splits", 3)
+    monkeypatch.setattr(Jobs, "_is_quick", lambda self, analysis, spec: True)
+    monkeypatch.setattr(curves, "USUAL_DRAWS", 2)
+    monkeypatch.setattr(runs, "USUAL_SPLITS", 3)
 
 
 @pytest.fixture

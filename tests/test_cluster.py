@@ -16,11 +16,14 @@ from distributed.diagnostics.plugin import SchedulerPlugin
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from surelens.cli import main
-from surelens.components.shell import build_app
+from surelens.components.shell import page_at
 from surelens.core import ddr_curve, measure_sureness
 from surelens.core.data.samples import SAMPLES
 from surelens.core.errors import InputError
 from surelens.core.parallel import map_in_order
+from surelens.core.workspace.features.data.library import latest, open_sample
+from surelens.core.workspace.features.noise.jobs import TraceCurves
+from surelens.core.workspace.features.noise.settings import NoiseSettings
 from surelens.core.workspace.workspace import Workspace
 
 IRIS = str(SAMPLES["iris"].path)
@@ -41,16 +44,7 @@ class Counter(SchedulerPlugin):
 
 
 def first_page(workspace):
-    parts = {"page": "children", "navigation": "children", "table-name": "children", "tour": "children"}
-    asked = {
-        "output": f"..{'...'.join(f'{name}.{part}' for name, part in parts.items())}..",
-        "outputs": [{"id": name, "property": part} for name, part in parts.items()],
-        "inputs": [
-            {"id": "url", "property": part, "value": value} for part, value in (("pathname", "/"), ("search", ""))
-        ],
-    }
-    answer = build_app(workspace).server.test_client().post("/_dash-update-component", json=asked)
-    return str(answer.json["response"]["page"])
+    return str(page_at(workspace, latest(workspace), "/"))
 
 
 def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_until):
@@ -67,11 +61,10 @@ def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_un
             assert tasks.finished > before
 
         before, workspace = tasks.finished, Workspace(tmp_path, address)
-        asked = {"models": ["forest"], "design": {"draws": 1, "levels": 2, "max_rows": None}, "move": None}
-        job = workspace.jobs.ensure(workspace.open_sample("iris"), "noise", asked)
+        analysis, asked = open_sample(workspace, "iris"), TraceCurves(NoiseSettings(("forest",), draws=1, levels=2))
         expected = ddr_curve("forest", iris.X, iris.y, draws=1, levels=2, random_state=0).to_dict()
-        wait_until(lambda: not workspace.jobs.get(job.id).active)
-        assert (workspace.jobs.summary(job), tasks.finished > before) == (expected, True)
+        wait_until(lambda: not workspace.jobs.ensure(analysis, asked).active)
+        assert (workspace.jobs.peek(analysis, asked).result.to_dict(), tasks.finished > before) == (expected, True)
         assert address in first_page(workspace)
         assert "Dask" not in first_page(Workspace(tmp_path / "alone"))
 
@@ -130,7 +123,6 @@ def test_work_that_kills_every_worker_is_an_error_and_no_hang():
         list(map_in_order(os._exit, [1], cluster.scheduler_address))
 
 
-@pytest.mark.slow
 def test_the_commands_in_the_manual(capsys, monkeypatch):
     root = Path(__file__).parents[1]
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -76,13 +76,12 @@ def test_the_notebook_shows_the_app_and_its_pipeline_reaches_a_job(reader):
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
     job = """
         import time
-        asked = {"models": [app._analysis.model_key], "design": {"draws": 2, "levels": 2, "max_rows": None}}
-        jobs = app._workspace.jobs
-        job = jobs.ensure(app._analysis, "noise", asked | {"move": None})
-        while jobs.get(job.id).active:
+        from surelens.core.workspace.features.noise.jobs import NoiseSettings, TraceCurves
+        asked = TraceCurves(NoiseSettings((app._analysis.model_key,), draws=2, levels=2, max_rows=None))
+        while (job := app._workspace.jobs.ensure(app._analysis, asked)).active:
             time.sleep(0.05)
         here = ddr_curve(model, X, y, draws=2, levels=2, random_state=0)
-        assert jobs.summary(job)["curves"] == here.to_dict()["curves"]
+        assert job.result.to_dict()["curves"] == here.to_dict()["curves"]
         app.close()
     """
     notebook.cells.append(nbformat.v4.new_code_cell(job))

@@ -18,9 +18,15 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from surelens.app import explore, plot
 from surelens.core import HyperblockClassifier, RUScorer, ddr_curve, measure_sureness
 from surelens.core.errors import InputError
-from surelens.core.workspace.findings import await_findings
-from surelens.core.workspace.rules import RuleDesk
-from surelens.core.workspace.selection import rows_selection
+from surelens.core.hyperblocks.blocks import Block
+from surelens.core.workspace.features.data.readings import read_again
+from surelens.core.workspace.features.noise.jobs import TraceCurves
+from surelens.core.workspace.features.noise.settings import NoiseSettings
+from surelens.core.workspace.features.reliability.scores import Reliability
+from surelens.core.workspace.features.rules.sets import RuleSets
+from surelens.core.workspace.features.shared import selection
+from surelens.core.workspace.features.shared.steps import rows_selection
+from surelens.core.workspace.features.shared.training import subset_of
 
 
 @pytest.fixture
@@ -58,15 +64,12 @@ def test_selection_subset_and_rules_come_back_with_the_callers_index(opened, vis
     workspace, analysis = app._workspace, app._analysis
     visits.iloc[:, 2] = 0
     pd.testing.assert_frame_equal(app.selection(), mine.iloc[:0])
-    workspace.keep_selection(analysis, rows_selection(analysis, np.array([3, 70]), "two"))
+    selection.keep(workspace, analysis, rows_selection(analysis, np.array([3, 70]), "two"))
     pd.testing.assert_frame_equal(app.selection(), mine.iloc[[3, 70]])
-    workspace.subset(analysis).reset(analysis.split.pool[:9], "Nine.")
+    subset_of(workspace, analysis).reset(analysis.split.pool[:9], "Nine.")
     pd.testing.assert_frame_equal(app.subset(), mine.iloc[analysis.split.pool[:9]])
 
-    desk = RuleDesk(workspace, analysis)
-    desk.delete(range(1, len(desk.rules.blocks)))
-    kept = RuleDesk(workspace, analysis).block(0)
-    RuleDesk(workspace, analysis).put(0, type(kept)("yes", {"age": [60, None]}, {}, name="old"))
+    RuleSets(workspace, analysis).keep({"mine": Block("yes", {"age": [60, None]}, {}, name="old")})
     rules, decisions = app.rules(), app.decisions()
     assert rules.loc[1, ["name", "condition", "label"]].tolist() == ["old", "age ≥ 60", "yes"]
     pd.testing.assert_index_equal(rules.loc[1, "rows"], mine.index[mine["age"] >= 60])
@@ -85,11 +88,9 @@ def test_a_pipeline_gets_the_columns_untouched_and_free_text_if_it_asks_also_in_
     app = opened(visits, "ill", model=pipeline)
     workspace, analysis = app._workspace, app._analysis
     pd.testing.assert_frame_equal(analysis.cases.raw, visits.drop(columns="ill"))
-    asked = {"models": [analysis.model_key], "design": {"draws": 1, "levels": 2, "max_rows": None}, "move": None}
-    job = workspace.jobs.ensure(analysis, "noise", asked)
-    wait_until(lambda: not workspace.jobs.get(job.id).active)
-    assert workspace.jobs.get(job.id).message == ""
-    assert workspace.jobs.summary(job)["curves"][0]["test"] == [1, 1]  # the text gets no noise, and tells all
+    asked = TraceCurves(NoiseSettings((analysis.model_key,), draws=1, levels=2))
+    wait_until(lambda: not workspace.jobs.ensure(analysis, asked).active)
+    assert workspace.jobs.peek(analysis, asked).result.curves[0].test == [1, 1]  # the text gets no noise, and tells all
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,7 @@ def test_numbers_that_came_as_text_reach_a_pipeline_that_needs_numbers(opened, v
     frame = visits[["age", "ill"]].astype(str).replace({"age": {str(visits["age"].iloc[0]): "?"}})
     pipeline = make_pipeline(FunctionTransformer(lambda X: X.fillna(0) + 1), LogisticRegression())
     app = opened(frame, "ill", model=pipeline)
-    assert await_findings(app._workspace, app._analysis, ["reliability"]).reliability.model_job.done
+    assert Reliability(app._workspace, app._analysis).model_job.done
 
 
 def test_a_model_that_no_job_could_receive_is_refused(opened, visits):
@@ -152,8 +153,8 @@ def test_one_stray_value_does_not_squash_a_map(stray, top):
 
 def test_the_handle_follows_a_file_that_is_read_another_way(opened, write):
     app = opened(write("x,class\n" + "".join(f'"1,{200 + n}",{"ab"[n % 2]}\n' for n in range(20))))
-    for decimal, below in ((",", 2), (None, 2000), (",", 2)):
-        app._workspace.read_again(app._analysis, decimal=decimal)
+    for decimal, below in ((",", 2), ("", 2000), (",", 2)):
+        read_again(app._workspace, app._analysis, "decimal", decimal)
         assert app.subset()["x"].between(below / 2, below).all()
 
 

@@ -12,14 +12,17 @@ import pytest
 
 from surelens.cli import main
 from surelens.components.report.document import Report
-from surelens.components.report.draft import Draft
 from surelens.components.report.markup import markup
 from surelens.core import measure_sureness, read_table
 from surelens.core.data.samples import SAMPLES
-from surelens.core.workspace.archive import export_analysis
-from surelens.core.workspace.findings import await_findings
-from surelens.core.workspace.noise import keep_noise_settings, noise_settings
-from surelens.core.workspace.selection import rows_selection
+from surelens.core.workspace.features.data import library
+from surelens.core.workspace.features.data.library import adopt_model, open_sample
+from surelens.core.workspace.features.report import writing
+from surelens.core.workspace.features.report.settings import ReportSettings
+from surelens.core.workspace.features.shared import selection
+from surelens.core.workspace.features.shared.kept import Tick
+from surelens.core.workspace.features.shared.steps import rows_selection
+from surelens.core.workspace.features.shared.training import subset_of
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -123,14 +126,16 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
 
 
 def test_an_exported_analysis_brings_its_notes_snapshots_and_selections(report, workspace, tmp_path):
-    analysis = workspace.use_model(workspace.open_sample("iris"), "lda")
-    subset = workspace.subset(analysis)
+    analysis = adopt_model(workspace, open_sample(workspace, "iris"), "lda")
+    subset = subset_of(workspace, analysis)
     subset.reset(analysis.pool_order[:21], "Chosen.")
     subset.name(subset.history().current.id, "Three weeks")
-    workspace.keep_selection(analysis, rows_selection(analysis, np.arange(45, 60), "some"), "Borderline")
-    Draft("For the board", "Ward 3", {"rules": "Rule 1 is known."}, ["noise"]).keep(workspace.store, analysis)
+    selection.save(workspace, analysis, "Borderline", rows_selection(analysis, np.arange(45, 60), "some"))
+    for name, value in {"title": "For the board", "author": "Ward 3", "skipped": Tick("noise", True)}.items():
+        writing.change(workspace, analysis, name, value)
+    writing.write_note(workspace, analysis, "rules", "", "Rule 1 is known.")
     with (exported := tmp_path / "a.surelens").open("wb") as file:
-        export_analysis(workspace.store, analysis, file)
+        library.export(workspace, analysis, file)
     text = report(exported).text
     assert text.startswith("For the board")
     assert "Note by Ward 3Rule 1 is known." in text
@@ -166,13 +171,10 @@ def test_a_bad_place_is_refused_at_once(out, message, write, tmp_path, capsys):
     ("asked", "words"), [({"when": "in-use"}, "learn from the data as measured"), ({"noise": "labels"}, "true ones")]
 )
 def test_the_report_describes_the_noise_that_was_used(workspace, asked, words):
-    analysis = workspace.open_sample("iris")
-    keep_noise_settings(
-        workspace.store, analysis, noise_settings(workspace.store, analysis) | {"models": ["lda"]} | asked
-    )
-    assert words in markup(
-        Report(await_findings(workspace, analysis, ["noise"]), ["noise"], rows=False).section("noise")
-    )
+    analysis = open_sample(workspace, "iris")
+    workspace.store.set_state(analysis.id, "noise", {"models": ["lda"]} | asked)
+    only_noise = ReportSettings(skipped=("reliability", "subsets", "rules"))
+    assert words in markup(Report(workspace, analysis, only_noise, rows=False).section("noise"))
 
 
 def test_a_model_that_misses_the_rare_class_is_not_passed_off_as_a_success(report, write):

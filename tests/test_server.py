@@ -6,9 +6,11 @@ import pytest
 
 from surelens.app import create_app, explore
 from surelens.components import server as server_module
-from surelens.components.figures.base import plain
 from surelens.components.shell import build_app
+from surelens.components.widgets.charts import plain
 from surelens.core.errors import InputError
+from surelens.core.workspace.features.data.library import latest
+from surelens.core.workspace.features.shared.training import choose_model
 
 
 @pytest.fixture
@@ -65,4 +67,4 @@ def test_beyond_loopback_every_route_needs_the_token(workspace):
 
 def test_a_model_from_the_browser_is_never_imported(workspace):
     with pytest.raises(InputError, match="There is no model"):
-        workspace.use_model(workspace.latest(), "os:getcwd")
+        choose_model(workspace, latest(workspace), "os:getcwd")

@@ -9,14 +9,17 @@ export function ruleTicks() {
   /** @type {string[]} */ let ticked = [];
   let tick = () => {};
   window.dash_ag_grid.getApiAsync("rules-grid").then((api) => {
+    const restore = () =>
+      api.isDestroyed() || api.forEachNode((/** @type {any} */ node) => node.setSelected(ticked.includes(node.id)));
     tick = () => {
-      if (api.isDestroyed()) return;
-      api.forEachNode((/** @type {any} */ node) => node.setSelected(ticked.includes(node.id)));
-      if (ticked.length === 1 && api.getRowNode(ticked[0])) api.ensureNodeVisible(api.getRowNode(ticked[0]));
+      restore();
+      const only = !api.isDestroyed() && ticked.length === 1 && api.getRowNode(ticked[0]);
+      if (only) api.ensureNodeVisible(only);
     };
     api.addEventListener("rowDataUpdated", tick);
     api.addEventListener("selectionChanged", (/** @type {{source: string}} */ { source }) => {
-      if (source.startsWith("api") || source === "rowDataChanged") return;
+      // When the rows change, Dash puts back the ticks that it last saw.
+      if (source.startsWith("api") || source === "rowDataChanged") return restore();
       ticked = api.getSelectedRows().map((/** @type {{id: string}} */ { id }) => id);
       setProperty("rules-chosen.data", ticked);
       perform({ operation: "rules.choose", topic: null, arguments: { chosen: ticked } });

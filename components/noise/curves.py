@@ -63,7 +63,7 @@ def show(view: View, training: bool) -> Drawn:
         "noise-answer": noise_answer(result, noise.settings.features),
         "noise-ties": noise_ties(result),
         "noise-notes": parts.notes(result.notes),
-        "noise-export": curves_table.button("Export CSV", view.analysis, "curves.csv"),
+        "noise-export": curves_table.button("Export curves", view.analysis, "curves.csv"),
         "noise-curves.figure": curves_figure(result, training=training, floor=noise_floor(result)),
         "noise-areas.figure": areas_figure(result),
     }

@@ -29,7 +29,7 @@ def _view(
     data = attributes(
         data_noisy="true" if noisy else None,
         data_view=kind,
-        data_testid=name or kind,
+        data_testid=kind,
         data_title=title,
         data_height=str(height),
         data_config=config(**options),

@@ -111,10 +111,18 @@ class App:
 
     def expect_no_barriers(self):
         """The other theme differs in its colours alone."""
+        self.settle()
         assert self.barriers() == []
         self.press("Light / dark")
         self.page.wait_for_function("!document.getAnimations().length")
         assert self.barriers(["color-contrast", "link-in-text-block"]) == []
+
+    def settle(self):
+        """Until every edit is stored, and every card is drawn."""
+        expect(self.page.locator("#page")).to_have_attribute("aria-busy", "false")
+
+    def expect_sign(self, words):
+        expect(self.page.locator("#saving")).to_have_text(words)
 
     def reload(self):
         self.page.wait_for_load_state("networkidle")
@@ -140,7 +148,7 @@ def axe(find_program):
 def open_app(chromium, tmp_path, caplog):
     opened, faults = [], []
 
-    def start(data, path="/explore", *, scale=1, **options):
+    def start(data, path="/explore", *, scale=1, offline_too=False, **options):
         server = explore(data, workspace=tmp_path / "workspace", port=0, browser=False, **options)
         context = chromium.new_context(viewport={"width": 1366, "height": 768}, device_scale_factor=scale)
         opened.extend([context, server])
@@ -148,7 +156,8 @@ def open_app(chromium, tmp_path, caplog):
         own = (f"http://{address.netloc}/", "blob:", "data:")
         page.on("pageerror", lambda error: faults.append(error.stack or error.message))
         # A refusal by the server is logged as a failed load; the page shows it, and tests look there.
-        page.on("console", lambda line: line.type == "error" and "400" not in line.text and faults.append(line.text))
+        expected = re.compile("400|ERR_CONNECTION" if offline_too else "400")
+        page.on("console", lambda line: line.type != "error" or expected.search(line.text) or faults.append(line.text))
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         page.goto(address._replace(path=path).geturl())
         return App(page, server.url, server)

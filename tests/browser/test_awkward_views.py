@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.slow
 def test_missing_values_categories_and_empty_columns(open_app):
     frame = pd.DataFrame(
         {
@@ -67,7 +66,6 @@ def test_the_server_takes_the_rows_at_a_brush_edge_among_large_numbers(open_app)
 
 
 @pytest.mark.parametrize(("rows", "width"), [(60, 1_000), (50_000, 200)])
-@pytest.mark.slow
 def test_many_long_names_scroll_are_found_and_ranked(open_app, rows, width):
     names = [f"concentration_of_compound_{number}_after_fasting" for number in range(width)]
     values = np.random.default_rng(0).integers(0, 200, (rows, width))
@@ -88,7 +86,6 @@ def test_many_long_names_scroll_are_found_and_ranked(open_app, rows, width):
     app.expect_selected(int((frame.y == "p").sum()))
 
 
-@pytest.mark.slow
 def test_tsne_of_five_rows_with_one_feature_is_drawn_or_explained(open_app):
     app = open_app(pd.DataFrame({"a": [1.5, 2.5, 3.5, 4.5, 9.5], "y": list("ppqqq")}), target="y")
     app.view("scatter", "pca")

@@ -24,7 +24,7 @@ def test_settle_doubts_then_rename_duplicate_export_delete_and_import(open_app, 
     app.press("Duplicate")
     app.expect_answer(r"^<b>mine</b> \(copy\) has 30 cases")
     with page.expect_download() as started:
-        page.get_by_role("link", name="Export").click()
+        page.get_by_role("button", name="Export", exact=True).click()
     page.get_by_role("button", name="Delete…").first.click()
     app.press("Delete it")
     app.expect_answer("^<b>mine</b> has")

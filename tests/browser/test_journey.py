@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from surelens.core.data.samples import SAMPLES
@@ -53,7 +52,6 @@ def test_a_file_that_is_no_table_is_refused_and_the_open_one_stays(open_app, wri
     app.expect_answer("150 cases")
 
 
-@pytest.mark.slow
 def test_a_regression_sample_works_on_every_page(open_app):
     app = open_app(SAMPLES["iris"].path, "/")
     app.page.get_by_role("button", name=re.compile("^Diamonds")).click()
@@ -72,7 +70,6 @@ def test_a_regression_sample_works_on_every_page(open_app):
         app.view("parcoords")
 
 
-@pytest.mark.slow
 def test_a_job_can_be_cancelled_and_run_again(open_app):
     app = open_app(SAMPLES["digits"].path, "/noise", model="mlp")
     app.press("Cancel")

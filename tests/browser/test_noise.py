@@ -1,10 +1,8 @@
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.slow
 def test_curves_ranking_slider_and_export(open_app):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"useful": np.resize([0, 100], 120) + rng.random(120), "idle": rng.random(120)})
@@ -16,7 +14,7 @@ def test_curves_ranking_slider_and_export(open_app):
     expect(page.locator("#noise-ranking")).to_contain_text("leans most on useful")
     expect(page.locator("#noise-own")).to_contain_text("not identifiable")
     with page.expect_download() as started:
-        page.get_by_role("link", name="Export CSV").click()
+        page.get_by_role("button", name="Export curves").click()
     curves = pd.read_csv(started.value.path())
     assert (len(curves), curves["test"].iloc[20]) == (42, 1)
     assert app.download("Save PNG", page.locator(".card", has=page.locator("#noise-curves"))).stat().st_size > 10_000

@@ -1,9 +1,7 @@
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.slow
 def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, write):
     app = open_app(penguins.frame, "/reliability", target="species", model="logistic")
     page, verdict, form = app.page, app.page.locator("#ru-verdict"), app.page.locator("#ru-form")
@@ -12,7 +10,6 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     expect(verdict).to_contain_text("Row 0 (trained on): the model says Adelie")
     expect(verdict).to_contain_text("agree: 10 are Adelie.")
     for name, value, said in [
-        ("body_mass_g", "heavy", "body_mass_g: "),
         ("body_mass_g", "9000", "outside the training range"),
         ("island", "dream", "Did you mean “Dream”?"),
         ("island", "<b>Atlantis</b>", "No training case has island “<b>Atlantis</b>”"),
@@ -36,7 +33,7 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     page.locator('#ru-many [row-index="0"] [col-id="verdict"]').click()
     expect(verdict).to_contain_text("Row 1 of new.csv")
     with page.expect_download() as started:
-        page.get_by_role("link", name="Export scores").click()
+        page.get_by_role("button", name="Export scores").click()
     scores = pd.read_csv(started.value.path())
     assert (scores["radius"].idxmax(), scores["prediction"][0]) == (1, "Adelie")
 

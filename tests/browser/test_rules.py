@@ -1,10 +1,8 @@
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.slow
 def test_choose_drag_type_undo_make_replay_and_export(open_app):
     x = np.arange(303) % 101
     app = open_app(pd.DataFrame({"noise": x % 2, "x": x, "y": np.where(x <= 70, "low", "high")}), "/rules", target="y")
@@ -40,7 +38,7 @@ def test_choose_drag_type_undo_make_replay_and_export(open_app):
     page.reload()
     app.expect_answer("^3 edited rules")
     with page.expect_download() as started:
-        page.get_by_role("link", name="SQL").click()
+        page.get_by_role("button", name="SQL").click()
     assert """WHEN "x" >= 10 AND "x" <= 20 THEN 'low'""" in started.value.path().read_text()
 
     expect(page.locator("#grower-table tbody tr")).to_have_count(19)

@@ -1,5 +1,4 @@
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from surelens.core.data.samples import SAMPLES
@@ -7,7 +6,7 @@ from surelens.core.data.samples import SAMPLES
 
 def exported_subset(app):
     with app.page.expect_download() as started:
-        app.page.get_by_role("link", name="Export subset").click()
+        app.page.get_by_role("button", name="Export subset").click()
     return pd.read_csv(started.value.path())
 
 
@@ -41,7 +40,6 @@ def test_brush_add_remove_undo_reload_and_export(open_app, iris):
     expect(size).to_have_text("6")
 
 
-@pytest.mark.slow
 def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
     app = open_app(cancer.frame, "/subsets", model="logistic")
     page, size, words = app.page, app.page.get_by_test_id("subset-size"), app.page.locator("#subset-words")
@@ -64,7 +62,7 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
     expect(words).to_contain_text("Kept the overlap")
     assert int(areas.inner_text().split()[7]) - int(size.inner_text()) in (0, 1)  # the banned case stays out
 
-    page.get_by_label("Splits").fill("4")
+    page.get_by_label("Splits", exact=True).fill("4")
     expect(page.locator("#sureness-run option:not([hidden])")).to_have_count(4)
     app.press("Start from it by hand")
     expect(words).to_contain_text("Started from the subset of run")

@@ -23,7 +23,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     expect(page.locator("#ru-verdict")).to_contain_text("No warning")
     app.expect_no_barriers()
 
-    page.get_by_role("link", name="Export scores").focus()
+    page.get_by_role("button", name="Export scores").focus()
     for pressed in ("Tab", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(pressed)
     second = page.locator('#ru-many [row-index="1"] [col-id="row"]').inner_text()
@@ -40,7 +40,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     app.expect_no_barriers()
     expect(page.locator(".recipe")).to_contain_text("--draws 3")
     page.get_by_label("Hyperblock rules").press("Tab")
-    expect(page.locator("#noise-features")).to_be_focused()
+    expect(page.get_by_label("Features that get noise")).to_be_focused()
 
     key("link", "Next")
     app.expect_answer(r"^On average \d+ of 419 cases")

@@ -41,7 +41,6 @@ def test_two_brushes_give_the_same_rows_in_count_grid_file_and_query(app, ramp):
     assert ramp.query(app.page.get_by_label("Query", exact=True).input_value()).a.tolist() == wanted.a.tolist()
 
 
-@pytest.mark.slow
 def test_a_brush_moves_stretches_gets_company_and_goes(app):
     app.brush("a", 0.195, 0.405)
     assert app.exported().a.tolist() == list(range(60, 81))
@@ -57,7 +56,6 @@ def test_a_brush_moves_stretches_gets_company_and_goes(app):
     app.expect_selected(11)
 
 
-@pytest.mark.slow
 def test_add_subtract_invert_undo_and_saved_selections(app):
     app.brush("a", 0.195, 0.405)
     app.press("Add")
@@ -83,7 +81,6 @@ def test_add_subtract_invert_undo_and_saved_selections(app):
     app.expect_selected(21)
 
 
-@pytest.mark.slow
 def test_order_and_brushes_survive_a_redraw_a_change_of_page_and_a_reload(app):
     label, other = app.axis_label("a"), app.axis_label("c")
     start = app.box(label)
@@ -102,7 +99,6 @@ def test_order_and_brushes_survive_a_redraw_a_change_of_page_and_a_reload(app):
 
 
 @pytest.mark.parametrize("tool", ["Lasso", "Box"])
-@pytest.mark.slow
 def test_an_outline_on_the_map_selects_the_cluster_inside(open_app, ramp, tool):
     app = open_app(ramp[["b", "c", "y"]], target="y")
     plot = app.view("scatter", "pca").locator(".sc-plot").first
@@ -112,7 +108,6 @@ def test_an_outline_on_the_map_selects_the_cluster_inside(open_app, ramp, tool):
     assert app.exported().y.value_counts().to_dict() in ({"low": 60}, {"high": 41})
 
 
-@pytest.mark.slow
 def test_the_heatmap_selects_by_drag_and_by_area(app):
     heatmap = app.view("heatmap")
     heatmap.get_by_label("Order by").select_option(label="a")
@@ -122,7 +117,6 @@ def test_the_heatmap_selects_by_drag_and_by_area(app):
     assert app.exported().a.tolist() == list(range(90, 101))
 
 
-@pytest.mark.slow
 def test_the_grid_sorts_and_its_ticks_select_everywhere(app):
     grid = app.page.get_by_test_id("grid")
     expect(grid).to_have_attribute("data-total", "101")
@@ -135,7 +129,6 @@ def test_the_grid_sorts_and_its_ticks_select_everywhere(app):
     assert app.exported().a.tolist() == [98, 100]
 
 
-@pytest.mark.slow
 def test_a_line_tells_its_row_and_a_click_selects_it(open_app):
     app = open_app(pd.DataFrame({"a": [0, 5, 10] * 2, "b": [0, 5, 10, 1, 9, 2], "y": list("xyxyxy")}), target="y")
     left, right = app.box(app.axis("a")), app.axis("b").bounding_box()
@@ -145,7 +138,6 @@ def test_a_line_tells_its_row_and_a_click_selects_it(open_app):
     assert app.exported().to_numpy().tolist() == [[10, 10, "x"]]
 
 
-@pytest.mark.slow
 def test_colours_panels_and_the_lda_axis(open_app, ramp):
     app = open_app(ramp.drop(columns="a"), target="y")
     view = app.view("parcoords")
@@ -166,7 +158,6 @@ def test_colours_panels_and_the_lda_axis(open_app, ramp):
     expect(view.locator(".pc-panel")).to_have_text(["high", "low"])
 
 
-@pytest.mark.slow
 def test_a_dense_screen_gets_its_pixels_and_every_view_saves_as_png(open_app, ramp):
     app = open_app(ramp, target="y", scale=2)
     for name, painted in {"parcoords": "final", "heatmap": "final", "scatter": "pca"}.items():
@@ -178,7 +169,6 @@ def test_a_dense_screen_gets_its_pixels_and_every_view_saves_as_png(open_app, ra
         assert len(picture) > 10_000
 
 
-@pytest.mark.slow
 def test_thirty_switches_leave_nothing_blank(app):
     for _ in range(15):
         app.go("Data")

@@ -6,9 +6,14 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from surelens.core import ddr_curve
+from surelens.core.workspace.features.data.library import adopt_model, latest, open_sample
+from surelens.core.workspace.features.noise.jobs import TraceCurves
+from surelens.core.workspace.features.noise.settings import NoiseSettings
+from surelens.core.workspace.features.shared.training import pool_fit
+from surelens.core.workspace.settings import as_json
 from surelens.core.workspace.workspace import Workspace
 
-ENDLESS = {"models": ["forest"], "design": {"draws": 1000, "max_rows": None}, "move": None}
+ENDLESS = TraceCurves(NoiseSettings(models=("forest",), draws=1000, max_rows=None))
 
 
 def alive(processes):
@@ -24,54 +29,74 @@ def alive(processes):
 
 @pytest.fixture
 def ended(workspace, wait_until):
-    def wait(job):
-        wait_until(lambda: not workspace.jobs.get(job.id).active)
-        return workspace.jobs.get(job.id)
+    def wait(analysis, spec):
+        wait_until(lambda: not workspace.jobs.ensure(analysis, spec).active)
+        return workspace.jobs.peek(analysis, spec)
 
     return wait
 
 
 def test_a_job_gives_what_the_function_gives_and_is_kept(workspace, ended):
-    analysis, params = (
-        workspace.open_sample("iris"),
-        ENDLESS | {"models": ["lda"], "design": {"draws": 2, "levels": 3, "max_rows": None}},
-    )
-    job = ended(workspace.jobs.ensure(analysis, "noise", params))
+    analysis, spec = open_sample(workspace, "iris"), TraceCurves(NoiseSettings(models=("lda",), draws=2, levels=3))
+    job = ended(analysis, spec)
     expected = ddr_curve("lda", analysis.table.X, analysis.table.y, draws=2, levels=3, random_state=0)
-    assert workspace.jobs.summary(job) == expected.to_dict()
-    assert Workspace(workspace.store.folder).jobs.ensure(analysis, "noise", params) == job
+    assert job.result.to_dict() == expected.to_dict()
+    assert Workspace(workspace.folder).jobs.ensure(analysis, spec) == job
+
+
+def test_a_corrected_method_serves_no_old_result_and_a_new_setting_changes_no_key(workspace, monkeypatch):
+    class WithOneMore(NoiseSettings, frozen=True):
+        added_later: int = 7
+
+    analysis = open_sample(workspace, "iris")
+    before = pool_fit(workspace, analysis)
+    monkeypatch.setattr(type(before.spec), "version", before.spec.version + 1)
+    assert workspace.jobs.peek(analysis, before.spec) is None
+
+    job = workspace.jobs.ensure(analysis, TraceCurves(NoiseSettings(models=("lda",), draws=2)))
+    assert workspace.jobs.peek(analysis, TraceCurves(WithOneMore(models=("lda",), draws=2))).id == job.id
+    assert workspace.jobs.peek(analysis, TraceCurves(WithOneMore(models=("lda",), draws=2, added_later=8))) is None
 
 
 def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait_until):
     before = set(psutil.Process().children(recursive=True))
-    analysis = workspace.open_sample("digits")
-    job = workspace.jobs.ensure(analysis, "noise", ENDLESS)
-    wait_until(lambda: workspace.jobs.summary(job))
+    analysis = open_sample(workspace, "digits")
+    job = workspace.jobs.ensure(analysis, ENDLESS)
+    wait_until(lambda: job.so_far)
     started = set(psutil.Process().children(recursive=True)) - before
     assert len(started) > 1 or psutil.cpu_count() == 1
     workspace.jobs.cancel(job.id)
     wait_until(lambda: not alive(started), 15)
-    assert workspace.jobs.ensure(analysis, "noise", ENDLESS).status == "cancelled"
-    assert workspace.jobs.summary(job)["curves"]
-    assert workspace.jobs.retry(job.id).active
+    assert workspace.jobs.ensure(analysis, ENDLESS).status == "cancelled"
+    assert job.so_far.curves
+    workspace.jobs.retry(job.id)
+    assert workspace.jobs.ensure(analysis, ENDLESS).active
 
 
 def test_new_settings_replace_a_job_and_further_jobs_queue(workspace):
-    iris, penguins, shape = map(workspace.open_sample, ("iris", "penguins", "shape"))
-    jobs = [workspace.jobs.ensure(iris, "noise", {**ENDLESS, "models": ["mlp"]})]
-    jobs += [workspace.jobs.ensure(analysis, "noise", ENDLESS) for analysis in (iris, penguins, shape)]
-    assert [workspace.jobs.get(job.id).status for job in jobs] == ["superseded", "running", "running", "queued"]
+    iris, penguins, shape = (open_sample(workspace, key) for key in ("iris", "penguins", "shape"))
+    jobs = [workspace.jobs.ensure(iris, TraceCurves(ENDLESS.settings.but(models=["mlp"])))]
+    jobs += [workspace.jobs.ensure(analysis, ENDLESS) for analysis in (iris, penguins, shape)]
+    assert [workspace.jobs.states([job.id])[job.id].status for job in jobs] == [
+        "superseded",
+        "running",
+        "running",
+        "queued",
+    ]
     workspace.jobs.cancel(jobs[1].id)
-    assert workspace.jobs.get(jobs[3].id).status == "running"
+    assert workspace.jobs.states([jobs[3].id])[jobs[3].id].status == "running"
 
 
 def test_a_killed_server_leaves_no_worker_and_an_interrupted_job(tmp_path, wait_until):
     script = f"""
 import time
+from surelens.core.workspace.features.data.library import open_sample
+from surelens.core.workspace.features.noise.jobs import NoiseSettings, TraceCurves
 from surelens.core.workspace.workspace import Workspace
 workspace = Workspace({str(tmp_path)!r})
-job = workspace.jobs.ensure(workspace.open_sample("iris"), "noise", {ENDLESS!r})
-while not workspace.jobs.summary(job):
+endless = TraceCurves(NoiseSettings.load({as_json(ENDLESS.settings)!r}))
+job = workspace.jobs.ensure(open_sample(workspace, "iris"), endless)
+while not job.so_far:
     time.sleep(0.1)
 print(job.id, flush=True)
 time.sleep(60)
@@ -80,12 +105,13 @@ time.sleep(60)
         job_id = server.stdout.readline().strip()
         workers = psutil.Process(server.pid).children(recursive=True)
         assert workers
-        assert Workspace(tmp_path).jobs.get(job_id).status == "running"
+        assert Workspace(tmp_path).jobs.states([job_id])[job_id].status == "running"
         server.kill()
     wait_until(lambda: not alive(workers), 15)
     restarted = Workspace(tmp_path)
-    assert restarted.jobs.ensure(restarted.latest(), "noise", ENDLESS).words == "Training under noise: interrupted."
-    assert restarted.jobs.retry(job_id).active
+    assert restarted.jobs.ensure(latest(restarted), ENDLESS).words == "Training under noise: interrupted."
+    restarted.jobs.retry(job_id)
+    assert restarted.jobs.ensure(latest(restarted), ENDLESS).active
     restarted.jobs.close()
 
 
@@ -102,7 +128,7 @@ def test_a_users_model_that_fails_in_a_job_is_a_message(workspace, ended, fault,
         def predict(self, X):
             raise NotImplementedError
 
-    analysis = workspace.adopt_model(workspace.open_sample("iris"), Faulty())
-    job = ended(workspace.predictions(analysis))
+    analysis = adopt_model(workspace, open_sample(workspace, "iris"), Faulty())
+    job = ended(analysis, pool_fit(workspace, analysis).spec)
     assert job.status == "failed"
     assert message in job.words

@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,28 +6,28 @@ from surelens.core import RUScorer
 from surelens.core.data.table import source_cells
 from surelens.core.errors import InputError
 from surelens.core.models.neighbors import NeighborIndex
-from surelens.core.reliability.calibration import Calibration
 from surelens.core.reliability.evidence import gather_evidence
-from surelens.core.reliability.vicinity import Search
-from surelens.core.workspace.layers import layer_job, read_layer
-from surelens.core.workspace.queries import scored_queries, selected_queries
-from surelens.core.workspace.reliability import Reliability, RUSettings
-from surelens.core.workspace.ru_maps import error_cells, grid_canvas
-from surelens.core.workspace.side_tables import add_side_table
-from surelens.core.workspace.training import choose_training
+from surelens.core.workspace.features.data.library import open_sample
+from surelens.core.workspace.features.explore import read_layer
+from surelens.core.workspace.features.reliability import scores
+from surelens.core.workspace.features.reliability.maps import error_cells, grid_canvas
+from surelens.core.workspace.features.reliability.queries import scored_queries, selected_queries
+from surelens.core.workspace.features.reliability.scores import Reliability
+from surelens.core.workspace.features.shared.side_tables import add_side_table
+from surelens.core.workspace.features.shared.training import choose_training, subset_of
 
 
 @pytest.fixture(params=["radius", "lof"])
 def scored(request, workspace):
-    analysis = workspace.open_sample("penguins")
-    settings = RUSettings(Search(7, outlier_score=request.param), Calibration(outlier_ratio=0.2))
-    workspace.store.set_state(analysis.id, "reliability", asdict(settings))
+    analysis = open_sample(workspace, "penguins")
+    for name, typed in {"n_neighbors": "7", "outlier_score": request.param, "outlier_ratio": "20"}.items():
+        scores.change(workspace, analysis, name, typed)
     return Reliability(workspace, analysis)
 
 
 def on_pool(scored, features):
     table, pool = scored.analysis.table, scored.analysis.split.pool
-    scorer = RUScorer(7, 0.2, outlier_score=scored.settings.search.outlier_score)
+    scorer = RUScorer(7, 0.2, outlier_score=scored.settings.outlier_score)
     return scorer.fit(table.X[features].iloc[pool], table.y.iloc[pool])
 
 
@@ -56,7 +54,7 @@ def test_a_map_holds_the_scores_of_its_points_and_a_new_ratio_searches_nothing(w
         assert canvas.layer(name).reshape(80, 80)[52, 30] == pytest.approx(expected[name])
 
     monkeypatch.delattr(NeighborIndex, "query")
-    workspace.store.set_state(analysis.id, "reliability", asdict(RUSettings(scored.settings.search, Calibration(0.6))))
+    scores.change(workspace, analysis, "outlier_ratio", "60")
     assert (
         grid_canvas(Reliability(workspace, analysis), *place).layer("p_outlier").mean()
         > canvas.layer("p_outlier").mean()
@@ -93,9 +91,9 @@ def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored)
     analysis = scored.analysis
     new = analysis.table.X.iloc[[0, 1, 2], ::-1].assign(body_mass_g=[3700, 30_000, 3300], weak_ru="mine")
     with pytest.raises(InputError, match=r"new\.csv lacks 1 column of the table: 'sex'"):
-        add_side_table(workspace.store, analysis, "query", "new.csv", source_cells(new.drop(columns="sex"))[0])
-    add_side_table(workspace.store, analysis, "query", "new.csv", source_cells(new)[0])
-    queries = scored_queries(workspace, scored)
+        add_side_table(workspace, analysis, "query", "new.csv", source_cells(new.drop(columns="sex"))[0])
+    add_side_table(workspace, analysis, "query", "new.csv", source_cells(new)[0])
+    queries = scored_queries(scored)
     assert queries.by_risk[0] == 1
     assert queries.with_scores()["weak_ru"].tolist() == ["mine"] * 3
     np.testing.assert_allclose(
@@ -108,9 +106,9 @@ def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored)
 
 
 def test_colouring_by_errors_follows_the_subset_and_hides_its_held_out_rows(workspace, in_this_process):
-    analysis = workspace.open_sample("iris")
-    workspace.subset(analysis).reset(analysis.pool_order[:6], "Six.")
-    choose_training(workspace.store, analysis, "subset")
-    [wrong] = read_layer(workspace, analysis, "correct", layer_job(workspace, analysis, "correct")).columns
+    analysis = open_sample(workspace, "iris")
+    subset_of(workspace, analysis).reset(analysis.pool_order[:6], "Six.")
+    choose_training(workspace, analysis, "subset")
+    [wrong] = read_layer(workspace, analysis, "correct").columns
     np.testing.assert_array_equal(wrong[analysis.split.stop], Reliability(workspace, analysis).errors)
     assert np.isnan(wrong[analysis.split.held_out]).all()

@@ -1,12 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from surelens.core.errors import InputError
-from surelens.core.workspace.block_brushes import brushed_block
-from surelens.core.workspace.rules import RuleDesk, RuleSettings
+from surelens.core.workspace.features.rules import operations as rule_edits
+from surelens.core.workspace.features.rules.brushes import brushed_block
+from surelens.core.workspace.features.rules.sets import RuleSets
+from surelens.core.workspace.features.shared.training import subset_of
 from surelens.core.workspace.workspace import Workspace
 
 
@@ -18,46 +18,55 @@ def stripes(analyse):
 
 
 @pytest.fixture
-def desk(workspace, stripes):
-    return lambda: RuleDesk(workspace, stripes)
+def sets(workspace, stripes):
+    return lambda: RuleSets(workspace, stripes)
 
 
-def positions(desk, label):
-    return [position for position, block in enumerate(desk.rules.blocks) if block.label == label]
+def ids(sets, label):
+    return [rule for rule, block in sets.by_id.items() if block.label == label]
 
 
-def test_an_edit_is_scored_undone_and_never_touched_by_other_settings(workspace, stripes, desk):
-    [middle] = positions(desk(), "b")
-    desk().set_bound(middle, "x", 1, 6)
-    rules, x = desk().rules, stripes.table.X["x"].to_numpy()
-    assert rules.intruders(middle).tolist() == rules.contested.tolist() == np.flatnonzero(x == 6).tolist()
-    assert rules.unseen_counts[middle, 0] == np.isin(x[stripes.split.unseen], [3, 4, 5, 6]).sum()
+def test_an_edit_is_scored_undone_and_never_touched_by_other_settings(workspace, stripes, sets):
+    [middle] = ids(sets(), "b")
+    rule_edits.set_bound(workspace, stripes, middle, "x", "high", "6")
+    rules, place, x = sets().rules, sets().position(middle), stripes.table.X["x"].to_numpy()
+    assert rules.intruders(place).tolist() == rules.contested.tolist() == np.flatnonzero(x == 6).tolist()
+    assert rules.unseen_counts[place, 0] == np.isin(x[stripes.split.unseen], [3, 4, 5, 6]).sum()
     with pytest.raises(InputError, match="cannot run from 7 down to 6"):
-        desk().set_bound(middle, "x", 0, 7)
+        rule_edits.set_bound(workspace, stripes, middle, "x", "low", "7")
 
-    desk().put(middle, replace(desk().block(middle), name="mine"))
-    desk().set_up(RuleSettings(min_size=1_000))
-    assert desk().rules.blocks == []
-    desk().show(edited=True)
-    assert str(RuleDesk(Workspace(workspace.store.folder), stripes).block(middle)).startswith("mine: 3 ≤ x ≤ 6 → b")
-    desk().undo()
-    assert desk().block(middle).name is None
+    rule_edits.rename(workspace, stripes, middle, "mine")
+    rule_edits.change(workspace, stripes, "min_size", "1000")
+    assert sets().rules.blocks == []
+    sets().show(0)
+    assert str(RuleSets(Workspace(workspace.folder), stripes).block(middle)).startswith("mine: 3 ≤ x ≤ 6 → b")
+    sets().undo()
+    assert sets().block(middle).name is None
 
 
-def test_merge_and_delete(desk):
+def test_merge_and_delete(workspace, stripes, sets):
     with pytest.raises(InputError, match="same class"):
-        desk().merge([0, 1, 2])
-    merged = desk().merge(positions(desk(), "a"))
-    assert (desk().block(merged).clauses, desk().block(merged).size) == ([], 54)
-    assert desk().rules.unseen_accuracy == 1  # the pure rule wins where they overlap
-    desk().delete([merged])
-    assert len(desk().rules.uncovered) == 60
+        rule_edits.merge(workspace, stripes, sets().version.ids)
+    [merged] = rule_edits.merge(workspace, stripes, ids(sets(), "a")).value
+    assert (sets().block(merged).clauses, sets().block(merged).size) == ([], 54)
+    assert sets().rules.unseen_accuracy == 1  # the pure rule wins where they overlap
+    rule_edits.delete(workspace, stripes, [merged])
+    assert len(sets().rules.uncovered) == 60
 
 
-def test_rules_can_be_built_from_the_subset_which_leaves_the_held_out_rows_alone(workspace, stripes, desk):
+def test_an_edit_means_the_same_rule_after_another_tab_has_deleted_one(workspace, stripes, sets):
+    first, second, third = sets().version.ids
+    rule_edits.delete(workspace, stripes, [first])
+    rule_edits.rename(workspace, stripes, second, "mine")
+    assert {rule: block.name for rule, block in sets().by_id.items()} == {second: "mine", third: None}
+    with pytest.raises(InputError, match="no longer there"):
+        rule_edits.delete(workspace, stripes, [first])
+
+
+def test_rules_can_be_built_from_the_subset_which_leaves_the_held_out_rows_alone(workspace, stripes, sets):
     workspace.store.set_state(stripes.id, "training", "subset")
-    assert desk().rules.training.tolist() == workspace.subset(stripes).rows().tolist()
-    assert desk().rules.unseen.tolist() == stripes.split.stop.tolist()
+    assert sets().rules.training.tolist() == subset_of(workspace, stripes).rows().tolist()
+    assert sets().rules.unseen.tolist() == stripes.split.stop.tolist()
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 
 from surelens.core.errors import InputError
-from surelens.core.workspace import axes as axes_module
-from surelens.core.workspace.axes import lossless, view_axes
-from surelens.core.workspace.block_brushes import block_brushes, brushed_block
-from surelens.core.workspace.rules import RuleDesk
-from surelens.core.workspace.selection import pack_rows, pandas_query
+from surelens.core.workspace.features.data.library import open_sample
+from surelens.core.workspace.features.rules.brushes import block_brushes, brushed_block
+from surelens.core.workspace.features.rules.sets import RuleSets
+from surelens.core.workspace.features.shared import axes as axes_module
+from surelens.core.workspace.features.shared.axes import lossless, view_axes
+from surelens.core.workspace.features.shared.selection import selected
+from surelens.core.workspace.features.shared.steps import pack_rows, pandas_query
 
 SIZE = 90
 
@@ -51,7 +53,7 @@ def test_the_pandas_query_selects_the_same_rows(workspace, awkward):
     for _ in range(120):
         steps = random_steps(axes, rng)
         query = pandas_query(steps, axes)
-        expected = np.flatnonzero(workspace.selected(awkward, steps)).tolist()
+        expected = np.flatnonzero(selected(workspace, awkward, steps)).tolist()
         assert awkward.table.frame.query(query).index.tolist() == expected, query
 
 
@@ -71,7 +73,7 @@ console.log(JSON.stringify(selections.map((steps) => [...selectedRows(steps, {SI
 """
     command = [find_program("Node.js", "node"), "--input-type=module", "-e", script]
     seen = json.loads(subprocess.check_output(command, input=json.dumps([columns, selections]).encode()))
-    assert seen == [workspace.selected(awkward, steps).tolist() for steps in selections]
+    assert seen == [selected(workspace, awkward, steps).tolist() for steps in selections]
 
 
 def test_a_lasso_has_no_query(awkward):
@@ -95,14 +97,14 @@ def test_columns_travel_in_the_smallest_type_that_loses_nothing(values, kind):
 
 def test_a_huge_table_shows_its_most_telling_features(workspace, monkeypatch):
     monkeypatch.setattr(axes_module, "MAX_VIEW_CELLS", 300)
-    names = [axis.name for axis in view_axes(workspace.open_sample("iris")).values()]
+    names = [axis.name for axis in view_axes(open_sample(workspace, "iris")).values()]
     assert names == ["petal length (cm)", "petal width (cm)", "species"]
 
 
 def test_a_rules_brushes_select_exactly_its_cases(workspace, awkward):
-    rules = RuleDesk(workspace, awkward).rules
+    rules = RuleSets(workspace, awkward).rules
     assert any(block.levels for block in rules.blocks)
     for block, members in zip(rules.blocks, rules.members, strict=True):
         steps = [{"op": "add", "brushes": block_brushes(awkward, block)}]
-        assert workspace.selected(awkward, steps).tolist() == members.tolist()
+        assert selected(workspace, awkward, steps).tolist() == members.tolist()
         assert rules.matcher.holds(brushed_block(awkward, steps), awkward.cases.values).tolist() == members.tolist()

@@ -8,13 +8,16 @@ from surelens.core.errors import InputError
 from surelens.core.models.catalog import resolve_model
 from surelens.core.models.learner import Learner
 from surelens.core.parallel import no_progress
-from surelens.core.workspace.cost import shrinking_cost
-from surelens.core.workspace.workbench import Setup, Workbench
+from surelens.core.workspace.features.data.library import adopt_model, open_sample
+from surelens.core.workspace.features.shared.training import subset_of
+from surelens.core.workspace.features.subsets import operations as subset_edits
+from surelens.core.workspace.features.subsets.cost import shrinking_cost
+from surelens.core.workspace.features.subsets.workbench import Workbench
 
 
 @pytest.fixture
 def analysis(workspace):
-    return workspace.open_sample("iris")
+    return open_sample(workspace, "iris")
 
 
 @pytest.fixture
@@ -23,9 +26,16 @@ def bench(workspace, analysis):
 
 
 def play(bench):
-    steps = 0
-    while (steps := bench().play(steps)) is not None:
-        pass
+    arguments = {}
+    while arguments is not None:
+        arguments = subset_edits.play(bench().workspace, bench().analysis, **arguments).again
+
+
+def set_up(bench, goal=None, **typed):
+    for name, value in typed.items():
+        subset_edits.change(bench().workspace, bench().analysis, name, value)
+    if goal:
+        subset_edits.set_criterion(bench().workspace, bench().analysis, 0, "value", goal)
 
 
 def plain_predictions(analysis, rows, tested):
@@ -35,7 +45,7 @@ def plain_predictions(analysis, rows, tested):
 
 
 def test_only_pool_rows_can_enter(workspace, analysis):
-    subset = workspace.subset(analysis)
+    subset = subset_of(workspace, analysis)
     subset.apply("add", np.arange(150))
     assert subset.rows().tolist() == analysis.split.pool.tolist()
     assert subset.history().current.words.startswith("Added 84 cases; skipped 60 kept aside")
@@ -46,7 +56,7 @@ def test_only_pool_rows_can_enter(workspace, analysis):
 
 
 def test_undo_redo_and_snapshots_lose_no_branch(workspace, analysis):
-    subset, pool = workspace.subset(analysis), analysis.split.pool
+    subset, pool = subset_of(workspace, analysis), analysis.split.pool
     for size in (10, 20):
         subset.reset(pool[:size], "A move.")
     subset.name(subset.history().current.id, " twenty ")
@@ -65,27 +75,27 @@ def test_undo_redo_and_snapshots_lose_no_branch(workspace, analysis):
 
 
 @pytest.mark.parametrize("strategy", ["random", "margin", "k-center", "border"])
-def test_automatic_steps_respect_pins_and_bans(bench, analysis, strategy):
+def test_automatic_steps_respect_pins_and_bans(workspace, bench, analysis, strategy):
     pinned, banned = analysis.split.pool[::20], analysis.split.pool[1::20]
     bench().subset.apply("pin", pinned)
     bench().subset.apply("ban", banned)
     for direction, expected in (("grow", np.setdiff1d(analysis.split.pool, banned)), ("shrink", pinned)):
-        bench().set_up(Setup(step=90, direction=direction, strategy=strategy))
-        bench().take_step()
+        set_up(bench, step="90", hand_direction=direction, hand_strategy=strategy)
+        subset_edits.take_step(workspace, analysis)
         assert bench().subset.rows().tolist() == expected.tolist()
         with pytest.raises(InputError, match="no more cases"):
-            bench().take_step()
+            subset_edits.take_step(workspace, analysis)
 
 
 def test_play_stops_where_the_goal_is_just_met_in_either_direction(bench, analysis):
-    bench().set_up(Setup(threshold=[0.9], step=3, strategy="random"))
+    set_up(bench, "90", step="3", hand_strategy="random")
     bench().subset.reset(analysis.split.pool[:0], "Emptied.")
     play(bench)
     *_, before, now = bench().scores(bench().history.done)
     assert before is None or before[0] < 0.9
     assert now[0] >= 0.9
 
-    bench().set_up(Setup(threshold=[0.9], step=11, direction="shrink", strategy="k-center"))
+    set_up(bench, "90", step="11", hand_direction="shrink", hand_strategy="k-center")
     bench().subset.reset(analysis.split.pool, "Everything.")
     play(bench)
     assert bench().met
@@ -106,13 +116,25 @@ def test_scores_and_flips_are_those_of_plain_scikit_learn(bench, analysis):
     assert (gained.tolist(), lost.tolist()) == (stop[right[1] > right[0]].tolist(), stop[right[1] < right[0]].tolist())
 
 
+def test_another_model_scores_the_earlier_moves_anew(workspace, bench, analysis):
+    workspace.store.change(analysis.id, model="tree")
+    subsets, stop = [analysis.pool_order[:size] for size in (6, 9, 30)], analysis.split.stop
+    for rows in subsets[1:]:
+        bench().subset.reset(rows, "A move.")
+        assert bench().fit.done
+    workspace.store.change(analysis.id, model="svm")
+    assert bench().fit.done and bench().rescoring.done
+    expected = [np.mean(plain_predictions(analysis, np.sort(rows), stop) == analysis.cases.y[stop]) for rows in subsets]
+    assert [scores[0] for scores in bench().scores(bench().line)] == expected
+
+
 def test_a_subset_too_small_or_a_model_that_raises_is_a_message_and_loses_nothing(
     workspace, bench, analysis, wait_until
 ):
     bench().subset.reset(analysis.split.pool[:3], "Only setosa.")
     assert (bench().fit.status, bench().fit.words) == ("failed", "A model needs cases of two classes to learn from.")
     bench().subset.undo()
-    workspace.adopt_model(analysis, SVC(kernel="none"))
+    adopt_model(workspace, analysis, SVC(kernel="none"))
     wait_until(lambda: bench().fit.status == "failed")
     assert bench().fit.words.startswith("SVC could not be trained on 6 cases: The 'kernel' parameter")
     assert [move.size for move in bench().history.undone] == [3]
@@ -120,23 +142,23 @@ def test_a_subset_too_small_or_a_model_that_raises_is_a_message_and_loses_nothin
 
 def test_a_goal_out_of_reach_becomes_a_margin_unless_it_was_typed(workspace, analysis, bench):
     workspace.store.change(analysis.id, ignore=["petal width (cm)", "petal length (cm)"])
-    assert bench().aim.lowered
-    assert bench().aim.thresholds == pytest.approx(bench().aim.full_scores - 0.02)
-    bench().set_up(Setup(threshold=[0.95]))
-    assert "short of 95%" in bench().aim.goal.out_of_reach(bench().aim.full_scores)
+    assert bench().settled.lowered
+    assert bench().settled.thresholds == pytest.approx(bench().settled.full_scores - 0.02)
+    set_up(bench, "95")
+    assert "short of 95%" in bench().settled.goal.out_of_reach(bench().settled.full_scores)
 
 
 def test_the_held_out_score_is_hidden_until_a_check_and_checks_are_counted(workspace, bench, analysis):
     held_out = analysis.split.held_out
     assert bench().cost is None
-    assert set(workspace.jobs.summary(bench().fit)) == {"stop_score", "confusion", "right"}
-    bench().check()
-    bench().check()
+    assert set(vars(bench().fit.result)) == {"stop_score", "confusion", "right"}
+    subset_edits.check(workspace, analysis)
+    subset_edits.check(workspace, analysis)
     score = np.mean(plain_predictions(analysis, bench().subset.rows(), held_out) == analysis.cases.y[held_out])
-    assert (len(bench().checks), workspace.jobs.summary(bench().cost)["subset"]["score"]) == (1, score)
-    bench().take_step()
+    assert (len(bench().checks), bench().cost.result.subset.score) == (1, score)
+    subset_edits.take_step(workspace, analysis)
     assert bench().cost is None
-    bench().check()
+    subset_edits.check(workspace, analysis)
     assert len(bench().checks) == 2
 
 

@@ -38,11 +38,21 @@ def write_note(workspace: Workspace, analysis: Analysis, section: str, before: s
     def write(old: Any) -> Any:
         nonlocal clashed
         settings = ReportSettings.load(old or {})
-        stored = settings.notes.get(section, "")
-        theirs = "" if stored in (before, value) else stored.removesuffix(_BETWEEN + before)
-        clashed = bool(theirs) and theirs == stored
-        notes = settings.notes | {section: _BETWEEN.join(filter(None, [theirs, value]))}
+        merged, clashed = _merged(settings.notes.get(section, ""), before, value)
+        notes = settings.notes | {section: merged}
         return as_json(settings.but(notes={name: text for name, text in notes.items() if text})) or None
 
     workspace.store.update_state(analysis.id, _KEY, write)
     return Outcome(said="This note was also changed in another tab. Both texts are kept." if clashed else None)
+
+
+def _merged(stored: str, before: str, value: str) -> tuple[str, bool]:
+    """The note after an edit, and whether it now holds a rival text beside this one."""
+    if stored in (before, value, ""):
+        return value, False
+    paragraphs, own = stored.split(_BETWEEN), before.split(_BETWEEN)
+    for start in range(len(paragraphs)):
+        if before and paragraphs[start : start + len(own)] == own:
+            paragraphs[start : start + len(own)] = [value] if value else []
+            return _BETWEEN.join(paragraphs), False
+    return _BETWEEN.join(filter(None, [stored, value])), True

@@ -1,0 +1,178 @@
+"""These act faster than the server answers, and wait for nothing in between."""
+
+import re
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from surelens.app import explore
+from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace import edits
+
+
+@pytest.fixture
+def slow_server(monkeypatch):
+    answer = edits._answer
+    monkeypatch.setattr(edits, "_answer", lambda *given: time.sleep(0.3) or answer(*given))
+
+
+@pytest.mark.parametrize("pause", [0, 600])
+def test_five_features_are_unticked_and_the_page_is_reloaded_at_once(open_app, cancer, slow_server, pause):
+    app = open_app(cancer.frame, "/")
+    for name in cancer.features[:5]:
+        app.page.wait_for_timeout(pause)
+        app.page.get_by_label(f"Use {name} as a feature").click()
+    app.page.reload()
+    app.expect_answer("683 cases and 4 features")
+    expect(app.page.locator(".column-table input:checked")).to_have_count(4)
+    app.expect_sign("Saved")
+
+
+def test_a_row_typed_while_the_page_loads_and_a_case_typed_fast(open_app, cancer, slow_server):
+    app = open_app(cancer.frame, "/reliability", model="forest")
+    page, verdict = app.page, app.page.locator("#ru-verdict")
+    page.get_by_label("Row", exact=True).fill("12")
+    expect(verdict).to_contain_text("Row 12 (")
+    page.locator("#ru-form input").first.focus()
+    typed = ["10", "9", "8", "7", "6.5", "5", "4"]
+    for value in typed:
+        page.keyboard.press("Control+a")
+        page.keyboard.type(value)
+        page.keyboard.press("Tab")
+    judged = page.locator("#ru-neighbours tbody tr").first.locator("td")
+    for _ in range(2):
+        expect(judged.nth(3 + len(typed) - 1)).to_have_text(typed[-1])
+        app.settle()
+        assert judged.all_inner_texts()[3 : 3 + len(typed)] == typed
+        assert [box.input_value() for box in page.locator("#ru-form input").all()][: len(typed)] == typed
+        page.reload()
+
+
+def test_a_refused_value_is_marked_and_has_no_answer_beside_it(open_app, penguins, axe):
+    app = open_app(penguins.frame, "/reliability", target="species", model="lda")
+    page, verdict, headline = app.page, app.page.locator("#ru-verdict"), app.page.get_by_test_id("answer")
+    mass, k = page.locator("#ru-form").get_by_label("body_mass_g"), page.get_by_label("Neighbours (k)")
+    page.get_by_label("Row", exact=True).fill("0")
+    expect(mass).to_have_value("3750")
+    mass.fill("heavy")
+    page.locator("#ru-form").get_by_label("year").fill("2008")
+    expect(mass).to_have_attribute("aria-invalid", "true")
+    app.expect_sign("Not saved")
+    app.settle()
+    expect(mass).to_have_value("heavy")
+    expect(verdict).to_have_attribute("data-answer", "withheld")
+    expect(headline).not_to_have_attribute("data-answer", "withheld")
+    assert app.barriers() == []
+    app.press("Put the saved value back")
+    expect(mass).to_have_value("3750")
+    expect(verdict).not_to_have_attribute("data-answer", "withheld")
+
+    k.fill("")
+    expect(k).to_have_accessible_description("“Neighbours (k)” needs a number.")
+    expect(headline).to_have_attribute("data-answer", "withheld")
+    k.fill("4")
+    expect(verdict).to_contain_text("the 4 nearest")
+    app.expect_sign("Saved")
+    expect(page.locator("[data-answer]")).to_have_count(0)
+
+
+def test_a_note_survives_a_reload_at_once_and_a_second_tab(open_app, iris, in_this_process, slow_server):
+    app = open_app(iris.frame, "/report", model="lda")
+    first, second = app.page, app.page.context.new_page()
+    first.get_by_label("Your summary").press_sequentially("Just typed")
+    first.reload()
+    expect(first.get_by_label("Your summary")).to_have_value("Just typed")
+
+    second.goto(first.url)
+    expect(second.get_by_label("Your summary")).to_have_value("Just typed")
+    first.get_by_label("Your note on “The data”").fill("From the first tab")
+    second.get_by_label("Your note on “The data”").fill("From the second tab")
+    second.get_by_label("Written by").fill("Ward 3")
+    second.close()
+    app.expect_sign("Saved")
+    for _ in range(20):  # the closed tab's last words are still on their way
+        first.reload()
+        if first.get_by_label("Written by").input_value() == "Ward 3":
+            break
+    expect(first.get_by_label("Written by")).to_have_value("Ward 3")
+    for words in ("first", "second"):
+        expect(first.get_by_label("Your note on “The data”")).to_have_value(re.compile(f"From the {words} tab"))
+
+
+def test_edits_wait_for_a_server_that_was_stopped(open_app, iris, tmp_path):
+    app = open_app(iris.frame, "/", offline_too=True)
+    page = app.page
+    app.expect_answer("4 features")
+    app.settle()
+    app.handle.close()
+    for name in iris.features[:2]:
+        page.get_by_label(f"Use {name} as a feature").click()
+    app.expect_sign("Not saved")
+    expect(page.locator("#unsaved")).to_contain_text("does not answer. Is it still running? This tab holds 2 changes")
+    expect(page.get_by_test_id("answer")).to_have_attribute("data-answer", "withheld")
+
+    again = explore(iris.frame, workspace=tmp_path / "workspace", port=urlsplit(app.url).port, browser=False)
+    try:
+        app.expect_sign("Saved")
+        app.expect_answer("2 features")
+        app.settle()
+    finally:
+        again.close()
+
+
+def test_a_wrong_header_line_leaves_the_way_back(open_app):
+    app = open_app(SAMPLES["penguins"].path, "/")
+    page = app.page
+    page.get_by_text("Read it another way").click()
+    page.get_by_label("Predict").select_option("sex")
+    page.get_by_label("Use year as a feature").click()
+    page.get_by_role("textbox", name="Header on line").fill("3")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Go back to it").click()
+    app.expect_answer("344 cases and 6 features to predict sex")
+
+
+def test_a_deleted_selection_is_restored(open_app, iris):
+    app = open_app(iris.frame)
+    app.type_range("petal length (cm)", 0, 2)
+    app.press("Saved…")
+    app.page.get_by_label("Name", exact=True).fill("short")
+    app.page.keyboard.press("Enter")
+    app.press("Delete short")
+    app.page.reload()
+    app.press("Clear")
+    for name in ("Saved…", "Restore short", "short"):
+        app.press(name)
+    app.expect_selected(50)
+
+
+def test_quick_moves_all_count_and_outlast_a_forgotten_name_and_another_model(open_app, iris, slow_server):
+    app = open_app(iris.frame, "/subsets", model="tree")
+    page, size = app.page, app.page.get_by_test_id("subset-size")
+    for _ in range(4):
+        app.press("Add a step")
+    page.get_by_label("Snapshot name").fill("ten")
+    for name in ("Keep as snapshot", "Undo move", "Undo move", "Everything", "Forget"):
+        app.press(name)
+    page.get_by_label("Model", exact=True).select_option("knn")
+    page.get_by_text("Other branches", exact=True).click()
+    app.press("Go to", page.locator("#subset-branches"))
+    expect(size).to_have_text("10")
+    expect(page.locator("#subset-history .point")).to_have_count(5)
+
+
+def test_a_second_edit_of_the_found_rules_keeps_the_first(open_app, iris, slow_server):
+    app = open_app(iris.frame, "/rules")
+    page, rule = app.page, app.page.get_by_test_id("rule")
+    expect(page.locator('#rules-grid [row-index="0"]')).to_have_attribute("aria-selected", "true")
+    page.get_by_label("Name of the rule").fill("first try")
+    page.keyboard.press("Enter")
+    app.press("As found")
+    page.locator('#rules-grid [row-index="1"] [col-id="text"]').click()
+    app.press("Delete")
+    expect(page.locator("#toast")).to_contain_text("still under “As edited”")
+    expect(rule).to_have_count(0)
+    app.press("As edited")
+    expect(page.locator("#rules-grid")).to_contain_text("first try")

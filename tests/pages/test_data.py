@@ -1,0 +1,64 @@
+import pandas as pd
+
+from surelens.core.data.reading import Reading
+from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.features.data import library
+
+
+def test_target_features_and_kinds(tab, refused):
+    page = tab("penguins", "/")
+    page.fill("Predict", "body_mass_g")
+    page.fill("Use island as a feature", False)
+    page.fill("Kind of year", "id")
+    assert "5 features to predict body_mass_g, a number from 2,700 to 6,300" in page.text("data-answer")
+    assert [page.field(f"Use {name} as a feature")["value"] for name in ("island", "year", "sex")] == [
+        False,
+        False,
+        True,
+    ]
+    with refused("whole number"):
+        page.fill("Seed of the split", "x")
+
+
+def test_a_wrong_header_line_loses_no_choice(tab, workspace):
+    first = library.open_file(workspace, SAMPLES["penguins"].path, "birds.csv", Reading(), Choices())
+    page = tab(first, "/")
+    page.fill("Predict", "sex")
+    page.fill("Use year as a feature", False)
+    chosen = page.text("data-answer")
+    page.fill("Header on line", "3")
+    assert "sex" not in page.analysis.cells
+    assert "The earlier reading (everything detected) is kept" in page.text("data-options")
+    for line in ("1", ""):
+        page.fill("Header on line", line)
+        assert page.text("data-answer") == chosen
+    assert page.analysis_id == first.id
+
+
+def test_each_doubt_has_an_offer_that_settles_it(tab, analyse):
+    frame = pd.DataFrame({"x": [-999] * 4 + list(range(6)) * 6, "ward": ["East", "east", "West", "West"] * 10})
+    page = tab(analyse(frame.assign(y=list("ab") * 20), target="y"), "/")
+    offers = [note.offer for note in page.analysis.table.notes if hasattr(note, "offer")]
+    assert len(offers) == 2
+    for offer in offers:
+        page.press(offer)
+    assert (page.analysis.table.X["x"].min(), page.analysis.table.X["ward"].nunique()) == (0, 2)
+    page.press("Keep them apart")
+    assert page.analysis.table.X["ward"].nunique() == 3
+
+
+def test_deleting_asks_first_and_opens_another_analysis(tab, workspace):
+    page = tab("iris", "/")
+    page.press("Duplicate")
+    assert page.press("Export").startswith(b"PK")
+    page.press("Delete…")
+    assert len(library.recent(workspace)) == 2
+    page.press("Delete it")
+    assert [name for _, name, *_ in library.recent(workspace)] == [page.analysis.name] == ["Iris"]
+
+
+def test_the_tour_starts_on_its_first_stop(tab):
+    page = tab("iris", "/")
+    page.press("Take the tour")
+    assert (page.path, page.analysis.name) == ("/reliability", "Breast cancer (tour)")

@@ -1,0 +1,82 @@
+import pytest
+
+from surelens.core.workspace.features.shared.steps import rows_selection
+
+
+@pytest.fixture
+def page(tab):
+    return tab("iris", "/subsets", "tree")
+
+
+def size(page):
+    return len(page.press("Export subset"))
+
+
+def test_moves_from_the_selection_the_proposals_and_a_run(page, refused):
+    with refused("No cases are selected"):
+        page.press("Add selected")
+    page.set("selection.data", rows_selection(page.analysis, page.analysis.pool_order[:10], "ten"))
+    page.press("Add selected")
+    page.press("Add", "subset-proposals")
+    page.fill("Step", "10%")
+    page.press("Add a step")
+    assert (size(page), page.field("Step")["value"]) == (20, "10%")
+    page.press("Start from it by hand")
+    assert page.text("subset-words").startswith("Started from the subset of run")
+
+
+def test_a_forgotten_snapshot_is_reached_under_other_branches(page):
+    page.press("Everything")
+    page.set("snapshot-name.value", "all")
+    page.press("Keep as snapshot")
+    page.press("Undo move")
+    page.press("Empty")
+    assert page["subset-others"]["hidden"]
+    assert "Other branches" in page.press("Forget")["said"]
+    assert (page.text("subset-snapshots"), page["subset-others"]["hidden"]) == ("", False)
+    page.press("Go to", "subset-branches")
+    assert size(page) == 90
+
+
+def test_the_history_outlasts_a_change_of_model(page):
+    def points():
+        return sorted(
+            move for trace in page["subset-history"]["figure"]["data"] for move in trace.get("customdata", [])
+        )
+
+    for _ in range(3):
+        page.press("Add a step")
+    before = points()
+    page.fill("Model", "knn")
+    assert points() == before
+    assert len(set(before)) == 4
+
+
+def test_the_goal_is_typed_in_percent_and_play_stops_at_it(page, refused):
+    with refused("for 90%, type 90"):
+        page.fill("Goal 1", "0.9")
+    page.press("Empty")
+    page.fill("Goal 1", "80")
+    page.press("Play")
+    assert page.text("subset-words").startswith("The goal is met.")
+    assert "meets the goal of 80%" in page.text("subset-tiles")
+    assert "are enough for 80% accuracy" in page.text("sureness-answer")
+    assert "hidden" in page.text("subset-cost")
+    page.press("Check on held-out cases")
+    assert (page.text("subset-checks"), "Truth covered" in page.text("subset-cost")) == ("Used once.", True)
+
+
+def test_moved_cuts_are_the_ones_that_are_kept(page):
+    found, cuts = page.text("divide-areas"), page["divide-cuts"]["value"]
+    page.set("divide-cuts.value", [*cuts[:-1], page["divide-cuts"]["max"] - 1])
+    assert page.text("divide-areas") != found
+    page.press("Keep overlap and border cases")
+    assert size(page) == int(page.text("divide-areas").split()[7])
+
+
+def test_other_models_and_a_test_file(page, iris):
+    page.fill("Other models", {"item": "lda", "on": True})
+    assert "Linear discriminant" in page.text("comparison-table")
+    page.upload("test", iris.frame[::5])
+    assert "Testing on more.csv" in page.text("sureness-file")
+    assert "of 90 cases" not in page.text("sureness-answer")

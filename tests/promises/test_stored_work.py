@@ -1,0 +1,188 @@
+"""What was stored with a release opens whole. Each fixture was written by the release whose format it has."""
+
+import json
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from surelens.core.data.reading import Reading
+from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.features.data import library
+from surelens.core.workspace.features.explore import arrangement
+from surelens.core.workspace.features.noise.curves import Noise
+from surelens.core.workspace.features.reliability.queries import scored_queries
+from surelens.core.workspace.features.reliability.scores import Reliability
+from surelens.core.workspace.features.report.writing import report_settings
+from surelens.core.workspace.features.rules.sets import RuleSets
+from surelens.core.workspace.features.shared.selection import kept_selection, selected
+from surelens.core.workspace.features.shared.training import subset_of
+from surelens.core.workspace.features.subsets.runs import Runs
+from surelens.core.workspace.features.subsets.workbench import Workbench
+from surelens.core.workspace.jobs.queue import Jobs
+from surelens.core.workspace.storage.migrations import current_format
+from surelens.core.workspace.workspace import Workspace
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FORMATS = range(1, current_format() + 1)
+
+
+@pytest.fixture
+def stored(tmp_path):
+    opened = []
+
+    def open_copy(name):
+        opened.append(Workspace(shutil.copytree(FIXTURES / name, tmp_path / "old")))
+        return opened[-1]
+
+    yield open_copy
+    for workspace in opened:
+        workspace.close()
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The kinds of job that had to be run."""
+    kinds = set()
+    monkeypatch.setattr(Jobs, "_is_quick", lambda self, analysis, spec: kinds.add(type(spec).__name__) or True)
+    return kinds
+
+
+def imported(workspace, path):
+    return library.open_file(workspace, path, path.name, Reading(), Choices())
+
+
+def handwork(workspace, analysis):
+    subset, sets = subset_of(workspace, analysis), RuleSets(workspace, analysis)
+    history = subset.history()
+    return {
+        "name": analysis.name,
+        "features": analysis.table.features,
+        "split": [part.tolist() for part in (analysis.split.pool, analysis.split.stop, analysis.split.held_out)],
+        **{
+            part: [[move.words, move.size, move.name] for move in getattr(history, part)]
+            for part in ("done", "undone", "snapshots")
+        },
+        "standings": subset.standings().tolist(),
+        "edited_rules": list(map(str, sets.rules.blocks)),
+        **{
+            key: np.flatnonzero(selected(workspace, analysis, kept_selection(workspace, analysis, name))).tolist()
+            for key, name in {"selection": None, "short_bills": "short bills"}.items()
+        },
+    }
+
+
+def results(workspace, analysis):
+    bench, reliability = Workbench(workspace, analysis), Reliability(workspace, analysis)
+    noise, runs = Noise(workspace, analysis), Runs(workspace, analysis)
+    assert all(job.done for job in filter(None, [bench.fit, bench.rescoring]))
+    return {
+        "move_scores": np.array(bench.scores(bench.history.done)),
+        "held_out_score": bench.cost.result.subset.score,
+        "proposed": bench.proposal.result.rows,
+        "weak_ru": reliability.scores["weak_ru"].to_numpy(),
+        "query_verdicts": scored_queries(reliability).report["verdict"].tolist(),
+        "advised_neighbours": reliability.tuning_job(start=True).result.n_neighbors,
+        "found_rules": list(map(str, RuleSets(workspace, analysis).job.result.blocks)),
+        "areas": [curve.auc for curve in noise.curves.result.curves],
+        "losses": [one.feature for one in noise.ranking.result.losses],
+        "run_sizes": [run.size for run in runs.result.runs],
+        "tree_run_sizes": [run.size for run in runs.comparison.result["tree"].runs],
+    }
+
+
+def assert_whole(workspace, analysis, expected):
+    for name, found in handwork(workspace, analysis).items():
+        assert found == expected[name], name
+    for name, found in results(workspace, analysis).items():
+        wanted = np.array(expected[name]) if isinstance(found, np.ndarray) else expected[name]
+        assert found == pytest.approx(wanted, abs=1e-6), name
+    written = report_settings(workspace, analysis)
+    assert (written.title, written.author, sorted(written.notes)) == ("For the board", "Ward 3", ["rules", "summary"])
+    assert arrangement(workspace, analysis) == {"hidden": ["c3"], "flipped": ["c2"]}
+
+
+def assert_other_target_whole(workspace, analysis, expected):
+    other = workspace.store.change(analysis.id, target="sex", seed=0, ignore=[])
+    assert subset_of(workspace, other).rows().tolist() == expected["other_target"]["subset"]
+    assert str(RuleSets(workspace, other).rules.blocks[0]) == expected["other_target"]["rule"]
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_workspace_opens_whole_and_serves_its_results(stored, computed, version):
+    workspace = stored(f"worked-{version}/workspace")
+    expected = json.loads((FIXTURES / f"worked-{version}" / "expected.json").read_text())
+    analysis = workspace.analysis(expected["id"])
+    assert_whole(workspace, analysis, expected)
+    # A fitted model is never stored, and format 1's sureness did not know when a blind guess meets the goal.
+    assert computed == ({"TrainModel", "MeasureSureness", "CompareModels"} if version == 1 else {"TrainModel"})
+    assert_other_target_whole(workspace, analysis, expected)
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_an_exported_analysis_opens_whole(workspace, computed, version):
+    expected = json.loads((FIXTURES / f"worked-{version}" / "expected.json").read_text())
+    analysis = imported(workspace, FIXTURES / f"worked-{version}" / "birds.surelens")
+    assert_whole(workspace, analysis, expected)
+    assert_other_target_whole(workspace, analysis, expected)
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_the_same_table_and_target_return_to_their_analysis(stored, write, version):
+    workspace = stored(f"worked-{version}/workspace")
+    expected = json.loads((FIXTURES / f"worked-{version}" / "expected.json").read_text())
+    frame = pd.read_csv(SAMPLES["penguins"].path).iloc[::3]
+    path = write(frame.to_csv(index=False, sep=";"), "birds.csv")
+    assert (
+        library.open_file(workspace, path, path.name, Reading(separator=";"), Choices("species")).id == expected["id"]
+    )
+    assert library.open_frame(workspace, frame, Choices("sex")).id == expected["frame_id"]
+    assert library.open_sample(workspace, "iris").id == expected["sample_id"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_small_analysis_opens_from_its_workspace_and_from_its_file(stored, version):
+    workspace = stored(f"workspace-{version}")
+    for analysis in (library.latest(workspace), imported(workspace, FIXTURES / f"analysis-{version}.surelens")):
+        done = subset_of(workspace, analysis).history().done
+        assert [(move.size, move.name) for move in done] == [(6, None), (11, "pinned")]
+        assert selected(workspace, analysis, kept_selection(workspace, analysis, "short petals")).sum() == 50
+    assert RuleSets(workspace, analysis).rules.blocks[0].name == "mine"
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_unfair_split_stays_where_work_was_done_on_it_and_gives_way_elsewhere(stored, tmp_path, version):
+    workspace = stored(f"ratings-{version}")
+    named = {name: workspace.analysis(key) for key, name, *_ in library.recent(workspace)}
+    worked = workspace.store.change(named["worked"].id, target="stars", task="regression")
+    fair = worked.cases.splitter.split(worked.cases.labelled, 0).pool.tolist()
+    with (again := tmp_path / "again.surelens").open("wb") as file:
+        library.export(workspace, worked, file)
+    with closing(Workspace(tmp_path / "elsewhere")) as elsewhere:
+        copies = [(elsewhere, imported(elsewhere, path)) for path in (again, FIXTURES / "ratings-1.surelens")]
+        for space, analysis in [(workspace, worked), *copies]:
+            assert analysis.has_unfair_split
+            assert subset_of(space, analysis).rows().tolist() == analysis.split.pool.tolist() != fair
+
+    for analysis in (named["untouched"], workspace.analysis(library.copy_with_a_fair_split(workspace, worked).open)):
+        assert analysis.split.pool.tolist() == fair
+        assert set(subset_of(workspace, analysis).rows()) < set(fair)
+        assert Workbench(workspace, analysis).settings.splits == 7
+    assert (
+        workspace.store.add("worked", worked.cells, [], Choices("stars", "regression", model="linear")).id == worked.id
+    )
+
+
+def test_a_stored_split_stays_when_splits_come_to_be_drawn_otherwise(workspace, monkeypatch):
+    before = library.open_sample(workspace, "iris")
+    splitter = type(before.cases.splitter)
+    draw = splitter.split
+    monkeypatch.setattr(splitter, "split", lambda self, rows, seed: draw(self, rows, seed + 1))
+    with closing(Workspace(workspace.folder)) as later:
+        after = later.store.change(before.id, ignore=["sepal width (cm)"])
+    assert after.split.pool.tolist() == before.split.pool.tolist()
+    assert after.cases.splitter.split(after.cases.labelled, 0).pool.tolist() != before.split.pool.tolist()
