@@ -17,14 +17,16 @@ from views import make_table
 
 from surelens.app import explore
 from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace.features.noise.jobs import TraceCurves
+from surelens.core.workspace.features.noise.settings import NoiseSettings
 
 OPEN = """
 import resource, sys, time
 from pathlib import Path
-from surelens.core.workspace.workspace import Choices, Reading, Workspace
+from surelens.core.workspace.features.data.library import Choices, Reading, Workspace, open_file
 peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 before, start = peak(), time.perf_counter()
-Workspace(sys.argv[2]).open_file(Path(sys.argv[1]), "table.csv", Reading(), Choices())
+open_file(Workspace(sys.argv[2]), Path(sys.argv[1]), "table.csv", Reading(), Choices())
 print(time.perf_counter() - start, peak() - before)
 """
 BROWSERS, ROUNDS = 10, 5
@@ -58,17 +60,15 @@ def visit(base: str) -> list[float]:
 def under_load(folder: Path) -> None:
     server = explore(SAMPLES["digits"].path, workspace=folder / "workspace", port=0, browser=False)
     workspace = server._workspace
-    analysis = workspace.latest()
-    base = f"{server.url.partition('/?')[0]}/_surelens/{analysis.id}/{analysis.basis}"
+    analysis = server._analysis
+    base = f"{server.url.partition('/?')[0]}/_surelens/{analysis.id}/{analysis.revision}"
     alone = statistics.median(visit(base))
-    job = workspace.jobs.ensure(
-        analysis, "noise", {"models": ["forest"], "design": {"draws": 200, "max_rows": None}, "move": None}
-    )
-    while workspace.jobs.get(job.id).progress is None:
+    asked = TraceCurves(NoiseSettings(models=("forest",), draws=200, max_rows=None))
+    while workspace.jobs.ensure(analysis, asked).progress is None:
         time.sleep(0.2)
     with ThreadPoolExecutor(BROWSERS) as pool:
         times = [one for browser in pool.map(visit, [base] * BROWSERS) for one in browser]
-    assert workspace.jobs.get(job.id).active
+    assert workspace.jobs.ensure(analysis, asked).active
     server.close()
     median = statistics.median(times)
     print(f"{len(times)} requests from {BROWSERS} browsers during a job: median {1000 * median:.0f} ms, ", end="")

@@ -13,6 +13,7 @@ from surelens.core.workspace.features.shared.training import pool_fit
 from surelens.core.workspace.settings import as_json
 from surelens.core.workspace.workspace import Workspace
 
+pytestmark = pytest.mark.processes
 ENDLESS = TraceCurves(NoiseSettings(models=("forest",), draws=1000, max_rows=None))
 
 
