@@ -25,7 +25,7 @@ lint: tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	cd .typing && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .typing && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
 	npx tsc
 	npx prettier --check --log-level warn assets/js assets/css tests/js
 

@@ -26,6 +26,7 @@ from surelens.core.workspace.features.noise.jobs import TraceCurves
 from surelens.core.workspace.features.noise.settings import NoiseSettings
 from surelens.core.workspace.workspace import Workspace
 
+pytestmark = pytest.mark.processes
 IRIS = str(SAMPLES["iris"].path)
 
 

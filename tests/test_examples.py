@@ -72,6 +72,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", linked.read_text())
 
 
+@pytest.mark.processes
 def test_the_notebook_shows_the_app_and_its_pipeline_reaches_a_job(reader):
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
     job = """

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.processes
 ROOT = Path(__file__).parents[1]
 SHIPPED = ("_commands", "app.py", "cli.py", "assets", "components", "core", "sample_data")
 

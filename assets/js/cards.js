@@ -3,7 +3,7 @@
 /** @import { CardState, Job } from "./types.js" */
 import { request } from "./api.js";
 import { el, fill, notify, setProperty } from "./dom.js";
-import { announce, events } from "./edits.js";
+import { announce, events, queue } from "./edits.js";
 import { jobCard, POLL_MS } from "./jobs.js";
 
 /** The last signal on each topic, on this page. @type {Map<string, number>} */
@@ -88,6 +88,7 @@ export const cards = new Map();
 
 export function synchroniseCards() {
   let changed = false;
+  /** @type {CardState | undefined} */ let latest;
   for (const element of cards.keys()) if (!element.isConnected) changed = cards.delete(element);
   if (!cards.size) signalled.clear();
   for (const element of document.querySelectorAll("[data-card]")) {
@@ -95,11 +96,24 @@ export function synchroniseCards() {
     const card = cards.get(element) ?? new Card(element);
     changed ||= !cards.has(element) || card.config !== (element.dataset.config ?? "");
     cards.set(element, card);
-    if (element.dataset.config && card.config !== element.dataset.config) card.update(element.dataset.config);
+    if (!element.dataset.config || card.config === element.dataset.config) continue;
+    card.update(element.dataset.config);
+    latest = card.state;
   }
   if (!changed) return;
   for (const card of cards.values()) card.show();
+  // An edit of this tab's own that is under way will send its signal itself.
+  if (latest && !queue.length) catchUp(latest.changes);
   announce("change");
+}
+
+/** Another tab's edit must not show in one card and be missing from the next. @param {CardState["changes"]} changes */
+export function catchUp(changes) {
+  for (const card of cards.values()) {
+    for (const topic of card.about.topics) {
+      if (card.state && !card.behind && (card.state.changes[topic] ?? 0) < (changes[topic] ?? 0)) signal(topic);
+    }
+  }
 }
 
 export const isDrawn = () => [...cards.values()].every((card) => card.state && !card.behind);

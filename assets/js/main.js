@@ -2,9 +2,10 @@
 
 /** @import { View } from "./types.js" */
 import { listenForKeys, mendControls } from "./access.js";
-import { sendOpened } from "./acting.js";
+import { here, sendOpened } from "./acting.js";
+import { request } from "./api.js";
 import { listenForButtons } from "./buttons.js";
-import { signal, synchroniseCards, watchJobs } from "./cards.js";
+import { catchUp, synchroniseCards, watchJobs } from "./cards.js";
 import { events, listenForLeaving } from "./edits.js";
 import { listenForFields, synchroniseFields } from "./fields.js";
 import { listenForSaving } from "./sign.js";
@@ -113,6 +114,15 @@ function synchronise() {
   }
 }
 
+/** Another tab may have changed something while this one was not in use. */
+function lookForChanges() {
+  if (document.hidden || !here().analysis) return;
+  request(`${here().analysis}/changes`).then(
+    async (response) => catchUp(await response.json()),
+    () => {},
+  );
+}
+
 /** @param {string} type @param {(session: Session, detail: any) => unknown} act */
 function onSession(type, act) {
   events.addEventListener(type, (event) => {
@@ -128,8 +138,7 @@ new MutationObserver(synchronise).observe(document.body, {
 });
 onSession("select", (session, steps) => session.select(steps));
 onSession("signal", (session, topic) => ["page", "subset"].includes(topic) && session.refresh(PAGE_LAYERS));
-// Another tab may have changed something meanwhile.
-document.addEventListener("visibilitychange", () => document.hidden || signal("page"));
+for (const type of ["focus", "visibilitychange"]) addEventListener(type, lookForChanges);
 listenForButtons();
 listenForFields();
 listenForKeys();

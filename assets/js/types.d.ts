@@ -171,6 +171,8 @@ export interface Job {
 export interface CardState {
   /** The last signal that it was drawn for. */
   seen: number;
+  /** When each topic had last been edited by then, in any tab. */
+  changes: Record<string, number>;
   jobs: Job[];
   problem?: string;
   stale?: boolean;

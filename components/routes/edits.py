@@ -30,6 +30,10 @@ def edit_routes(workspace: Workspace) -> Blueprint:
             return jsonify(receipts=receipts, trouble=str(error))
         return jsonify(receipts=receipts)
 
+    @routes.get("/<analysis_id>/changes")
+    def changes(analysis_id: str) -> Response:
+        return jsonify(workspace.changes[analysis_id])
+
     @routes.post("/jobs")
     def states() -> Response:
         return jsonify({key: job_facts(state) for key, state in job_states(workspace, request.get_json()).items()})

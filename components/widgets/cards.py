@@ -112,6 +112,7 @@ class Card:
         signals = filter(None, (given.get(topic) for topic in self.topics))
         last: dict[str, Any] = max(signals, key=lambda signal: signal["serial"], default={})
         status, drawn = {"seen": last.get("serial", 0), "drawn": time.time(), "jobs": []}, {}
+        status["changes"] = dict(workspace.changes[analysis_id])
         try:
             analysis = workspace.analysis(analysis_id, revision)
             view = View(workspace, analysis, changed, last.get("remark"), last.get("repeating"), status["jobs"])

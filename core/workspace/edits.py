@@ -102,6 +102,8 @@ def apply_edits(workspace: Workspace, edits: Iterable[Edit]) -> Iterator[dict[st
                 receipt = json.loads(known[0]["answer"])
             else:
                 receipt = {"id": edit.id, **_answer(workspace, edit)}
+                if topic := receipt.get("redraws"):
+                    workspace.changes[edit.analysis][topic] = time.time()
                 with suppress(DiskError), workspace.store.database.transaction(write=True) as connection:
                     now = time.time()
                     connection.execute("DELETE FROM receipts WHERE written < ?", [now - _SECONDS_A_RECEIPT_LASTS])

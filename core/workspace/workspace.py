@@ -3,6 +3,7 @@
 import os
 import tempfile
 import threading
+from collections import defaultdict
 from pathlib import Path
 
 import platformdirs
@@ -32,6 +33,8 @@ class Workspace:
         self.jobs = Jobs(self.store, self.scratch, workers)
         self.editing = threading.Lock()
         """Held while an edit is applied."""
+        self.changes: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        """For each analysis, when each topic was last edited. By this a page notices another tab's edits."""
         self.read_again_as: dict[str, str] = {}
         """For each analysis whose file was read another way while this process ran, the one that last came of it."""
 

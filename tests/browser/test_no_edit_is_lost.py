@@ -176,3 +176,14 @@ def test_a_second_edit_of_the_found_rules_keeps_the_first(open_app, iris, slow_s
     expect(rule).to_have_count(0)
     app.press("As edited")
     expect(page.locator("#rules-grid")).to_contain_text("first try")
+
+
+def test_a_score_never_stands_beside_the_model_that_another_tab_has_replaced(open_app, iris, in_this_process):
+    app = open_app(iris.frame, "/subsets", model="tree")
+    app.settle()
+    other = app.page.context.new_page()
+    other.goto(app.url)
+    other.get_by_label("With the model").select_option("knn")
+    expect(other.locator("#saving")).to_have_text("Saved")
+    app.press("Add a step")
+    expect(app.page.get_by_label("Model", exact=True)).to_have_value("knn")

@@ -1,6 +1,7 @@
 """Further tables with an analysis's columns: a test set, or cases to score."""
 
 import secrets
+import time
 from pathlib import Path
 from typing import Literal
 
@@ -44,6 +45,7 @@ def add_side_table(workspace: Workspace, analysis: Analysis, role: Role, name: s
     write_parquet(cells, _path(workspace.store, analysis, table))
     drop_side_table(workspace, analysis, role)
     workspace.store.set_state(analysis.id, f"{role} table", as_json(table))
+    workspace.changes[analysis.id]["page"] = time.time()
 
 
 @operation(any_revision=True)
