@@ -31,12 +31,14 @@ def settings_options(add: Add, usual: Settings) -> None:
 
 def _help(setting: Setting, usual: Any) -> str:
     about = setting.about
-    words = [f"{about.label}, as a share." if about.percent else f"{about.label}.", about.why]
+    label = f"{about.label}, as a share" if about.percent else about.label
+    parts = [] if about.why and label.lower() == about.flag else [label]
+    parts += [sentence for sentence in about.why.removesuffix(".").split(". ") if sentence]
     if setting.many:
-        words.append("May be repeated.")
-    if setting.kind is not bool and (default := about.empty if usual in (None, "", ()) else str(usual)):
-        words.append(f"Default: {default}.")
-    return " ".join(filter(None, words))
+        parts.append("may be repeated")
+    words = "; ".join(part[0].lower() + part[1:] for part in parts)
+    default = about.empty if usual in (None, "", ()) else str(usual)
+    return f"{words} (default: {default})" if default and setting.kind is not bool else words
 
 
 def given_settings(args: Namespace, usual: _Settings) -> _Settings:

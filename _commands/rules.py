@@ -25,7 +25,10 @@ def run(args: Namespace) -> None:
     from .inputs import work_on
     from .output import answer, print_result
 
-    settings, work, notes = given_settings(args, _USUAL), work_on(args), []
+    work, notes = work_on(args), []
+    if work.analysis.table.task == "classification":
+        args.bands = None  # it has no effect, so any number will do
+    settings = given_settings(args, _USUAL)
     if args.readable:
         settings = settings.without("max_impurity", "min_size")
     found, cases = answer(FindRules(settings, "all"), work), as_classes(work.analysis, settings.bands, "all")

@@ -50,7 +50,8 @@ class SubsetSettings(Settings, frozen=True):
     ] = None
     direction: Annotated[str, About("Direction of the runs", choices=DIRECTIONS, flag="direction")] = "grow"
     strategy: Annotated[
-        str, About("Runs go by", "All but chance search for a small subset.", choices=STRATEGIES, flag="strategy")
+        str,
+        About("Runs go by", "All but a random order search for a small subset.", choices=STRATEGIES, flag="strategy"),
     ] = "random"
     preset: Annotated[
         str, About("Protocol", "The paper's splits 70:30, and holds nothing out.", choices=_PRESETS, flag="preset")
