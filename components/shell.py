@@ -115,11 +115,12 @@ def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
     foot = [recipe_frame(recipe_card(page)), workspace.scheduler and _cluster_notice(workspace.scheduler)]
     identity = attributes(
         data_analysis=analysis.id,
+        data_visit=(visit := secrets.token_hex(8)),
         data_revision="" if page.any_revision else analysis.revision,
         data_opened=json.dumps([edit(library.visit), *tour_edits(workspace, analysis, path)]),
     )
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
-    return html.Div([*stores, *content, *foot], className="page", key=secrets.token_hex(4), **identity)
+    return html.Div([*stores, *content, *foot], className="page", key=visit, **identity)
 
 
 def _cluster_notice(address: str) -> html.P:

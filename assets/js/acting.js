@@ -7,18 +7,21 @@ import { notify, readProperty, setProperty } from "./dom.js";
 import { announce, events, newId, saved, send } from "./edits.js";
 
 const REPEAT_MS = 350;
+const OVERTAKEN = "Your earlier request was still waiting for a computation, and has given way to this one.";
 
 /** The control that sent the last edit. @type {unknown} */
 export let lastSender;
-/** The edits that are sent again and again until they are finished. @type {Set<Asked>} */
+/** The edits that are sent again and again until they are finished. @type {Set<{asked: Asked, endless?: boolean}>} */
 const repeating = new Set();
+/** Whether one that has to wait for a job is still to be made. */
+export const anyWaiting = () => [...repeating].some(({ endless }) => endless === false);
 
 const page = () => /** @type {HTMLElement | null} */ (document.querySelector("[data-analysis]"));
 
 /** The analysis on the screen. */
 export function here() {
-  const { analysis = "", revision = "" } = page()?.dataset ?? {};
-  return { analysis, revision };
+  const { analysis = "", revision = "", visit = "" } = page()?.dataset ?? {};
+  return { analysis, revision, visit };
 }
 
 /** @param {Record<string, unknown>} given @param {Record<string, string>} [live] */
@@ -29,26 +32,39 @@ export function withLive(given, live = {}) {
 
 /**
  * A refusal is shown in the corner, unless the `sender` shows it itself.
- * @param {Asked} asked @param {{place?: ReturnType<typeof here>, sender?: unknown, overtakes?: boolean}} [how]
+ * @param {Asked} asked @param {{place?: {analysis: string, revision: string}, sender?: unknown, overtakes?: boolean}} [how]
  */
 export async function perform(asked, { place = here(), sender, overtakes } = {}) {
   const { operation, topic, into, path } = asked;
-  for (const other of repeating) {
-    if (other.operation !== operation && (topic === "page" || topic === other.topic)) repeating.delete(other);
-  }
+  endRepeats(asked);
   lastSender = sender;
+  /** @type {{asked: Asked, endless?: boolean}} */
+  const turn = { asked };
   const start = page();
   let given = withLive(asked.arguments, asked.live);
-  repeating.add(asked);
+  repeating.add(turn);
   for (;;) {
     const receipt = await send({ ...place, operation, topic, into, path, arguments: given }, { overtakes });
     if (receipt.refused && (!sender || receipt.stale)) notify(new Error(receipt.refused));
-    if (receipt.again) await Promise.all([allDrawn(), new Promise((resolve) => setTimeout(resolve, REPEAT_MS))]);
-    if (!receipt.again || !repeating.has(asked) || page() !== start) {
-      repeating.delete(asked);
+    if (receipt.again) {
+      turn.endless = Boolean(receipt.endless);
+      await Promise.all([allDrawn(), new Promise((resolve) => setTimeout(resolve, REPEAT_MS))]);
+      if (!repeating.has(turn) && !turn.endless) notify(new Error(OVERTAKEN));
+    }
+    if (!receipt.again || !repeating.has(turn) || (turn.endless && page() !== start)) {
+      repeating.delete(turn);
+      announce("change");
       return receipt;
     }
     given = { ...given, ...receipt.again };
+  }
+}
+
+/** Made after the newer one, an edit on the same topic would mean something else. @param {Asked} newer */
+function endRepeats({ operation, topic }) {
+  for (const turn of repeating) {
+    const ends = topic === turn.asked.topic || (topic === "page" && turn.endless);
+    if (ends && turn.asked.operation !== operation) repeating.delete(turn);
   }
 }
 
@@ -57,7 +73,7 @@ function follow({ edit, receipt, awaited }) {
   if (receipt.refused && !awaited) notify(new Error(receipt.refused));
   if (receipt.said) notify(receipt.said);
   if (receipt.open) return open(`${edit.path ?? location.pathname}?analysis=${receipt.open}`);
-  if (edit.analysis !== here().analysis) return;
+  if ((receipt.analysis ?? edit.analysis) !== here().analysis) return;
   if (receipt.stale) return layOutAnew();
   if (edit.into && "value" in receipt) setProperty(edit.into, receipt.value);
   if (receipt.select) announce("select", receipt.select);
@@ -88,3 +104,6 @@ export async function addressOnceSaved() {
 }
 
 events.addEventListener("receipt", (event) => follow(/** @type {CustomEvent} */ (event).detail));
+// What is stored then comes from another tab, so no field here is still being typed in.
+events.addEventListener("elsewhere", () => (lastSender = undefined));
+addEventListener("beforeunload", (event) => anyWaiting() && event.preventDefault());

@@ -6,6 +6,8 @@ import { el, fill, notify, setProperty } from "./dom.js";
 import { announce, events, queue } from "./edits.js";
 import { jobCard, POLL_MS } from "./jobs.js";
 
+const LOOKS_BEFORE_ASKING = 8;
+
 /** The last signal on each topic, on this page. @type {Map<string, number>} */
 const signalled = new Map();
 let serial = 0;
@@ -26,6 +28,7 @@ class Card {
   /** @type {CardState | undefined} */ state;
   /** Whether it has been told that a job has moved on, and is not yet drawn again. */ told = false;
   config = "";
+  /** For how many looks it has been due without being drawn. */ #overdue = 0;
   #job = jobCard(
     () => request("jobs/cancel", this.#shown(true)).catch(notify),
     () => request("jobs/retry", this.#shown(false)).then(() => signal("page"), notify),
@@ -54,6 +57,13 @@ class Card {
   update(config) {
     Object.assign(this, { config, state: JSON.parse(config), told: false });
     if (this.state?.stale) layOutAnew();
+  }
+
+  /** Dash gives up on a request that fails, which would leave the card behind for good. */
+  askAgainIfLost() {
+    const lost = (!this.state || this.behind || this.told) && !this.element.dataset.dashIsLoading;
+    this.#overdue = lost ? this.#overdue + 1 : 0;
+    if (lost && this.#overdue % LOOKS_BEFORE_ASKING === 0) setProperty(`${this.about.name}-again.data`, ++serial);
   }
 
   /** @param {Record<string, Job>} latest */
@@ -111,7 +121,10 @@ export function synchroniseCards() {
 export function catchUp(changes) {
   for (const card of cards.values()) {
     for (const topic of card.about.topics) {
-      if (card.state && !card.behind && (card.state.changes[topic] ?? 0) < (changes[topic] ?? 0)) signal(topic);
+      if (card.state && !card.behind && (card.state.changes[topic] ?? 0) < (changes[topic] ?? 0)) {
+        announce("elsewhere");
+        signal(topic);
+      }
     }
   }
 }
@@ -128,6 +141,7 @@ export function allDrawn() {
 
 /** One request serves all the cards. */
 export async function watchJobs() {
+  for (const card of cards.values()) card.askAgainIfLost();
   const waiting = [...cards.values()].filter((card) => card.active.length).map((card) => ({ card, ...card }));
   const jobs = waiting.flatMap(({ card }) => card.active);
   if (jobs.length) {

@@ -84,19 +84,28 @@ class Field {
     announce("change");
   }
 
-  /** @param {HTMLInputElement} [source] */
-  async #send(source) {
+  /** @param {HTMLInputElement} [source] @param {unknown} [sender] The field that the user was last in. */
+  async #send(source, sender = this) {
     clearTimeout(this.#pause);
     const [{ asked, kind }, value] = [this.described, this.input.read(source)];
     const given = { ...asked.arguments, value, ...(kind === "note" && { before: this.#before }) };
     [this.dirty, this.#before] = [false, value];
     this.#unanswered++;
-    const { refused = "" } = await perform({ ...asked, arguments: given }, { place: this.#place, sender: this });
+    const { refused = "" } = await perform({ ...asked, arguments: given }, { place: this.#place, sender });
     this.#unanswered--;
     if (!this.input.box || !this.element.isConnected) {
       if (refused) notify(new Error(refused));
     } else if (!this.#unanswered) this.#refuse(refused);
+    if (!refused) this.#retryOthers(sender);
     announce("change");
+  }
+
+  /** A value may have been refused only because of this one, as one end of a range is. @param {unknown} sender */
+  #retryOthers(sender) {
+    for (const other of fields.values()) {
+      const related = other.described.asked.operation === this.described.asked.operation;
+      if (related && other.refusal && !other.dirty && !other.#unanswered) other.#send(undefined, lastSender ?? sender);
+    }
   }
 
   /** @param {string} refusal */
@@ -151,6 +160,7 @@ function dropFields(present) {
   for (const [key, field] of fields) {
     if (present.has(key)) continue;
     fields.delete(key);
+    if (field.refusal && !field.dirty) notify(new Error(`“${field.described.label}” was not saved. ${field.refusal}`));
     field.finish();
     announce("change");
   }

@@ -1,5 +1,6 @@
 /** Says whether all is saved, and withholds each answer that is not for what the fields hold. */
 
+import { anyWaiting } from "./acting.js";
 import { cards, isDrawn } from "./cards.js";
 import { button, el, fill } from "./dom.js";
 import { discard, events, queue, trouble } from "./edits.js";
@@ -17,7 +18,7 @@ function showSign() {
   const [refused, typing] = [all.filter((field) => field.refusal), all.filter((field) => field.dirty)];
   const failing = Boolean(trouble && queue.length);
   let words = "Saved";
-  if (queue.length || typing.length) words = "Saving…";
+  if (queue.length || typing.length || anyWaiting()) words = "Saving…";
   if (typing.some((field) => !field.described.eager)) words = "Enter saves";
   if (failing || refused.length) words = "Not saved";
   const sign = document.getElementById("saving");

@@ -123,6 +123,8 @@ export interface Edit extends Asked {
 /** `Outcome` in core/workspace/edits.py explains the parts. */
 export interface Receipt {
   id: string;
+  analysis?: string;
+  endless?: boolean;
   refused?: string;
   stale?: boolean;
   redraws?: string | null;

@@ -35,6 +35,8 @@ class Workspace:
         """Held while an edit is applied."""
         self.changes: defaultdict[str, dict[str, float]] = defaultdict(dict)
         """For each analysis, when each topic was last edited. By this a page notices another tab's edits."""
+        self.continued: dict[str, str] = {}
+        """For a visit to a page whose analysis has given way to another, that other."""
         self.read_again_as: dict[str, str] = {}
         """For each analysis whose file was read another way while this process ran, the one that last came of it."""
 

@@ -156,7 +156,7 @@ def open_app(chromium, tmp_path, caplog):
         own = (f"http://{address.netloc}/", "blob:", "data:")
         page.on("pageerror", lambda error: faults.append(error.stack or error.message))
         # A refusal by the server is logged as a failed load; the page shows it, and tests look there.
-        expected = re.compile("400|ERR_CONNECTION" if offline_too else "400")
+        expected = re.compile("400|ERR_CONNECTION|Callback failed" if offline_too else "400")
         page.on("console", lambda line: line.type != "error" or expected.search(line.text) or faults.append(line.text))
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         page.goto(address._replace(path=path).geturl())

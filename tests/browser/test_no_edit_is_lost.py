@@ -4,12 +4,14 @@ import re
 import time
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from surelens.app import explore
 from surelens.core.data.samples import SAMPLES
 from surelens.core.workspace import edits
+from surelens.core.workspace.features.subsets.jobs import Propose
 
 
 @pytest.fixture
@@ -187,3 +189,50 @@ def test_a_score_never_stands_beside_the_model_that_another_tab_has_replaced(ope
     expect(other.locator("#saving")).to_have_text("Saved")
     app.press("Add a step")
     expect(app.page.get_by_label("Model", exact=True)).to_have_value("knn")
+
+
+def test_a_field_with_the_cursor_in_it_follows_another_tab(open_app, iris):
+    app = open_app(iris.frame, "/reliability", model="lda")
+    first, second = app.page, app.page.context.new_page()
+    second.goto(first.url)
+    for page, k in ((first, "5"), (second, "40")):
+        page.get_by_label("Neighbours (k)").fill(k)
+        expect(page.locator("#ru-verdict")).to_contain_text(f"the {k} nearest")
+    first.evaluate("dispatchEvent(new Event('focus'))")
+    expect(first.locator("#ru-verdict")).to_contain_text("the 40 nearest")
+    expect(first.get_by_label("Neighbours (k)")).to_have_value("40")
+
+
+def test_an_answer_that_could_not_be_fetched_is_asked_for_again(open_app, iris):
+    app = open_app(iris.frame, "/reliability", model="lda", offline_too=True)
+    page, verdict = app.page, app.page.locator("#ru-verdict")
+    expect(verdict).to_contain_text("the 10 nearest")
+    app.settle()
+    page.route("**/_dash-update-component*", lambda route: route.abort("connectionrefused"))
+    with page.expect_event("requestfailed", lambda request: "ru-verdict" in request.post_data):
+        page.get_by_label("Neighbours (k)").fill("7")
+    page.unroute("**/_dash-update-component*")
+    expect(verdict).to_contain_text("the 7 nearest")
+
+
+def test_a_bound_that_was_refused_counts_once_the_other_end_allows_it(open_app):
+    frame = pd.DataFrame({"x": list(range(10)) * 9}).assign(y=lambda table: table["x"] > 6)
+    app = open_app(frame, "/rules", target="y")
+    low, high = app.page.get_by_label("Lowest x"), app.page.get_by_label("Highest x")
+    low.fill("7.5")
+    high.focus()
+    app.expect_sign("Not saved")
+    high.fill("9")
+    high.press("Enter")
+    expect(app.page.get_by_test_id("rule")).to_contain_text("7.5 ≤ x ≤ 9")
+    app.expect_sign("Saved")
+
+
+def test_a_step_that_waits_for_its_job_outlasts_another_edit_and_leaving(open_app, iris, monkeypatch):
+    monkeypatch.setattr(Propose, "is_quick", lambda spec, work: False)
+    app = open_app(iris.frame, "/subsets", model="tree")
+    app.press("Add a step")
+    app.page.get_by_label("Splits", exact=True).fill("3")
+    app.go("Explore")
+    app.expect_sign("Saved")
+    assert len(app.handle.subset()) == 7

@@ -80,3 +80,17 @@ def test_other_models_and_a_test_file(page, iris):
     page.upload("test", iris.frame[::5])
     assert "Testing on more.csv" in page.text("sureness-file")
     assert "of 90 cases" not in page.text("sureness-answer")
+
+
+def test_a_small_margin_does_not_become_a_goal_of_one_percent(page, refused):
+    page.fill("Kind of goal 1", "within")
+    page.fill("Goal 1", "1")
+    with refused("1% or less"):
+        page.fill("Kind of goal 1", "threshold")
+
+
+def test_the_runs_take_the_step_that_is_shown_whatever_their_pools(tab):
+    page = tab("breast_cancer", "/subsets", "lda")
+    page.fill("Pool sizes, %", "30 90")
+    assert page.field("Step")["placeholder"] == "4"
+    assert "--step 4 " in page.text("Subsets-recipe")

@@ -6,9 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from surelens.core.data.reading import Reading
+from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.edits import Edit, apply_edits, name_of
 from surelens.core.workspace.features.data import choices
-from surelens.core.workspace.features.data.library import open_sample
+from surelens.core.workspace.features.data.library import open_file, open_sample
 from surelens.core.workspace.features.reliability.scores import Reliability
 from surelens.core.workspace.features.report.writing import report_settings, write_note
 from surelens.core.workspace.features.shared import selection
@@ -116,3 +119,17 @@ def test_a_deleted_selection_comes_back_beside_a_newer_one_of_its_name(workspace
         name: selection.kept_selection(workspace, analysis, name) for name in selection.saved_names(workspace, analysis)
     }
     assert (found, selection.deleted_names(workspace, analysis)) == ({"mine": nothing, "mine (2)": everything}, [])
+
+
+def test_edits_made_while_a_file_is_read_again_go_to_the_new_reading(workspace):
+    first = open_file(workspace, SAMPLES["penguins"].path, "birds.csv", Reading(), Choices())
+    asked = [
+        ("data.read_again", {"option": "encoding", "value": "cp1250"}, "this visit"),
+        ("data.read_again", {"option": "decimal", "value": "."}, "this visit"),
+        ("data.set_feature", {"column": "year", "value": False}, "this visit"),
+        ("data.set_feature", {"column": "sex", "value": False}, "a visit after going back"),
+    ]
+    receipts = list(apply_edits(workspace, [Edit(str(n), first.id, "", *one) for n, one in enumerate(asked)]))
+    last = workspace.analysis(receipts[1]["open"]).choices
+    assert (last.file, last.ignore) == ({"name": "birds.csv", "encoding": "cp1250", "decimal": "."}, ["year"])
+    assert workspace.analysis(first.id).choices.ignore == ["sex"]

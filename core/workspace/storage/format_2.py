@@ -152,8 +152,6 @@ def _jobs(record: Record, revision: str, folder: Path) -> Iterator[Json]:
             continue
         if old.get("move") in _starts(record):
             old["move"] = 0
-        if not any(key.startswith("workbench ") for key in record["state"]) and "plan" in old:
-            old["plan"]["step"] = None  # nobody had set it
         if (found := _question(job["kind"], old)) is None:
             continue
         kind, question = found

@@ -57,4 +57,4 @@ def read_again(workspace: Workspace, analysis: Analysis, option: Option, value: 
             workspace.store.set_state(new, _READ_FROM, analysis.id)
     followed = [first for first, now in workspace.read_again_as.items() if now == analysis.id]
     workspace.read_again_as.update(dict.fromkeys([analysis.id, *followed], new))
-    return Outcome(open=new)
+    return Outcome(open=new, continues=True)

@@ -48,6 +48,8 @@ def set_criterion(
     meant: str | bool | float | None = value or None
     if part == "relative":
         meant = value == "within"
+        if not meant and analysis.cases.classes is not None and 0 < (criteria[place].value or 0) <= 0.01:
+            raise InputError("That would make the goal 1% or less. Type the score to reach first, in percent.")
     elif part == "value":
         meant = _goal_value(analysis, criteria[place], value) if value.strip() else None
         if criteria[place].relative is None:  # a number means what the form showed beside it
@@ -186,11 +188,11 @@ def play(workspace: Workspace, analysis: Analysis, steps_taken: int = 0) -> Outc
     """One step towards the goal or, when shrinking, for as long as it is met."""
     bench = Workbench(workspace, analysis)
     if bench.fit.active or bench.pool_fit.active:
-        return Outcome(again={})
+        return Outcome(again={}, endless=True)
     if bench.settled is None or bench.fit.stopped:
         raise InputError((bench.pool_fit if bench.settled is None else bench.fit).words)
     if bench.met != bench.growing:
-        return Outcome(again={"steps_taken": steps_taken + 1} if _take_step(bench) else {})
+        return Outcome(again={"steps_taken": steps_taken + 1} if _take_step(bench) else {}, endless=True)
     if bench.growing and not steps_taken:
         raise InputError("The subset already meets the goal. Raise the goal, or shrink the subset.")
     if bench.growing:

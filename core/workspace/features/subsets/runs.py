@@ -44,7 +44,8 @@ class Runs:
         check_runs(self.analysis, kept)
         if goal is None:
             return None
-        return kept.for_runs().but(criteria=goal.criteria, splits=kept.splits or usual_splits(self.analysis))
+        splits = kept.splits or usual_splits(self.analysis)
+        return kept.for_runs().but(criteria=goal.criteria, splits=splits, step=kept.step or self.bench.step)
 
     @cached_property
     def job(self) -> Job[SurenessResult] | None:
