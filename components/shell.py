@@ -3,12 +3,13 @@
 import json
 import logging
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, dcc, html, set_props
+from dash import Dash, Input, Output, dcc, html, no_update, set_props
 
 from ..core.errors import InputError
 from ..core.workspace.analysis import Analysis
@@ -83,14 +84,15 @@ def _register_routing(app: Dash, workspace: Workspace) -> None:
     app.clientside_callback(_script("acting", "addressOnceSaved"), Output("address", "data"), *causes)
 
     @app.callback(*(Output(name, "children") for name in ("page", "navigation", "tour")), Input("address", "data"))
-    def route(address: dict[str, str]) -> tuple[Any, ...]:
+    def route(address: dict[str, Any]) -> tuple[Any, ...]:
         path = address["path"].rstrip("/") or "/"
         wanted = parse_qs(address["search"].removeprefix("?")).get("analysis", [None])[0]
         try:
             analysis = workspace.analysis(wanted) if wanted else library.latest(workspace)
         except InputError as error:
             return _problem("Not found", str(error), "/"), _navigation(path, None), None
-        return page_at(workspace, analysis, path), _navigation(path, analysis), tour_bar(workspace, analysis, path)
+        page = no_update if address["stays"] else page_at(workspace, analysis, path)
+        return page, _navigation(path, analysis), tour_bar(workspace, analysis, path)
 
     @app.callback(
         Output("table-name", "children"),
@@ -98,7 +100,9 @@ def _register_routing(app: Dash, workspace: Workspace) -> None:
         Input("changed-page", "data", allow_optional=True),
     )
     def name(reference: dict[str, str] | None, _: Any) -> str:
-        return workspace.analysis(reference["id"]).name if reference else ""
+        with suppress(InputError):  # the page says that it has been deleted
+            return workspace.analysis(reference["id"]).name if reference else ""
+        return ""
 
 
 def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
@@ -120,7 +124,7 @@ def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
         data_opened=json.dumps([edit(library.visit), *tour_edits(workspace, analysis, path)]),
     )
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.
-    return html.Div([*stores, *content, *foot], className="page", key=visit, **identity)
+    return html.Div([*stores, *content, *foot], id="laid-out", className="page", key=visit, **identity)
 
 
 def _cluster_notice(address: str) -> html.P:

@@ -4,7 +4,7 @@
 import { request } from "./api.js";
 import { allDrawn, layOutAnew, signal } from "./cards.js";
 import { notify, readProperty, setProperty } from "./dom.js";
-import { announce, events, newId, saved, send } from "./edits.js";
+import { announce, events, newId, RETRY_MS, saved, send } from "./edits.js";
 
 const REPEAT_MS = 350;
 const OVERTAKEN = "Your earlier request was still waiting for a computation, and has given way to this one.";
@@ -16,11 +16,11 @@ const repeating = new Set();
 /** Whether one that has to wait for a job is still to be made. */
 export const anyWaiting = () => [...repeating].some(({ endless }) => endless === false);
 
-const page = () => /** @type {HTMLElement | null} */ (document.querySelector("[data-analysis]"));
+export const page = () => /** @type {HTMLElement | null} */ (document.querySelector("[data-analysis]"));
 
-/** The analysis on the screen. */
-export function here() {
-  const { analysis = "", revision = "", visit = "" } = page()?.dataset ?? {};
+/** The analysis that a page is about; by default the one on the screen. */
+export function here(shown = page()) {
+  const { analysis = "", revision = "", visit = "" } = shown?.dataset ?? {};
   return { analysis, revision, visit };
 }
 
@@ -72,6 +72,7 @@ function endRepeats({ operation, topic }) {
 function follow({ edit, receipt, awaited }) {
   if (receipt.refused && !awaited) notify(new Error(receipt.refused));
   if (receipt.said) notify(receipt.said);
+  if (receipt.open && receipt.continues && page()) return continueWith(receipt.open);
   if (receipt.open) return open(`${edit.path ?? location.pathname}?analysis=${receipt.open}`);
   if ((receipt.analysis ?? edit.analysis) !== here().analysis) return;
   if (receipt.stale) return layOutAnew();
@@ -88,6 +89,22 @@ function open(address) {
   else location.replace(address);
 }
 
+/** The address that is being taken on without a new layout. */
+let staying = "";
+
+/** The Data page stays as it is, with the focus and all that is being typed, and its cards follow. @param {string} id */
+function continueWith(id) {
+  const address = `${location.pathname}?analysis=${id}`;
+  if (location.pathname !== "/" || here().revision) {
+    history.replaceState(null, "", address);
+    return layOutAnew();
+  }
+  setProperty("analysis.data", { id, revision: "" });
+  setProperty("laid-out.data-analysis", id);
+  if (address !== location.pathname + location.search) setProperty("url.href", (staying = address));
+  signal("page");
+}
+
 /** Notes such as "this page was visited". Nobody waits for them, and it does not matter if they are lost. */
 export function sendOpened(/** @type {HTMLElement} */ opened) {
   const place = here();
@@ -99,8 +116,25 @@ export function sendOpened(/** @type {HTMLElement} */ opened) {
 
 /** A page is laid out from what is stored, so it waits for the edits before it. Dash calls this. */
 export async function addressOnceSaved() {
-  await saved();
-  return { path: location.pathname, search: location.search, at: performance.now() };
+  const stays = staying === location.pathname + location.search;
+  staying = "";
+  if (!stays) {
+    await serverAnswers();
+    await saved();
+  }
+  return { path: location.pathname, search: location.search, stays, at: performance.now() };
+}
+
+async function serverAnswers() {
+  for (let tries = 0; ; tries++) {
+    const error = await request("jobs", []).then(
+      () => null,
+      (error) => error,
+    );
+    if (!error) return;
+    if (!tries) notify(new Error(`${error.message} The page opens as soon as it does.`));
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
 }
 
 events.addEventListener("receipt", (event) => follow(/** @type {CustomEvent} */ (event).detail));

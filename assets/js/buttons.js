@@ -30,9 +30,14 @@ async function fetchFile({ name, file, arguments: given, live }) {
 }
 
 export function listenForButtons() {
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, detail: clicks }) => {
     const data = (target instanceof Element && target.closest("button")?.dataset) || {};
+    if (clicks > 1 && !data.repeatable) return;
     for (const [name, act] of Object.entries(ACTIONS)) if (data[name]) act(data[name]);
+  });
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Enter" || !(target instanceof HTMLInputElement)) return;
+    target.closest("[data-enter-presses]")?.querySelector("button")?.click();
   });
   // A message is about the last thing that was done, so it goes when the next one begins.
   for (const type of ["pointerdown", "input"]) {

@@ -7,7 +7,7 @@
 import { KEEPALIVE_BYTES, request } from "./api.js";
 
 const KEY = "surelens-edits";
-const RETRY_MS = 2_000;
+export const RETRY_MS = 2_000;
 
 /** "change" when what is saved, typed or drawn has changed. "receipt" has an edit and its receipt. */
 export const events = new EventTarget();

@@ -4,7 +4,7 @@
  */
 
 /** @import { Described } from "./types.js" */
-import { here, lastSender, perform } from "./acting.js";
+import { here, lastSender, page, perform } from "./acting.js";
 import { isDrawn } from "./cards.js";
 import { el, fill, notify } from "./dom.js";
 import { announce, events, newId, queue } from "./edits.js";
@@ -19,7 +19,7 @@ class Field {
   #pause = 0;
   #looks = "";
   /** What it held before the typing began. @type {unknown} */ #before;
-  #place = here();
+  #page = page();
   #message = el("small", { class: "refusal", id: `refusal-${newId()}`, role: "alert" });
 
   /** @param {Described} described */
@@ -91,7 +91,7 @@ class Field {
     const given = { ...asked.arguments, value, ...(kind === "note" && { before: this.#before }) };
     [this.dirty, this.#before] = [false, value];
     this.#unanswered++;
-    const { refused = "" } = await perform({ ...asked, arguments: given }, { place: this.#place, sender });
+    const { refused = "" } = await perform({ ...asked, arguments: given }, { place: here(this.#page), sender });
     this.#unanswered--;
     if (!this.input.box || !this.element.isConnected) {
       if (refused) notify(new Error(refused));
@@ -121,13 +121,13 @@ export const fields = new Map(/** @type {[string, Field][]} */ ([]));
 /** @type {WeakMap<Element, {text: string, key: string}>} */
 const holders = new WeakMap();
 /** @type {Element | null} */
-let page = null;
+let shownPage = null;
 /** @type {HTMLElement | undefined} */
 let lastFocused;
 
 export function synchroniseFields() {
   const present = new Set();
-  if (page !== (page = document.querySelector("[data-analysis]"))) dropFields(present);
+  if (shownPage !== (shownPage = page())) dropFields(present);
   for (const holder of document.querySelectorAll("[data-field]")) {
     const text = holder.getAttribute("data-field") ?? "";
     let known = holders.get(holder);

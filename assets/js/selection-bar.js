@@ -112,14 +112,18 @@ function savedMenu(anchor, session) {
       "div",
       { class: "menu-row" },
       button(name, () => choose(name).catch(notify), { class: "tool grow", title: "Select these cases" }),
-      button("Delete", () => change("selection.delete", { name }), { "aria-label": `Delete ${name}` }),
+      button("Delete", ({ detail }) => detail > 1 || change("selection.delete", { name }), {
+        "aria-label": `Delete ${name}`,
+      }),
     );
   const deletedEntry = (/** @type {string} */ name) =>
     el(
       "div",
       { class: "menu-row" },
       el("span", { class: "grow hint" }, `Deleted: ${name}`),
-      button("Restore", () => change("selection.restore", { name }), { "aria-label": `Restore ${name}` }),
+      button("Restore", ({ detail }) => detail > 1 || change("selection.restore", { name }), {
+        "aria-label": `Restore ${name}`,
+      }),
     );
   const list = async () => {
     const { saved, deleted } = await (await request(`${session.path}/selections`)).json();

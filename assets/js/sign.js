@@ -39,7 +39,7 @@ function showSign() {
 function markAnswers(withheld, late) {
   for (const card of cards.values()) {
     const follows = (/** @type {typeof late} */ some) => card.about.topics.some((topic) => some.includes(topic));
-    const state = follows(withheld) ? "withheld" : follows(late) || card.behind ? "late" : "";
+    const state = follows(withheld) || card.state?.gone ? "withheld" : follows(late) || card.behind ? "late" : "";
     for (const element of card.about.answers.map((name) => document.getElementById(name))) {
       const own = state && !element?.querySelector("[data-field]") ? state : "";
       mark(element, "data-answer", own);

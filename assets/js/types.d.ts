@@ -131,6 +131,7 @@ export interface Receipt {
   said?: string;
   remark?: string;
   open?: string;
+  continues?: boolean;
   select?: Step[];
   value?: unknown;
   again?: Record<string, unknown>;
@@ -178,6 +179,8 @@ export interface CardState {
   jobs: Job[];
   problem?: string;
   stale?: boolean;
+  /** Whether the analysis has been deleted. */
+  gone?: boolean;
 }
 
 declare global {

@@ -24,19 +24,19 @@ _BARS = 16
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 40
 
 
-def frames(analysis: Analysis) -> list[html.Section]:
-    pages = -(-len(analysis.table.columns) // _COLUMNS_A_PAGE)
-    pager = dbc.Pagination(id="data-page", max_value=pages, active_page=1, fully_expanded=False, size="sm")
-    tools = [html.Div(pager, hidden=pages == 1)]
+def frames() -> list[html.Section]:
+    pager = dbc.Pagination(id="data-page", max_value=1, active_page=1, fully_expanded=False, size="sm")
+    tools = [html.Div(pager, id="data-pager", hidden=True)]
     return [
         card(show.status(), html.Div(id="data-columns"), title="How each column was read", tools=tools),
-        card(*_preview(analysis), title="The first rows"),
+        card(html.Div(id="data-preview", className="stack tight"), title="The first rows"),
     ]
 
 
-@draws("data-columns", place="data-page.active_page")
+@draws("data-columns", "data-preview", "data-page.max_value", "data-pager.hidden", place="data-page.active_page")
 def show(view: View, place: int) -> Drawn:
-    read, start = view.analysis.table, (place - 1) * _COLUMNS_A_PAGE
+    read, pages = view.analysis.table, -(-len(view.analysis.table.columns) // _COLUMNS_A_PAGE)
+    start = (min(place, pages) - 1) * _COLUMNS_A_PAGE
     rows = [
         [
             html.Span(column.name, className="name", title=column.name),
@@ -47,7 +47,10 @@ def show(view: View, place: int) -> Drawn:
         for column in read.columns[start : start + _COLUMNS_A_PAGE]
     ]
     return {
-        "data-columns": table(["Column", "Read as", "Feature", "Missing", "Spread", "Values"], rows, "column-table")
+        "data-columns": table(["Column", "Read as", "Feature", "Missing", "Spread", "Values"], rows, "column-table"),
+        "data-preview": _preview(view.analysis),
+        "data-page.max_value": pages,
+        "data-pager.hidden": pages == 1,
     }
 
 

@@ -2,27 +2,22 @@
 
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 
 from ...core.workspace.analysis import Analysis
 from ..tour import invitation
 from ..widgets.page import Page
 from ..widgets.parts import columns, page_head
-from ..widgets.questions import QUESTIONS
 from . import contents, library, setup
 from .recipe import recipe
 
 
 def _layout(analysis: Analysis) -> list[Any]:
-    questions = [
-        dcc.Link([html.Small(name.title()), words], href=f"/{name}?analysis={analysis.id}")
-        for name, words in QUESTIONS.items()
-    ]
     reading = [
         invitation(),
-        html.Div(questions, className="questions"),
+        html.Div(id="data-questions", className="questions"),
         setup.frame(analysis),
-        *contents.frames(analysis),
+        *contents.frames(),
     ]
     return [
         page_head(PAGE.question, name="data"),

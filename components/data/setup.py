@@ -18,6 +18,7 @@ from ..widgets.controls import Asked, edit, link
 from ..widgets.legends import class_legend
 from ..widgets.parts import card, field, hint
 from ..widgets.pickers import model_select
+from ..widgets.questions import QUESTIONS
 from .text import UNFAIR_SPLIT, data_answer, reading_words, split_words
 
 _TASKS = {"classification": "A class", "regression": "A number"}
@@ -34,7 +35,7 @@ def frame(analysis: Analysis) -> html.Section:
     return card(show.status(), html.Div(id="data-setup", className="stack"), another_way, title="What to predict")
 
 
-@draws("data-answer", "data-setup", "data-options")
+@draws("data-answer", "data-setup", "data-options", "data-questions")
 def show(view: View) -> Drawn:
     analysis, read = view.analysis, view.analysis.table
     targets = {column.name: column.name for column in read.columns}
@@ -50,6 +51,10 @@ def show(view: View) -> Drawn:
             class_legend(analysis, np.arange(len(read.frame))),
             hint(split_words(analysis)),
             _doubts(analysis),
+        ],
+        "data-questions": [
+            dcc.Link([html.Small(name.title()), words], href=f"/{name}?analysis={analysis.id}")
+            for name, words in QUESTIONS.items()
         ],
         "data-options": [html.Div(_options(view), className="fields"), _way_back(view)],
     }

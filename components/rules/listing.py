@@ -21,6 +21,9 @@ from ..widgets.legends import class_keys
 from .chosen import CHOSEN, choosing
 from .text import FEW_CASES, finding_notes, rules_answer
 
+_ELSEWHERE = (
+    " The rules that you edited before a change on the Data page are kept, and return when that is changed back."
+)
 _RULES_IN_SIGHT = 4
 _PERCENT = {"function": "params.value == null ? '–' : d3.format('.1~%')(params.value)"}
 _SIZE = {"function": "(params.data.few ? 'too few: ' : '') + d3.format(',')(params.value)"}
@@ -45,7 +48,7 @@ def frame(analysis: Analysis, *below: Any) -> html.Section:
             html.Div(id="rules-versions", className="choice"),
             press("Merge", choosing(operations.merge, live=ticked), title=merging),
             press("Delete", choosing(operations.delete, live=ticked)),
-            press("Undo edit", edit(operations.undo, live=ticked)),
+            press("Undo edit", edit(operations.undo, live=ticked), repeatable=True),
             html.Span(className="divider"),
             html.Span("Export", className="hint"),
             *(rules_text.button(text, analysis, f"rules.{suffix}", suffix=suffix) for text, suffix in _EXPORTS.items()),
@@ -123,7 +126,7 @@ def show(view: View) -> Drawn:
         return {"rules-answer": waiting_words(sets.job)}
     return {
         "rules-answer": rules_answer(sets.rules, view.analysis.table, edited=sets.edited),
-        "rules-gaps": _gaps(sets.rules),
+        "rules-gaps": [*_gaps(sets.rules), _ELSEWHERE if sets.edited_elsewhere and not sets.edited_sets else None],
         "rules-notes": parts.notes([*finding_notes(sets), *sets.rules.notes]),
         "rules-grid.rowData": _rows(sets),
     }

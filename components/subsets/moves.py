@@ -36,7 +36,7 @@ def frame() -> html.Section:
         html.Div(id="subset-snapshots", className="stack tight"),
         html.Details(branches, id="subset-others", className="settings", hidden=True),
         title="Your moves",
-        tools=naming,
+        tools=[html.Div(naming, className="tools", **parts.attributes(data_enter_presses="true"))],
     )
 
 

@@ -31,7 +31,12 @@ def frame() -> html.Section:
 def show(view: View) -> Drawn:
     bench = Workbench(view.workspace, view.analysis)
     until = "Take steps until the goal is met" if bench.growing else "Take steps for as long as the goal is met"
-    step = press("Add a step" if bench.growing else "Remove a step", edit(operations.take_step), kind="tool primary")
+    step = press(
+        "Add a step" if bench.growing else "Remove a step",
+        edit(operations.take_step),
+        kind="tool primary",
+        repeatable=True,
+    )
     play = press("Play", edit(operations.play), title=until)
     if view.repeating == name_of(operations.play):
         play = press("Pause", edit(operations.pause))
@@ -60,7 +65,7 @@ def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
             reject: f"Reject: {reject} row {row}, so that it is not proposed again",
         }
         buttons = [
-            press(capital(action), edit(operations.move_row, action=action, row=row), title=title)
+            press(capital(action), edit(operations.move_row, action=action, row=row), title=title, repeatable=True)
             for action, title in titles.items()
         ]
         text = html.Div([html.Div([name, what], className="proposal-head"), html.Small(reason)])

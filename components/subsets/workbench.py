@@ -43,8 +43,8 @@ def frame(analysis: Analysis, beside: Any) -> html.Section:
         press("Empty", edit(operations.empty), title="Start again with no cases"),
         press("Everything", edit(operations.take_everything), title="Start again with the whole pool"),
         html.Span(className="divider"),
-        press("Undo move", edit(operations.undo)),
-        press("Redo move", edit(operations.redo)),
+        press("Undo move", edit(operations.undo), repeatable=True),
+        press("Redo move", edit(operations.redo), repeatable=True),
         subset_table.button("Export subset", analysis, "subset.csv"),
     ]
     below = html.Div([html.P(id="subset-words", className="hint", role="status"), beside], className="goal-row")
@@ -91,6 +91,8 @@ def _tiles(bench: Workbench) -> html.Div:
 def _words(bench: Workbench, remark: str | None) -> list[Any]:
     """The last move, and whatever stands in the way of the goal."""
     said: list[Any] = [remark or bench.history.current.words, " "]
+    if len(bench.line) == 1 and bench.subset.moved_elsewhere():
+        said.append("Your earlier moves and goal are kept, and return with their target and seed on the Data page. ")
     if bench.fit.status == "failed":
         said.append(html.B(f"{bench.fit.words} "))
     if (settled := bench.settled) is None:

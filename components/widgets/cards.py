@@ -14,7 +14,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from ...core.errors import InputError
-from ...core.workspace.analysis import Analysis
+from ...core.workspace.analysis import Analysis, GoneError
 from ...core.workspace.jobs.ledger import JobState
 from ...core.workspace.workspace import StaleError, Workspace
 from .charts import blank
@@ -117,14 +117,22 @@ class Card:
             analysis = workspace.analysis(analysis_id, revision)
             view = View(workspace, analysis, changed, last.get("remark"), last.get("repeating"), status["jobs"])
             drawn = self.draw(view, **{name: given[name] for name in self.inputs})
+        except GoneError as error:  # what was typed stays on the page, to be copied
+            status |= {"problem": str(error), "gone": True}
+            drawn = dict.fromkeys(self.outputs, no_update)
         except InputError as error:
             status |= {"problem": str(error), "stale": isinstance(error, StaleError)}
         except Exception as error:
             logging.getLogger(__name__).exception("The card %s could not be drawn", self.name)
             status["problem"] = f"Something went wrong: {type(error).__name__}: {error}"
-        cleared: Drawn = {"children": None, "figure": blank(), "rowData": [], "data-config": "{}"}
-        rest = {target: cleared.get(_parts(target)[1], no_update) for target in self.outputs}
+        rest = {target: _cleared(_parts(target)[1]) for target in self.outputs if target not in drawn}
         return rest | drawn | {"status": json.dumps(status)}
+
+
+def _cleared(part: str) -> Any:
+    if part == "figure":
+        return blank()
+    return {"children": None, "rowData": [], "data-config": "{}"}.get(part, no_update)
 
 
 def draws(*outputs: str, on: tuple[str, ...] = (), **inputs: str) -> Callable[[Callable[..., Drawn]], Card]:

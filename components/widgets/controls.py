@@ -33,8 +33,9 @@ def edit(
     return {"operation": name_of(operation), "topic": topic_of(operation), "arguments": arguments, **extras}
 
 
-def press(text: Any, *edits: Asked, **looks: Any) -> html.Button:
-    return button(text, data_edits=json.dumps(edits), **looks)
+def press(text: Any, *edits: Asked, repeatable: bool = False, **looks: Any) -> html.Button:
+    """A double click counts once, unless it is `repeatable`."""
+    return button(text, data_edits=json.dumps(edits), data_repeatable="true" if repeatable else None, **looks)
 
 
 def link(text: str, asked: Asked, **looks: Any) -> html.Button:

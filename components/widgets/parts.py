@@ -65,7 +65,7 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], className: str =
 
 def button(
     text: Any, *, kind: str = "tool", pressed: bool | None = None, title: str | None = None, then: str | None = None,
-    **data: str,
+    **data: str | None,
 ) -> html.Button:  # fmt: skip
     """assets/js/buttons.js acts on its `data`, and `then` scrolls to an id."""
     state = None if pressed is None else json.dumps(pressed)

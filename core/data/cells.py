@@ -32,7 +32,7 @@ def looks_like_number(cell: str) -> bool:
 
 def typed_number(text: str) -> float:
     """One number as a person types it, also with a decimal comma. `1,234` could be either, and is refused."""
-    bare = re.sub(f"{_UNIT_SIGNS}|{_SPACING}", "", text).replace("−", "-")
+    bare = re.sub(f"{_UNIT_SIGNS}|{_SPACING}", "", text.strip()).replace("−", "-")
     readings = {float(bare.replace(",", ""))} if re.fullmatch(_POINT_NUMBER, bare) else set()
     if "," in bare and re.fullmatch(_COMMA_NUMBER, bare):
         readings.add(float(bare.replace(".", "").replace(",", ".")))

@@ -17,10 +17,15 @@ from ..data.kinds import Kind, Task
 from ..data.schema import label
 from ..data.splits import Split
 from ..data.table import Table, build_table
+from ..errors import InputError
 from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
 from ..models.learner import Learner
 from .memo import remembered
 from .originals import Originals
+
+
+class GoneError(InputError):
+    """A workspace has no analysis with that id."""
 
 
 def digest(*parts: object) -> str:

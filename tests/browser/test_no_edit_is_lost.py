@@ -114,10 +114,13 @@ def test_edits_wait_for_a_server_that_was_stopped(open_app, iris, tmp_path):
     app.expect_sign("Not saved")
     expect(page.locator("#unsaved")).to_contain_text("does not answer. Is it still running? This tab holds 2 changes")
     expect(page.get_by_test_id("answer")).to_have_attribute("data-answer", "withheld")
+    page.locator("#navigation").get_by_text("Explore").click()
 
     again = explore(iris.frame, workspace=tmp_path / "workspace", port=urlsplit(app.url).port, browser=False)
     try:
         app.expect_sign("Saved")
+        app.expect_answer("^Across 150 cases")
+        app.go("Data")
         app.expect_answer("2 features")
         app.settle()
     finally:
@@ -236,3 +239,39 @@ def test_a_step_that_waits_for_its_job_outlasts_another_edit_and_leaving(open_ap
     app.go("Explore")
     app.expect_sign("Saved")
     assert len(app.handle.subset()) == 7
+
+
+def test_typing_goes_on_while_the_file_is_read_again(open_app, slow_server):
+    app = open_app(SAMPLES["penguins"].path, "/")
+    page = app.page
+    page.get_by_text("Read it another way").click()
+    page.get_by_role("textbox", name="Header on line").fill("1")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    page.keyboard.type("windows-1252", delay=150)
+    page.keyboard.press("Enter")
+    expect(page.locator("#data-options")).to_contain_text("The earlier reading (header on line 1)")
+    expect(page.get_by_role("textbox", name="Encoding")).to_be_focused()
+    app.go("Explore")
+    expect(page.locator(".recipe")).to_contain_text("--header-row 1 --encoding windows-1252")
+
+
+def test_a_note_for_an_analysis_that_was_deleted_stays_to_be_copied(open_app, iris, in_this_process):
+    app = open_app(iris.frame, "/report", model="lda")
+    app.expect_answer("One file")
+    app.handle._workspace.store.delete(app.handle._id)
+    app.page.get_by_label("Your summary").fill("A long thought")
+    expect(app.page.locator(".problem")).to_contain_text("may have been deleted")
+    app.expect_sign("Not saved")
+    expect(app.page.get_by_label("Your summary")).to_have_value("A long thought")
+
+
+def test_a_double_click_makes_one_copy_but_two_steps(open_app, iris):
+    app = open_app(iris.frame, "/", model="tree")
+    app.page.get_by_role("button", name="Duplicate").dblclick()
+    app.expect_answer(r"\(copy\) has")
+    expect(app.page.locator(".listed")).to_have_count(1)
+    app.go("Subsets")
+    app.page.get_by_role("button", name="Add a step").dblclick()
+    app.page.get_by_label("Snapshot name").press_sequentially("eight\n")
+    expect(app.page.locator("#subset-snapshots")).to_contain_text("eight8")

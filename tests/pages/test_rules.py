@@ -41,3 +41,11 @@ def test_a_row_finds_its_rule_and_the_replay_gives_way_to_a_choice(page):
     assert "2 rules on 10 cases" in page.text("grower-words")
     page.press("rule 2")
     assert (page["grower-stage"]["value"], page.text("rules-detail")[:6]) == (0, "x ≥ 71")
+
+
+def test_rules_that_were_edited_with_other_features_are_said_to_be_kept(page, workspace):
+    page.fill("Highest x", "60")
+    for ignore, first in ((["w"], "x ≤ 70"), ([], "x ≤ 60")):
+        workspace.store.change(page.analysis_id, ignore=ignore)
+        page.open(page.analysis_id, "/rules")
+        assert (listed(page)[0], "are kept, and return" in page.text("rules-gaps")) == (first, bool(ignore))

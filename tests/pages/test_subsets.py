@@ -94,3 +94,11 @@ def test_the_runs_take_the_step_that_is_shown_whatever_their_pools(tab):
     page.fill("Pool sizes, %", "30 90")
     assert page.field("Step")["placeholder"] == "4"
     assert "--step 4 " in page.text("Subsets-recipe")
+
+
+def test_moves_that_were_made_with_another_seed_are_said_to_be_kept(page, workspace):
+    page.press("Everything")
+    for seed, cases in ((1, 6), (0, 90)):
+        workspace.store.change(page.analysis_id, seed=seed)
+        page.open(page.analysis_id, "/subsets")
+        assert (size(page), "are kept, and return" in page.text("subset-words")) == (cases, bool(seed))

@@ -19,7 +19,7 @@ import pandas as pd
 from ...data.reading import dump_notes, load_notes
 from ...data.table import Table, typed_table
 from ...errors import InputError, check_choice, check_seed
-from ..analysis import Analysis, Choices, KeptSplit, checksum, digest
+from ..analysis import Analysis, Choices, GoneError, KeptSplit, checksum, digest
 from ..originals import Originals
 from .database import Database
 from .disk import write_parquet, writing
@@ -75,7 +75,9 @@ class Store:
     def get(self, analysis_id: str) -> Analysis:
         found = self.database.run("SELECT name, choices, reading, split FROM analyses WHERE id = ?", analysis_id)
         if not found:
-            raise InputError(f"This workspace has no analysis {analysis_id!r}. Open a table on the Data page.")
+            raise GoneError(
+                f"This workspace has no analysis {analysis_id!r}; it may have been deleted. Open one on the Data page."
+            )
         return self.build(analysis_id, *found[0])
 
     def build(self, analysis_id: str, name: str, choices: str, reading: str, split: str | None = None) -> Analysis:

@@ -70,7 +70,7 @@ def _change(workspace: Workspace, analysis: Analysis, shown: int | None, cells: 
     keep_case(workspace, analysis, msgspec.structs.replace(case, cells=case.cells | cells, changed=True))
 
 
-@operation(redraws="case")
+@operation(redraws="case", any_revision=True)
 def set_case_value(workspace: Workspace, analysis: Analysis, feature: str, shown: int | None, value: str) -> None:
     schema = analysis.cases.schema
     check_choice("feature", feature, schema.names)

@@ -22,6 +22,7 @@ from .jobs import FindRules, FindSubsetRules, FoundRules, GrowRules, Growth, as_
 from .settings import RuleSettings
 
 SETTINGS_KEY = "rules"
+_EDITED = "edited rules "
 _UNDO_DEPTH = 50
 
 
@@ -60,7 +61,7 @@ class RuleSets:
         self._workspace, self.analysis = workspace, analysis
         self.settings = kept_settings(workspace, analysis, RuleSettings, SETTINGS_KEY)
         self.trained_on = trained_on(workspace, analysis)
-        self._key = f"edited rules {analysis.revision}"
+        self._key = _EDITED + analysis.revision
         self._edited = msgspec.convert(workspace.store.state(analysis.id, self._key, {}), Edited)
 
     @cached_property
@@ -91,6 +92,11 @@ class RuleSets:
     @property
     def edited_sets(self) -> int:
         return len(self._edited.sets)
+
+    @property
+    def edited_elsewhere(self) -> bool:
+        """Whether rules were edited with another target, features or split."""
+        return bool(set(self._workspace.store.state_keys(self.analysis.id, _EDITED)) - {self.analysis.revision})
 
     @property
     def shown(self) -> int | None:

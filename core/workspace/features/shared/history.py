@@ -82,6 +82,10 @@ class Subset:
         with self._database.transaction() as connection:
             return _history(self._moves(connection))
 
+    def moved_elsewhere(self) -> bool:
+        """Whether moves were made on another split of the table."""
+        return bool(self._database.run("SELECT 1 FROM moves WHERE analysis = ? AND split != ? AND parent", *self._key))
+
     def standings(self, move: int | None = None) -> Standings:
         """After a move; by default the current one."""
         with self._database.transaction() as connection:
