@@ -41,7 +41,7 @@ function markAnswers(withheld, late) {
     const follows = (/** @type {typeof late} */ some) => card.about.topics.some((topic) => some.includes(topic));
     const state = follows(withheld) || card.state?.gone ? "withheld" : follows(late) || card.behind ? "late" : "";
     for (const element of card.about.answers.map((name) => document.getElementById(name))) {
-      const own = state && !element?.querySelector("[data-field]") ? state : "";
+      const own = state && !element?.matches("nav, :has([data-field])") ? state : "";
       mark(element, "data-answer", own);
       mark(element, "inert", own === "withheld" ? "inert" : "");
     }

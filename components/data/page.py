@@ -7,7 +7,7 @@ from dash import html
 from ...core.workspace.analysis import Analysis
 from ..tour import invitation
 from ..widgets.page import Page
-from ..widgets.parts import columns, page_head
+from ..widgets.parts import attributes, columns, page_head
 from . import contents, library, setup
 from .recipe import recipe
 
@@ -15,7 +15,7 @@ from .recipe import recipe
 def _layout(analysis: Analysis) -> list[Any]:
     reading = [
         invitation(),
-        html.Div(id="data-questions", className="questions"),
+        html.Nav(id="data-questions", className="questions", **attributes(aria_label="The four questions")),
         setup.frame(analysis),
         *contents.frames(),
     ]

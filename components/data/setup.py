@@ -32,10 +32,16 @@ def frame(analysis: Analysis) -> html.Section:
         className="settings",
         open=len(analysis.choices.file) > 1,
     )
-    return card(show.status(), html.Div(id="data-setup", className="stack"), another_way, title="What to predict")
+    return card(
+        show.status(),
+        html.Div(id="data-setup", className="fields"),
+        html.Div(id="data-notes", className="stack"),
+        another_way,
+        title="What to predict",
+    )
 
 
-@draws("data-answer", "data-setup", "data-options", "data-questions")
+@draws("data-answer", "data-setup", "data-notes", "data-options", "data-questions")
 def show(view: View) -> Drawn:
     analysis, read = view.analysis, view.analysis.table
     targets = {column.name: column.name for column in read.columns}
@@ -46,8 +52,8 @@ def show(view: View) -> Drawn:
     ]
     return {
         "data-answer": data_answer(analysis),
-        "data-setup": [
-            html.Div(fields, className="fields"),
+        "data-setup": fields,
+        "data-notes": [
             class_legend(analysis, np.arange(len(read.frame))),
             hint(split_words(analysis)),
             _doubts(analysis),

@@ -85,7 +85,7 @@ def test_a_move_made_on_another_split_is_refused_as_stale(workspace, analysis, e
 def test_a_refusal_names_its_cause_and_does_not_hold_up_the_next_edit(
     workspace, analysis, edit, operation, arguments, cause
 ):
-    edits = [edit(operation, **arguments), edit("reliability.change", name="caution", value="0,7")]
+    edits = [edit(operation, **arguments), edit("reliability.change", name="caution", value="0,7\t")]
     refused, _ = apply_edits(workspace, edits)
     assert cause in refused["refused"]
     settings = Reliability(workspace, analysis).settings
