@@ -92,8 +92,6 @@ export interface Config {
   lines?: Line[];
   /** The query for the table under noise. */
   noise?: string;
-  /** The ids of the chosen rules. */
-  ticked?: string[];
   marks?: number[];
   /** Packed as in a `Step`: the rows that the page is about. */
   rows?: string;

@@ -35,7 +35,7 @@ def frames(analysis: Analysis) -> list[Any]:
     only = dbc.Checkbox(id="rules-only", label="Only its axes", value=len(view_axes(analysis)) > _AXES_THAT_FIT)
     chosen = card(
         show.status(),
-        html.Div(id="rules-ticks", hidden=True, **attributes(data_view="ticks")),
+        html.Div(hidden=True, **attributes(data_view="ticks")),
         html.Div(id="rules-detail", className="stack tight"),
         html.Div(id="rules-clauses", className="clauses"),
         html.Div(id="rules-around", className="stack tight"),
@@ -46,7 +46,7 @@ def frames(analysis: Analysis) -> list[Any]:
 
 
 @draws(
-    *("rules-detail", "rules-clauses", "rules-around", "rule-meter.data-config", "rules-ticks.data-config", CHOSEN),
+    *("rules-detail", "rules-clauses", "rules-around", "rule-meter.data-config", "rules-grid.selectedRows", CHOSEN),
     chosen=CHOSEN,
 )
 def show(view: View, chosen: list[str] | None) -> Drawn:
@@ -54,7 +54,7 @@ def show(view: View, chosen: list[str] | None) -> Drawn:
         return {}
     positions = chosen_positions(sets, chosen)
     ids = [sets.version.ids[position] for position in positions]
-    drawn: Drawn = {"rule-meter.data-config": _meter(sets, positions), "rules-ticks.data-config": config(ticked=ids)}
+    drawn: Drawn = {"rule-meter.data-config": _meter(sets, positions), "rules-grid.selectedRows": {"ids": ids}}
     if sorted(ids) != sorted(chosen or ()):
         drawn[CHOSEN] = ids
     if not positions:

@@ -33,6 +33,7 @@ def test_choose_drag_type_undo_make_replay_and_export(open_app):
     app.type_range("x", 10, 20)
     app.press("Save as a new rule")
     expect(rule).to_contain_text("10 ≤ x ≤ 20 → low")
+    expect(page.locator('#rules-grid [role=row][aria-selected="true"]')).to_contain_text("10 ≤ x ≤ 20")
     app.press("Those at the bounds")
     expect(page.locator("#toast")).to_contain_text("Added")
     page.reload()
