@@ -93,7 +93,10 @@ class Server:
             server: Any = self._server
             server.task_dispatcher.shutdown(timeout=1)
             # The sockets must be closed by the thread that is waiting on them.
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+            # It may wake before the trigger is pulled, and must not close that under our hands.
+            pulled = threading.Event()
+            server.trigger.pull_trigger(lambda: pulled.wait(5) and wasyncore.close_all(self._channels))
+            pulled.set()
             self._thread.join(5)
 
 

@@ -2,11 +2,15 @@
 
 /** @import { View } from "./types.js" */
 import { perform } from "./acting.js";
-import { notify, setProperty } from "./dom.js";
+import { notify, readProperty, setProperty } from "./dom.js";
 
 /** @returns {View} */
 export function ruleTicks() {
   window.dash_ag_grid.getApiAsync("rules-grid").then((api) => {
+    // A new rule may be chosen before its row has arrived.
+    api.addEventListener("rowDataUpdated", () =>
+      setProperty("rules-grid.selectedRows", { ids: readProperty("rules-chosen.data") ?? [] }),
+    );
     api.addEventListener("selectionChanged", (/** @type {{source: string}} */ { source }) => {
       if (api.isDestroyed()) return;
       const nodes = api.getSelectedNodes();

@@ -44,6 +44,7 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
     app = open_app(cancer.frame, "/subsets", model="logistic")
     page, size, words = app.page, app.page.get_by_test_id("subset-size"), app.page.locator("#subset-words")
     for verdict, said in (("Add", "Added"), ("Ban", "Banned")):
+        app.settle()
         row = page.locator(".proposal .link").first.inner_text().lower()
         page.locator(".proposal").get_by_role("button", name=verdict).first.click()
         expect(words).to_contain_text(f"{said} {row}.")
