@@ -92,10 +92,14 @@ class Server:
         if self._thread.is_alive():
             server: Any = self._server
             server.task_dispatcher.shutdown(timeout=1)
-            # The sockets must be closed by the thread that is waiting on them.
-            # It may wake before the trigger is pulled, and must not close that under our hands.
             pulled = threading.Event()
-            server.trigger.pull_trigger(lambda: pulled.wait(5) and wasyncore.close_all(self._channels))
+
+            def close_sockets() -> None:
+                pulled.wait(5)  # its thread may wake early, and must not close the trigger while that is being pulled
+                wasyncore.close_all(self._channels)
+
+            # The sockets must be closed by the thread that is waiting on them.
+            server.trigger.pull_trigger(close_sockets)
             pulled.set()
             self._thread.join(5)
 
