@@ -17,12 +17,14 @@ from surelens.components.plots import result_figure
 from surelens.components.server import LOOPBACK, Server
 from surelens.components.shell import build_app
 from surelens.components.widgets.charts import unpacked
-from surelens.core.data.cells import column_name
+from surelens.core.data.cells import column_name, unique_names
 from surelens.core.data.kinds import Task
+from surelens.core.data.opening import rule_from
 from surelens.core.data.reading import Reading
+from surelens.core.data.split_rule import SplitRule, Way
 from surelens.core.errors import InputError
 from surelens.core.models.catalog import task_of
-from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.analysis import Analysis, Choices
 from surelens.core.workspace.features.data.library import OPTIONS_UNUSED, adopt_model, is_export, open_file, open_frame
 from surelens.core.workspace.workspace import Workspace
 
@@ -40,6 +42,12 @@ def explore(
     *,
     model: Any = None,
     task: Task | None = None,
+    group: Any = None,
+    time: Any = None,
+    split_by: Any = None,
+    unseen: Any = (),
+    test: pd.DataFrame | str | os.PathLike[str] | None = None,
+    split: Way | None = None,
     workspace: str | os.PathLike[str] | None = None,
     port: int | None = None,
     browser: bool = True,
@@ -54,27 +62,48 @@ def explore(
     Parameters
     ----------
     model : a name or any scikit-learn estimator, which is cloned and fitted anew. A pipeline receives the raw columns.
+    group, time, split_by, unseen, test, split : which rows test the model, as for `read_table`. By default an id that
+        repeats is the group.
     browser : whether to show the app at all, and not only serve it.
     inline : whether a Jupyter notebook shows it below the cell, and not in a tab of its own.
     scheduler : the address of a Dask scheduler whose workers do the fits for sureness and noise.
     """
     if isinstance(target, pd.Series | pd.DataFrame | np.ndarray | list):
         raise InputError('target is the name of a column. For X and y, write explore(X.assign(target=y), "target").')
-    space = Workspace(workspace, scheduler)
-    choices = Choices(target=None if target is None else column_name(target), task=task or task_of(model))
+    if isinstance(test, tuple | list):
+        raise InputError("test is a table with the target in it. For X and y, write test=X.assign(target=y).")
+    rule, space = rule_from(split, group, time, split_by, unseen), Workspace(workspace, scheduler)
+    choices = Choices(target=None if target is None else column_name(target), task=task or task_of(model), split=rule)
     if isinstance(data, pd.DataFrame):
         frame = data.copy(deep=False)  # the caller may go on to sort or change theirs
-        analysis = open_frame(space, frame, choices)
+        analysis = open_frame(space, frame, choices, test)
+        frame = _followed_by(frame, test, analysis)
     else:
-        if is_export(Path(data).name) and (target is not None or task is not None):
+        if is_export(Path(data).name) and (
+            target is not None or task is not None or test is not None or rule != SplitRule()
+        ):
             warnings.warn(OPTIONS_UNUSED, stacklevel=2)
-        frame, analysis = None, open_file(space, Path(data), Path(data).name, Reading(), choices, trainable=True)
+        frame, analysis = (
+            None,
+            open_file(space, Path(data), Path(data).name, Reading(), choices, trainable=True, test=test),
+        )
     if model is not None:
         adopt_model(space, analysis, model, frame)
     server = Server(space, analysis, LOOPBACK, port)
     if browser:
         server.show(inline=inline)
     return Handle(server, space, analysis.id, frame)
+
+
+def _followed_by(frame: pd.DataFrame, test: Any, analysis: Analysis) -> pd.DataFrame:
+    """The caller's rows and then their test rows, each with its own index."""
+    if test is None:
+        return frame
+    if not isinstance(test, pd.DataFrame):
+        test = analysis.table.frame.iloc[len(frame) :].reset_index(drop=True)
+    names = list(analysis.cells.columns)
+    own = (part.set_axis(unique_names(list(map(column_name, part.columns)), []), axis=1) for part in (frame, test))
+    return pd.concat(own)[names].set_axis(frame.columns, axis=1)
 
 
 def plot(result: Any, *, features: Sequence[Any] | None = None) -> go.Figure:

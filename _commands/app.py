@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
     from ..core.workspace.workspace import Workspace
     from .inputs import choices_of, stored_analysis
 
-    if args.file is None and choices_of(args) != Choices():
+    if args.file is None and (choices_of(args) != Choices() or args.test):
         raise InputError("--target and the other reading options need a FILE.")
     workspace, analysis = Workspace(args.workspace, args.scheduler), None
     if args.file is not None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from . import app, inspect, noise, reliability, report, rules, sureness
-from .options import table_options
+from .options import split_options, table_options
 
 _COMMANDS = {
     "inspect": inspect,
@@ -51,4 +51,5 @@ def parse(argv: Sequence[str]) -> tuple[Callable[[argparse.Namespace], None], ar
             parser.error(f"There is no command or file {words[0]!r}; perhaps you meant {meant[0]!r}")
     command.options(parser.add_argument)
     table_options(parser.add_argument_group("reading the table").add_argument)
+    split_options(parser.add_argument_group("which rows test the model").add_argument)
     return command.run, parser.parse_args(words)

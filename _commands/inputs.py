@@ -7,8 +7,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from ..core.data.interpret import read_like
+from ..core.data.opening import source_cells, with_test_source
 from ..core.data.reading import Reading
-from ..core.data.table import Table, read_like, source_cells
+from ..core.data.split_rule import SplitRule
+from ..core.data.table import Table
 from ..core.errors import InputError
 from ..core.models.catalog import default_model
 from ..core.parallel import check_scheduler, resolve_seed
@@ -24,7 +27,8 @@ def choices_of(args: Namespace) -> Choices:
     if odd := [pair for pair in args.kind if "=" not in pair]:
         raise InputError(f"--kind takes COLUMN=KIND, such as ward=categorical, not {odd[0]!r}.")
     kinds = dict(pair.rsplit("=", 1) for pair in args.kind)
-    return Choices(args.target, args.task, kinds, args.ignore, args.missing, args.merge)
+    rule = SplitRule(args.split, args.group, args.time, args.split_by, tuple(args.unseen))
+    return Choices(args.target, args.task, kinds, args.ignore, args.missing, args.merge, split=rule)
 
 
 def _reading_of(args: Namespace) -> Reading:
@@ -33,9 +37,10 @@ def _reading_of(args: Namespace) -> Reading:
 
 def work_on(args: Namespace) -> Work:
     """For running the pages' own jobs on FILE, with nothing stored."""
-    choices = choices_of(args)
+    choices, reading = choices_of(args), _reading_of(args)
     with status(f"Reading {args.file}"):
-        cells, notes = source_cells(args.file, _reading_of(args))
+        cells, notes, rule = with_test_source(*source_cells(args.file, reading), choices.split, args.test, reading)
+        choices = replace(choices, split=rule)
         return Work(Analysis("", args.file, cells, choices.read(cells, notes), choices))
 
 
@@ -55,7 +60,7 @@ def with_side_table(work: Work, args: Namespace, file: str | None) -> tuple[Work
     if not file:
         return work, None, []
     with status(f"Reading {file}"):
-        cells, notes = source_cells(file, Reading(encoding=args.encoding, decimal=args.decimal))
+        cells, notes = source_cells(file, _reading_of(args).of_spelling)
     read_like(work.analysis.table, cells, file)  # so that a file which does not fit is refused before the long part
     table = SideTable(file, file, len(cells))
     return replace(work, side_cells={table.key: cells}), table, [f"{file}: {note}" for note in notes]
@@ -63,7 +68,7 @@ def with_side_table(work: Work, args: Namespace, file: str | None) -> tuple[Work
 
 def model_named(name: str | None, table: Table) -> Any:
     if name is None or ":" not in name:
-        return name or default_model(table.task, len(table.frame))
+        return name or default_model(table.task, table.own_rows)
     module, _, factory = name.partition(":")
     sys.path.append(str(Path.cwd()))
     try:
@@ -74,7 +79,7 @@ def model_named(name: str | None, table: Table) -> Any:
 
 def stored_analysis(args: Namespace, workspace: Workspace) -> Analysis:
     path, reading, choices = Path(args.file), _reading_of(args), choices_of(args)
-    if is_export(path.name) and (reading, choices) != (Reading(), Choices()):
+    if is_export(path.name) and (reading, choices, args.test) != (Reading(), Choices(), None):
         print_notes([OPTIONS_UNUSED])
     with status(f"Reading {args.file}"):
-        return open_file(workspace, path, path.name, reading, choices, trainable=True)
+        return open_file(workspace, path, path.name, reading, choices, trainable=True, test=args.test)

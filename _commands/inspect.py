@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from .options import Add, json_option
 
-PURPOSE = "show how a table is read"
+PURPOSE = "show how a table is read and split, and what to doubt"
 EXAMPLE = "--kind ward=categorical"
 
 
@@ -14,13 +14,14 @@ def options(add: Add) -> None:
 
 def run(args: Namespace) -> None:
     from ..components.data.text import column_use
+    from ..components.widgets.split_words import split_short
     from .inputs import work_on
     from .output import print_result
 
-    table = work_on(args).analysis.table
+    table = (analysis := work_on(args).analysis).table
     width = max(len(name) for name in [*table.frame.columns, "column"])
-    lines = [f"{len(table.frame):,} rows; {table.task} of {table.target!r}", ""]
+    lines = [f"{len(table.frame):,} rows; {table.task} of {table.target!r}; split {split_short(table.rule)}", ""]
     lines.append(f"{'column':<{width}}  {'kind':<11}  {'missing':>9}  use")
     for column in table.columns:
         lines.append(f"{column.name:<{width}}  {column.kind:<11}  {column.missing:>9,}  {column_use(table, column)}")
-    print_result(args, table.to_dict(), lines, table)
+    print_result(args, table.to_dict() | {"notes": []}, lines, analysis)

@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
     from .output import answer, check_out, print_result, write_csv
 
     design_of(settings := given_settings(args, _USUAL))
-    check_out(args.out, args.file)
+    check_out(args.out, args.file, args.test)
     work, models = fitting_work(args, args.model or [None])
     result = answer(TraceCurves(settings.but(models=models), "all"), work)
     found, width = result.to_dict(), max(len("blind guess"), *(len(curve.model) for curve in result.curves))
@@ -54,6 +54,6 @@ def run(args: Namespace) -> None:
             lines.append(
                 f"  {column.feature}: {guess}" + (f"; at least {column.lower_bound:.2f}" if column.lower_bound else "")
             )
-    print_result(args, found, lines, work.analysis.table)
+    print_result(args, found, lines, work.analysis)
     if args.out:
         write_csv(args.out, result.to_frame())

@@ -74,6 +74,26 @@ def table_options(add: Add) -> None:
     add("--encoding", help="of a text file (default: UTF-8, UTF-16 or Windows-1252, detected)")
 
 
+def split_options(add: Add) -> None:
+    add(
+        "--group",
+        metavar="COLUMN",
+        help="keep its rows together, and test on other groups (default: an id that repeats)",
+    )
+    add("--time", metavar="COLUMN", help="learn from earlier rows, and test on later ones")
+    add("--split-by", metavar="COLUMN", help="test on the rows that it marks")
+    add(
+        "--unseen",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="of that column; may be repeated (default: guessed)",
+    )
+    add("--test", metavar="FILE", help="test on this file")
+    ways = "random: row by row, even if an id repeats; blocks, copies: keep neighbouring or identical rows together"
+    add("--split", choices=["random", "blocks", "copies"], help=ways)
+
+
 def scheduler_option(add: Add) -> None:
     add("--scheduler", metavar="URL", help="do the many fits on a Dask cluster, such as tcp://10.0.0.5:8786")
 

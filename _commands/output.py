@@ -13,10 +13,12 @@ from typing import Any, TypeVar
 import pandas as pd
 from tqdm import tqdm
 
+from ..components.widgets.split_words import split_notes, split_reason
 from ..core.data.export import check_writable, csv_chunks, write_text
-from ..core.data.table import Table
+from ..core.data.reading import Offer
 from ..core.errors import InputError
 from ..core.parallel import Progress
+from ..core.workspace.analysis import Analysis
 from ..core.workspace.jobs.spec import Spec, Work
 
 _Result = TypeVar("_Result")
@@ -59,13 +61,31 @@ def _flag(option: str, value: Any) -> str:
     return f"--{option}={shlex.quote(value[0] if isinstance(value, list) else value)}"
 
 
-def print_result(args: Namespace, result: dict[str, Any], lines: Iterable[str], table: Table) -> None:
-    notes = list(dict.fromkeys([*table.notes, *result["notes"]]))
-    if args.json:
-        print(json.dumps({**result, "notes": notes}, allow_nan=False))
-    else:
+def print_findings(analysis: Analysis, notes: Iterable[str] = ()) -> None:
+    """What every command says beside its result: the notes on the reading, then the split, then the doubts."""
+    print_notes(dict.fromkeys([*analysis.table.remarks, *notes, *_split_notes(analysis)]))
+    for doubt in analysis.table.doubts:
+        remedies = " or ".join(_flag(remedy.option, remedy.value) for remedy in doubt.remedies)
+        print(f"Doubt: {doubt.text}{remedies and f' Try: {remedies}'}", file=sys.stderr)
+
+
+def _split_notes(analysis: Analysis) -> list[str]:
+    rule = analysis.table.rule
+    if rule.kind == "random":
+        return []
+    reason = Offer(split_reason(analysis), change={"split": "random"} if rule.guessed else None)
+    try:
+        return [reason, *split_notes(analysis)]
+    except InputError as error:
+        return [reason, str(error)]
+
+
+def print_result(args: Namespace, result: dict[str, Any], lines: Iterable[str], analysis: Analysis) -> None:
+    if not args.json:
         print("\n".join(lines), flush=True)
-        print_notes(notes)
+        return print_findings(analysis, result["notes"])
+    notes = [*analysis.table.remarks, *result["notes"], *_split_notes(analysis), *analysis.table.notes]
+    return print(json.dumps({**result, "notes": list(dict.fromkeys(notes))}, allow_nan=False))
 
 
 def check_out(out: str | None, *inputs: str | None) -> None:

@@ -11,7 +11,11 @@ EXAMPLE = "--query new.csv --out scores.csv"
 
 
 def options(add: Add) -> None:
-    add("--query", metavar="FILE", help="the cases to score (default: each row of FILE, left out in turn)")
+    add(
+        "--query",
+        metavar="FILE",
+        help="the cases to score (default: the test file's, or each row of FILE, left out in turn)",
+    )
     add("--out", metavar="SCORES.csv", help="default: standard output")
     settings_options(add, RUSettings())
     add("--tune", action="store_true", help="also suggest the number of neighbours and the two shares")
@@ -31,28 +35,30 @@ def run(args: Namespace) -> None:
         vicinities_of,
     )
     from ..core.workspace.features.shared.side_tables import read_side_table, side_cells
+    from ..core.workspace.features.shared.training import for_a_command
     from .inputs import with_side_table, work_on
-    from .output import answer, check_out, print_notes, write_csv
+    from .output import answer, check_out, print_findings, write_csv
 
     settings = given_settings(args, RUSettings())
-    check_out(args.out, args.file, args.query)
+    check_out(args.out, args.file, args.query, args.test)
     work, query, query_notes = with_side_table(work_on(args), args, args.query)
-    analysis, search = work.analysis, settings.for_search()
-    found, vicinities = answer(FindNeighbours(search, "all"), work), vicinities_of(analysis, None, search, "all")
+    analysis, search, source = work.analysis, settings.for_search(), for_a_command(work.analysis)
+    found, vicinities = answer(FindNeighbours(search, source), work), vicinities_of(analysis, None, search, source)
     vicinities.own = found.measures.take(vicinities.training)
-    notes, cells, measures = (
-        [*analysis.table.notes, *query_notes, *analysis.cases.notes, *found.notes],
-        analysis.cells,
-        found.measures,
-    )
+    notes, cells, measures = [*query_notes, *analysis.cases.notes, *found.notes], analysis.cells, found.measures
+    if source == "pool":
+        notes.append(f"Only the {len(vicinities.training):,} rows of the training pool serve as neighbours.")
+    if args.test:
+        tested = np.arange(analysis.table.own_rows, len(cells))
+        cells, measures = cells.iloc[tested], measures.take(tested)
     if args.tune:
-        advice = answer(Tune(search, "all"), work)
+        advice = answer(Tune(search, source), work)
         notes.append(
             f"Tuning suggests --neighbors {advice.n_neighbors} --outlier-ratio {advice.outlier_ratio:g} "
             f"--uncertain-ratio {advice.uncertain_ratio:g}."
         )
     if query is not None:
-        cells, measures = side_cells(work, query), answer(MeasureQueries(search, query, "all"), work)
+        cells, measures = side_cells(work, query), answer(MeasureQueries(search, query, source), work)
         values = analysis.cases.schema.to_values(read_side_table(work, query))
         if len(far := np.flatnonzero(vicinities.encoder.far_beyond(values))):
             notes.append(
@@ -65,4 +71,4 @@ def run(args: Namespace) -> None:
         warned = (f"{(scores[name] >= WARNING_LEVEL).sum():,}" for name in ("weak_ru", "strong_ru"))
         summary = "{} are unusual or ambiguous, and {} of those both".format(*warned)
         print(f"Wrote {args.out}. Of {counted(len(scores), 'case')}, {summary}.", file=sys.stderr)
-    print_notes(notes)
+    print_findings(analysis, notes)

@@ -43,7 +43,7 @@ def run(args: Namespace) -> None:
     from .inputs import model_named, stored_analysis
     from .output import check_out, progress_bar
 
-    check_out(args.out, args.file)
+    check_out(args.out, args.file, args.test)
     check_report_path(Path(args.out))
     check_jobs(1 if args.jobs is None else args.jobs)
     with (
@@ -62,7 +62,7 @@ def run(args: Namespace) -> None:
         analysis = workspace.analysis(analysis.id)
         settings = _written(args, report_settings(workspace, analysis))
         with progress_bar("Working out the report") as show:
-            await_answers(workspace, analysis, settings.questions, show)
+            await_answers(workspace, analysis, settings.computed, show)
         made = Report(workspace, analysis, settings, rows=args.rows)
         write_text(Path(args.out), [made.file()])
     for name, section in made.sections.items():

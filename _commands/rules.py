@@ -22,6 +22,7 @@ def run(args: Namespace) -> None:
     from ..core.hyperblocks import export
     from ..core.hyperblocks.assessment import Assessment
     from ..core.workspace.features.rules.jobs import FindRules, as_classes
+    from ..core.workspace.features.shared.training import for_a_command, training_rows
     from .inputs import work_on
     from .output import answer, print_result
 
@@ -31,8 +32,10 @@ def run(args: Namespace) -> None:
     settings = given_settings(args, _USUAL)
     if args.readable:
         settings = settings.without("max_impurity", "min_size")
-    found, cases = answer(FindRules(settings, "all"), work), as_classes(work.analysis, settings.bands, "all")
-    rules, table = Assessment(cases, cases.labelled, cases.labelled[:0], found.blocks), work.analysis.table
+    source = for_a_command(work.analysis)
+    found, cases = answer(FindRules(settings, source), work), as_classes(work.analysis, settings.bands, source)
+    training, table = training_rows(work, source), work.analysis.table
+    rules = Assessment(cases, training.rows, training.unseen, found.blocks)
     if table.task == "regression":
         notes.append("Rules predict classes, so the target was cut into bands of about equal size.")
     if args.readable:
@@ -40,8 +43,13 @@ def run(args: Namespace) -> None:
         notes.append(f"--readable chose --max-impurity {chosen.max_impurity:g} --min-size {chosen.min_size}.")
     elif len(rules.blocks) > 100:
         notes.append("For a few dozen rules that are mostly right, use --readable.")
-    result = {"blocks": export.as_dicts(rules.blocks), "coverage": rules.coverage, "notes": notes + rules.notes}
+    result = {
+        "blocks": export.as_dicts(rules.blocks),
+        "coverage": rules.coverage,
+        "notes": notes + found.notes + rules.notes,
+    }
+    result["unseen_accuracy"] = rules.unseen_accuracy if len(rules.unseen) else None
     lines = [{"text": export.as_text, "sql": export.as_sql, "pandas": export.as_queries}[args.format](rules.blocks)]
     if args.format == "text":
         lines += ["", rules_answer(rules, table)]
-    print_result(args, result, lines, table)
+    print_result(args, result, lines, work.analysis)

@@ -1,6 +1,7 @@
 """`surelens sureness`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 from ..core.errors import InputError
@@ -17,7 +18,6 @@ def options(add: Add) -> None:
     each: dict[str, Any] = {"type": float, "action": "append", "metavar": "X"}
     json_option(add)
     model_option(add)
-    add("--test", metavar="FILE", help="a given test set")
     add("--metric", action="append", metavar="NAME", help=f"{scores}; if repeated, all must be met")
     add("--threshold", **each, help="the score to reach (default: 0.95); once, or once for each metric")
     add("--within", **each, help="or: how far below the whole pool's score (default for regression: 0.02)")
@@ -39,20 +39,23 @@ def _criteria(args: Namespace) -> list[Criterion]:
 def run(args: Namespace) -> None:
     from ..components.subsets.text import settling_words, sureness_answer, sureness_facts, sureness_table
     from ..core.sureness.measure import out_of_reach
-    from ..core.workspace.features.subsets.jobs import MeasureSureness, plan_of, study_of
-    from .inputs import fitting_work, with_side_table
+    from ..core.workspace.features.subsets.jobs import MeasureSureness, goes_by_row, plan_of, study_of
+    from .inputs import fitting_work
     from .output import answer, check_out, print_notes, print_result, write_csv
 
     plan_of(settings := given_settings(args, _USUAL).but(criteria=_criteria(args)))
     check_out(args.out, args.file, args.test)
     work, [model] = fitting_work(args, [args.model])
-    work, test, _ = with_side_table(work, args, args.test)
-    if missed := out_of_reach(study_of(work, model, settings, test)):
+    by_row = goes_by_row(work.analysis, settings)
+    if missed := out_of_reach(study_of(work, model, settings, by_row=by_row)):
         print_notes([f"{missed} That is on the first split. To aim just below that score, use --within 0.02."])
-    result = answer(MeasureSureness(model, settings, test), work)
+    result = answer(MeasureSureness(model, settings, by_row=by_row), work)
     lines = [sureness_answer(result), "", f"{'Model':<26}{result.model}"]
     lines += [f"{name:<26}{value:<19} {why}" for name, value, why in sureness_facts(result) + sureness_table(result)]
-    print_result(args, result.to_dict(), [*lines, "", settling_words(result)], work.analysis.table)
+    analysis = work.analysis
+    if by_row:  # what is said of the split must be about these runs
+        analysis = replace(analysis, table=replace(analysis.table, rule=analysis.table.rule.without_group()))
+    print_result(args, result.to_dict(), [*lines, "", settling_words(result)], analysis)
     if args.out:
         if not (met := [run for run in result.runs if run.converged]):
             raise InputError(f"No run met the goal, so there is no subset to write to {args.out}.")

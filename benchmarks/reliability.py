@@ -19,7 +19,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from surelens.core import RUScorer, read_table
 from surelens.core.data.cases import Cases
-from surelens.core.data.table import source_cells
+from surelens.core.data.opening import source_cells
 from surelens.core.reliability.calibration import Calibration
 from surelens.core.reliability.evidence import gather_evidence
 from surelens.core.reliability.maps import measure_grid

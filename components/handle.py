@@ -72,7 +72,7 @@ class Handle:
         """Write the Report page's file, once its results are there. With `rows`, it shows individual cases."""
         check_report_path(Path(path))
         settings = report_settings(self._workspace, analysis := self._analysis)
-        await_answers(self._workspace, analysis, settings.questions)
+        await_answers(self._workspace, analysis, settings.computed)
         write_text(Path(path), [Report(self._workspace, analysis, settings, rows=rows).file()])
 
     @property

@@ -21,6 +21,7 @@ from .routes.guard import protect
 from .routes.tables import table_routes
 from .routes.views import view_routes
 from .tour import tour_bar, tour_edits
+from .widgets import mark
 from .widgets.cards import TOPICS
 from .widgets.controls import edit
 from .widgets.parts import attributes, card, hint, page_head
@@ -71,6 +72,7 @@ def build_app(workspace: Workspace, *, token: str | None = None) -> Dash:
         for source, function in page.clicks.items():
             name, _, part = source.partition(".")
             app.clientside_callback(_script("clicks", function, source), Input(name, part), prevent_initial_call=True)
+    mark.show.register(app, workspace, any_revision=True)
     _register_routing(app, workspace)
     return app
 
@@ -116,7 +118,9 @@ def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
         return _problem(page.question, str(error), home)
     stores = [dcc.Store(id=f"changed-{topic}") for topic in TOPICS]
     stores.append(dcc.Store(id="analysis", data={"id": analysis.id, "revision": analysis.revision}))
-    foot = [recipe_frame(recipe_card(page)), workspace.scheduler and _cluster_notice(workspace.scheduler)]
+    foot: list[Any] = [recipe_frame(recipe_card(page)), workspace.scheduler and _cluster_notice(workspace.scheduler)]
+    if path != "/":  # which has the doubts themselves
+        foot.append(mark.show.status())
     identity = attributes(
         data_analysis=analysis.id,
         data_visit=(visit := secrets.token_hex(8)),
@@ -133,7 +137,7 @@ def _cluster_notice(address: str) -> html.P:
 
 def _problem(question: str, message: str, home: str) -> html.Div:
     way_out = dcc.Link("Go to the Data page", href=home)
-    return html.Div([page_head(question, message), card(way_out)], className="page")
+    return html.Div([page_head(question, message, marked=False), card(way_out)], className="page")
 
 
 def _navigation(path: str, analysis: Analysis | None) -> list[Any]:

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .data.table import read_table
+    from .data.opening import read_table
     from .hyperblocks.classifier import HyperblockClassifier
     from .noise.curve import ddr_curve
     from .reliability.estimator import RUEstimator
@@ -22,7 +22,7 @@ _HOMES = {
     "RUScorer": ".reliability.scorer",
     "ddr_curve": ".noise.curve",
     "measure_sureness": ".sureness.measure",
-    "read_table": ".data.table",
+    "read_table": ".data.opening",
 }
 
 

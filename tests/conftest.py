@@ -2,13 +2,15 @@ import os
 import shutil
 import time
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from surelens.core import read_table
+from surelens.core.data.opening import source_cells
 from surelens.core.data.samples import SAMPLES
-from surelens.core.data.table import source_cells
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.noise import curves
 from surelens.core.workspace.features.subsets import runs
@@ -49,6 +51,15 @@ def penguins():
 def cancer():
     """The 683 complete cases, as in the papers."""
     return read_table(read_table(SAMPLES["breast_cancer"].path).frame.dropna())
+
+
+@pytest.fixture(scope="session")
+def coin_toss():
+    """Subjects who are easy to tell apart, and whose label says nothing about them."""
+    rng, who = np.random.default_rng(1), np.repeat(np.arange(150), 6)
+    values = rng.normal(size=(150, 6))[who] + rng.normal(size=(len(who), 6)) / 10
+    frame = pd.DataFrame(values, columns=list("abcdef")).assign(y=rng.permutation(["heads", "tails"] * 75)[who])
+    return frame.assign(subject_id=who + 1).sample(frac=1, random_state=0, ignore_index=True)
 
 
 @pytest.fixture

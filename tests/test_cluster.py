@@ -53,10 +53,17 @@ def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_un
     with on_loopback(2) as cluster:
         address, tasks = cluster.scheduler_address, Counter()
         cluster.scheduler.add_plugin(tasks)
-        for words in (["sureness", "--model", "tree", "--splits", "6"], ["noise", "--levels", "3", "--draws", "2"]):
+        sureness, noise = ["sureness", "--model", "tree", "--splits", "6"], ["noise", "--levels", "3", "--draws", "2"]
+        visits = str(SAMPLES["visits"].path)
+        for words in (
+            [*sureness, IRIS],
+            [*noise, IRIS],
+            [*sureness, visits, "--unit", "groups"],
+            [*noise, visits, "--time", "date"],
+        ):
             before, results = tasks.finished, []
             for where in (["--jobs", "1"], ["--scheduler", address]):
-                assert main([*words, IRIS, "--seed", "3", "--json", *where]) == 0
+                assert main([*words, "--seed", "3", "--json", *where]) == 0
                 results.append(json.loads(capsys.readouterr().out))
             assert results[0] == results[1]
             assert tasks.finished > before

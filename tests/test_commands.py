@@ -223,3 +223,61 @@ def test_a_mistyped_command_and_a_pdf_get_advice(refusal, capsys):
         main(["reprot", IRIS])
     assert "perhaps you meant 'report'" in capsys.readouterr().err
     assert "print it" in refusal("report", IRIS, "--out", "answers.PDF")
+
+
+def test_a_coin_toss_scores_a_half_by_default_and_the_old_figure_at_random(as_json, coin_toss, write):
+    path = write(coin_toss.to_csv(index=False))
+    quick = ["--target", "y", "--model", "knn", "--jobs", "1"]
+
+    def scores(*split):
+        curve = as_json("noise", path, *quick, "--levels", "2", "--metric", "accuracy", *split)["curves"][0]
+        runs = as_json("sureness", path, *quick, "--splits", "10", "--within", "0.02", *split)["runs"]
+        return curve["test"][-1], np.mean([run["full_held_out_score"] for run in runs])
+
+    assert scores() == scores("--group", "subject_id") == pytest.approx((0.5, 0.5), abs=0.1)
+    assert min(scores("--split", "random")) > 0.9
+    paper = ["sureness", path, *quick, "--splits", "2", "--preset", "paper"]
+    assert as_json(*paper)["runs"] == as_json(*paper, "--split", "random")["runs"]
+    assert "row by row" in " ".join(as_json(*paper)["notes"])
+    assert as_json(*paper, "--group", "subject_id")["convergence_rate"] == 0
+
+
+def test_inspect_gives_the_split_and_the_doubts(as_json, capsys):
+    visits = SAMPLES["visits"].path
+    found = as_json("inspect", visits)
+    assert (found["split"]["kind"], found["split"]["column"], found["doubts"]) == ("groups", "patient_id", [])
+    found = as_json("inspect", visits, "--time", "date")
+    assert (found["split"]["kind"], found["split"]["column"]) == ("time", "date")
+    assert [(doubt["kind"], doubt["column"]) for doubt in found["doubts"]] == [("groups", "patient_id")]
+    assert main(["inspect", str(visits), "--split", "random"]) == 0
+    assert re.search("Doubt: The same patients .* Try: --group=patient_id", capsys.readouterr().err)
+
+
+def test_rules_and_reliability_learn_nothing_from_a_test_file(as_json, iris, write, capsys):
+    train, test = (write(iris.frame[start::2].to_csv(index=False), f"{start}.csv") for start in (0, 1))
+    tested = as_json("rules", train, "--test", test)
+    assert tested["blocks"] == as_json("rules", train)["blocks"]
+    assert 0.8 < tested["unseen_accuracy"] < 1
+    printed = []
+    for option in ("--test", "--query"):
+        assert main(["reliability", str(train), option, str(test)]) == 0
+        printed.append(capsys.readouterr().out)
+    assert printed[0] == printed[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--group", "patient"], "Did you mean 'patient_id'"),
+        (["--group", "relapse", "--target", "relapse"], "both the target and"),
+        (["--time", "patient_id"], "neither dates nor numbers"),
+        (["--split-by", "date"], "Perhaps it is a group, or a time"),
+        (["--split", "random", "--group", "patient_id"], "Choose one"),
+        (["--time", "date", "--test", IRIS], "Choose one"),
+        (["--test", IRIS], "iris.csv lacks 9 columns"),
+        (["--unseen", "A"], "Name the column"),
+        (["--split", "random", "--unit", "groups"], "only if the split has groups"),
+    ],
+)
+def test_a_split_that_cannot_be_is_refused(refusal, words, cause):
+    assert cause in refusal("sureness", SAMPLES["visits"].path, *words)

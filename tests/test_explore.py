@@ -176,3 +176,16 @@ def test_running_the_cell_again_replaces_its_server(opened, visits, tmp_path):
         assert urlopen(other.url).status == 200
     with pytest.raises(InputError, match="name of a column"):
         opened(visits, visits["ill"])
+
+
+def test_a_test_frame_and_a_group_reach_the_pipeline_and_the_handle(coin_toss, tmp_path, in_this_process):
+    frame = coin_toss.set_axis(range(1000, 1900))
+    train, test = frame[frame["subject_id"] <= 100], frame[frame["subject_id"] > 100].iloc[:, ::-1]
+    model = make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), LogisticRegression())
+    options = {"model": model, "workspace": tmp_path, "port": 0, "browser": False}
+    with closing(explore(train, "y", test=test, group="subject_id", **options)) as app:
+        assert app.decisions().index.tolist() == [*train.index, *test.index]
+        reliability = Reliability(app._workspace, app._analysis)
+        assert reliability.training.unseen.tolist() == list(range(600, 900))
+        assert reliability.model_job.done
+        assert set(app.subset().index) < set(train.index)

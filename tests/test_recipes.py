@@ -13,6 +13,7 @@ from surelens.components.rules.text import rules_answer
 from surelens.components.widgets.recipe import RecipeWriter
 from surelens.core.data.reading import Reading
 from surelens.core.data.samples import SAMPLES
+from surelens.core.data.split_rule import SplitRule
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.data.library import adopt_model, open_file, open_frame, open_sample
 from surelens.core.workspace.features.noise.curves import Noise
@@ -109,3 +110,48 @@ def test_rules_from_a_sample_of_the_pool_come_again_from_the_report_command(work
     rules = RuleSets(workspace, analysis).rules
     assert main(shlex.split(recipes_of(workspace, analysis)("rules").command)[1:]) == 0
     assert rules_answer(rules, analysis.table) in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("rule", "kept"),
+    [
+        (SplitRule(), {"unit": "groups"}),
+        (SplitRule(), {"preset": "paper"}),
+        (SplitRule("random"), {}),
+        (SplitRule("blocks"), {}),
+        (SplitRule(time="date", group="patient_id"), {}),
+        (SplitRule(split_by="site", unseen=("A", "C")), {}),
+        ("test", {}),
+    ],
+    ids=str,
+)
+def test_the_recipes_keep_the_split(rule, kept, workspace, write, monkeypatch, capsys):
+    frame = pd.read_csv(SAMPLES["visits"].path)
+    frame["site"] = frame["patient_id"].str[-1].map(dict(zip("0123456789", "ABCDDDDDDD", strict=True)))
+    path, test = write(frame[::2].to_csv(index=False)), None
+    if rule == "test":
+        rule, test = SplitRule(), write(frame[1::8].to_csv(index=False), "later.csv")
+    monkeypatch.chdir(path.parent)
+    analysis = open_file(workspace, path, path.name, Reading(), Choices(model="lda", split=rule), test=test)
+    workspace.store.set_state(analysis.id, "noise", {"models": ["lda"], "levels": 2})
+    workspace.store.set_state(analysis.id, f"subsets {analysis.goal_key}", {"step": 0.2, **kept})
+    recipe = recipes_of(workspace, analysis)
+
+    reliability = Reliability(workspace, analysis)
+    on_the_page = reliability.scores["weak_ru"].to_numpy()[reliability.training.unseen]
+    assert run(recipe("reliability"))["scores"]["weak_ru"].to_numpy() == pytest.approx(on_the_page)
+    [curve] = Noise(workspace, analysis).curves.result.curves
+    assert (
+        run(recipe("noise"))["result"].curves[0].test
+        == printed(recipe("noise"), capsys)["curves"][0]["test"]
+        == curve.test
+    )
+    runs = sizes(Runs(workspace, analysis).result.to_dict()["runs"])
+    assert (
+        sizes(run(recipe("subsets"))["result"].to_dict()["runs"])
+        == sizes(printed(recipe("subsets"), capsys)["runs"])
+        == runs
+    )
+    assert list(map(str, run(recipe("rules"))["rules"].blocks_)) == list(
+        map(str, RuleSets(workspace, analysis).rules.blocks)
+    )

@@ -31,9 +31,13 @@ function select({ kind, label }) {
     parts: [menu],
     describe({ options = [], disabled = false }) {
       const chosen = menu.value;
-      menu.replaceChildren(
-        ...options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
-      );
+      /** @type {Map<string | undefined, HTMLElement>} */
+      const holders = new Map([[undefined, menu]]);
+      menu.replaceChildren();
+      for (const [value, text, heading] of options) {
+        if (!holders.has(heading)) holders.set(heading, menu.appendChild(el("optgroup", { label: heading })));
+        holders.get(heading)?.append(el("option", { value, selected: value === chosen }, text));
+      }
       menu.disabled = disabled;
     },
     show: (value) => (menu.value = value),

@@ -142,7 +142,7 @@ export interface Described {
   asked: Asked;
   value: unknown;
   /** Value and text. */
-  options?: [string, string][];
+  options?: [value: string, text: string, heading?: string][];
   placeholder?: string;
   disabled?: boolean;
   eager?: boolean;

@@ -6,7 +6,7 @@ import { el, fill } from "./dom.js";
 
 const MAX_BYTES = 2 * 1024 ** 3;
 
-/** The file becomes a new analysis, unless the element names a `route` for it. @param {HTMLElement} root */
+/** The file goes to the element's `route`, or else is a new table. If an analysis comes of it, that opens. @param {HTMLElement} root */
 export function upload(root) {
   const { route, title = "Choose a file, or drop it here" } = root.dataset;
   const input = el("input", { type: "file", class: "visually-hidden", change: () => send(input.files?.[0]) });
@@ -69,7 +69,7 @@ export function upload(root) {
       input.value = "";
       if (request.status !== 200)
         return say(request.responseText || "Surelens does not answer. Is it still running?", true);
-      if (!route) return location.assign(`/?analysis=${request.responseText}`);
+      if (request.responseText) return location.assign(`/?analysis=${request.responseText}`);
       upload(root);
       signal("page");
     };

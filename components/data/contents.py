@@ -9,6 +9,7 @@ from dash import html
 
 from ...core.data.schema import label
 from ...core.data.table import MODELLED_KINDS, Column
+from ...core.data.times import unit_of
 from ...core.words import number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.data.choices import set_feature, set_kind
@@ -40,7 +41,7 @@ def show(view: View, place: int) -> Drawn:
     rows = [
         [
             html.Span(column.name, className="name", title=column.name),
-            *_controls(column, is_target=column.name == read.target),
+            *_controls(view.analysis, column),
             f"{column.missing:,}" if column.missing else "",
             *_contents(read.frame[column.name], column),
         ]
@@ -54,11 +55,15 @@ def show(view: View, place: int) -> Drawn:
     }
 
 
-def _controls(column: Column, *, is_target: bool) -> list[Any]:
+def _controls(analysis: Analysis, column: Column) -> list[Any]:
+    is_target = column.name == analysis.table.target
     name, unusable = column.name, column.kind not in MODELLED_KINDS
     kind = controls.select(f"Kind of {name}", edit(set_kind, column=name), KIND_WORDS, column.kind, disabled=is_target)
     if is_target:
         return [kind, html.Span("target", className="tag")]
+    if name in analysis.table.rule.no_features:
+        return [kind, html.Span("split", className="tag")]
+    unusable = unusable and not unit_of(analysis.cells[name])
     asked = edit(set_feature, column=name)
     return [kind, controls.checkbox(f"Use {name} as a feature", asked, column.feature, disabled=unusable, bare=True)]
 

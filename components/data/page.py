@@ -8,19 +8,20 @@ from ...core.workspace.analysis import Analysis
 from ..tour import invitation
 from ..widgets.page import Page
 from ..widgets.parts import attributes, columns, page_head
-from . import contents, library, setup
+from . import contents, doubts, library, setup, split
 from .recipe import recipe
 
 
 def _layout(analysis: Analysis) -> list[Any]:
     reading = [
+        doubts.frame(),
         invitation(),
         html.Nav(id="data-questions", className="questions", **attributes(aria_label="The four questions")),
         setup.frame(analysis),
         *contents.frames(),
     ]
     return [
-        page_head(PAGE.question, name="data"),
+        page_head(PAGE.question, name="data", marked=False),
         columns(html.Div(reading, className="stack"), library.frames(), widths="minmax(0, 1fr) 350px"),
     ]
 
@@ -30,7 +31,7 @@ PAGE = Page(
     "What is in my table, and how was it read?",
     _layout,
     recipe,
-    cards=(setup.show, contents.show, library.show),
+    cards=(setup.show, split.show, doubts.show, contents.show, library.show),
     downloads=(library.whole_analysis,),
     any_revision=True,
 )

@@ -19,7 +19,7 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
 from .figures import target_figure, telling_figure
-from .text import KIND_WORDS, column_use, data_answer, split_words
+from .text import KIND_WORDS, column_use, data_answer
 
 _COLUMNS_LISTED, _FEATURES_DRAWN, _LEVELS_LISTED, _FIRST_ROWS = 40, 8, 3, 10
 
@@ -37,11 +37,10 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         ]
         for column in shown
     ]
-    notes = [str(note) for note in read.notes if rows or not _quotes_cells(note, analysis)]
-    if withheld := len(read.notes) - len(notes):
+    notes = [str(note) for note in read.remarks if rows or not _quotes_cells(note, analysis)]
+    if withheld := len(read.remarks) - len(notes):
         notes.append(f"Left out, for quoting cells: {counted(withheld, 'more note')} on how the table was read.")
     body = [
-        hint(split_words(analysis)),
         side_by_side(
             captioned("target", 210, target_figure(analysis), "The target."),
             captioned(

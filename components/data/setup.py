@@ -6,7 +6,7 @@ import numpy as np
 from dash import dcc, html
 
 from ...core.data.files import file_format, sheet_names
-from ...core.data.reading import Doubt
+from ...core.data.reading import Offer
 from ...core.words import quoted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.data import choices
@@ -19,7 +19,8 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import card, field, hint
 from ..widgets.pickers import model_select
 from ..widgets.questions import QUESTIONS
-from .text import UNFAIR_SPLIT, data_answer, reading_words, split_words
+from . import split
+from .text import UNFAIR_SPLIT, data_answer, reading_words
 
 _TASKS = {"classification": "A class", "regression": "A number"}
 _SEPARATORS = {"": "Detect", "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Space"}
@@ -35,13 +36,15 @@ def frame(analysis: Analysis) -> html.Section:
     return card(
         show.status(),
         html.Div(id="data-setup", className="fields"),
-        html.Div(id="data-notes", className="stack"),
+        html.Div(id="data-classes"),
+        split.frame(),
+        html.Div(id="data-notes"),
         another_way,
         title="What to predict",
     )
 
 
-@draws("data-answer", "data-setup", "data-notes", "data-options", "data-questions")
+@draws("data-answer", "data-setup", "data-classes", "data-notes", "data-options", "data-questions")
 def show(view: View) -> Drawn:
     analysis, read = view.analysis, view.analysis.table
     targets = {column.name: column.name for column in read.columns}
@@ -49,15 +52,13 @@ def show(view: View) -> Drawn:
         field("Predict", controls.select("Predict", edit(choices.set_target), targets, read.target)),
         field("Which is", controls.select("Which is", edit(choices.set_task), _TASKS, read.task)),
         field("With the model", model_select("With the model", analysis)),
+        field("Split", split.split_select(analysis)),
     ]
     return {
         "data-answer": data_answer(analysis),
         "data-setup": fields,
-        "data-notes": [
-            class_legend(analysis, np.arange(len(read.frame))),
-            hint(split_words(analysis)),
-            _doubts(analysis),
-        ],
+        "data-classes": class_legend(analysis, np.arange(len(read.frame))),
+        "data-notes": _remarks(analysis),
         "data-questions": [
             dcc.Link([html.Small(name.title()), words], href=f"/{name}?analysis={analysis.id}")
             for name, words in QUESTIONS.items()
@@ -66,8 +67,8 @@ def show(view: View) -> Drawn:
     }
 
 
-def _offer(doubt: Doubt) -> Asked:
-    match doubt.change:
+def _offer(note: Offer) -> Asked:
+    match note.change:
         case {"kinds": kinds}:
             [(column, kind)] = kinds.items()
             return edit(choices.set_kind, column=column, value=kind)
@@ -77,16 +78,16 @@ def _offer(doubt: Doubt) -> Asked:
             return edit(choices.set_merged, column=column, value=True)
         case {"ignore": [column]}:
             return edit(choices.set_feature, column=column, value=False)
-    [(option, value)] = doubt.change.items()
+    [(option, value)] = note.change.items()
     return edit(read_again, option=option, value=value)
 
 
-def _doubts(analysis: Analysis) -> html.Ul | None:
+def _remarks(analysis: Analysis) -> html.Ul | None:
     items: list[Any] = []
     if analysis.has_unfair_split:
         items.append([UNFAIR_SPLIT, " ", link("Make a copy with a fair split", edit(copy_with_a_fair_split))])
-    for note in analysis.table.notes:
-        items.append([str(note), " ", link(note.offer, _offer(note))] if isinstance(note, Doubt) else note)
+    for note in analysis.table.remarks:
+        items.append([str(note), " ", link(note.offer, _offer(note))] if isinstance(note, Offer) else note)
     if codes := analysis.choices.missing:
         undo = link("Read as values again", edit(choices.set_missing, value=""))
         items.append([f"In every column, cells that say {quoted(codes)} count as missing. ", undo])
@@ -114,7 +115,7 @@ def _options(view: View) -> list[Any]:
         typed("Also means missing", edit(choices.set_missing), codes, "such as -999; unknown", "In every column."),
         typed("Seed of the split", edit(choices.set_seed), chosen.seed, "0", "Another seed gives other test cases."),
     ]
-    if (source := source_file(view.workspace, view.analysis)) is None:
+    if (source := source_file(view.workspace, view.analysis)) is None or view.analysis.table.rule.test:
         return fields
     kind = file_format(given["name"])
     if kind == "workbook":

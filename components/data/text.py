@@ -5,6 +5,7 @@ from ...core.data.table import Column, Table
 from ...core.errors import InputError
 from ...core.words import counted, number
 from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.features.shared.doubts import Doubts
 
 KIND_WORDS: dict[str, str] = dict(zip(KINDS, ("number", "category", "date", "id", "free text"), strict=True))
 UNFAIR_SPLIT = (
@@ -24,26 +25,30 @@ def data_answer(analysis: Analysis) -> str:
         goal = f"one of {len(read.y.cat.categories):,} classes"
     else:
         goal = f"a number from {number(read.y.min())} to {number(read.y.max())}"
-    sizes = f"{counted(len(read.frame), 'case')} and {counted(len(read.features), 'feature')}"
+    tested = f", {len(read.frame) - read.own_rows:,} more to test on," if read.rule.test else ""
+    sizes = f"{counted(read.own_rows, 'case')}{tested} and {counted(len(read.features), 'feature')}"
     return f"{analysis.name} has {sizes} to predict {read.target}, {goal}."
 
 
-def split_words(analysis: Analysis) -> str | None:
-    try:
-        split = analysis.split
-    except InputError:
-        return None
-    return (
-        f"The cases are split at random: models learn from a pool of {len(split.pool):,}, a stop set of "
-        f"{len(split.stop):,} scores them along the way, and {len(split.held_out):,} are held out for a final check."
-    )
+def checked_words(doubts: Doubts) -> str:
+    """What was looked for, so that nobody takes silence for more than it is."""
+    checked = "Checked for repeated subjects, alike neighbours, copies, leaks, misused columns and rare classes"
+    model = doubts.analysis.models[doubts.analysis.model_key]
+    if doubts.is_fitted:
+        return f"{checked}, and {model} against a blind guess."
+    if doubts.fit is not None and not doubts.fit.active:
+        return f"{checked}. {model} was not checked: {doubts.fit.words}"
+    return f"{checked}. {model} is checked once it is trained{'' if doubts.fit else ', as on Subsets or Report'}."
 
 
 def column_use(table: Table, column: Column) -> str:
+    if column.name in table.rule.columns:
+        return "feature, and the split" if column.feature else "the split"
     return "target" if column.name == table.target else "feature" if column.feature else "not used"
 
 
 def reading_words(choices: Choices) -> str:
     """The options that were given for the file; nothing if all were detected."""
     given = {name: value for name, value in choices.file.items() if name != "name"}
-    return ", ".join(f"{_OPTION_WORDS.get(name, name)} {value!r}" for name, value in given.items())
+    words = [f"{_OPTION_WORDS.get(name, name)} {value!r}" for name, value in given.items()]
+    return ", ".join([*words, *([f"tested on {choices.split.test.name}"] if choices.split.test else [])])

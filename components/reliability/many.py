@@ -49,7 +49,7 @@ def frame(analysis: Analysis) -> html.Section:
         style={"height": 280},
     )
     side = [
-        pickers.side_upload(analysis, "query", "Score a file of new cases"),
+        pickers.query_upload(analysis, "Score a file of new cases"),
         html.Div(
             dbc.Checkbox(id="many-drawn", label="Draw them in the chart", value=False), id="many-drawing", hidden=True
         ),

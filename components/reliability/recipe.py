@@ -14,10 +14,11 @@ def recipe(writer: RecipeWriter) -> Recipe:
     if writer.analysis.has_unfair_split:
         return writer.whole("These scores rest on the split that this analysis keeps.")
     options = writer.options(RUScorer, msgspec.structs.asdict(reliability.settings) | writer.task)
+    group = ", group=table.groups[split.pool]" if writer.analysis.table.rule.has_groups else ""
     lines = (
         f"split = table.split(random_state={writer.analysis.choices.seed})",
         f"scorer = {call('RUScorer', [], options)}",
-        "scorer.fit(table.X.iloc[split.pool], table.y.iloc[split.pool])",
+        f"scorer.fit(table.X.iloc[split.pool], table.y.iloc[split.pool]{group})",
         "scores = scorer.score_cases(table.X.iloc[split.unseen])",
         'print(scores.nlargest(10, "weak_ru"))',
     )

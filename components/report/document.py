@@ -17,6 +17,7 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.report.findings import ANSWERS
 from ...core.workspace.features.report.settings import ReportSettings
 from ...core.workspace.workspace import Workspace
+from ..data import doubts_report
 from ..data import report as data
 from ..data.text import UNFAIR_SPLIT
 from ..noise import recipe as noise_recipe
@@ -74,7 +75,11 @@ class Report:
     @cached_property
     def sections(self) -> dict[str, Section]:
         found = {name: self._answer(name) for name in self._settings.questions}
-        return {"data": data.section(self._workspace, self._analysis, self._rows), **found}
+        return {
+            "doubts": self._answer("doubts"),
+            "data": data.section(self._workspace, self._analysis, self._rows),
+            **found,
+        }
 
     def _answer(self, question: str) -> Section:
         """Or else why there is none."""
@@ -82,7 +87,8 @@ class Report:
             for job in ANSWERS[question](self._workspace, self._analysis).needs():
                 if not job.done:
                     return Section(waiting_words(job) if job.active else f"No answer. {job.words}")
-            return _FEATURES[question][0](self._workspace, self._analysis, self._rows)
+            write = doubts_report.section if question == "doubts" else _FEATURES[question][0]
+            return write(self._workspace, self._analysis, self._rows)
         except InputError as error:
             return Section(f"No answer. {error}")
 

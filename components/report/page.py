@@ -58,7 +58,7 @@ def _layout(analysis: Analysis) -> list[Any]:
 @Download
 def report_file(workspace: Workspace, analysis: Analysis, rows: bool) -> str:
     settings = writing.report_settings(workspace, analysis)
-    if any(job.active for job in start_jobs(workspace, analysis, settings.questions)):
+    if any(job.active for job in start_jobs(workspace, analysis, settings.computed)):
         raise InputError("Some sections are still being worked out. Wait for them, or untick them.")
     return Report(workspace, analysis, settings, rows=rows).file()
 
@@ -86,7 +86,7 @@ def show_writing(view: View) -> Drawn:
 @draws("report-answer", *(f"report-{name}-body" for name in ("overview", "holds", *TITLES, "origin")), rows=_ROWS)
 def show_report(view: View, rows: bool) -> Drawn:
     settings = writing.report_settings(view.workspace, view.analysis)
-    unfinished = [job for job in start_jobs(view.workspace, view.analysis, settings.questions) if not view.needs(job)]
+    unfinished = [job for job in start_jobs(view.workspace, view.analysis, settings.computed) if not view.needs(job)]
     report = Report(view.workspace, view.analysis, settings, rows=rows)
     return {
         "report-answer": "Working it out…" if any(job.active for job in unfinished) else _answer(report, rows),

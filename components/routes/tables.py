@@ -14,9 +14,10 @@ from ...core.data.reading import Reading
 from ...core.errors import check_choice
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.features.data.library import open_file, receive
+from ...core.workspace.features.data.splitting import open_test_file
 from ...core.workspace.features.shared.rows import cell_texts, sorted_rows
 from ...core.workspace.features.shared.selection import selected
-from ...core.workspace.features.shared.side_tables import Role, add_side_table
+from ...core.workspace.features.shared.side_tables import add_side_table
 from ...core.workspace.workspace import Workspace
 from ..widgets.downloads import Download
 from .guard import text
@@ -50,11 +51,16 @@ def table_routes(workspace: Workspace, downloads: Iterable[Download]) -> Bluepri
         with receive(workspace, request.stream) as path:
             return text(open_file(workspace, path, given_name(), reading, Choices()).id)
 
-    @routes.post("/<analysis_id>/<revision>/side/<any(test, query):role>")
-    def upload_side_table(role: Role, **reference: str) -> Response:
+    @routes.post("/<analysis_id>/test-file")
+    def upload_test_file(analysis_id: str) -> Response:
+        with receive(workspace, request.stream) as path:
+            return text(open_test_file(workspace, workspace.analysis(analysis_id), path, given_name()).id)
+
+    @routes.post("/<analysis_id>/<revision>/side/query")
+    def upload_queries(**reference: str) -> Response:
         with receive(workspace, request.stream) as path:
             cells = read_cells(path, name=given_name())[0]
-        add_side_table(workspace, workspace.analysis(**reference), role, given_name(), cells)
+        add_side_table(workspace, workspace.analysis(**reference), "query", given_name(), cells)
         return text("")
 
     @routes.post("/<analysis_id>/<revision>/rows")

@@ -6,7 +6,7 @@ from dash import html
 
 from ...core.models.metrics import format_score
 from ...core.sureness.result import SurenessResult
-from ...core.words import percent
+from ...core.words import capital, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.subsets.jobs import Comparison
 from ...core.workspace.features.subsets.runs import Runs
@@ -50,8 +50,9 @@ def _table(analysis: Analysis, found: Comparison) -> list[Any]:
         ]
 
     ranked = sorted(results.items(), key=lambda pair: -(pair[1].sureness or -1))
+    units = capital(ranked[0][1]._units) if ranked else "Cases"
     return [
-        parts.table(["Model", "Sureness", "Cases", "Got there", "Held-out", "Time"], [row(*pair) for pair in ranked]),
+        parts.table(["Model", "Sureness", units, "Got there", "Held-out", "Time"], [row(*pair) for pair in ranked]),
         hint("± is the 95% margin. A model that seldom gets there is judged on its lucky splits alone."),
         parts.notes(one for one in found.values() if isinstance(one, str)),
     ]

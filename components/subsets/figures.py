@@ -70,7 +70,8 @@ def runs_figure(result: SurenessResult) -> Figure:
     )  # fmt: skip
     ends = go.Scatter(
         x=[run.size for run in met], y=[run.score for run in met], mode="markers",
-        marker={"color": translucent(ACCENT, 0.7), "size": 7}, hovertemplate="%{x} cases: %{y}<extra></extra>",
+        marker={"color": translucent(ACCENT, 0.7), "size": 7},
+        hovertemplate=f"%{{x}} {result._units}: %{{y}}<extra></extra>",
     )  # fmt: skip
     goal = sum(run.threshold for run in runs) / len(runs)
     # Most runs end early and a few very late; on a linear scale the many would be one smudge.
@@ -79,7 +80,7 @@ def runs_figure(result: SurenessResult) -> Figure:
     wide = {"type": "log", "tickvals": ticks} if max(sizes) > 20 * min(sizes) else {}
     return figure(
         [lines, ends],
-        xaxis=_SIZE_AXIS | wide,
+        xaxis=_SIZE_AXIS | {"title": f"{capital(result._units)} in the training subset"} | wide,
         yaxis=_score_axis(
             result.metric, result.metrics[result.metric], [score for run in runs for _, score in run.curve]
         ),
@@ -97,11 +98,12 @@ def sizes_figure(result: SurenessResult) -> Figure:
         x=sizes,
         xbins={"start": min(sizes) - result.step / 2, "size": width},
         marker_color=ACCENT,
-        hovertemplate="%{y} runs needed %{x} cases<extra></extra>",
+        hovertemplate=f"%{{y}} runs needed %{{x}} {result._units}<extra></extra>",
     )
     return figure(
         [bars],
-        xaxis={**_SIZE_AXIS, "title": "Cases needed"} | ({"tickvals": sizes[:1]} if len(set(sizes)) == 1 else {}),
+        xaxis={**_SIZE_AXIS, "title": f"{capital(result._units)} needed"}
+        | ({"tickvals": sizes[:1]} if len(set(sizes)) == 1 else {}),
         yaxis={"title": "Runs", **_whole(len(sizes))},
         bargap=0.08,
     )

@@ -8,6 +8,7 @@ from dash import html
 
 from ...core.models.metrics import format_score
 from ...core.sureness.result import SurenessResult
+from ...core.sureness.whole_groups import by_group
 from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.shared.axes import telling_axes
@@ -63,7 +64,9 @@ def show(view: View, chosen: str) -> Drawn:
     return {
         "sureness-subsets": _subsets(view.analysis, result, run),
         "sureness-run-tools": tools,
-        _OPTIONS: [{"value": key, "label": f"{n + 1}: {result.runs[n].size:,} cases"} for key, n in listed.items()],
+        _OPTIONS: [
+            {"value": key, "label": f"{n + 1}: {result.runs[n].size:,} {result._units}"} for key, n in listed.items()
+        ],
         _RUN: f"{job.id} {run}",
     }
 
@@ -77,12 +80,14 @@ def _subsets(analysis: Analysis, result: SurenessResult, chosen: int) -> list[An
     axes, ranked = telling_axes(analysis, _AXES), _ranked(result)
 
     def title(start: str, size: int, score: float | None) -> str:
-        return f"{start}{counted(size, 'case')}" + ("" if score is None else f", {format_score(result.metric, score)}")
+        return f"{start}{counted(size, result.unit, result._units)}" + (
+            "" if score is None else f", {format_score(result.metric, score)}"
+        )
 
-    ends = {"Smallest": ranked[0], "Largest": ranked[-1]}
+    both = {"Smallest": ranked[0], "Largest": ranked[-1]}
     extremes = [
         (title(f"{name} (run {n + 1}): ", result.runs[n].size, result.runs[n].score), result.runs[n].order, 0)
-        for name, n in ends.items()
+        for name, n in both.items()
     ]
     run, order = result.runs[chosen], result.runs[chosen].order
     scores = dict(run.curve) if "pruning" not in result.strategy else {}
@@ -90,14 +95,18 @@ def _subsets(analysis: Analysis, result: SurenessResult, chosen: int) -> list[An
     if len(sizes) == 1:
         sizes = np.linspace(0, run.size, _STAGES + 1)[1:].round().astype(int).clip(min=1).tolist()
     sizes = sorted({sorted(sizes)[round(place)] for place in np.linspace(0, len(sizes) - 1, _STAGES)})
+    groups = analysis.cases.structure.groups
+    ends = np.arange(len(order) + 1)
+    if result.unit != "case" and groups is not None:
+        ends = np.cumsum([0, *map(len, by_group(order, groups))])
     stages = [
-        (title("", size, run.score if size == run.size else scores.get(size)), order[:size], before)
+        (title("", size, run.score if size == run.size else scores.get(size)), order[: ends[size]], int(ends[before]))
         for before, size in zip([0, *sizes], sizes, strict=False)
     ]
     cut = f" On the {len(axes)} most telling features." if len(axes) < len(analysis.table.features) else ""
     aside = len(np.setdiff1d(order, analysis.split.pool))
     other_split = (
-        f"Run {chosen + 1} used another split. {aside:,} of its {run.size:,} cases are kept for testing here, so "
+        f"Run {chosen + 1} used another split. {aside:,} of its {len(order):,} cases are kept for testing here, so "
         "starting from it by hand leaves them out. With the default protocol, run 1 has this page's split."
     )
     return [

@@ -15,14 +15,13 @@ from ..widgets.charts import graph
 from ..widgets.legends import target_of
 from ..widgets.parts import card, columns, hint
 from .figures import running_mean_figure, runs_figure, sizes_figure
-from .text import settling_words, sureness_answer, sureness_facts, sureness_table
+from .text import runs_answer, settling_words, sureness_facts, sureness_table
 
 _TIPPING_LISTED = 8
 _WIDTHS = "minmax(0, 3fr) minmax(0, 2fr)"
 
 
-def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
-    testing = [pickers.side_upload(analysis, "test", "Use a test file"), html.Div(id="sureness-file")]
+def frames() -> tuple[html.Section, html.Section]:
     settling = html.Div([graph("sureness-mean", 210), html.P(id="sureness-settling", className="hint")])
     overview = card(
         hint("The same search many times over, each on a new split of the table, with the goal and step above."),
@@ -30,7 +29,8 @@ def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
         columns(graph("sureness-runs", 270), graph("sureness-sizes", 270), widths=_WIDTHS),
         columns(html.Div(id="sureness-table"), settling, widths=_WIDTHS),
         html.Div(id="sureness-notes"),
-        parts.settings("sureness-settings", html.Div(testing, className="test-file")),
+        html.Div(id="sureness-file", className="tools"),
+        parts.settings("sureness-settings"),
         title="Model Sureness over many runs",
         tools=[html.Div(id="sureness-how", className="tools")],
         name="runs",
@@ -48,7 +48,7 @@ def show(view: View) -> Drawn:
     done = view.needs(job, partial=True)
     if runs.job is None or (result := runs.job.so_far) is None:
         return {"sureness-answer": waiting_words(job)}
-    answer = sureness_answer(result)
+    answer = runs_answer(runs, result)
     rows = [[name, html.B(value), html.Small(why)] for name, value, why in sureness_table(result)]
     return {
         "sureness-answer": answer if done else f"After {counted(len(result.runs), 'run')}: {answer}",
@@ -64,6 +64,8 @@ def show(view: View) -> Drawn:
 
 
 def _tipping(analysis: Analysis, result: SurenessResult) -> list[Any]:
+    if result.unit != "case":
+        return [hint(f"These runs go by whole {result._units}. Set the unit to cases to see which ones tip a run.")]
     tips = result._tipping(_TIPPING_LISTED)
     if not tips:
         return [

@@ -25,9 +25,9 @@ def _layout(analysis: Analysis) -> list[Any]:
     _, regression = analysis.split, analysis.cases.classes is None
     sections = {name: words for name, words in _SECTIONS.items() if not (regression and name == "divide")}
     chart = views.parcoords("The subset (in colour) among all cases", height=240, subset=True, name="subset-parcoords")
-    overview, tipping = measure.frames(analysis)
+    overview, tipping = measure.frames()
     return [
-        parts.page_head(PAGE.question, name="sureness", aside=html.Div(id="subset-model")),
+        parts.page_head(PAGE.question, name="sureness", aside=html.Div(id="subset-model", className="tools")),
         html.Div([settings.goal_frame(analysis), parts.jumps(sections)], className="goal-row"),
         *(card.status() for card in (settings.show, measure.show, workbench.show, overlay.show)),
         workbench.frame(analysis, overlay.switch()),

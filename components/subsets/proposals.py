@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ...core.words import capital
+from ...core.words import capital, counted
 from ...core.workspace.edits import name_of
 from ...core.workspace.features.subsets import operations
 from ...core.workspace.features.subsets.jobs import Proposal
@@ -14,6 +14,7 @@ from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, press
 from ..widgets.legends import target_of
 from ..widgets.parts import config, hint
+from ..widgets.split_words import group_name
 
 
 def frame() -> html.Section:
@@ -46,7 +47,7 @@ def show(view: View) -> Drawn:
     return {
         "subset-controls": [step, play],
         "subset-proposals": _entries(bench, proposed),
-        "subset-marks.data-config": config(marks=proposed.rows[:PROPOSALS_SHOWN]),
+        "subset-marks.data-config": config(marks=[rows[0] for rows in proposed.units(PROPOSALS_SHOWN)]),
     }
 
 
@@ -55,14 +56,15 @@ def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
     if not proposed.rows:
         return [hint(f"There are no more cases to {accept}.")]
 
-    def entry(row: int, reason: str) -> html.Div:
-        what = target_of(analysis, row)
+    def entry(rows: list[int], reason: str) -> html.Div:
+        row, what = rows[0], target_of(analysis, rows[0])
+        named = f"{group_name(analysis, row)}, {counted(len(rows), 'row')}" if bench.whole_groups else f"row {row}"
         if analysis.cases.classes is None:
             what = f"{analysis.table.target} {what}"
-        name = pickers.selects(f"Row {row}", [row], f"row {row}", title="Select it in the views")
+        name = pickers.selects(capital(named), rows, named, title="Select it in the views")
         titles = {
-            accept: f"Accept: {accept} row {row}",
-            reject: f"Reject: {reject} row {row}, so that it is not proposed again",
+            accept: f"Accept: {accept} {named}",
+            reject: f"Reject: {reject} {named}, so that it is not proposed again",
         }
         buttons = [
             press(capital(action), edit(operations.move_row, action=action, row=row), title=title, repeatable=True)
@@ -71,5 +73,5 @@ def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
         text = html.Div([html.Div([name, what], className="proposal-head"), html.Small(reason)])
         return html.Div([text, *buttons], className="proposal")
 
-    shown = list(map(entry, proposed.rows[:PROPOSALS_SHOWN], proposed.reasons))
+    shown = list(map(entry, proposed.units(PROPOSALS_SHOWN), proposed.reasons))
     return [*shown, hint("They are dashed in the chart, and ringed on the map.")]

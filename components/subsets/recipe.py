@@ -16,7 +16,9 @@ def recipe(writer: RecipeWriter) -> Recipe:
         return writer.whole("These runs use your test file.")
     goal = {name: _unlisted(values) for name, values in goal_arguments(settings.criteria).items()}
     preset = None if settings.preset == "default" else settings.preset
-    return writer.method("sureness", measure_sureness, [writer.analysis.model_key], settings, preset=preset, **goal)
+    return writer.method(
+        "sureness", measure_sureness, [writer.analysis.model_key], settings, by_row=runs.by_row, preset=preset, **goal
+    )
 
 
 def _unlisted(values: list[Any]) -> Any:

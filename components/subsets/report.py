@@ -15,7 +15,7 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
 from .figures import runs_figure, sizes_figure
-from .text import checks_words, cost_sentence, settling_words, sureness_answer, sureness_facts, sureness_meaning
+from .text import checks_words, cost_sentence, runs_answer, settling_words, sureness_facts, sureness_meaning
 
 _SUBSET_ROWS = 100
 
@@ -38,7 +38,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         *_by_hand(runs.bench, rows),
     ]
     meaning = sureness_meaning(result)
-    return Section(sureness_answer(result), body, meaning)
+    return Section(runs_answer(runs, result), body, meaning)
 
 
 def _by_hand(bench: Workbench, rows: bool) -> list[Any]:

@@ -4,9 +4,9 @@ from dash import html
 
 from ...core.models.metrics import Metric, metric_names
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.features.shared.side_tables import side_table
+from ...core.workspace.features.data.splitting import spread_test_file
 from ...core.workspace.features.subsets.operations import CRITERIA, change, set_criterion
-from ...core.workspace.features.subsets.runs import usual_splits
+from ...core.workspace.features.subsets.runs import Runs, usual_splits
 from ...core.workspace.features.subsets.settings import STRATEGIES, Criterion
 from ...core.workspace.features.subsets.workbench import Workbench
 from ..widgets import controls, parts, pickers
@@ -16,7 +16,7 @@ from ..widgets.forms import Form
 
 _MODES = {"threshold": "at least", "within": "below the whole pool's by at most"}
 _FOR_REGRESSION = {"random": "chance", "margin": "largest error", "k-center": "spread (k-center)"}
-_PLACED = ("step", "hand_direction", "hand_strategy", "splits", "direction", "strategy", "others")
+_PLACED = ("unit", "step", "hand_direction", "hand_strategy", "splits", "direction", "strategy", "others")
 
 
 def goal_frame(analysis: Analysis) -> html.Div:
@@ -37,10 +37,11 @@ def show(view: View) -> Drawn:
     analysis, bench = view.analysis, Workbench(view.workspace, view.analysis)
     ways = _FOR_REGRESSION if analysis.cases.classes is None else STRATEGIES
     searches = {key: words if key == "random" else f"{words}: a search" for key, words in ways.items()}
+    units = {"cases": "cases", "groups": f"whole {analysis.cases.structure.nouns}"}
     form = Form(
         bench.settings,
         change,
-        choices={"hand_strategy": ways, "strategy": searches, "others": analysis.models},
+        choices={"hand_strategy": ways, "strategy": searches, "others": analysis.models, "unit": units},
         placeholders={"step": str(bench.step), "splits": str(usual_splits(analysis)), "ratios": "60"},
     )
     criteria = [*bench.settings.criteria, *[Criterion()] * CRITERIA][:CRITERIA]
@@ -48,7 +49,10 @@ def show(view: View) -> Drawn:
     drawn: Drawn = {
         "subset-goal": first,
         "subset-criteria": None if analysis.cases.classes is None else more,
-        "subset-model": pickers.model_picker(analysis),
+        "subset-model": [
+            None if analysis.cases.structure.groups is None else form.inline("unit", "Count"),
+            pickers.model_picker(analysis),
+        ],
         "subset-stepping": [form.inline("hand_direction", ""), form.inline("hand_strategy", "by"), form.inline("step")],
         "sureness-how": [form.inline("splits"), form.inline("direction", ""), form.inline("strategy", "by")],
         "sureness-settings": form.fields(but=_PLACED),
@@ -56,8 +60,13 @@ def show(view: View) -> Drawn:
     }
     if any(one.metric for one in criteria[1:]):
         drawn["subset-more.open"] = True
-    if test := side_table(view.workspace, analysis, "test"):
-        drawn["sureness-file"] = [parts.hint(f"Testing on {test.name}."), pickers.forget_side_table("test")]
+    if test := Runs(view.workspace, analysis).test:
+        everywhere = controls.press("Use it on every page", edit(spread_test_file))
+        drawn["sureness-file"] = [
+            parts.hint(f"These runs alone are tested on {test.name}."),
+            everywhere,
+            pickers.forget_side_table("test"),
+        ]
     return drawn
 
 

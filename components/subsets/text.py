@@ -4,8 +4,9 @@ import numpy as np
 
 from ...core.models.metrics import format_score, is_share, plain_metric
 from ...core.sureness.result import SurenessResult
-from ...core.words import counted, percent
+from ...core.words import capital, counted, percent
 from ...core.workspace.features.subsets.cost import Cost
+from ...core.workspace.features.subsets.runs import Runs
 from ...core.workspace.features.subsets.workbench import Workbench
 
 _OFTEN = 3
@@ -27,10 +28,10 @@ def sureness_answer(result: SurenessResult) -> str:
         wanted = goal.removesuffix(_CLOSE)
         return f"Even a blind guess meets the goal of {wanted}, so it cannot show how many cases are needed."
     if result.mean_size is None:
-        most = max(run.size for run in result.runs)
-        return f"Not even {'all ' if most >= result.pool_size else ''}{most:,} training cases reach {goal}."
-    cases = "cases" if result.strategy == "random" else "cases, well chosen,"
-    several = len({run.pool_size for run in result.runs}) > 1
+        most = round(np.mean([run.size for run in result.runs]))
+        return f"Not even {'all ' if most >= result.pool_size else ''}{most:,} training {result._units} reach {goal}."
+    cases = result._units if result.strategy == "random" else f"{result._units}, well chosen,"
+    several = len(result._by_ratio) > 1
     needed = (
         f"{percent(1 - (result.sureness or 0))} of the"
         if several
@@ -47,6 +48,13 @@ def sureness_answer(result: SurenessResult) -> str:
     )
 
 
+def runs_answer(runs: Runs, result: SurenessResult) -> str:
+    """It says so if the runs are not split as the rest of the analysis is."""
+    if runs.by_row:
+        return f"Split row by row, as in the paper: {sureness_answer(result)}"
+    return f"Tested on {runs.test.name}: {sureness_answer(result)}" if runs.test else sureness_answer(result)
+
+
 def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:
     """A name, a value and an explanation for each headline figure."""
     met = sum(run.converged for run in result.runs)
@@ -56,8 +64,12 @@ def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:
         form = ",.1f" if (result.mean_size or 0) < 100 else ",.0f"
         spread = "" if result.sd_size is None else f" ± {result.sd_size:{form}}"
         facts[:0] = [
-            (name, percent(result.sureness), "of the training cases can be left out"),
-            ("Cases needed", f"{result.mean_size:{form}}{spread}", f"from {result.min_size:,} to {result.max_size:,}"),
+            (name, percent(result.sureness), f"of the training {result._units} can be left out"),
+            (
+                f"{capital(result._units)} needed",
+                f"{result.mean_size:{form}}{spread}",
+                f"from {result.min_size:,} to {result.max_size:,}",
+            ),
         ]
     if result.mean_held_out_score is not None:
         score = format_score(result.metric, result.mean_held_out_score)
@@ -72,6 +84,7 @@ def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
         return [work]
     scale, unit = (100, " points") if is_share(result.metric) else (1, "")
     spread = "" if result.sd_score is None else f" ± {scale * result.sd_score:.2g}"
+    fewest = counted(result.fewest_possible, result.unit, result._units)
     shares = [1 - run.sureness for run in result.runs if run.converged]
     facts = [
         (
@@ -87,7 +100,7 @@ def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
         (
             "Best possible sureness",
             f"{percent(result.lower_bound)} to {percent(result.upper_bound)}",
-            f"the best run proves the first; no subset can have fewer than {result.fewest_possible} cases",
+            f"the best run proves the first; no subset can have fewer than {fewest}",
         ),
         (
             "Sureness per feature",
@@ -100,12 +113,14 @@ def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
         facts.append(
             ("Noise reduction", gain, "held-out score minus the whole pool's: above 0, fewer cases did better")
         )
-    pools = sorted({run.pool_size for run in result.runs})
-    for size in pools if len(pools) > 1 else []:
-        part = result._of_runs([run for run in result.runs if run.pool_size == size])
+    for part in pools if len(pools := result._by_ratio) > 1 else []:
         sureness = "–" if part.sureness is None else percent(part.sureness)
         facts.append(
-            (f"With a pool of {size:,}", sureness, f"sureness; {percent(part.convergence_rate)} of runs met the goal")
+            (
+                f"With a pool of {part.pool_size:,}",
+                sureness,
+                f"sureness; {percent(part.convergence_rate)} of runs met the goal",
+            )
         )
     return [*facts, work]
 

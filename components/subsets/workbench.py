@@ -62,12 +62,14 @@ def show(view: View) -> Drawn:
 
 def _tiles(bench: Workbench) -> html.Div:
     analysis, move, settled = bench.analysis, bench.history.current, bench.settled
-    pool, standings = len(analysis.split.pool), bench.subset.standings(move.id)
+    standings = bench.subset.standings(move.id)
+    pool, taken = bench.size_of(analysis.split.pool), bench.size_of(members_of(standings))
+    whole = f"of {pool:,} in the training pool"
+    if bench.whole_groups:
+        whole = f"of the pool's {analysis.cases.structure.counted(analysis.split.pool)}; {counted(move.size, 'case')}"
     held = [f"{np.sum(standings == kind):,} {kind.name.lower()}" for kind in Standing if kind > 1 and kind in standings]
-    size = html.Span(f"{move.size:,}", **parts.attributes(data_testid="subset-size"))
-    facts: list[tuple[str, Any, Any]] = [
-        ("In the subset", size, "; ".join([f"of {pool:,} in the training pool", *held]))
-    ]
+    size = html.Span(f"{taken:,}", **parts.attributes(data_testid="subset-size"))
+    facts: list[tuple[str, Any, Any]] = [("In the subset", size, "; ".join([whole, *held]))]
     [scores] = bench.scores([move])
     for place, criterion in enumerate(bench.goal.criteria):
         metric, title = criterion.metric, capital(criterion.metric.title)
@@ -79,7 +81,7 @@ def _tiles(bench: Workbench) -> html.Div:
         where = f" on {len(analysis.split.stop):,} other cases, the stop set" if place == 0 else ""
         facts.append((title + where, value, f"{'meets' if met else 'below'} the goal of {wanted}"))
     why = "of the pool was not needed" if bench.met else "the share left out, once the goal is met"
-    facts.append(("Sureness of this subset", percent(1 - move.size / pool) if bench.met else "–", why))
+    facts.append(("Sureness of this subset", percent(1 - taken / pool) if bench.met else "–", why))
     if analysis.cases.classes is not None:
         rows = members_of(standings)
         absent = len(analysis.class_names) - len(np.unique(analysis.cases.y[rows]))
@@ -92,7 +94,9 @@ def _words(bench: Workbench, remark: str | None) -> list[Any]:
     """The last move, and whatever stands in the way of the goal."""
     said: list[Any] = [remark or bench.history.current.words, " "]
     if len(bench.line) == 1 and bench.subset.moved_elsewhere():
-        said.append("Your earlier moves and goal are kept, and return with their target and seed on the Data page. ")
+        said.append(
+            "Your earlier moves and goal are kept, and return with their target, split and seed on the Data page. "
+        )
     if bench.fit.status == "failed":
         said.append(html.B(f"{bench.fit.words} "))
     if (settled := bench.settled) is None:

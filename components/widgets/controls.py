@@ -60,8 +60,15 @@ def note(label: str, asked: Asked, value: str) -> html.Slot:
     return _field("note", label, asked, value, eager=True)
 
 
-def select(label: str, asked: Asked, options: Mapping[str, str], value: str, *, disabled: bool = False) -> html.Slot:
-    return _field("select", label, asked, value, options=list(options.items()), disabled=disabled)
+def select(
+    label: str, asked: Asked, options: Mapping[str, str], value: str, *, disabled: bool = False,
+    headings: Mapping[str, str] | None = None,
+) -> html.Slot:  # fmt: skip
+    """`headings` has, for some of the options, the heading that each stands under."""
+    listed = [
+        [key, words, *([headings[key]] if headings and key in headings else [])] for key, words in options.items()
+    ]
+    return _field("select", label, asked, value, options=listed, disabled=disabled)
 
 
 def checkbox(label: str, asked: Asked, value: bool, *, disabled: bool = False, bare: bool = False) -> html.Slot:

@@ -13,10 +13,13 @@ def attributes(**named: str | None) -> dict[str, Any]:
     return {name.replace("_", "-"): value for name, value in named.items() if value is not None}
 
 
-def page_head(question: str, answer: str = "Working it out…", *, name: str = "page", aside: Any = None) -> html.Div:
-    """The page's question, and its answer in one sentence, whose id is `<name>-answer`."""
+def page_head(
+    question: str, answer: str = "Working it out…", *, name: str = "page", aside: Any = None, marked: bool = True
+) -> html.Div:
+    """The page's question, and its answer in one sentence, whose id is `<name>-answer`. `mark.py` draws the mark."""
     sentence = html.P(answer, id=f"{name}-answer", className="answer", **attributes(data_testid="answer"))
-    return html.Div([html.Div([html.H1(question), sentence]), aside], className="page-head")
+    asking = html.Div([html.H1(question), html.Span(id="doubt-mark") if marked else None], className="asking")
+    return html.Div([html.Div([asking, sentence]), aside], className="page-head")
 
 
 def jumps(sections: Mapping[str, str]) -> html.Nav:

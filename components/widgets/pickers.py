@@ -19,9 +19,9 @@ SELECTION = {"steps": "selection.data"}
 """The selection as it is on the screen, as a live argument or a card's input."""
 
 
-def side_upload(analysis: Analysis, role: Role, title: str) -> html.Div:
-    """Takes a further table for the analysis."""
-    route = f"{analysis.id}/{analysis.revision}/side/{role}"
+def query_upload(analysis: Analysis, title: str) -> html.Div:
+    """Takes a table of cases to score."""
+    route = f"{analysis.id}/{analysis.revision}/side/query"
     return html.Div(**attributes(data_view="upload", data_route=route, data_title=title))
 
 

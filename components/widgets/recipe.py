@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.data.opening import TEST_FRAME
 from ...core.data.samples import Sample, sample_with
 from ...core.data.schema import Schema
+from ...core.data.settle_split import usual_group
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.jobs.ledger import JobState
 from ...core.workspace.memo import remembered
@@ -28,7 +30,7 @@ class Recipe:
 
 @remembered(1)
 def _sample(analysis: Analysis) -> Sample | None:
-    return sample_with(analysis.cells)
+    return sample_with(analysis.cells.iloc[: analysis.table.own_rows])
 
 
 class RecipeWriter:
@@ -41,12 +43,17 @@ class RecipeWriter:
         if not self.file and (sample := _sample(analysis)):
             self.file, self.where = f"sample_data/{sample.path.name}" if portable else str(sample.path), ""
         given = {name: getattr(choices, name) for name in ("kinds", "ignore", "missing", "merge")}
-        self._reading = {
+        self._reading: dict[str, Any] = {
             "target": analysis.table.target,
             "task": analysis.table.task,
             **{name: value for name, value in given.items() if value},
             **{name: value for name, value in choices.file.items() if name != "name"},
+            **_split_options(analysis),
         }
+        if test := analysis.table.rule.test:
+            self._reading["test"] = _Name("test_df") if test.name == TEST_FRAME else test.name
+            self.where += " test_df is your test set." if test.name == TEST_FRAME else f" It also reads {test.name}."
+            self.where = self.where.strip()
 
     @property
     def task(self) -> dict[str, Any]:
@@ -63,13 +70,16 @@ class RecipeWriter:
         }
 
     def method(
-        self, command: str, function: Callable[..., Any], models: Sequence[str], settings: Settings, **more: Any
-    ) -> Recipe:
+        self, command: str, function: Callable[..., Any], models: Sequence[str], settings: Settings, *,
+        by_row: bool = False, **more: Any,
+    ) -> Recipe:  # fmt: skip
         """A call on the whole table. `more` has the arguments that are not simply one of the settings."""
         analysis, X, described = self.analysis, "table.X", settings.described()
         own = any(key in analysis.own_models for key in models)
         if own and analysis.originals and not self.file:
             X = "df[table.features]"
+            if analysis.table.rule.test:
+                return self.whole("Your pipeline gets the columns of two DataFrames.")
         if own and not _raw_is_plain(analysis):
             return self.whole("Your pipeline gets other columns than Surelens's features.")
         flags = {name: setting.about.flag for name, setting in described.items() if setting.about.flag}
@@ -78,7 +88,13 @@ class RecipeWriter:
         options = self.options(function, values | more) | {"random_state": analysis.choices.seed}
         written = ["model" if key in analysis.own_models else repr(key) for key in models]
         given = [written[0] if len(written) == 1 else f"[{', '.join(written)}]", X, "table.y"]
-        lines = f"result = {call(function.__name__, given, options | self.task)}", "print(result)"
+        structure = {"group": None if by_row else "groups", "time": "times", "split_by": "given"}
+        split = {
+            name: _Name(f"table.{part}")
+            for name, part in structure.items()
+            if part and getattr(analysis.table, part) is not None
+        }
+        lines = f"result = {call(function.__name__, given, split | options | self.task)}", "print(result)"
         script = self.script([function.__name__], *lines)
         if own:
             return Recipe(script, None, f"{self.where} model is your estimator.".strip())
@@ -102,7 +118,7 @@ class RecipeWriter:
         return "\n".join([imports, "", f"table = {reading}", *lines])
 
     def command(self, name: str | None, options: dict[str, Any]) -> str | None:
-        if self.file is None:
+        if self.file is None or isinstance(self._reading.get("test"), _Name):
             return None
         words = ["surelens", *filter(None, [name]), f"./{self.file}" if self.file.startswith("-") else self.file]
         for option, value in (self._reading | options).items():
@@ -111,6 +127,22 @@ class RecipeWriter:
             for one in values if isinstance(values, list) else [values]:
                 words += [flag] if one is True else [f"{flag}={one}"] if str(one)[:1] == "-" else [flag, str(one)]
         return shlex.join(words)
+
+
+class _Name(str):
+    """Written into a script as it is, without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _split_options(analysis: Analysis) -> dict[str, Any]:
+    """Those that give this split again. A group that was guessed will be guessed again."""
+    rule, options = analysis.table.rule, dict[str, Any]()
+    if rule.split in ("blocks", "copies") or (rule.split and usual_group(analysis.table, rule)):
+        options["split"] = rule.split
+    named = {"group": None if rule.guessed else rule.group, "time": rule.time, "split_by": rule.split_by}
+    return options | {name: value for name, value in (named | {"unseen": list(rule.unseen)}).items() if value}
 
 
 Write = Callable[[RecipeWriter], Recipe]

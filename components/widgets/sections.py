@@ -17,7 +17,12 @@ from .charts import Figure, graph
 from .questions import QUESTIONS
 
 # A report is about all predictions, where the page is about one.
-TITLES = {"data": "The data", **QUESTIONS, "reliability": "Which predictions can be trusted?"}
+TITLES = {
+    "doubts": "Is there reason to doubt these results?",
+    "data": "The data",
+    **QUESTIONS,
+    "reliability": "Which predictions can be trusted?",
+}
 FEWEST_CASES = 5
 """A rule or a category with fewer cases than this comes close to naming them."""
 

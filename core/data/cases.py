@@ -1,7 +1,7 @@
 """Features and target, checked and in the numeric form that the methods share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,9 @@ from ..errors import InputError, check_choice
 from ..words import counted
 from .kinds import MAX_LEVELS, TASKS, Task, guess_task, to_numbers
 from .schema import UNSEEN, Schema, as_frame, label, level_codes
-from .splits import Splitter, StratifiedSplitter
+from .splits import Splitter
+from .splitters import splitter_for
+from .structure import Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +34,10 @@ class Cases:
     """Where the features are among those columns."""
     raw_levels: tuple[tuple[Any, ...] | None, ...]
     """How the levels of each category are spelled there."""
+    structure: Structure = field(default_factory=Structure)
 
     @classmethod
-    def from_xy(cls, X: Any, y: Any, task: Task | None = None) -> "Cases":
+    def from_xy(cls, X: Any, y: Any, task: Task | None = None, structure: Structure | None = None) -> "Cases":
         frame, target = as_frame(X), _as_series(y)
         if len(frame) != len(target):
             raise InputError(f"X has {counted(len(frame), 'row')}, but y has {len(target):,}.")
@@ -52,7 +55,8 @@ class Cases:
             )
         schema = Schema.infer(X)
         values, places = schema.to_values(X), tuple(range(frame.shape[1]))
-        return cls(schema, values, _encode_target(target, classes), classes, frame, places, schema.levels)
+        y = _encode_target(target, classes)
+        return cls(schema, values, y, classes, frame, places, schema.levels, structure or Structure())
 
     @property
     def task(self) -> Task:
@@ -65,7 +69,7 @@ class Cases:
 
     @property
     def splitter(self) -> Splitter:
-        return StratifiedSplitter(self.y, is_quantity=self.classes is None)
+        return splitter_for(self.y, self.classes is None, self.structure)
 
     @cached_property
     def labels(self) -> AnyArray | None:
@@ -93,7 +97,8 @@ class Cases:
             np.concatenate([self.y, _encode_target(target, classes)]),
             extra.set_axis(self.raw.columns, axis=1),
         )
-        return replace(self, values=values, y=y_both, classes=classes, raw=pd.concat([self.raw, raw]))
+        raw, structure = pd.concat([self.raw, raw]), self.structure.followed_by(len(self.y), len(extra))
+        return replace(self, values=values, y=y_both, classes=classes, raw=raw, structure=structure)
 
     def with_raw(self, raw: pd.DataFrame, features: Sequence[int]) -> "Cases":
         """The same cases in other columns, of which those at `features` are the features."""
@@ -109,11 +114,13 @@ class Cases:
         """The table with only these."""
         raw, levels = self.raw.iloc[:, np.array(self.raw_features)[features]], [self.raw_levels[f] for f in features]
         values, places = self.values[:, features], tuple(range(len(features)))
-        return Cases(self.schema.subset(features), values, self.y, self.classes, raw, places, tuple(levels))
+        schema = self.schema.subset(features)
+        return Cases(schema, values, self.y, self.classes, raw, places, tuple(levels), self.structure)
 
     def with_values(self, rows: Rows, values: Floats) -> "Cases":
         """Some of the rows with other feature values, such as noisy ones."""
-        return replace(self, values=values, y=self.y[rows], raw=self.as_raw(values, rows))
+        raw, structure = self.as_raw(values, rows), self.structure.take(rows)
+        return replace(self, values=values, y=self.y[rows], raw=raw, structure=structure)
 
     def as_raw(self, values: Floats, rows: Rows | None = None) -> pd.DataFrame:
         """Feature values in the form of `raw`. Its other columns come from `rows`, or else from the first row."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..words import quoted
-from .reading import Doubt
+from .reading import Offer
 
 MISSING_SPELLINGS = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "#NV", "\\N"}
@@ -124,7 +124,7 @@ def tidy_text(
             example = doubtful.iloc[0]
             other = example.replace("," if mark == "," else ".", "").replace(",", ".")
             text = f"In {name!r}, {example!r} could be read two ways; it was read as {numbers[doubtful.index[0]]}."
-            notes.append(Doubt(text, f"Read it as {other}", {"decimal": "." if mark == "," else ","}))
+            notes.append(Offer(text, f"Read it as {other}", {"decimal": "." if mark == "," else ","}))
         columns[name] = numbers.reindex(cells.index).fillna(columns[name])
     if "," in votes.values():
         notes.append("Commas in numbers were read as decimal marks, so 1,5 would be 1.5.")

@@ -23,7 +23,7 @@ from ..words import quoted
 from . import limits
 from .cells import frame_cells, unique_names
 from .delimited import parse_text
-from .reading import Doubt, Reading
+from .reading import Offer, Reading
 
 _UNSUPPORTED = {
     ".xls": "an old Excel workbook",
@@ -139,7 +139,7 @@ def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFram
     if others:
         notes.insert(
             0,
-            Doubt(
+            Offer(
                 f"Read the sheet {title!r}; there is also {quoted(others)}.",
                 f"Read {others[0]!r}",
                 {"sheet": others[0]},

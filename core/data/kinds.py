@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..words import counted, quoted
 from .cells import PLAIN_NUMBER
-from .reading import Doubt
+from .reading import Offer
 
 Kind = Literal["numeric", "categorical", "date", "id", "text"]
 Task = Literal["classification", "regression"]
@@ -18,8 +18,8 @@ TASKS: tuple[Task, ...] = get_args(Task)
 MAX_LEVELS = 200
 """A column with more distinct words than this is free text unless the user says otherwise."""
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
-_COUNTER_NAME = re.compile(r"(?i)^(index|row_?(name|num|number)?s?|no\.?|nr\.?|#|unnamed: 0|column_1)$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
+COUNTER_NAME = re.compile(r"(?i)^(index|row_?(name|num|number)?s?|no\.?|nr\.?|#|unnamed: 0|column_1)$")
 _DATE = (
     r"(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
     r"|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ][0-9]{2,4}|[A-Za-z]{3,9} [0-9]{1,2}, [0-9]{4})(?:[T ].*)?"
@@ -81,7 +81,7 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
     numbers = to_numbers(present)
     share = numbers.count() / len(present)
     whole = share == 1 and bool((numbers % 1 == 0).all())
-    if _ID_NAME.search(name) and (whole or share < 1) and present.nunique() > min(len(present) / 2, 20):
+    if ID_NAME.search(name) and (whole or share < 1) and present.nunique() > min(len(present) / 2, 20):
         return "id"
     if share == 1 and not _has_codes(present):
         return "id" if whole and _is_counter(name, numbers, first) else "numeric"
@@ -93,11 +93,11 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
         mixed = f"{name!r} mixes numbers with {counted(len(odd), 'other cell')} ({quoted(odd.unique())})."
         if as_numbers:
             notes.append(
-                Doubt(f"{mixed} They count as missing.", "Read it as categories", {"kinds": {name: "categorical"}})
+                Offer(f"{mixed} They count as missing.", "Read it as categories", {"kinds": {name: "categorical"}})
             )
         else:
             notes.append(
-                Doubt(f"{mixed} It was read as categories.", "Read it as numbers", {"kinds": {name: "numeric"}})
+                Offer(f"{mixed} It was read as categories.", "Read it as numbers", {"kinds": {name: "numeric"}})
             )
         return "numeric" if as_numbers else "categorical"
     text = present.astype("str")
@@ -111,13 +111,13 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
 
 def _is_counter(name: str, numbers: "pd.Series[Any]", first: bool) -> bool:
     """Whether whole numbers number the rows instead of measuring them."""
-    if len(numbers) < 5 or not (first or _COUNTER_NAME.match(name)):
+    if len(numbers) < 5 or not (first or COUNTER_NAME.match(name)):
         return False
     if numbers.iloc[0] in (0, 1) and (numbers.diff().iloc[1:] == 1).all():
-        return len(numbers) > 20 or bool(_COUNTER_NAME.match(name))
+        return len(numbers) > 20 or bool(COUNTER_NAME.match(name))
     if name == "column_1":
         return numbers.nunique() > 0.9 * len(numbers) > 20 and bool(numbers.median() >= 100_000)
-    return bool(_COUNTER_NAME.match(name)) and numbers.is_unique
+    return bool(COUNTER_NAME.match(name)) and numbers.is_unique
 
 
 def guess_target(kinds: dict[str, Kind]) -> str:

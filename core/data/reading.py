@@ -35,25 +35,30 @@ class Reading:
             raise InputError(f"There is no encoding {self.encoding!r}. Try utf-8, cp1252 or latin-1.") from None
 
     @property
+    def of_spelling(self) -> "Reading":
+        """What also holds for a further file, which may be laid out otherwise."""
+        return Reading(encoding=self.encoding, decimal=self.decimal)
+
+    @property
     def delimiter(self) -> str | None:
         return self.separator and _SEPARATOR_NAMES.get(self.separator, self.separator)
 
 
-class Doubt(str):
+class Offer(str):
     """A note on something that could be meant another way. `change` holds the options that read it that way."""
 
     offer: str
     change: dict[str, Any]
 
     def __new__(cls, text: str, offer: str = "", change: dict[str, Any] | None = None) -> Self:
-        doubt = super().__new__(cls, text)
-        doubt.offer, doubt.change = offer, change or {}
-        return doubt
+        note = super().__new__(cls, text)
+        note.offer, note.change = offer, change or {}
+        return note
 
 
 def dump_notes(notes: Iterable[str]) -> list[Any]:
-    return [[str(note), note.offer, note.change] if isinstance(note, Doubt) else note for note in notes]
+    return [[str(note), note.offer, note.change] if isinstance(note, Offer) else note for note in notes]
 
 
 def load_notes(stored: Iterable[Any]) -> list[str]:
-    return [note if isinstance(note, str) else Doubt(*note) for note in stored]
+    return [note if isinstance(note, str) else Offer(*note) for note in stored]

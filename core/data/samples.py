@@ -60,6 +60,13 @@ SAMPLES = {
             "H. Wickham, ggplot2",
         ),
         Sample(
+            "visits",
+            "Clinic visits",
+            "relapse",
+            "160 made-up patients, each seen several times. A split by row would flatter the model.",
+            "Generated",
+        ),
+        Sample(
             "shape",
             "A shape in two dimensions",
             "class",

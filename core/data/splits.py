@@ -37,6 +37,14 @@ class Splitter(ABC):
     def order(self, rows: Rows, rng: np.random.Generator) -> Rows:
         """The rows in an order of which every prefix is a fair set to train on."""
 
+    def group_order(self, rows: Rows, rng: np.random.Generator) -> tuple[Rows, Rows]:
+        """As `order`, but with each group's rows together; and where each group ends."""
+        return self.order(rows, rng), np.arange(1, len(rows) + 1)
+
+    def sides(self, rows: Rows) -> tuple[Rows, Rows]:
+        """The rows that may be split, and those that the user has given for testing, if any."""
+        return rows, rows[:0]
+
     def cut(self, order: Rows, shares: tuple[float, ...]) -> list[Rows]:
         """Cut an order into consecutive parts, each sorted. Refuses to leave a part empty."""
         ends = [round(share * len(order)) for share in accumulate(shares[:-1])]
@@ -46,8 +54,8 @@ class Splitter(ABC):
             raise InputError(f"{rows} cannot be split for training and testing. Add rows.")
         return parts
 
-    def parts(self, rows: Rows, shares: tuple[float, ...], rng: np.random.Generator) -> list[Rows]:
-        """The first is to train on."""
+    def parts(self, rows: Rows, shares: tuple[float, ...], rng: np.random.Generator, back: float = 0) -> list[Rows]:
+        """The first is to train on. Where chance does not vary the parts, `back` does: from 0 to 1 over the repeats."""
         return self.cut(self.order(rows, rng), shares)
 
     def split(self, rows: Rows, seed: int) -> Split:
@@ -55,9 +63,18 @@ class Splitter(ABC):
         return Split(*self.parts(rows, SHARES, np.random.default_rng([seed, 0])))
 
     def folds(self, rows: Rows, count: int, rng: np.random.Generator, limit: int | None = None) -> list[Rows]:
-        """Parts of about equal size, of which each can test what the others taught; `limit` rows at most in all."""
+        """Random parts of about equal size; `limit` rows at most in all."""
         shuffled = rng.permutation(rows)[:limit]
         return [shuffled[fold::count] for fold in range(count)]
+
+    def cross(
+        self, rows: Rows, count: int, rng: np.random.Generator, limit: int | None = None
+    ) -> list[tuple[Rows, Rows]]:
+        """Cross-validation: up to `count` pairs of rows to train on and rows to test on. None is tested twice."""
+        folds = [fold for fold in self.folds(rows, count, rng, limit) if len(fold)]
+        if len(folds) < 2:
+            return []
+        return [(np.concatenate(folds[:at] + folds[at + 1 :]), test) for at, test in enumerate(folds)]
 
     def sample(self, rows: Rows, limit: int | None, seed: int = 0) -> Rows:
         """At most `limit` of the rows."""

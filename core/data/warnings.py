@@ -1,4 +1,4 @@
-"""What a user should know about a table's contents before trusting anything learned from it."""
+"""Remarks on what a table holds. What could change a conclusion is for `doubts`."""
 
 import re
 from collections.abc import Iterator
@@ -9,12 +9,11 @@ import pandas as pd
 
 from ..words import counted, quoted
 from .kinds import spelled_alike
-from .reading import Doubt
+from .reading import Offer
 from .schema import label
 
 _CODE = re.compile(r"-?9{2,}|-[1-9]0{2,}|-1")
 _SAMPLED_ROWS = 5_000
-_FEW_ROWS = 5
 
 
 def content_notes(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
@@ -36,7 +35,6 @@ def content_notes(frame: pd.DataFrame, features: list[str], target: str) -> Iter
         if isinstance(column.dtype, pd.CategoricalDtype):
             yield from _category_notes(name, column, is_target=name == target)
     if features:
-        yield from _giveaways(frame, [name for name in features if name not in blank], target)
         yield from _repeats(frame, features, target)
 
 
@@ -63,7 +61,7 @@ def _missing_codes(columns: dict[str, Any]) -> Iterator[str]:
                 found.setdefault(label(code), []).append(name)
     for code, names in found.items():
         text = f"In {quoted(names)}, {code} lies far out and may mean missing. It was read as a number."
-        yield Doubt(text, f"Read {code} as missing", {"missing": [code]})
+        yield Offer(text, f"Read {code} as missing", {"missing": [code]})
 
 
 def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> Iterator[str]:
@@ -73,42 +71,16 @@ def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> 
         first = labels[keys == twinned[0]]
         more = f" The same goes for {counted(len(twinned) - 1, 'other value')}." if len(twinned) > 1 else ""
         text = f"In {name!r}, {quoted(first)} are spelled almost alike, but count as different values.{more}"
-        yield Doubt(text, "Count them as one", {"merge": [name]})
+        yield Offer(text, "Count them as one", {"merge": [name]})
     if not is_target and 20 < len(labels) > column.count() / 3:
         text = (
             f"{name!r} has {len(labels):,} categories in {column.count():,} filled cells, too few each to learn from."
         )
-        yield Doubt(text, "Leave it out", {"ignore": [name]})
+        yield Offer(text, "Leave it out", {"ignore": [name]})
     if is_target and len(sizes) == 1:
         yield f"{name!r} has only one class, {str(sizes.index[0])!r}, so no model can be trained."
-    elif is_target and len(rare := sizes[sizes < _FEW_ROWS]):
-        yield f"Classes with fewer than {_FEW_ROWS} rows cannot be learned or tested well: {quoted(rare.index)}."
     elif is_target and len(rare := sizes[sizes < 0.01 * sizes.sum()]):
         yield f"Classes with under 1% of the rows hardly count in accuracy; watch their recall: {quoted(rare.index)}."
-
-
-def _codes(column: "pd.Series[Any]") -> Any:
-    return column.to_numpy() if column.dtype.kind == "f" else column.cat.codes.to_numpy()
-
-
-def _giveaways(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
-    """A feature along which neighbouring rows all but always have the same target."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(frame[target].notna()))[:_SAMPLED_ROWS]
-    y, regression = _codes(frame[target])[rows], frame[target].dtype.kind == "f"
-    if len(rows) < 30 or np.ptp(y) == 0:
-        return
-    by_chance = np.sum(np.diff(y) ** 2) if regression else np.count_nonzero(np.diff(y))
-    for name in features:
-        values = _codes(frame[name])[rows]
-        order = np.argsort(values, kind="stable")
-        steps = np.diff(y[order])
-        if frame[name].dtype.kind != "f":  # categories have no order, so only steps within one count
-            within = np.diff(values[order]) == 0
-            steps = steps[within] if within.mean() > 0.8 else np.diff(y)
-        left = np.sum(steps**2) / 0.002 if regression else (np.count_nonzero(steps) - len(np.unique(y)) + 1) / 0.02
-        if left < by_chance and by_chance > (0 if regression else 10):
-            text = f"{name!r} all but gives {target!r} away. If it is known only afterwards, all results are too good."
-            yield Doubt(text, "Leave it out", {"ignore": [name]})
 
 
 def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:

@@ -35,7 +35,7 @@ class NeighborIndex:
         points = points.sorted_indices() if self._sparse else points  # scikit-learn takes that for granted
         if self._sparse and metric == "chebyshev":
             raise InputError("Chebyshev distance needs dense input. Pass X.toarray(), or choose another metric.")
-        self._kept = np.arange(points.shape[0]) if self._sparse else _without_surplus_twins(points, k + 1)
+        self._kept = self._choosable(points)
         self._points = points if len(self._kept) == points.shape[0] else points[self._kept]
         # Brute force expands |a − b|², which loses its digits far from the origin.
         self._centre = 0 if self._sparse else points.mean(axis=0)
@@ -79,10 +79,20 @@ class NeighborIndex:
         order = np.lexsort((positions[unsettled], distances[unsettled]), axis=1)
         for values in (distances, positions):
             values[unsettled] = np.take_along_axis(values[unsettled], order, axis=1)
-        passed = np.logical_or.accumulate(positions[:, : self.k] == skipped[:, None], axis=1)
-        after = np.minimum(np.arange(1, self.k + 1), wanted - 1)
-        best, nearest = (np.where(passed, values[:, after], values[:, : self.k]) for values in (distances, positions))
+        best, nearest = self._first_allowed(distances, positions, skipped)
         return best, nearest, np.flatnonzero(best[:, -1] >= distances[:, -1])
+
+    def _first_allowed(self, distances: Floats, positions: Rows, skipped: Rows) -> tuple[Floats, Rows]:
+        passed = np.logical_or.accumulate(positions[:, : self.k] == skipped[:, None], axis=1)
+        after = np.minimum(np.arange(1, self.k + 1), positions.shape[1] - 1)
+        best, nearest = (np.where(passed, values[:, after], values[:, : self.k]) for values in (distances, positions))
+        return best, nearest
+
+    def _choosable(self, points: Any) -> Rows:
+        """Of identical points only the first few can ever be chosen; the rest would only widen the ties."""
+        if self._sparse or len(points) <= 200 or (hashes := point_hashes(points)).is_unique:
+            return np.arange(points.shape[0])
+        return np.flatnonzero(hashes.groupby(hashes).cumcount() <= self.k)
 
     def _exact(self, queries: Any, found: Rows) -> Floats:
         if self._sparse:
@@ -94,9 +104,5 @@ class NeighborIndex:
         return np.asarray(np.linalg.norm(gaps, self._order, axis=2))
 
 
-def _without_surplus_twins(points: Floats, most: int) -> Rows:
-    """Of identical points only the first few can ever be chosen; the rest would only widen the ties."""
-    if len(points) <= 200:
-        return np.arange(len(points))
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(points, copy=False), index=False)
-    return np.arange(len(points)) if hashes.is_unique else np.flatnonzero(hashes.groupby(hashes).cumcount() < most)
+def point_hashes(points: Floats) -> "pd.Series[Any]":
+    return pd.util.hash_pandas_object(pd.DataFrame(points, copy=False), index=False)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ..arrays import Floats
-from ..data.cases import Cases
+from ..data.arguments import cases_from
 from ..data.cells import unique_names
 from ..data.kinds import Task
 from ..models.catalog import task_of
@@ -34,6 +34,10 @@ def ddr_curve(
     features: Collection[Any] | None = None,
     constraint: Constraint = "mean",
     max_rows: int | None = None,
+    group: Any = None,
+    time: Any = None,
+    split_by: Any = None,
+    test: tuple[Any, Any] | None = None,
     task: Task | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -53,11 +57,14 @@ def ddr_curve(
     features : the names of those that get noise; all by default.
     constraint : whether a level fixes the "mean" of the features' ratios or the mean of their "squares".
     max_rows : use a stratified sample of at most this many rows.
+    group, time, split_by : as for `read_table`; each has a value for each row, or names a column of `X`.
+    test : `(X, y)` of a given test set. With it, or with `split_by`, the draws differ in their noise alone.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
     scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
     models = list(model) if isinstance(model, list | tuple) else [model]
-    cases = Cases.from_xy(X, y, task or next(filter(None, map(task_of, models)), None))
+    task = task or next(filter(None, map(task_of, models)), None)
+    cases = cases_from(X, y, task, group=group, time=time, split_by=split_by, test=test)
     design = Design(levels, draws, metric, noise, when, features, constraint, max_rows)
     experiment = Experiment.prepare(models, cases, design, resolve_seed(random_state))
     return deque(trace_curves(experiment, scheduler or jobs), maxlen=1)[0][1]()

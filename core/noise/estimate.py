@@ -33,8 +33,10 @@ class ColumnDDR:
 
 
 def estimate_ddr(cases: Cases) -> list[ColumnDDR]:
-    folds = cases.splitter.folds(np.arange(len(cases.values)), _FOLDS, np.random.default_rng(0), limit=_ROWS)
-    schema, values = cases.schema, cases.values[np.concatenate(folds)]
+    own = cases.splitter.sides(cases.labelled)[0] if cases.structure.given is not None else np.arange(len(cases.y))
+    pairs = cases.splitter.cross(own, _FOLDS, np.random.default_rng(0), limit=_ROWS)
+    rows = np.union1d(*pairs[-1]) if pairs else own[:1]
+    schema, values = cases.schema, cases.values[rows]
     values = np.where(np.isnan(values), medians(values), values)
     usable = np.flatnonzero(schema.is_numeric & (np.ptp(values, axis=0) > 0))
     found = {
@@ -46,7 +48,9 @@ def estimate_ddr(cases: Cases) -> list[ColumnDDR]:
         return list((found | {f: ColumnDDR(schema.names[f], None, None, why) for f in usable.tolist()}).values())
 
     standard = (values[:, usable] - values[:, usable].mean(axis=0)) / values[:, usable].std(axis=0)
-    bounds = _explained(standard, np.repeat(np.arange(_FOLDS), list(map(len, folds))))
+    bounds = _explained(
+        standard, [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in pairs]
+    )
     related = np.abs(np.corrcoef(standard.T)) > _PARTNER
     # Two columns alone cannot tell which of them is the noisy one: it takes a third.
     factored = (bounds >= _RELATED) & (related.sum(axis=1) >= 3) & (bounds < 0.999)
@@ -67,14 +71,14 @@ def estimate_ddr(cases: Cases) -> list[ColumnDDR]:
     return list(found.values())
 
 
-def _explained(standard: Floats, folds: Rows) -> Floats:
+def _explained(standard: Floats, pairs: list[tuple[Rows, Rows]]) -> Floats:
     """Each column's regression on all the others, read off one inverse for each fold."""
-    residuals = np.empty_like(standard)
-    for fold in range(_FOLDS):
-        train = standard[folds != fold]
-        precision = np.linalg.inv(np.cov(train.T) + 1e-7 * np.eye(standard.shape[1]))
-        residuals[folds == fold] = (standard[folds == fold] - train.mean(axis=0)) @ precision / np.diag(precision)
-    return np.asarray(1 - np.mean(residuals**2, axis=0))
+    residuals = []
+    for train, test in pairs:
+        spread = np.cov(standard[train].T, ddof=min(len(train) - 1, 1))
+        precision = np.linalg.inv(spread + 1e-7 * np.eye(standard.shape[1]))
+        residuals.append((standard[test] - standard[train].mean(axis=0)) @ precision / np.diag(precision))
+    return np.asarray(1 - np.mean(np.vstack(residuals) ** 2, axis=0))
 
 
 def _communalities(standard: Floats) -> Floats:

@@ -86,9 +86,13 @@ class Experiment:
             raise InputError("Choose at least one model.")
         check_choice(f"{cases.task} metric", metric := design.metric or METRICS[cases.task][0], METRICS[cases.task])
         design.noisy_features(cases)
+        notes = cases.notes
+        if split is None and len((sides := cases.splitter.sides(cases.labelled))[1]):
+            split = sides
+            notes.append("Every draw is tested on the same given rows, so the margins cover the noise alone.")
         given = split or (cases.labelled,)
         parts = [cases.splitter.sample(rows, design.max_rows, seed) for rows in given]
-        rows, total, notes = np.concatenate(parts), sum(map(len, given)), cases.notes
+        rows, total = np.concatenate(parts), sum(map(len, given))
         if len(rows) < total:
             notes.append(f"The curves use a random sample of {len(rows):,} of the {total:,} rows.")
         resolved = [resolve_model(model, cases.task, seed) for model in models]
@@ -99,7 +103,7 @@ class Experiment:
         if self.training_size:
             return np.split(self.cases.labelled, [self.training_size])
         rng = np.random.default_rng([self.seed, draw, 0])
-        return self.cases.splitter.parts(self.cases.labelled, (0.75, 0.25), rng)
+        return self.cases.splitter.parts(self.cases.labelled, (0.75, 0.25), rng, draw / self.design.draws)
 
     def at_level(self, point: tuple[int, int]) -> Floats:
         """For a draw and the position of a level."""

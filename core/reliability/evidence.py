@@ -29,9 +29,9 @@ class Evidence:
 
 
 def gather_evidence(vicinities: Vicinities, values: Floats, row: int | None = None) -> Evidence:
-    """A case that is a `row` of the table is left out of its own vicinity."""
+    """A case that is a `row` of the table is left out of its own vicinity, with its group."""
     point, own = vicinities.encoder.transform(values[None]), -1 if row is None else vicinities.position[row]
-    distances, places = vicinities.nearest(point, np.array([own]))
+    distances, places = vicinities.nearest(point, None if row is None else vicinities.left_out_by(np.array([row])))
     measures = vicinities.own.take(np.array([own])) if own >= 0 else vicinities.measures_of(point, distances, places)
     gaps = np.bincount(
         vicinities.encoder.features, ((vicinities.points[places[0]] - point) ** 2).mean(axis=0), len(values)

@@ -9,6 +9,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ..arrays import Rows
+from ..data.arguments import structure_from, without_columns
 from ..data.cases import Cases
 from ..data.conventions import checked_features
 from ..data.kinds import Task
@@ -73,17 +75,21 @@ class RUScorer(BaseEstimator):
         self.outlier_score = outlier_score
         self.task = task
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn what is usual from each training row's own vicinity. Rows without a target are left out."""
-        for note in self._fit(X, y):
+    def fit(self, X: Any, y: Any, *, group: Any = None) -> Self:
+        """Learn what is usual from each training row's own vicinity. Rows without a target are left out.
+
+        `group` has a value for each row, or names a column of `X`. No row then has its own group for a neighbour.
+        """
+        for note in self._fit(X, y, group):
             warnings.warn(note, stacklevel=2)
         return self
 
-    def _fit(self, X: Any, y: Any) -> list[str]:
+    def _fit(self, X: Any, y: Any, group: Any = None) -> list[str]:
         """Returns what was adjusted."""
         self._calibration()
         search = Search(self.n_neighbors, self.metric, self.outlier_score)
-        X = checked_features(self, X, reset=True, accept_sparse=True)
+        structure = structure_from(X, group)
+        X = checked_features(self, without_columns(X, group), reset=True, accept_sparse=True)
         if y is None:
             raise InputError("RUScorer requires y to be passed, but the target y is None.")
         self._index = X.index if isinstance(X, pd.DataFrame) else None
@@ -93,17 +99,16 @@ class RUScorer(BaseEstimator):
             spans = np.ravel((X[cases.labelled].max(axis=0) - X[cases.labelled].min(axis=0)).toarray())
             self._weights = sparse.diags_array(1 / np.where((spans > 0) & self.scale, spans, 1))
             classes = None if cases.classes is None else len(cases.classes)
-            self._training = Neighbourhoods(
-                (X @ self._weights)[cases.labelled], cases.y[cases.labelled], classes, search
-            )
+            points, groups = (X @ self._weights)[cases.labelled], structure.take(cases.labelled).groups
+            self._training = Neighbourhoods(points, cases.y[cases.labelled], classes, search, groups)
         else:
-            cases = Cases.from_xy(X, y, self.task)
+            cases = Cases.from_xy(X, y, self.task, structure)
             self._training = Vicinities(cases, cases.labelled, search, scale=self.scale)
         unlabelled, measures = np.setdiff1d(np.arange(len(cases.y)), cases.labelled), np.empty((4, len(cases.y)))
         measures[:, cases.labelled] = list(vars(self._training.measure_own()).values())
         if len(unlabelled):
             rest = X.iloc[unlabelled] if isinstance(X, pd.DataFrame) else X[unlabelled]
-            measures[:, unlabelled] = list(vars(self._measure(rest)).values())
+            measures[:, unlabelled] = list(vars(self._measure(rest, structure.take(unlabelled).groups)).values())
         self._own, self.n_neighbors_, self.task_ = Measures(*measures), self._training.search.k, cases.task
         return cases.notes + self._training.notes
 
@@ -140,12 +145,12 @@ class RUScorer(BaseEstimator):
             )
         return estimator
 
-    def _measure(self, X: Any) -> Measures:
+    def _measure(self, X: Any, groups: Rows | None = None) -> Measures:
         if isinstance(self._training, Vicinities):
             values = self._training.cases.schema.to_values(X.toarray() if sparse.issparse(X) else X)
-            return self._training.measure(values)
+            return self._training.measure_points(self._training.encoder.transform(values), leave_out=groups)
         X = checked_features(self, sparse.csr_array(X), reset=False, accept_sparse=True)
-        return self._training.measure_points(X @ self._weights)
+        return self._training.measure_points(X @ self._weights, leave_out=groups)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -7,7 +7,6 @@ from scipy.stats import nct
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..models.neighbors import NeighborIndex
 from .vicinity import Neighbourhoods
 
 _NEIGHBORS = (3, 5, 10, 15, 20, 30, 50)
@@ -34,10 +33,11 @@ class Tuning:
 def tune(training: Neighbourhoods) -> Tuning:
     count = training.points.shape[0]
     rows = np.sort(np.random.default_rng(0).permutation(count)[:_ROWS])
-    ks, ratios = [k for k in _NEIGHBORS if k < count], [c for c in _RATIOS if c * len(rows) >= 2]
+    others = count - np.unique(training.selves, return_counts=True)[1].max()
+    ks, ratios = [k for k in _NEIGHBORS if k <= others], [c for c in _RATIOS if c * len(rows) >= 2]
     if not ks or not ratios:
         raise InputError(f"{count} training rows are too few to tune on.")
-    distances = NeighborIndex(training.points, ks[-1], training.search.metric).query(training.points[rows], rows)[0]
+    distances = training.index(ks[-1]).query(training.points[rows], training.selves[rows])[0]
     # Duplicates have a radius of 0, which has no logarithm.
     radii = distances[:, np.array(ks) - 1].clip(
         min=distances[distances > 0].min(initial=np.inf) if distances.any() else 1

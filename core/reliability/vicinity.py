@@ -13,6 +13,7 @@ from ..data.cases import Cases
 from ..data.encoder import Encoder
 from ..errors import InputError, check_choice, check_range
 from ..models.neighbors import DISTANCES, NeighborIndex, rounded
+from ..models.strangers import StrangerIndex
 from ..parallel import Progress, no_progress
 from ..words import counted
 from .ecod import Tails
@@ -51,20 +52,38 @@ class Measures:
 
 
 class Neighbourhoods:
-    """Encoded training points, dense or sparse, with their targets. `classes` is their number, or None."""
+    """Encoded training points, dense or sparse, with their targets. `classes` is their number, or None.
 
-    def __init__(self, points: Any, y: AnyArray, classes: int | None, search: Search) -> None:
-        self.points, self._y, self.classes = points, y, classes
-        self.search, self.notes = replace(search, k=min(search.k, len(y) - 1)), []
+    With `groups`, a point's neighbours leave out its whole group, and not only itself.
+    """
+
+    def __init__(
+        self, points: Any, y: AnyArray, classes: int | None, search: Search, groups: Rows | None = None
+    ) -> None:
+        self.points, self._y, self.classes, self.notes = points, y, classes, []
+        largest = 1 if groups is None else int(np.unique(groups, return_counts=True)[1].max())
+        if groups is not None and largest == len(y):
+            groups, largest = None, 1
+            self.notes.append("All training rows are of one group, so their own scores are too good.")
+        self._groups, self.search = groups, replace(search, k=min(search.k, len(y) - largest))
+        self.selves = np.arange(len(y)) if groups is None else groups
+        """What each training point leaves out of its own vicinity."""
         if self.search.k < search.k:
             rows = counted(len(y), "training row")
+            if groups is not None:
+                rows = f"{counted(len(y) - largest, 'training row')} outside the largest group"
             self.notes.append(
                 f"The number of neighbours was lowered from {search.k} to {self.search.k}: there are only {rows}."
             )
         if search.outlier_score == "ecod" and sparse.issparse(points):
             raise InputError("ECOD needs dense input. Pass X.toarray(), or choose another outlier score.")
-        self._index = NeighborIndex(points, self.search.k, search.metric)
+        self._index = self.index(self.search.k)
         self._tails = Tails(points) if search.outlier_score == "ecod" else None
+
+    def index(self, k: int) -> NeighborIndex:
+        if self._groups is None:
+            return NeighborIndex(self.points, k, self.search.metric)
+        return StrangerIndex(self.points, k, self.search.metric, self._groups)
 
     @cached_property
     def own(self) -> Measures:
@@ -73,7 +92,7 @@ class Neighbourhoods:
 
     def measure_own(self, progress: Progress = no_progress) -> Measures:
         found, kept = np.zeros((4, len(self._y))), []
-        for part, distances, neighbors in self._in_parts(self.points, np.arange(len(self._y)), progress):
+        for part, distances, neighbors in self._in_parts(self.points, self.selves, progress):
             found[:3, part] = self._plain(self.points[part], distances, neighbors, is_own=True)
             if self.search.outlier_score == "lof":
                 kept.append((part, distances, neighbors))
@@ -88,9 +107,9 @@ class Neighbourhoods:
     def nearest(self, points: Any, leave_out: Rows | None = None) -> tuple[Floats, Rows]:
         return self._index.query(points, leave_out)
 
-    def measure_points(self, points: Any, progress: Progress = no_progress) -> Measures:
+    def measure_points(self, points: Any, progress: Progress = no_progress, leave_out: Rows | None = None) -> Measures:
         found = np.zeros((4, points.shape[0]))
-        for part, distances, neighbors in self._in_parts(points, None, progress):
+        for part, distances, neighbors in self._in_parts(points, leave_out, progress):
             found[:, part] = list(vars(self.measures_of(points[part], distances, neighbors)).values())
         return Measures(*found)
 
@@ -141,16 +160,23 @@ class Vicinities(Neighbourhoods):
         self.position = np.full(len(cases.y), -1)
         self.position[training] = np.arange(len(training))
         classes = None if cases.classes is None else len(cases.classes)
-        super().__init__(self.encoder.transform(cases.values[training]), cases.y[training], classes, search)
+        groups = None if cases.structure.groups is None else cases.structure.groups[training]
+        super().__init__(self.encoder.transform(cases.values[training]), cases.y[training], classes, search, groups)
+
+    def left_out_by(self, rows: Rows) -> Rows:
+        """What some rows of the table leave out of their vicinities: themselves, or their groups."""
+        groups = self.cases.structure.groups
+        return self.position[rows] if self._groups is None or groups is None else groups[rows]
 
     def measure(self, values: Floats, progress: Progress = no_progress) -> Measures:
         return self.measure_points(self.encoder.transform(values), progress)
 
     def measure_table(self, progress: Progress = no_progress) -> Measures:
-        """Every row of the table; a training row is left out of its own vicinity."""
+        """Every row of the table; none has itself or its own group for a neighbour."""
         others, share = np.flatnonzero(self.position < 0), len(self.training) / len(self.position)
         found = np.empty((4, len(self.position)))
         found[:, self.training] = list(vars(self.measure_own(lambda done: progress(share * done))).values())
-        rest = self.measure(self.cases.values[others], lambda done: progress(share + (1 - share) * done))
+        points, leave_out = self.encoder.transform(self.cases.values[others]), self.left_out_by(others)
+        rest = self.measure_points(points, lambda done: progress(share + (1 - share) * done), leave_out)
         found[:, others] = list(vars(rest).values())
         return Measures(*found)

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Floats, Rows
 from ..models.learner import FitError, Fitted
-from .choosers import chooser
 from .goal import Goal, meets
 from .plan import Plan
 from .search import Found, Trial, too_few_steps
+from .whole_groups import by_group, chooser_of
 
 _PRUNING_FITS = 200
 
@@ -27,16 +27,18 @@ def _attempt(trial: Trial, goal: Goal, rows: Rows) -> tuple[Fitted | None, Float
 
 
 def search_guided(trial: Trial, plan: Plan, goal: Goal, thresholds: Floats) -> Found:
-    choose, growing = chooser(plan.strategy, trial.learner, trial.order), plan.direction == "grow"
+    choose = chooser_of(plan.strategy, trial.learner, trial.order, whole_groups=trial.ends is not None)
+    growing = plan.direction == "grow"
     rows, fitted = trial.order[:0] if growing else trial.order, None
     found: Found | None = None
     curve, fits = [], 0
-    for size in plan.sizes(len(trial.order)):
+    for size in plan.sizes(trial.pool_size):
+        had = trial.size_of(rows)
         if growing:
-            moved = choose.to_add(rows, np.setdiff1d(trial.order, rows), size - len(rows), fitted).rows
+            moved = choose.to_add(rows, np.setdiff1d(trial.order, rows), size - had, fitted).rows
             rows = np.concatenate([rows, moved])
         else:
-            moved = choose.to_remove(rows, rows, len(rows) - size, fitted).rows if size < len(rows) else rows[:0]
+            moved = choose.to_remove(rows, rows, had - size, fitted).rows if size < had else rows[:0]
             rows = rows[~np.isin(rows, moved)]
         fitted, scores = _attempt(trial, goal, rows)
         met, fits = bool(meets(scores, thresholds)), fits + 1
@@ -45,7 +47,7 @@ def search_guided(trial: Trial, plan: Plan, goal: Goal, thresholds: Floats) -> F
         if fitted and (met or growing or found is None):
             tipping = moved if growing and met and fits > 1 else rows[:0]
             found = Found(met, rows, scores.tolist(), [], tipping, 0)
-        elif found and found.converged and len(found.rows) == size + len(moved):
+        elif found and found.converged and len(found.rows) == len(rows) + len(moved):
             found.tipping = moved
         if met if growing else not (met or plan.keep_going):
             break
@@ -55,14 +57,16 @@ def search_guided(trial: Trial, plan: Plan, goal: Goal, thresholds: Floats) -> F
 
 
 def prune(trial: Trial, found: Found, goal: Goal, thresholds: Floats) -> Found:
-    """Drop each case, the earliest first, if the goal is met without it. A large subset is tried in groups."""
+    """Drop each case or group, the earliest first, if the goal is met without it. Of many, several go at a time."""
     if not found.converged:
         return found
     rows, scores, curve = found.rows, found.scores, list(found.curve)
-    groups = np.array_split(rows, min(len(rows), _PRUNING_FITS))
-    for group in groups:
-        rest = rows[~np.isin(rows, group)]
+    groups = trial.learner.cases.structure.groups
+    units = list(rows[:, None]) if trial.ends is None or groups is None else by_group(rows, groups)
+    batches = np.array_split(np.arange(len(units)), min(len(units), _PRUNING_FITS))
+    for batch in batches:
+        rest = rows[~np.isin(rows, np.concatenate([units[place] for place in batch]))]
         if meets(without := _attempt(trial, goal, rest)[1], thresholds):
             rows, scores = rest, without.tolist()
-            curve.append((len(rows), scores[0]))
-    return replace(found, rows=rows, scores=scores, curve=curve, fits=found.fits + len(groups))
+            curve.append((trial.size_of(rows), scores[0]))
+    return replace(found, rows=rows, scores=scores, curve=curve, fits=found.fits + len(batches))

@@ -1,12 +1,13 @@
 """Repeat the search for a sufficient subset over many splits."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from time import perf_counter
 from typing import Any, Literal
 
 import numpy as np
 
+from ..data.arguments import cases_from
 from ..data.cases import Cases
 from ..data.kinds import Task
 from ..errors import InputError
@@ -41,6 +42,10 @@ def measure_sureness(
     ratios: Sequence[float] | None = None,
     keep_going: bool = False,
     prune: bool = False,
+    unit: Literal["cases", "groups"] = "cases",
+    group: Any = None,
+    time: Any = None,
+    split_by: Any = None,
     test: tuple[Any, Any] | None = None,
     task: Task | None = None,
     jobs: int = 1,
@@ -69,6 +74,9 @@ def measure_sureness(
     ratios : shares of the rows for the pool, each tried on `splits` splits.
     keep_going : when shrinking, go on past a miss, and keep the smallest subset that passed.
     prune : afterwards drop every case that the goal is met without. This too makes it a search.
+    unit : with "groups", whole groups are added and removed, and every size counts groups.
+    group, time, split_by : as for `read_table`; each has a value for each row, or names a column of `X`. They hold
+        under "paper" too. The rows that `split_by` marks serve as `test` does.
     test : `(X, y)` of a given test set. It is the held-out set, and `X` is split 75:25; under "paper" it is the
         stop set, and all of `X` is the pool. Its rows are reported by their position in it.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
@@ -76,20 +84,20 @@ def measure_sureness(
     """
     plan = Plan(
         preset or "default", direction, strategy, metric, threshold, within, step, max_steps, splits, repeats, ratios,
-        keep_going, prune,
+        keep_going, prune, unit,
     )  # fmt: skip
-    study = prepare_study(model, Cases.from_xy(X, y, task or task_of(model)), plan, resolve_seed(random_state), test)
+    cases = cases_from(X, y, task or task_of(model), group=group, time=time, split_by=split_by, test=test)
+    study = prepare_study(model, cases, plan, resolve_seed(random_state))
     return deque(trace_runs(study, scheduler or jobs), maxlen=1)[0][1]
 
 
-def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, test: tuple[Any, Any] | None = None) -> Study:
-    both = cases if test is None else cases.followed_by(*test)
-    if test is not None and len(both.labelled) == len(cases.labelled):
-        raise InputError("The test set has no rows with a target.")
-    if test is not None and plan.preset == "paper" and plan.ratios:
+def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, notes: Sequence[str] = ()) -> Study:
+    if len(cases.splitter.sides(cases.labelled)[1]) and plan.preset == "paper" and plan.ratios:
         raise InputError("With the paper preset and a test set nothing is split, so ratios cannot apply.")
-    resolved, goal = resolve_model(model, cases.task, seed), Goal.of(both, plan.metric, plan.threshold, plan.within)
-    return Study(resolved, both, len(cases.y), goal, plan, seed, can_update(resolved))
+    if plan.unit == "groups" and cases.structure.groups is None:
+        raise InputError("The unit can be the group only if the split has groups. Name the column that holds them.")
+    resolved, goal = resolve_model(model, cases.task, seed), Goal.of(cases, plan.metric, plan.threshold, plan.within)
+    return Study(resolved, cases, goal, plan, seed, can_update(resolved), notes)
 
 
 def out_of_reach(study: Study) -> str | None:
@@ -99,12 +107,13 @@ def out_of_reach(study: Study) -> str | None:
 
 def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, SurenessResult]]:
     """After each batch of runs, yield the share of the work done and the result so far."""
-    started, plan, cases = time.perf_counter(), study.plan, study.cases
+    started, plan, cases = perf_counter(), study.plan, study.cases
     [first] = study.trials(range(1))
-    pool_size, notes = len(first.order), cases.notes
+    pool_size, notes = first.pool_size, [*cases.notes, *study.notes]
+    units = cases.structure.nouns if plan.unit == "groups" else "cases"
     step = plan.step_for(pool_size)
     if step > pool_size:
-        notes.append(f"The step of {step:,} is larger than the pool, so only all {pool_size:,} cases were tried.")
+        notes.append(f"The step of {step:,} is larger than the pool, so only all {pool_size:,} {units} were tried.")
     if plan.is_guided:
         notes.append("The cases were chosen, not drawn at random: this finds small subsets, and flatters the model.")
 
@@ -129,11 +138,13 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         "metrics": {criterion.metric.name: criterion.metric.title for criterion in study.goal.criteria},
         "step": step,
         "features": len(cases.schema.names),
-        "fewest_possible": len(cases.classes or (0, 1)),
+        "fewest_possible": 1 if plan.unit == "groups" else len(cases.classes or (0, 1)),
         "setup_notes": notes,
+        "unit": cases.structure.noun if plan.unit == "groups" else "case",
+        "_pools_vary": cases.structure.groups is not None or cases.structure.times is not None,
         "_blind_scores": None if np.isnan(blind).any() else blind.tolist(),
     }
     runs: list[Run] = []
     for finished in map_in_order(study, batches, workers):
         runs = runs + finished
-        yield len(runs) / plan.runs, SurenessResult(runs, time.perf_counter() - started, **about)  # type: ignore[arg-type]
+        yield len(runs) / plan.runs, SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]

@@ -11,6 +11,7 @@ from ..arrays import Floats, Mask, Rows
 from ..models.catalog import Model
 from ..models.learner import FitError, Learner
 from ..models.nearest import NearestClassifier, NearestRegressor
+from .goal import Goal
 
 _OWN_KNN = (NearestClassifier, NearestRegressor)
 # The settings that the updates reproduce, besides those that cannot change a prediction.
@@ -39,14 +40,27 @@ def can_update(model: Model) -> bool:
 
 
 class Path:
-    """Several runs at once, each with its learner, its order of training rows and its test rows."""
+    """Several runs at once, each with its learner, its order of training rows and its test rows, of any lengths."""
 
-    def __init__(self, learners: Sequence[Learner], orders: Rows, tests: Rows, *, update: bool) -> None:
-        self._learners, self._orders, self._tests = learners, orders, tests
-        self._updater = _updater(learners, orders, tests) if update else None
+    def __init__(
+        self, learners: Sequence[Learner], orders: Sequence[Rows], tests: Sequence[Rows], *, update: bool
+    ) -> None:
+        self._learners, self._orders, self._tests = learners, _padded(orders), _padded(tests)
+        self._whole, self._tested = (np.array([len(rows) for rows in each]) for each in (orders, tests))
+        self._truth = learners[0].cases.y[self._tests]
+        self._updater = _updater(learners, self._orders, self._tests) if update else None
         self._reached = np.zeros(len(orders), dtype=np.intp)
         self.error: FitError | None = None
         """Why the last subset that could not be trained on could not."""
+
+    def scores(self, goal: Goal, runs: Rows, sizes: Rows) -> Floats:
+        """As `predict`, with a column for each of the goal's criteria."""
+        predicted, tested = self.predict(runs, sizes), self._tested[runs]
+        scores = np.empty((len(runs), len(goal.criteria)))
+        for count in set(tested.tolist()):
+            alike = tested == count
+            scores[alike] = goal.scores(self._truth[runs[alike], :count], predicted[alike, :count])
+        return scores
 
     def predict(self, runs: Rows, sizes: Rows) -> Floats:
         """A row for each of the runs; NaN if its prefix cannot be trained on. When updating, sizes must not fall."""
@@ -56,17 +70,25 @@ class Path:
             predicted, doubtful = self._updater.advance(runs, self._reached[runs], sizes)
             self._reached[runs] = sizes
             # If the whole pool cannot be trained on, the user is owed the model's own words.
-            doubtful |= np.isnan(predicted[:, 0]) & (sizes == self._orders.shape[1])
+            doubtful |= np.isnan(predicted[:, 0]) & (sizes == self._whole[runs])
         for place in np.flatnonzero(doubtful):
             run = runs[place]
             try:
                 train = np.sort(self._orders[run, : sizes[place]])
                 predicted[place] = self._learners[run].fit(train).predict(self._tests[run])
             except FitError as error:
-                if sizes[place] == self._orders.shape[1]:
+                if sizes[place] == self._whole[run]:
                     raise
                 predicted[place], self.error = np.nan, error
         return predicted
+
+
+def _padded(lists: Sequence[Rows]) -> Rows:
+    """A shorter one goes on with its last row."""
+    padded = np.empty((len(lists), max(map(len, lists))), dtype=np.intp)
+    for line, rows in zip(padded, lists, strict=True):
+        line[: len(rows)], line[len(rows) :] = rows, rows[-1]
+    return padded
 
 
 def _updater(learners: Sequence[Learner], orders: Rows, tests: Rows) -> Updater:

@@ -34,11 +34,13 @@ class Plan:
     ratios: Sequence[float] | None = None
     keep_going: bool = False
     prune: bool = False
+    unit: str = "cases"
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("default", "paper"))
         check_choice("direction", self.direction, ("grow", "shrink"))
         check_choice("strategy", self.strategy, STRATEGIES)
+        check_choice("unit", self.unit, ("cases", "groups"))
         if self.step is not None and not (isinstance(self.step, float) and 0 < self.step < 1):
             check_range("The step, unless it is a share below 1,", self.step, 1, np.inf, whole=True)
         if self.max_steps is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ..arrays import Rows
+from ..data.groups import plural
 from ..models.metrics import format_score
 from .goal import guessing_note, meets
 
@@ -18,7 +19,7 @@ _SETTLED = 0.01
 _SUMMARY = (
     "sureness", "convergence_rate", "mean_size", "sd_size", "min_size", "max_size", "mean_score", "sd_score",
     "mean_held_out_score", "noise_reduction", "lower_bound", "upper_bound", "sureness_per_attribute",
-    "margin_of_error", "splits_needed", "fits", "model", "strategy", "metric", "pool_size", "step", "notes",
+    "margin_of_error", "splits_needed", "fits", "model", "strategy", "metric", "pool_size", "step", "unit", "notes",
 )  # fmt: skip
 _RUN = (
     "converged", "size", "score", "held_out_score", "full_held_out_score", "threshold", "scores", "thresholds",
@@ -33,6 +34,7 @@ class Run:
 
     converged: bool
     size: int
+    """In the result's `unit`, as are `pool_size` and the curve."""
     capped: bool
     """Whether `max_steps` ended it, so that a smaller subset, or one that meets the goal, may lie beyond."""
     split: int
@@ -52,6 +54,8 @@ class Run:
     """The cases whose joining met the goal, or whose leaving missed it."""
     stop_rows: Rows
     held_out_rows: Rows
+    ratio: float | None = None
+    """The pool's share that was asked for, if one was."""
 
     @property
     def rows(self) -> Rows:
@@ -71,7 +75,7 @@ class Run:
 
     def __repr__(self) -> str:
         outcome = "met" if self.converged else "missed"
-        return f"<Run: {outcome} the goal with {self.size:,} of {self.pool_size:,} cases, score {self.score:.3f}>"
+        return f"<Run: {outcome} the goal with {self.size:,} of {self.pool_size:,}, score {self.score:.3f}>"
 
 
 def _mean(values: Iterable[float]) -> float | None:
@@ -98,6 +102,21 @@ class SurenessResult:
     fewest_possible: int
     setup_notes: list[str]
     _blind_scores: list[float] | None = None
+    unit: str = "case"
+    """What the sizes count: "case", or what one group is called."""
+    _pools_vary: bool = False
+
+    @property
+    def _units(self) -> str:
+        return plural(self.unit)
+
+    @property
+    def _by_ratio(self) -> list[Self]:
+        """A result for each size of pool that was asked for, the smallest first."""
+        runs: dict[float, list[Run]] = {}
+        for run in self.runs:
+            runs.setdefault((run.ratio or 0) if self._pools_vary else run.pool_size, []).append(run)
+        return [replace(self, runs=runs[key]) for key in sorted(runs)]
 
     @property
     def _is_met_by_guessing(self) -> bool:
@@ -114,7 +133,7 @@ class SurenessResult:
 
     @property
     def pool_size(self) -> int:
-        """With several split ratios, the mean."""
+        """Where the pools differ, the mean."""
         return round(fmean(run.pool_size for run in self.runs))
 
     @property
@@ -229,9 +248,6 @@ class SurenessResult:
         tips = Counter(row for run in self.runs for row in run.tipping_rows.tolist())
         return [(row, times) for row, times in tips.most_common(count) if times > 1]
 
-    def _of_runs(self, runs: list[Run]) -> Self:
-        return replace(self, runs=runs)
-
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens sureness`. It leaves out the time taken, so that the seed alone settles it."""
         runs = [
@@ -263,6 +279,5 @@ class SurenessResult:
         reached = f"{len(self._converged)} of {len(self.runs)} runs converged"
         if self.sureness is None:
             return f"<SurenessResult: {reached}>"
-        return (
-            f"<SurenessResult: sureness {self.sureness:.3f}, {self.mean_size:.1f} of {self.pool_size} cases, {reached}>"
-        )
+        needed = f"{self.mean_size:.1f} of {self.pool_size} {self._units}"
+        return f"<SurenessResult: sureness {self.sureness:.3f}, {needed}, {reached}>"

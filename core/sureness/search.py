@@ -16,12 +16,25 @@ from .plan import Plan
 
 @dataclass(slots=True, eq=False)
 class Trial:
-    """What one run starts from."""
+    """What one run starts from. Its sizes count cases or, if it has `ends`, whole groups."""
 
     split_number: int
     split: Split
     learner: Learner
     order: Rows
+    ends: Rows | None = None
+    """Where each group ends in the order."""
+
+    @property
+    def pool_size(self) -> int:
+        return len(self.order if self.ends is None else self.ends)
+
+    def size_of(self, rows: Rows) -> int:
+        return len(rows) if self.ends is None else self.learner.cases.structure.count(rows)
+
+    def lengths(self, sizes: Sequence[int]) -> Rows:
+        """How many rows of the order each of the sizes takes."""
+        return np.array(sizes) if self.ends is None else self.ends[np.array(sizes) - 1]
 
 
 @dataclass(slots=True, eq=False)
@@ -40,49 +53,52 @@ def too_few_steps(cause: Exception | None) -> InputError:
     return InputError(f"No subset within max_steps could be trained on. Raise it, or the step. {cause or ''}".strip())
 
 
-def score_prefixes(trials: Sequence[Trial], orders: Sequence[Rows], tests: Rows, goal: Goal, *, update: bool) -> Floats:
-    """Each trial's scores on its row of `tests`, after training on all of its order."""
-    sizes = np.array([len(order) for order in orders])
-    padded = np.zeros((len(orders), sizes.max()), dtype=np.intp)
-    for row, order in zip(padded, orders, strict=True):
-        row[: len(order)] = order
-    path = Path([trial.learner for trial in trials], padded, tests, update=update)
-    return goal.scores(trials[0].learner.cases.y[tests], path.predict(np.arange(len(trials)), sizes))
+def score_prefixes(
+    trials: Sequence[Trial], orders: Sequence[Rows], tests: Sequence[Rows], goal: Goal, *, update: bool
+) -> Floats:
+    """Each trial's scores on its `tests`, after training on all of its order."""
+    path = Path([trial.learner for trial in trials], orders, tests, update=update)
+    return path.scores(goal, np.arange(len(trials)), np.array([len(order) for order in orders]))
 
 
 def search_prefixes(
     trials: Sequence[Trial], plan: Plan, goal: Goal, thresholds: Floats, *, update: bool
 ) -> list[Found]:
-    """The trials' pools must be of one size. The search sees the stop sets alone."""
-    orders, stops = np.array([trial.order for trial in trials]), np.array([trial.split.stop for trial in trials])
-    path = Path([trial.learner for trial in trials], orders, stops, update=update)
-    truth, sizes, growing = trials[0].learner.cases.y[stops], plan.sizes(orders.shape[1]), plan.direction == "grow"
-    active = np.arange(len(trials))
+    """The search sees the stop sets alone."""
+    orders, stops = [trial.order for trial in trials], [trial.split.stop for trial in trials]
+    path, growing = Path([trial.learner for trial in trials], orders, stops, update=update), plan.direction == "grow"
+    sizes = {pool: plan.sizes(pool) for pool in {trial.pool_size for trial in trials}}
+    # For each run, the rows that it trains on at each step; 0 after its last.
+    lengths = np.zeros((len(trials), max(map(len, sizes.values()))), dtype=np.intp)
+    for row, trial in zip(lengths, trials, strict=True):
+        row[: len(sizes[trial.pool_size])] = trial.lengths(sizes[trial.pool_size])
+    table = np.full((*lengths.shape, len(goal.criteria)), np.nan)
 
-    def score(size: int) -> Floats:
-        return goal.scores(truth[active], path.predict(active, np.full(len(active), size)))
+    def score(runs: Rows, position: int) -> None:
+        table[runs, position] = path.scores(goal, runs, lengths[runs, position])
 
     # Updates only go forward, but one pass forward costs no more than one fit to the whole pool.
-    ahead = {size: score(size) for size in reversed(sizes)} if update and not growing else {}
-    tried, best, history = np.zeros(len(trials), dtype=int), np.full(len(trials), -1), []
-    for position, size in enumerate(sizes):
-        scores = np.full(thresholds.shape, np.nan)
-        scores[active] = ahead[size][active] if ahead else score(size)
-        history.append(scores)
-        met = meets(scores[active], thresholds[active])
+    ahead = update and not growing
+    for position in reversed(range(lengths.shape[1])) if ahead else ():
+        score(np.flatnonzero(lengths[:, position]), position)
+    active, tried, best = np.arange(len(trials)), np.zeros(len(trials), dtype=int), np.full(len(trials), -1)
+    for position in range(lengths.shape[1]):
+        if not len(active := active[lengths[active, position] > 0]):
+            break
+        if not ahead:
+            score(active, position)
+        met = meets(table[active, position], thresholds[active])
         tried[active], best[active[met]] = position + 1, position
         active = active[~met] if growing else active if plan.keep_going else active[met]
-        if not len(active):
-            break
 
-    table, found = np.stack(history, axis=1), []
-    for run, (order, count, position) in enumerate(zip(orders, tried.tolist(), best.tolist(), strict=True)):
-        scored = table[run, :count].tolist()
-        curve = [(size, first) for size, (first, *_) in zip(sizes, scored, strict=False) if first == first]
+    found = []
+    for run, (trial, count, position) in enumerate(zip(trials, tried.tolist(), best.tolist(), strict=True)):
+        scored, own, order = table[run, :count].tolist(), sizes[trial.pool_size], trial.order
+        curve = [(size, first) for size, (first, *_) in zip(own, scored, strict=False) if first == first]
         if not curve:
             raise too_few_steps(path.error)
-        size = sizes[position] if position >= 0 else max(curve)[0]
-        smaller = position - 1 if growing else position + 1
-        tipping = order[sizes[smaller] : size] if position >= 0 and 0 <= smaller < count else order[:0]
-        found.append(Found(position >= 0, order[:size].copy(), scored[sizes.index(size)], curve, tipping.copy(), count))
+        kept = position if position >= 0 else own.index(max(curve)[0])
+        smaller, length = position - 1 if growing else position + 1, lengths[run, kept]
+        tipping = order[lengths[run, smaller] : length] if position >= 0 and 0 <= smaller < count else order[:0]
+        found.append(Found(position >= 0, order[:length].copy(), scored[kept], curve, tipping.copy(), count))
     return found

@@ -27,39 +27,49 @@ class Study:
 
     model: Model
     cases: Cases
-    own_rows: int
-    """Rows from here on belong to the given test set."""
     goal: Goal
     plan: Plan
     seed: int
     update: bool
     """Whether the model is updated case by case, and not fitted anew."""
+    notes: Sequence[str] = ()
 
     @cached_property
-    def _labelled(self) -> tuple[Rows, Rows]:
-        labelled = self.cases.labelled
-        return labelled[labelled < self.own_rows], labelled[labelled >= self.own_rows]
+    def _sides(self) -> tuple[Rows, Rows]:
+        return self.cases.splitter.sides(self.cases.labelled)
+
+    @property
+    def _is_the_papers(self) -> bool:
+        """The paper splits without regard to the classes. Groups and times that were asked for still hold."""
+        structure = self.cases.structure
+        return self.plan.preset == "paper" and structure.groups is None and structure.times is None
 
     @cached_property
     def _scaled_on_all(self) -> Learner:
         return Learner(self.model, self.cases, self.cases.labelled)
 
+    def _ratio(self, number: int) -> float | None:
+        return self.plan.ratios[number // self.plan.splits] if self.plan.ratios else None
+
     def _split(self, number: int, rng: np.random.Generator) -> Split:
-        (own, given), plan = self._labelled, self.plan
-        ratio = plan.ratios[number // plan.splits] if plan.ratios else None
+        (own, given), plan, ratio = self._sides, self.plan, self._ratio(number)
+        splitter, back = (
+            _AS_IN_THE_PAPER if self._is_the_papers else self.cases.splitter,
+            number % plan.splits / plan.splits,
+        )
         if plan.preset == "paper" and len(given):
             return Split(own, given, _NO_ROWS)
         if plan.preset == "paper":
-            pool, stop = _AS_IN_THE_PAPER.parts(own, (ratio or 0.7, 1 - (ratio or 0.7)), rng)
+            pool, stop = splitter.parts(own, (ratio or 0.7, 1 - (ratio or 0.7)), rng, back)
             return Split(pool, stop, _NO_ROWS)
         if len(given):
-            pool, stop = self.cases.splitter.parts(own, (ratio or 0.75, 1 - (ratio or 0.75)), rng)
+            pool, stop = splitter.parts(own, (ratio or 0.75, 1 - (ratio or 0.75)), rng)
             return Split(pool, stop, given)
         rest = (1 - (ratio or 0.6)) / 2
-        return Split(*self.cases.splitter.parts(own, (ratio or 0.6, rest, rest), rng))
+        return Split(*splitter.parts(own, (ratio or 0.6, rest, rest), rng, back))
 
     def trials(self, runs: range) -> list[Trial]:
-        paper, trials = self.plan.preset == "paper", list[Trial]()
+        paper, trials = self._is_the_papers, list[Trial]()
         for run in runs:
             number, repeat = divmod(run, self.plan.repeats)
             if repeat == 0 or not trials:
@@ -69,13 +79,16 @@ class Study:
             if repeat:
                 rng = np.random.default_rng([self.seed, number, repeat])
             splitter = _AS_IN_THE_PAPER if paper and self.plan.strategy == "random" else self.cases.splitter
-            trials.append(Trial(number, split, learner, splitter.order(split.pool, rng)))
+            if self.plan.unit == "groups":
+                trials.append(Trial(number, split, learner, *splitter.group_order(split.pool, rng)))
+            else:
+                trials.append(Trial(number, split, learner, splitter.order(split.pool, rng)))
         return trials
 
     def full_scores(self, trials: Sequence[Trial], part: str) -> Floats:
         """The whole pool's scores on the "stop" or the "held_out" rows, worked out once for each split."""
         firsts = list({trial.split_number: trial for trial in trials}.values())
-        tests = np.array([getattr(trial.split, part) for trial in firsts])
+        tests = [getattr(trial.split, part) for trial in firsts]
         scores = score_prefixes(firsts, [trial.split.pool for trial in firsts], tests, self.goal, update=self.update)
         return scores[[trial.split_number - firsts[0].split_number for trial in trials]]
 
@@ -88,8 +101,14 @@ class Study:
             found = search_prefixes(trials, plan, goal, thresholds, update=self.update)
         else:
             found = [search_guided(trial, plan, goal, wanted) for trial, wanted in zip(trials, thresholds, strict=True)]
-        cap, growing = plan.cap(len(trials[0].order)), plan.direction == "grow"
-        capped = [len(one.rows) == cap and one.converged != growing for one in found]
+        caps, growing = (
+            {size: plan.cap(size) for size in {trial.pool_size for trial in trials}},
+            plan.direction == "grow",
+        )
+        capped = [
+            trial.size_of(one.rows) == caps[trial.pool_size] and one.converged != growing
+            for trial, one in zip(trials, found, strict=True)
+        ]
         if plan.prune:
             found = [
                 prune(trial, one, goal, wanted) for trial, one, wanted in zip(trials, found, thresholds, strict=True)
@@ -97,15 +116,15 @@ class Study:
 
         held_out = full_held_out = [None] * len(trials)
         if len(trials[0].split.held_out):
-            tests = np.array([trial.split.held_out for trial in trials])
+            tests = [trial.split.held_out for trial in trials]
             subsets = [one.rows for one in found]
             held_out = score_prefixes(trials, subsets, tests, goal, update=self.update)[:, 0].tolist()
             full_held_out = self.full_scores(trials, "held_out")[:, 0].tolist()
         return [
             Run(
-                one.converged, len(one.rows), short, trial.split_number, len(trial.order), one.scores, wanted, score,
-                full_score, one.fits, one.curve, one.rows, one.tipping, self._numbered(trial.split.stop),
-                self._numbered(trial.split.held_out),
+                one.converged, trial.size_of(one.rows), short, trial.split_number, trial.pool_size, one.scores, wanted,
+                score, full_score, one.fits, one.curve, one.rows, one.tipping, self._numbered(trial.split.stop),
+                self._numbered(trial.split.held_out), self._ratio(trial.split_number),
             )
             for trial, one, short, wanted, score, full_score in zip(
                 trials, found, capped, thresholds.tolist(), held_out, full_held_out, strict=True
@@ -114,4 +133,5 @@ class Study:
 
     def _numbered(self, rows: Rows) -> Rows:
         """Rows by their position in the table that they came from."""
-        return rows - self.own_rows if len(rows) and rows[0] >= self.own_rows else rows
+        start = self.cases.structure.test_start
+        return rows - start if start is not None and len(rows) and rows[0] >= start else rows

@@ -13,10 +13,13 @@ import pandas as pd
 from ..arrays import Rows
 from ..data.cases import Cases
 from ..data.cells import looks_like_number
+from ..data.doubts.doubt import Doubt
+from ..data.interpret import build_table
 from ..data.kinds import Kind, Task
 from ..data.schema import label
+from ..data.split_rule import SplitRule
 from ..data.splits import Split
-from ..data.table import Table, build_table
+from ..data.table import Table
 from ..errors import InputError
 from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
 from ..models.learner import Learner
@@ -52,13 +55,15 @@ class Choices:
     """The `name` of the user's file, and the options of `Reading` that were given for it."""
     model: str | None = None
     seed: int = 0
+    split: SplitRule = field(default_factory=SplitRule)
 
     def for_columns(self, names: list[str]) -> "Choices":
         """Without what is about columns that a table lacks."""
         target, task = (self.target, self.task) if self.target in names else (None, None)
         ignore, merge = ([name for name in listed if name in names] for listed in (self.ignore, self.merge))
         kinds = {name: kind for name, kind in self.kinds.items() if name in names}
-        return replace(self, target=target, task=task, kinds=kinds, ignore=ignore, merge=merge)
+        split = self.split if set(self.split.columns) <= set(names) else SplitRule()
+        return replace(self, target=target, task=task, kinds=kinds, ignore=ignore, merge=merge, split=split)
 
     def read(self, cells: pd.DataFrame, notes: Sequence[str]) -> Table:
         return build_table(
@@ -70,6 +75,7 @@ class Choices:
             ignore=self.ignore,
             missing=self.missing,
             merge=self.merge,
+            rule=self.split,
         )
 
 
@@ -136,7 +142,7 @@ class Analysis:
     @cached_property
     def cases(self) -> Cases:
         """Raises `InputError` if no model can be trained on the table."""
-        cases = Cases.from_xy(self.table.X, self.table.y, self.table.task)
+        cases = self.table.cases()
         return self.originals.attached(cases, self.table, self.choices.ignore) if self.originals else cases
 
     @cached_property
@@ -154,6 +160,11 @@ class Analysis:
         cases = self.cases
         return self.kept_split.rows if self.kept_split else cases.splitter.split(cases.labelled, self.choices.seed)
 
+    @remembered(1)
+    def doubts(self) -> list[Doubt]:
+        """Those that need no model."""
+        return self.table.doubts_on(self.cases, self.split)
+
     @cached_property
     def pool_order(self) -> Rows:
         """The pool in a fixed random order, of which every prefix has the classes in proportion."""
@@ -170,7 +181,7 @@ class Analysis:
     @property
     def model_key(self) -> str:
         chosen = self.choices.model
-        return chosen if chosen in self.models else default_model(self.table.task, len(self.cells))
+        return chosen if chosen in self.models else default_model(self.table.task, self.table.own_rows)
 
     def estimator(self, key: str) -> Any:
         """What the methods take as their `model`: a name, or the user's own estimator."""

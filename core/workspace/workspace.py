@@ -38,7 +38,7 @@ class Workspace:
         self.continued: dict[str, str] = {}
         """For a visit to a page whose analysis has given way to another, that other."""
         self.read_again_as: dict[str, str] = {}
-        """For each analysis whose file was read another way while this process ran, the one that last came of it."""
+        """For each analysis that has given way to another of its table, the one that last came of it."""
 
     def analysis(self, analysis_id: str, revision: str | None = None) -> Analysis:
         """With a `revision`, only if it still is what the page shows."""
@@ -46,6 +46,11 @@ class Workspace:
         if revision is not None and analysis.revision != revision:
             raise StaleError("The target, the features or the split were changed elsewhere. Look again, and retry.")
         return analysis
+
+    def follow(self, analysis_id: str, new: str) -> None:
+        """Note that another analysis of the same table has taken one's place."""
+        followed = [first for first, now in self.read_again_as.items() if now == analysis_id]
+        self.read_again_as.update(dict.fromkeys([analysis_id, *followed], new))
 
     def close(self) -> None:
         """End the jobs that are under way."""

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 from surelens.core import read_table
 from surelens.core.data import limits
-from surelens.core.data.reading import Doubt
-from surelens.core.data.table import read_like, source_cells
+from surelens.core.data.interpret import read_like
+from surelens.core.data.opening import source_cells
+from surelens.core.data.reading import Offer
 from surelens.core.errors import InputError
 
 
@@ -55,7 +56,7 @@ def test_a_table_written_in_any_form_reads_back_equal(tmp_path_factory, name, se
 
 
 def offered(table):
-    return [note.change for note in table.notes if isinstance(note, Doubt)]
+    return [note.change for note in table.notes if isinstance(note, Offer)]
 
 
 def test_a_workbook_with_a_merged_title_dates_and_a_second_sheet(tmp_path):
@@ -134,8 +135,9 @@ def test_giveaways_repeats_and_conflicts_are_named():
             "y": y,
         }
     )
-    assert offered(read_table(frame)) == [{"ignore": ["bill"]}, {"ignore": ["ward"]}]
-    assert offered(read_table(frame.assign(cents=frame["fair"] * 100), "fair")) == [{"ignore": ["cents"]}]
+    assert [note.split()[0] for note in read_table(frame).notes if " away" in note] == ["'bill'", "'ward'"]
+    priced = read_table(frame.assign(cents=frame["fair"] * 100), "fair")
+    assert [note.split()[0] for note in priced.notes if " away" in note] == ["'cents'"]
     notes = " ".join(read_table(pd.concat([frame, frame[:3], frame[5:6].assign(y=1 - y[5])])).notes)
     assert "3 rows repeat" in notes
     assert "2 rows share their features" in notes

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from surelens.core import read_table
 from surelens.core.data.export import csv_chunks, with_columns
+from surelens.core.data.opening import source_cells
 from surelens.core.data.samples import SAMPLES
-from surelens.core.data.table import source_cells
 from surelens.core.errors import InputError
 
 ROWS = [
@@ -170,7 +170,7 @@ def test_odd_columns_are_noted(write, column, expected):
 def test_rows_without_a_target_and_rare_classes_are_noted(write):
     notes = " ".join(read_table(write("x,class\n" + "1.5,a\n" * 6 + "2.5,b\n3.5,\n")).notes)
     assert "leave out 1 row" in notes
-    assert "tested well: 'b'" in notes
+    assert "too rare to judge" in notes and "“b” (0 cases)" in notes
 
 
 def test_awkward_names_stay_as_typed(write):

@@ -11,6 +11,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from surelens.core.data.cases import Cases
+from surelens.core.data.structure import Structure
 from surelens.core.models.catalog import resolve_model
 from surelens.core.models.learner import Learner
 from surelens.core.sureness.measure import prepare_study, trace_runs
@@ -80,3 +81,31 @@ def test_of_equally_near_cases_the_earlier_rows_vote():
 )
 def test_settings_that_the_updates_do_not_know_are_refitted(model):
     assert not can_update(resolve_model(model, "classification", 0))
+
+
+@pytest.mark.parametrize("model", ["knn", "lda", KNeighborsClassifier(1)], ids=str)
+@given(
+    seed=st.integers(0, 10_000),
+    width=st.sampled_from([3, 30]),
+    by=st.sampled_from([("groups",), ("times",), ("groups", "given")]),
+    unit=st.sampled_from(["cases", "groups"]),
+    direction=st.sampled_from(["grow", "shrink"]),
+)
+def test_runs_of_unequal_pools_give_together_what_each_gives_alone_by_refitting(
+    model, seed, width, by, unit, direction
+):
+    rng = np.random.default_rng(seed)
+    groups = np.unique(rng.integers(25, size=60), return_inverse=True)[1]
+    ties = {"groups": groups, "times": rng.integers(20, size=60) * 1.0, "given": (groups < 5) * 1.0}
+    cases = Cases.from_xy(
+        *awkward_table(seed, width, 2, None), structure=Structure(**{name: ties[name] for name in by})
+    )
+    plan = Plan(direction=direction, step=3, splits=4, within=0.05, unit=unit if "groups" in by else "cases")
+    study = prepare_study(model, cases, plan, seed)
+    alone = [replace(study, update=False)(range(run, run + 1))[0] for run in range(4)]
+    for fast, plain in zip(study(range(4)), alone, strict=True):
+        assert (fast.curve, fast.order.tolist(), fast.held_out_score) == (
+            plain.curve,
+            plain.order.tolist(),
+            plain.held_out_score,
+        )

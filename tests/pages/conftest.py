@@ -95,9 +95,13 @@ class Tab:
             raise Refused(answer.text)
         return pd.read_csv(io.BytesIO(answer.data)) if answer.mimetype == "text/csv" else answer.data
 
-    def upload(self, role, frame):
-        address = f"/_surelens/{self.analysis_id}/{self.analysis.revision}/side/{role}?name=more.csv"
-        assert self.client.post(address, data=frame.to_csv(index=False)).status_code == 200
+    def upload(self, frame):
+        [route] = (props["data-route"] for props in nodes(self._page) if "data-route" in props)
+        answer = self.client.post(f"/_surelens/{route}?name=more.csv", data=frame.to_csv(index=False))
+        if answer.status_code != 200:
+            raise Refused(answer.text)
+        if answer.text:
+            self.open(answer.text, self.path)
         self._signal("page")
 
     def send(self, asked):

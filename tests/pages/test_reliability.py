@@ -47,7 +47,7 @@ def test_many_cases_are_selected_uploaded_exported_and_forgotten(tab, iris):
     warned = int(page.text("ru-answer").split()[0])
     page.press("Select those with a warning")
     assert len(page["ru-many"]["rowData"]) == warned
-    page.upload("query", iris.X[:3].assign(**{"petal width (cm)": [0.2, 40, 0.2]}))
+    page.upload(iris.X[:3].assign(**{"petal width (cm)": [0.2, 40, 0.2]}))
     assert page["ru-many"]["rowData"][0]["row"] == page.press("Export scores")["radius"].idxmax() == 1
     page.press("Forget the file")
     assert "the 60 unseen cases" in page.text("many-words")

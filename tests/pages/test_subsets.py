@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from surelens.core.workspace.features.shared.side_tables import add_side_table
 from surelens.core.workspace.features.shared.steps import rows_selection
 
 
@@ -74,12 +77,46 @@ def test_moved_cuts_are_the_ones_that_are_kept(page):
     assert size(page) == int(page.text("divide-areas").split()[7])
 
 
-def test_other_models_and_a_test_file(page, iris):
+def test_other_models(page):
     page.fill("Other models", {"item": "lda", "on": True})
     assert "Linear discriminant" in page.text("comparison-table")
-    page.upload("test", iris.frame[::5])
-    assert "Testing on more.csv" in page.text("sureness-file")
-    assert "of 90 cases" not in page.text("sureness-answer")
+
+
+def test_a_test_file_that_was_kept_for_the_runs_alone_can_serve_every_page(tab, workspace, iris):
+    before = tab("iris", "/subsets", "lda").analysis
+    add_side_table(workspace, before, "test", "more.csv", iris.frame[::5].astype("str"))
+    page = tab(before, "/subsets")
+    assert re.match("Tested on more.csv: .* of 112 cases", page.headline)
+    page.press("Use it on every page")
+    assert page.analysis.split.unseen.tolist() == list(range(150, 180))
+    assert page.text("doubt-mark").startswith("Tested on the rows of more.csv")
+    assert workspace.analysis(before.id).split.pool.tolist() == before.split.pool.tolist()
+
+
+def test_growing_by_whole_patients(tab):
+    page = tab("visits", "/subsets", "lda")
+    page.fill("Unit", "groups")
+    assert re.search(r"\d+ of 96 patients are enough", page.headline)
+    page.press("Empty")
+    page.fill("Step", "3")
+    for _ in range(2):
+        page.press("Add a step")
+    page.press("Add", within="subset-proposals")
+    patients = page.analysis.cells["patient_id"]
+    taken = page.press("Export subset")["patient_id"]
+    assert (taken.nunique(), len(taken)) == (7, patients.isin(taken).sum())
+    assert page.text("subset-tiles").startswith("In the subset7of the pool's 96 patients")
+    page.fill("Direction", "shrink")
+    page.press("Remove a step")
+    taken = page.press("Export subset")["patient_id"]
+    assert (taken.nunique(), len(taken)) == (4, patients.isin(taken).sum())
+
+
+def test_the_papers_protocol_keeps_the_papers_split_and_says_so(tab):
+    page = tab("visits", "/subsets", "lda")
+    page.fill("Protocol", "paper")
+    assert page.headline.startswith("Split row by row")
+    assert "the same patients are in training and in testing" in page.text("sureness-notes")
 
 
 def test_a_small_margin_does_not_become_a_goal_of_one_percent(page, refused):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from surelens.core import RUScorer
-from surelens.core.data.table import source_cells
+from surelens.core.data.opening import source_cells
 from surelens.core.errors import InputError
 from surelens.core.models.neighbors import NeighborIndex
 from surelens.core.reliability.evidence import gather_evidence

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from surelens.core.data.opening import source_cells
 from surelens.core.data.reading import Reading
-from surelens.core.data.table import source_cells
 from surelens.core.errors import InputError
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.data import library

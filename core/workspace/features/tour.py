@@ -1,7 +1,7 @@
 """The analysis behind the guided tour."""
 
+from ...data.opening import source_cells
 from ...data.samples import SAMPLES
-from ...data.table import source_cells
 from ..analysis import Analysis, Choices
 from ..edits import Outcome, operation
 from ..workspace import Workspace

@@ -17,16 +17,18 @@ import pyarrow
 from scipy.stats import rankdata
 
 from ...arrays import AnyArray
+from ...data.interpret import typed_table
 from ...data.splits import REGRESSION_STRATA, StratifiedSplitter
-from ...data.table import Table, typed_table
+from ...data.table import Table
 from ...errors import InputError
 from ..analysis import Choices, digest, goal_key, revision_of
 from .records import Record
-from .splits import pack_split, split_asked, split_name, target_cases
+from .splits import pack_split, split_asked, split_name
 
 Json = dict[str, Any]
 
 _SEEDS_TRIED = 100
+_NOW_A_DOUBT = re.compile("away\\. If it is known only afterwards|rows cannot be learned or tested well")
 _NOISE = {"noise": "gaussian", "when": "always", "constraint": "mean", "max_rows": 2000, "features": None, "levels": 21}
 _SEARCH = {"n_neighbors": 10, "metric": "euclidean", "outlier_score": "radius"}
 _CALIBRATION = {"outlier_ratio": 0.1, "outlier_sd": 0.1, "uncertain_ratio": 0.1, "uncertain_sd": 0.1}
@@ -38,6 +40,8 @@ _RULES = {"max_impurity": None, "min_size": None, "minimize": False, "bands": 3}
 
 def from_format_2(record: Record, folder: Path) -> Record:
     choices = {name: value for name, value in record["choices"].items() if name != "first_split"}
+    notes = [note for note in record["reading"]["notes"] if not _NOW_A_DOUBT.search(str(note))]
+    record = record | {"reading": record["reading"] | {"notes": notes}}
     new: Record = record | {"choices": choices, "state": _state(record), "splits": [], "split": None, "jobs": []}
     # An analysis whose table is damaged, or cannot be split, must not keep the others from opening.
     with suppress(InputError, OSError, pyarrow.ArrowException):
@@ -62,7 +66,7 @@ class _UnfairSplitter(StratifiedSplitter):
 
 
 def _split(table: Table, seed: int, *, unfair: bool) -> Json:
-    cases = target_cases(table)
+    cases = table.target_cases()
     splitter = _UnfairSplitter(cases.y, is_quantity=True) if unfair else cases.splitter
     parts = base64.b64encode(pack_split(splitter.split(cases.labelled, seed), len(cases.y))).decode()
     name = goal_key(table, seed) if unfair else split_name(table, seed)

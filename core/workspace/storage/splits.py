@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 
-from ...data.cases import Cases
+from ...arrays import AnyArray
 from ...data.splits import Split
 from ...data.table import Table
 from ..analysis import digest, goal_key
@@ -24,16 +24,27 @@ def unpack_split(packed: bytes) -> Split:
 
 def split_asked(table: Table, seed: int) -> str:
     """Two readings of a table that agree in this share their split."""
-    labelled = hashlib.sha256(np.packbits(table.y.notna().to_numpy()).tobytes()).hexdigest()
-    return digest(goal_key(table, seed), labelled)
+    return digest(goal_key(table, seed), _hashed(np.packbits(table.y.notna().to_numpy())), *_structure(table))
 
 
 def split_name(table: Table, seed: int) -> str:
     """Moves and edited rules are stored under this name, also for targets that are no longer chosen. It must stay."""
+    if structure := _structure(table):
+        return digest(goal_key(table, seed), *structure)
     has_ties = table.task == "regression" and not table.y.dropna().is_unique
     return digest(goal_key(table, seed), "ties together") if has_ties else goal_key(table, seed)
 
 
-def target_cases(table: Table) -> Cases:
-    """All that a split depends on, without the cost of reading every feature."""
-    return Cases.from_xy(np.zeros((len(table.frame), 1)), table.y, table.task)
+def _structure(table: Table) -> list[str]:
+    """Nothing for a split at random."""
+    parts = {name: getattr(table.structure, name) for name in ("groups", "times", "given")}
+    return [f"{name} {_hashed(_ranks(values))}" for name, values in parts.items() if values is not None]
+
+
+def _ranks(values: AnyArray) -> AnyArray:
+    """The same bytes on every machine."""
+    return np.unique(values, return_inverse=True)[1].astype("<i8")
+
+
+def _hashed(values: AnyArray) -> str:
+    return hashlib.sha256(values.tobytes()).hexdigest()

@@ -16,14 +16,16 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from ...data.interpret import typed_table
 from ...data.reading import dump_notes, load_notes
-from ...data.table import Table, typed_table
+from ...data.split_rule import AT_RANDOM, SplitRule
+from ...data.table import Table
 from ...errors import InputError, check_choice, check_seed
 from ..analysis import Analysis, Choices, GoneError, KeptSplit, checksum, digest
 from ..originals import Originals
 from .database import Database
 from .disk import write_parquet, writing
-from .splits import pack_split, split_asked, split_name, target_cases, unpack_split
+from .splits import pack_split, split_asked, split_name, unpack_split
 
 _ANALYSES_IN_MEMORY = 4
 _FIRST_CHOICES = ("target", "task", "kinds", "ignore", "missing", "merge", "file", "model", "seed")
@@ -110,12 +112,15 @@ class Store:
             check_seed(choices.seed)
             if "model" in changes:
                 check_choice("model", choices.model, before.models)
-            row = self.database.run("SELECT file_notes, reading FROM analyses WHERE id = ?", analysis_id)[0]
-            reading = row["reading"]
+            reading = self.database.run("SELECT reading FROM analyses WHERE id = ?", analysis_id)[0][0]
             if changes.keys() - {"model", "seed"}:
                 if choices.target is None:  # a guess that the user has seen must not shift under them
                     choices = replace(choices, target=before.table.target)
-                table = choices.read(before.cells, load_notes(json.loads(row["file_notes"])))
+                if "split" not in changes:
+                    choices = replace(choices, split=_held(before.table.rule, choices.target))
+                table = choices.read(before.cells, self.file_notes(analysis_id))
+                if "split" in changes:
+                    table.split(random_state=choices.seed)  # a split that cannot be drawn is refused
                 reading = _reading(table, choices)
             with self.database.transaction(write=True) as connection:
                 row_now = [json.dumps(asdict(choices)), reading, analysis_id]
@@ -128,6 +133,11 @@ class Store:
             connection.execute("DELETE FROM splits WHERE analysis = ? AND unfair", [analysis.id])
             _settle_split(connection, analysis.id, analysis.table, analysis.choices.seed)
         return self.get(analysis.id)
+
+    def file_notes(self, analysis_id: str) -> list[str]:
+        return load_notes(
+            json.loads(self.database.run("SELECT file_notes FROM analyses WHERE id = ?", analysis_id)[0][0])
+        )
 
     def state(self, analysis_id: str, key: str, default: Any = None) -> Any:
         """Something that a feature wants to find again, such as its settings."""
@@ -165,7 +175,10 @@ class Store:
 
     def _build_table(self, analysis_id: str, reading: str) -> Table:
         settings = json.loads(reading)
-        return typed_table(self._cells(analysis_id), **settings | {"notes": load_notes(settings["notes"])})
+        rule = msgspec.convert(settings["rule"], SplitRule) if "rule" in settings else AT_RANDOM
+        return typed_table(
+            self._cells(analysis_id), **settings | {"notes": load_notes(settings["notes"]), "rule": rule}
+        )
 
     def _build_analysis(
         self, analysis_id: str, name: str, choices: str, reading: str, split: str | None, model_keys: tuple[str, ...]
@@ -176,6 +189,11 @@ class Store:
         found = self.database.run("SELECT * FROM splits WHERE analysis = ? AND name = ?", analysis_id, split)
         kept = KeptSplit(found[0]["name"], unpack_split(found[0]["parts"]), bool(found[0]["unfair"])) if found else None
         return Analysis(analysis_id, name, cells, table, _choices(choices), own_models, originals, kept)
+
+
+def _held(rule: SplitRule, target: str | None) -> SplitRule:
+    """The split in use, which no other choice may shift. Only a guessed group gives way, to become the target."""
+    return rule.without_group() if rule.guessed and rule.group == target else rule
 
 
 def _choices(stored: str) -> Choices:
@@ -192,10 +210,8 @@ def _fingerprint(name: str, cells: pd.DataFrame, notes: Sequence[str], choices: 
 def _reading(table: Table, choices: Choices) -> str:
     """The arguments of `typed_table`."""
     given = {name: getattr(choices, name) for name in ("ignore", "missing", "merge")}
-    kinds = {column.name: column.kind for column in table.columns}
-    return json.dumps(
-        {"target": table.target, "task": table.task, "kinds": kinds, "notes": dump_notes(table.notes), **given}
-    )
+    settled = {"target": table.target, "task": table.task, "kinds": table.kinds, "rule": asdict(table.rule)}
+    return json.dumps({**settled, "notes": dump_notes(table.remarks), **given})
 
 
 def _settle_split(connection: sqlite3.Connection, analysis_id: str, table: Table, seed: int) -> None:
@@ -204,7 +220,7 @@ def _settle_split(connection: sqlite3.Connection, analysis_id: str, table: Table
     names = dict(connection.execute("SELECT asked, name FROM splits WHERE analysis = ?", [analysis_id]).fetchall())
     if asked not in names:
         with suppress(InputError):  # the Data page says why there is none
-            cases, name = target_cases(table), split_name(table, seed)
+            cases, name = table.target_cases(), split_name(table, seed)
             parts = pack_split(cases.splitter.split(cases.labelled, seed), len(cases.y))
             names[asked] = asked if name in names.values() else name
             connection.execute("INSERT INTO splits VALUES (?, ?, ?, ?, 0)", [analysis_id, names[asked], asked, parts])

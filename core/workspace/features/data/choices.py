@@ -3,6 +3,8 @@
 import re
 
 from ....data.kinds import Kind, Task
+from ....data.table import MODELLED_KINDS
+from ....data.times import unit_of
 from ....errors import InputError, check_choice
 from ...analysis import Analysis
 from ...edits import operation
@@ -39,7 +41,11 @@ def set_kind(workspace: Workspace, analysis: Analysis, column: str, value: Kind)
 
 @operation(any_revision=True)
 def set_feature(workspace: Workspace, analysis: Analysis, column: str, value: bool) -> None:
-    workspace.store.change(analysis.id, ignore=_ticked(analysis, analysis.choices.ignore, column, on=not value))
+    """A date or a duration that is ticked becomes a number."""
+    ignore, kinds = _ticked(analysis, analysis.choices.ignore, column, on=not value), analysis.choices.kinds
+    if value and analysis.table.kinds[column] not in MODELLED_KINDS and unit_of(analysis.cells[column]):
+        kinds = kinds | {column: "numeric"}
+    workspace.store.change(analysis.id, ignore=ignore, kinds=kinds)
 
 
 @operation(any_revision=True)

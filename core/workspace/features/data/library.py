@@ -13,11 +13,10 @@ import cloudpickle
 import joblib
 import pandas as pd
 
-from ....data.cases import Cases
 from ....data.files import read_cells
+from ....data.opening import Source, source_cells, with_test_source
 from ....data.reading import Reading
 from ....data.samples import DEFAULT_SAMPLE, SAMPLES
-from ....data.table import source_cells
 from ....errors import InputError, check_choice
 from ....models.catalog import resolve_model
 from ...analysis import Analysis, Choices, checksum
@@ -28,7 +27,9 @@ from ...storage.disk import writing
 from ...workspace import Workspace
 
 SUFFIX = ".surelens"
-OPTIONS_UNUSED = "An exported analysis has its own target and way of reading, so those that you gave were not used."
+OPTIONS_UNUSED = (
+    "An exported analysis has its own target, split and way of reading, so those that you gave were not used."
+)
 
 
 def is_export(name: str) -> bool:
@@ -46,13 +47,20 @@ def open_sample(workspace: Workspace, key: str) -> Analysis:
 
 
 def open_file(
-    workspace: Workspace, path: Path, name: str, reading: Reading, choices: Choices, *, trainable: bool = False
+    workspace: Workspace,
+    path: Path,
+    name: str,
+    reading: Reading,
+    choices: Choices,
+    *,
+    trainable: bool = False,
+    test: Source | None = None,
 ) -> Analysis:
     """A table, or an exported analysis. With `trainable`, a table that no model can learn from is refused."""
     if is_export(name):
         return archive.import_analysis(workspace.store, path, name)
-    cells, notes = read_cells(path, name=name, reading=reading)
-    choices = replace(choices, file=file_choice(name, reading))
+    cells, notes, rule = with_test_source(*read_cells(path, name=name, reading=reading), choices.split, test, reading)
+    choices = replace(choices, file=file_choice(name, reading), split=rule)
     if trainable:
         _check_trainable(cells, choices)
     return workspace.store.add(name, cells, notes, choices, path)
@@ -67,15 +75,18 @@ def receive(workspace: Workspace, stream: IO[bytes]) -> Iterator[Path]:
         yield Path(folder) / "upload"
 
 
-def open_frame(workspace: Workspace, frame: pd.DataFrame, choices: Choices) -> Analysis:
-    cells, notes = source_cells(frame)
+def open_frame(workspace: Workspace, frame: pd.DataFrame, choices: Choices, test: Source | None = None) -> Analysis:
+    cells, notes, rule = with_test_source(*source_cells(frame), choices.split, test, Reading())
+    choices = replace(choices, split=rule)
     _check_trainable(cells, choices)
     return workspace.store.add("DataFrame", cells, notes, choices)
 
 
 def _check_trainable(cells: pd.DataFrame, choices: Choices) -> None:
     table = choices.read(cells, [])
-    Cases.from_xy(table.X, table.y, table.task)
+    table.cases()
+    if table.rule.kind != "random" and not table.rule.guessed:
+        table.split()
 
 
 def recent(workspace: Workspace) -> list[tuple[str, str, float, Choices]]:

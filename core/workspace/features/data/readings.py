@@ -38,6 +38,8 @@ def read_again(workspace: Workspace, analysis: Analysis, option: Option, value: 
     """An empty value leaves the option to be detected. Going back to earlier options returns to that analysis."""
     if (source := source_file(workspace, analysis)) is None:
         raise InputError("This analysis came without its file. Open the file itself to read it another way.")
+    if analysis.table.rule.test is not None:
+        raise InputError("Remove the test file first, and add it again once the table is read rightly.")
     given = dict(analysis.choices.file)
     if value == "" or (value.isspace() and option != "separator"):
         given[option] = None
@@ -55,6 +57,5 @@ def read_again(workspace: Workspace, analysis: Analysis, option: Option, value: 
         new = workspace.store.add(analysis.name, cells, notes, choices, source).id
         if new not in dict(line):
             workspace.store.set_state(new, _READ_FROM, analysis.id)
-    followed = [first for first, now in workspace.read_again_as.items() if now == analysis.id]
-    workspace.read_again_as.update(dict.fromkeys([analysis.id, *followed], new))
+    workspace.follow(analysis.id, new)
     return Outcome(open=new, continues=True)

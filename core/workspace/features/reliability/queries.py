@@ -7,7 +7,7 @@ import pandas as pd
 
 from ....arrays import Floats, Mask, Rows
 from ....data.export import with_columns
-from ....data.table import read_like
+from ....data.interpret import read_like
 from ....models.confidence import Confidence
 from ....reliability.vicinity import Measures
 from ...analysis import Analysis

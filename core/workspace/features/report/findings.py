@@ -14,6 +14,7 @@ from ...workspace import Workspace
 from ..noise.curves import Noise
 from ..reliability.scores import Reliability
 from ..rules.sets import RuleSets
+from ..shared.doubts import Doubts
 from ..subsets.runs import Runs
 
 _SECONDS_BETWEEN_LOOKS = 0.2
@@ -31,8 +32,26 @@ class Answer(Protocol):
         """Those that add to it."""
 
 
+class ReportedDoubts(Doubts):
+    """A report waits for the model, whatever it costs."""
+
+    always_fits = True
+
+    def needs(self) -> list[Job[Any]]:
+        return []
+
+    def extras(self) -> list[Job[Any] | None]:
+        return list(self.jobs())
+
+
 # The short ones first, since only two jobs run at once.
-ANSWERS: dict[str, type[Answer]] = {"reliability": Reliability, "rules": RuleSets, "subsets": Runs, "noise": Noise}
+ANSWERS: dict[str, type[Answer]] = {
+    "doubts": ReportedDoubts,
+    "reliability": Reliability,
+    "rules": RuleSets,
+    "subsets": Runs,
+    "noise": Noise,
+}
 
 
 def start_jobs(workspace: Workspace, analysis: Analysis, questions: Collection[str]) -> list[Job[Any]]:

@@ -22,3 +22,8 @@ class ReportSettings(Settings, frozen=True):
     @property
     def questions(self) -> list[str]:
         return [name for name in QUESTIONS if name not in self.skipped]
+
+    @property
+    def computed(self) -> list[str]:
+        """The sections that rest on jobs. The doubts cannot be left out."""
+        return ["doubts", *self.questions]

@@ -32,7 +32,7 @@ def include(workspace: Workspace, analysis: Analysis, value: Tick) -> None:
 @operation(redraws="writing", any_revision=True)
 def write_note(workspace: Workspace, analysis: Analysis, section: str, before: str, value: str) -> Outcome:
     """`before` is what the box held until this edit. If another tab has written there since, both texts are kept."""
-    check_choice("section", section, ("summary", "data", *QUESTIONS))
+    check_choice("section", section, ("summary", "doubts", "data", *QUESTIONS))
     clashed = False
 
     def write(old: Any) -> Any:

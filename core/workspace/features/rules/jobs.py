@@ -48,7 +48,7 @@ class FindRules(Spec[FoundRules], frozen=True):
     def run(self, work: Work) -> FoundRules:
         cases, notes = as_classes(work.analysis, self.settings.bands, self.training), []
         training = training_rows(work, self.training).rows
-        used = cases.splitter.sample(training, None if self.training == "all" else MAX_RULE_ROWS)
+        used = cases.splitter.sample(training, None if work.store is None else MAX_RULE_ROWS)
         if len(used) < len(training):
             notes.append(f"The rules were built from a random sample of {len(used):,} of {len(training):,} cases.")
         base, start = Settings(), 0.0

@@ -1,4 +1,4 @@
-"""Further tables with an analysis's columns: a test set, or cases to score."""
+"""Further tables with an analysis's columns: cases to score, or a test set that Surelens 0.2 kept for sureness."""
 
 import secrets
 import time
@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 import pandas as pd
 
-from ....data.table import read_like
+from ....data.interpret import read_like
 from ...analysis import Analysis
 from ...edits import operation
 from ...jobs.spec import Work

@@ -26,6 +26,11 @@ class Training:
     """The rows to test on. A subset's held-out score stays behind its check, so it is tested on the stop set alone."""
 
 
+def for_a_command(analysis: Analysis) -> TrainedOn:
+    """All rows, unless the user has said which ones are to stay unseen."""
+    return "pool" if analysis.table.rule.kind in ("time", "given") else "all"
+
+
 def subset_of(workspace: Workspace, analysis: Analysis) -> Subset:
     return Subset(workspace.store, analysis)
 

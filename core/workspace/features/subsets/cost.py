@@ -82,7 +82,9 @@ def _conformal(fitted: Predictor, cases: Cases, rows: Rows) -> tuple[float | Non
     strange, rng = strangeness(fitted, cases, rows), np.random.default_rng(0)
     scores, found = None if cases.classes is None else fitted.class_scores(rows), []
     for _ in range(_HALVINGS):
-        calibration, test = (np.searchsorted(rows, half) for half in cases.splitter.folds(rows, 2, rng))
+        if not (pairs := cases.splitter.cross(rows, 2, rng)):
+            return None, None
+        calibration, test = (np.searchsorted(rows, half) for half in pairs[-1])
         if np.isinf(limit := conformal_limit(strange[calibration])):
             return None, None
         size = 2 * limit if scores is None else set_sizes(scores[test], limit).mean()

@@ -1,20 +1,22 @@
 """Jobs for the workbench, and Model Sureness over many splits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ....errors import InputError
-from ....sureness.choosers import Chooser, chooser
+from ....sureness.choosers import Chooser
 from ....sureness.goal import DEFAULT_MARGIN
 from ....sureness.measure import prepare_study, trace_runs
 from ....sureness.plan import Plan
 from ....sureness.result import SurenessResult
 from ....sureness.study import Study
+from ....sureness.whole_groups import by_group, chooser_of
 from ...analysis import Analysis
 from ...jobs.spec import Spec, Work
 from ...memo import remembered
@@ -78,8 +80,13 @@ class ScoreMoves(Spec[Scored], frozen=True):
 
 
 @remembered(2)
-def _chooser(analysis: Analysis, model: str, strategy: str) -> Chooser:
-    return chooser(strategy, analysis.learner(model), analysis.pool_order)
+def _chooser(analysis: Analysis, model: str, strategy: str, whole_groups: bool) -> Chooser:
+    order = analysis.pool_order
+    if whole_groups:
+        order = analysis.cases.splitter.group_order(
+            analysis.split.pool, np.random.default_rng([analysis.choices.seed, 1])
+        )[0]
+    return chooser_of(strategy, analysis.learner(model), order, whole_groups=whole_groups)
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,13 @@ class Proposal:
     """The cases to move next, best first."""
     reasons: list[str]
     """For the first few."""
+    sizes: list[int] = field(default_factory=list)
+    """If whole groups are proposed, how many of the rows each has."""
+
+    def units(self, count: int) -> list[list[int]]:
+        """The first cases, or groups, each as its rows."""
+        ends = np.cumsum(self.sizes or [1] * len(self.rows))[:count].tolist()
+        return [self.rows[start:end] for start, end in pairwise([0, *ends])]
 
 
 class Propose(Spec[Proposal], frozen=True):
@@ -97,14 +111,18 @@ class Propose(Spec[Proposal], frozen=True):
     strategy: str
     direction: str
     count: int
+    whole_groups: bool = False
 
     def run(self, work: Work) -> Proposal:
         analysis, growing = work.analysis, self.direction == "grow"
         standings, pool = Subset(work.stored, analysis).standings(self.move), analysis.split.pool
-        choose = _chooser(analysis, self.model, self.strategy)
+        choose = _chooser(analysis, self.model, self.strategy, self.whole_groups)
         candidates = pool[standings[pool] == (Standing.OUT if growing else Standing.IN)]
         choice = (choose.to_add if growing else choose.to_remove)(members_of(standings), candidates, self.count)
-        rows = choice.rows.tolist()
+        rows, groups = choice.rows.tolist(), analysis.cases.structure.groups
+        if self.whole_groups and groups is not None:
+            units = by_group(choice.rows, groups)
+            return Proposal(rows, [choice.reason(int(unit[0])) for unit in units[:_REASONS]], list(map(len, units)))
         return Proposal(rows, list(map(choice.reason, rows[:_REASONS])))
 
     def is_quick(self, work: Work) -> bool:
@@ -144,12 +162,25 @@ def plan_of(settings: SubsetSettings) -> Plan:
     return Plan(**{part.name: getattr(settings, part.name) for part in fields(Plan) if part.name not in given}, **given)
 
 
-def study_of(work: Work, model: str, settings: SubsetSettings, test: SideTable | None) -> Study:
-    analysis, given = work.analysis, None
+def study_of(
+    work: Work, model: str, settings: SubsetSettings, test: SideTable | None = None, by_row: bool = False
+) -> Study:
+    analysis, cases, notes = work.analysis, work.analysis.cases, []
+    if by_row:
+        notes.append(
+            f"The paper's protocol splits row by row, so the same {cases.structure.nouns} are in training and in "
+            "testing, and these figures can be too good."
+        )
+        cases = replace(cases, structure=replace(cases.structure, groups=None))
     if test is not None:
         frame = read_side_table(work, test, with_target=True)
-        given = frame[analysis.table.features], frame[analysis.table.target]
-    return prepare_study(analysis.estimator(model), analysis.cases, plan_of(settings), analysis.choices.seed, given)
+        cases = cases.followed_by(frame[analysis.table.features], frame[analysis.table.target])
+    return prepare_study(analysis.estimator(model), cases, plan_of(settings), analysis.choices.seed, notes)
+
+
+def goes_by_row(analysis: Analysis, settings: SubsetSettings) -> bool:
+    """The paper's protocol keeps the paper's split, unless the user has asked for groups."""
+    return settings.preset == "paper" and settings.unit == "cases" and analysis.table.rule.guessed
 
 
 class MeasureSureness(Spec[SurenessResult], frozen=True):
@@ -157,9 +188,11 @@ class MeasureSureness(Spec[SurenessResult], frozen=True):
     model: str
     settings: SubsetSettings
     test: SideTable | None = None
+    by_row: bool = False
 
     def run(self, work: Work) -> SurenessResult:
-        for share, result in trace_runs(study_of(work, self.model, self.settings, self.test), work.workers):
+        study = study_of(work, self.model, self.settings, self.test, self.by_row)
+        for share, result in trace_runs(study, work.workers):
             work.report(share, lambda: result)  # noqa: B023 (called at once, if at all)
         return result
 
@@ -193,12 +226,14 @@ class CompareModels(Spec[Comparison], frozen=True):
     models: tuple[str, ...]
     settings: SubsetSettings
     test: SideTable | None = None
+    by_row: bool = False
 
     def run(self, work: Work) -> Comparison:
         found: Comparison = {}
         for done, model in enumerate(self.models):
             try:
-                for share, result in trace_runs(study_of(work, model, self.settings, self.test), work.workers):
+                study = study_of(work, model, self.settings, self.test, self.by_row)
+                for share, result in trace_runs(study, work.workers):
                     work.report((done + share) / len(self.models), lambda: found)
                     latest = result
                 found[model] = latest

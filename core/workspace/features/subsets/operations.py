@@ -5,6 +5,7 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
+from ....arrays import Rows
 from ....data.cells import typed_number
 from ....errors import InputError, check_range
 from ....sureness.goal import DEFAULT_MARGIN
@@ -82,13 +83,25 @@ def lower_goal(workspace: Workspace, analysis: Analysis) -> None:
 
 @_move
 def move_selected(workspace: Workspace, analysis: Analysis, action: Action, steps: Steps) -> None:
-    rows = np.flatnonzero(selected(workspace, analysis, steps))
-    subset_of(workspace, analysis).apply(action, rows, "from the selection")
+    _apply(
+        Workbench(workspace, analysis),
+        action,
+        np.flatnonzero(selected(workspace, analysis, steps)),
+        "from the selection",
+    )
+
+
+def _apply(bench: Workbench, action: Action, rows: Rows, what: str | None = None) -> None:
+    if bench.whole_groups:
+        rows = bench.in_whole_units(rows)
+        of_groups = bench.analysis.cases.structure.counted(np.intersect1d(rows, bench.analysis.split.pool))
+        what = " ".join(filter(None, [f"of {of_groups}", what]))
+    bench.subset.apply(action, rows, what)
 
 
 @_move
 def move_row(workspace: Workspace, analysis: Analysis, action: Action, row: int) -> None:
-    subset_of(workspace, analysis).apply(action, np.array([row]))
+    _apply(Workbench(workspace, analysis), action, np.array([row]))
 
 
 @_move
@@ -177,9 +190,11 @@ def _take_step(bench: Workbench) -> bool:
     if bench.proposal.active:
         return False
     action = "add" if bench.growing else "remove"
-    if not (rows := bench.proposal.result.rows):
+    if not (units := bench.proposal.result.units(bench.step)):
         raise InputError(f"There are no more cases to {action}.")
-    bench.subset.apply(action, np.array(rows[: bench.step]), "as proposed")
+    rows = np.concatenate(units)
+    of_groups = f"of {bench.analysis.cases.structure.counted(rows)} " if bench.whole_groups else ""
+    bench.subset.apply(action, rows, f"{of_groups}as proposed")
     return True
 
 

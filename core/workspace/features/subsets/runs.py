@@ -10,7 +10,7 @@ from ...analysis import Analysis
 from ...jobs.queue import Job
 from ...workspace import Workspace
 from ..shared.side_tables import side_table
-from .jobs import CompareModels, Comparison, MeasureSureness
+from .jobs import CompareModels, Comparison, MeasureSureness, goes_by_row
 from .settings import SubsetSettings
 from .workbench import Workbench
 
@@ -35,7 +35,12 @@ class Runs:
 
     def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
         self._workspace, self.analysis = workspace, analysis
-        self.bench, self.test = Workbench(workspace, analysis), side_table(workspace, analysis, "test")
+        self.bench = Workbench(workspace, analysis)
+        self.by_row = goes_by_row(analysis, self.bench.settings)
+        self.test = (
+            side_table(workspace, analysis, "test") if analysis.table.rule.kind in ("random", "groups") else None
+        )
+        """One that an earlier release kept for these runs alone."""
 
     @cached_property
     def settings(self) -> SubsetSettings | None:
@@ -51,7 +56,7 @@ class Runs:
     def job(self) -> Job[SurenessResult] | None:
         if self.settings is None:
             return None
-        spec = MeasureSureness(self.analysis.model_key, self.settings, self.test)
+        spec = MeasureSureness(self.analysis.model_key, self.settings, self.test, self.by_row)
         return self._workspace.jobs.ensure(self.analysis, spec)
 
     @property
@@ -68,7 +73,7 @@ class Runs:
         )
         if self.settings is None or not others:
             return None
-        return self._workspace.jobs.ensure(analysis, CompareModels(others, self.settings, self.test))
+        return self._workspace.jobs.ensure(analysis, CompareModels(others, self.settings, self.test, self.by_row))
 
     def subset(self, job_id: str, run: int) -> Rows:
         """The one that a run found, in the order in which its cases joined. The page names the job that it shows."""

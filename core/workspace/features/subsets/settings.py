@@ -9,6 +9,7 @@ from ...settings import About, Settings
 
 DIRECTIONS = {"grow": "Grow", "shrink": "Shrink"}
 STRATEGIES = {"random": "chance", "margin": "doubt (margin)", "k-center": "spread (k-center)", "border": "class border"}
+_UNITS = {"cases": "cases", "groups": "whole groups"}
 _PRESETS = {"default": "With held-out cases", "paper": "As in the paper, without"}
 
 
@@ -43,10 +44,13 @@ class SubsetSettings(Settings, frozen=True):
         float | int | None,
         About("Step", "Cases at a time, or a share of the pool.", empty="1%", flag="step", parse=parse_step),
     ] = None
+    unit: Annotated[str, About("Unit", "With groups, whole ones join and leave.", choices=_UNITS, flag="unit")] = (
+        "cases"
+    )
     hand_direction: Annotated[str, About("Direction", choices=DIRECTIONS)] = "grow"
     hand_strategy: Annotated[str, About("Choose cases by", choices=STRATEGIES)] = "margin"
     splits: Annotated[
-        int | None, About("Splits", "Random splits of the table.", low=1, empty="auto", flag="splits")
+        int | None, About("Splits", "How often the table is split anew.", low=1, empty="auto", flag="splits")
     ] = None
     direction: Annotated[str, About("Direction of the runs", choices=DIRECTIONS, flag="direction")] = "grow"
     strategy: Annotated[

@@ -66,11 +66,23 @@ class Workbench:
         self.subset = subset_of(workspace, analysis)
         self.history = self.subset.history()
         self.settings = kept_settings(workspace, analysis, SubsetSettings, settings_key(analysis))
+        if analysis.cases.structure.groups is None:
+            self.settings = self.settings.without("unit")
+        self.whole_groups = self.settings.unit == "groups"
         self.growing = self.settings.hand_direction == "grow"
+
+    def size_of(self, rows: Rows) -> int:
+        """In the unit that the subset grows by."""
+        return self.analysis.cases.structure.count(rows) if self.whole_groups else len(rows)
+
+    def in_whole_units(self, rows: Rows) -> Rows:
+        """If the subset grows by groups, all the rows of their groups."""
+        groups = self.analysis.cases.structure.groups
+        return np.flatnonzero(np.isin(groups, groups[rows])) if self.whole_groups and groups is not None else rows
 
     @property
     def step(self) -> int:
-        return Plan(step=self.settings.step).step_for(len(self.analysis.split.pool))
+        return Plan(step=self.settings.step).step_for(self.size_of(self.analysis.split.pool))
 
     @cached_property
     def goal(self) -> Goal:
@@ -152,9 +164,8 @@ class Workbench:
     @cached_property
     def proposal(self) -> Job[Proposal]:
         how = self.settings.hand_strategy, self.settings.hand_direction, max(self.step, PROPOSALS_SHOWN)
-        return self.workspace.jobs.ensure(
-            self.analysis, Propose(self.analysis.model_key, self.history.current.id, *how)
-        )
+        spec = Propose(self.analysis.model_key, self.history.current.id, *how, self.whole_groups)
+        return self.workspace.jobs.ensure(self.analysis, spec)
 
     @property
     def checks(self) -> list[list[Any]]:

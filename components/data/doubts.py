@@ -1,0 +1,84 @@
+"""The reasons to doubt, each with its evidence, its rows and its remedy."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.data.doubts.doubt import Doubt, Remedy
+from ...core.errors import InputError
+from ...core.words import counted
+from ...core.workspace.features.data import choices, splitting
+from ...core.workspace.features.shared.doubts import Doubts, dismiss, raise_again, select_doubted
+from ..widgets import controls
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import Asked, edit, link, press
+from ..widgets.parts import attributes, field, hint
+from ..widgets.split_words import split_scores
+from .text import checked_words
+
+_OPEN = 3
+
+
+def frame() -> html.Section:
+    return html.Section([show.status(), html.Div(id="data-doubts")], **attributes(aria_label="Reasons to doubt"))
+
+
+@draws("data-doubts")
+def show(view: View) -> Drawn:
+    try:
+        doubts = Doubts(view.workspace, view.analysis)
+    except InputError:  # the headline says why nothing can be learned
+        return {}
+    for job in doubts.jobs():
+        view.follows(job)
+    entries = [_entry(doubts, doubt) for doubt in doubts.standing]
+    if not entries:
+        found = "No reason to doubt stands." if doubts.dismissed else "No reason to doubt was found."
+        words = html.P([html.B(found), " ", html.Small(checked_words(doubts))])
+        return {"data-doubts": html.Div([words, _dismissed(doubts)], className="doubts clear")}
+    listed: list[Any] = [html.H2(f"{counted(len(entries), 'reason')} to doubt the results"), html.Ol(entries[:_OPEN])]
+    if rest := entries[_OPEN:]:
+        listed.append(html.Details([html.Summary(f"{len(rest)} more"), html.Ol(rest)], className="settings"))
+    return {"data-doubts": html.Div([*listed, _dismissed(doubts)], className="doubts")}
+
+
+def _entry(doubts: Doubts, doubt: Doubt) -> html.Li:
+    key, other = doubts.key(doubt), doubts.other
+    tools: list[Any] = [
+        press(remedy.words, _remedy(doubts, remedy), kind="tool" if place else "tool primary")
+        for place, remedy in enumerate(doubt.remedies)
+    ]
+    if len(doubt.rows):
+        tools.append(
+            press(f"See the {counted(len(doubt.rows), 'row')}", edit(select_doubted, key=key, path="/explore"))
+        )
+    reason = controls.text(f"Why this does not apply: {doubt.title}", edit(dismiss, key=key), "", eager=False)
+    why = field("Why does it not apply?", reason, "Enter dismisses it. The reason goes into the report.")
+    tools.append(html.Details([html.Summary("Dismiss…"), why], className="settings dismissal"))
+    scores = split_scores(doubts) if other and doubts.offered in doubt.remedies else None
+    parts = [html.B(doubt.title), html.P([doubt.evidence, " ", html.B(scores)]), html.Div(tools, className="tools")]
+    return html.Li(parts, className="doubt serious" if doubt.is_serious else "doubt", key=key)
+
+
+def _remedy(doubts: Doubts, remedy: Remedy) -> Asked:
+    if remedy.option == "ignore":
+        return edit(choices.set_feature, column=remedy.value, value=False)
+    if remedy.option == "group":
+        return edit(splitting.set_group, value=remedy.value)
+    return edit(splitting.set_split, value=f"{remedy.option}:{remedy.value}")
+
+
+def _dismissed(doubts: Doubts) -> html.Details | None:
+    entries = [
+        hint(
+            [
+                html.B(doubt.title),
+                f". Dismissed: {reason} ",
+                link("Raise it again", edit(raise_again, key=doubts.key(doubt))),
+            ]
+        )
+        for doubt, reason in doubts.dismissed
+    ]
+    return (
+        html.Details([html.Summary(f"{len(entries)} dismissed"), *entries], className="settings") if entries else None
+    )

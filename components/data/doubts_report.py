@@ -1,0 +1,40 @@
+"""The report's first section: reasons to doubt the rest."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.data.doubts.doubt import Doubt
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.report.findings import ReportedDoubts
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.parts import hint
+from ..widgets.sections import Section, row_table
+from ..widgets.split_words import doubts_answer, split_notes, split_reason, split_scores, split_sizes
+from .text import checked_words
+
+_ROWS_LISTED = 5
+
+
+def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
+    doubts = ReportedDoubts(workspace, analysis)
+
+    def entry(doubt: Doubt, *more: Any) -> html.Li:
+        looks = "doubt serious" if doubt.is_serious and not more else "doubt"
+        return html.Li([html.B(doubt.title), html.P(doubt.evidence), *more], className=looks)
+
+    body: list[Any] = []
+    if doubts.standing:
+        body.append(html.Div(html.Ol(list(map(entry, doubts.standing))), className="doubts"))
+    if doubts.dismissed:
+        entries = [entry(doubt, html.P([html.B("Dismissed: "), reason])) for doubt, reason in doubts.dismissed]
+        body += [html.H3("Dismissed, with the reasons given"), html.Div(html.Ol(entries), className="doubts")]
+    body += [
+        html.P(" ".join(filter(None, [split_reason(analysis), split_sizes(analysis), split_scores(doubts)]))),
+        parts.notes(split_notes(analysis)),
+        hint(checked_words(doubts)),
+    ]
+    for doubt in doubts.standing if rows else []:
+        body += row_table(doubt.title, analysis, doubt.rows, _ROWS_LISTED) if len(doubt.rows) else []
+    return Section(doubts_answer(doubts), body, lead=split_reason(analysis))

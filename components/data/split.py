@@ -1,0 +1,96 @@
+"""Which rows test the models."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.errors import InputError
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.data import splitting
+from ...core.workspace.features.shared.doubts import Doubts
+from ..widgets import controls
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, link
+from ..widgets.parts import attributes, field, hint, notes
+from ..widgets.split_words import split_notes, split_reason, split_scores, split_sizes
+
+_WAYS = {
+    "random": "At random, row by row",
+    "blocks": "In blocks of neighbouring rows",
+    "copies": "With copies together",
+}
+_BY_COLUMN = {
+    "group": ("By {}", "Test on other groups"),
+    "time": ("By time: {}", "Test on later rows"),
+    "split_by": ("By the values of {}", "Test on the rows that a column marks"),
+}
+
+
+def frame() -> html.Div:
+    upload = html.Details(
+        [html.Summary("Test on a file of your own"), html.Div(id="data-test-file")], className="settings"
+    )
+    return html.Div(
+        [show.status(), html.Div(id="data-split", className="stack tight"), upload], className="stack tight"
+    )
+
+
+def split_select(analysis: Analysis) -> html.Slot:
+    rule = analysis.table.rule
+    options = {} if rule.test is None else {"test": f"Test file: {rule.test.name}"}
+    options |= {f"split:{way}": words for way, words in _WAYS.items()}
+    headings = dict[str, str]()
+    for option, names in splitting.split_columns(analysis).items():
+        words, heading = _BY_COLUMN[option]
+        options |= {f"{option}:{name}": words.format(name) for name in names}
+        headings |= {f"{option}:{name}": heading for name in names}
+    return controls.select("Split", edit(splitting.set_split), options, splitting.chosen_split(rule), headings=headings)
+
+
+@draws("data-split", "data-test-file")
+def show(view: View) -> Drawn:
+    analysis = view.analysis
+    target = attributes(data_view="upload", data_route=f"{analysis.id}/test-file", data_title="Choose a test file")
+    drawn: Drawn = {"data-test-file": html.Div(className="test-file", key=analysis.id, **target)}
+    try:
+        doubts = Doubts(view.workspace, analysis)
+    except InputError:  # the headline says why there is no split
+        return drawn | {"data-split": _refinements(analysis)}
+    for job in doubts.jobs():
+        view.follows(job)
+    scores = None if doubts.offered else split_scores(doubts)
+    sentence = html.P(
+        [html.B(split_reason(analysis)), " ", split_sizes(analysis), *_offers(analysis)], className="hint"
+    )
+    return drawn | {
+        "data-split": [_refinements(analysis), sentence, scores and hint(scores), notes(split_notes(analysis))]
+    }
+
+
+def _refinements(analysis: Analysis) -> html.Div | None:
+    """What a split by time, by a column or by a file may have besides."""
+    rule = analysis.table.rule
+    if rule.kind not in ("time", "given"):
+        return None
+    groups = {
+        name: name for name in splitting.split_columns(analysis)["group"] if name not in (rule.time, rule.split_by)
+    }
+    group = controls.select("Keep together", edit(splitting.set_group), {"": "Nothing", **groups}, rule.group or "")
+    fields: list[Any] = [field("Keep together", group)]
+    if marks := splitting.marks(analysis):
+        ticks = controls.checks("Test on", edit(splitting.set_unseen), {mark: mark for mark in marks}, rule.unseen)
+        fields.insert(0, html.Div([html.Span("Test on"), html.Div(ticks, className="in-a-row")], className="field"))
+    return html.Div(fields, className="fields")
+
+
+def _offers(analysis: Analysis) -> list[Any]:
+    rule, offers = analysis.table.rule, {}
+    if rule.guessed and rule.kind == "groups":
+        offers["Split at random instead"] = "split:random"
+    if rule.kind in ("random", "groups"):
+        if marked := splitting.marking_column(analysis):
+            offers[f"Test on the rows that {marked} marks"] = f"split_by:{marked}"
+        for name in splitting.date_columns(analysis)[:1]:
+            offers[f"Test on later rows by {name}"] = f"time:{name}"
+    links = [link(words, edit(splitting.set_split, value=value)) for words, value in offers.items()]
+    return [part for place, one in enumerate(links) for part in (" · " if place else " ", one)]

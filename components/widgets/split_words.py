@@ -1,0 +1,120 @@
+"""How a table is split, and what else there is to doubt, in the words that every page and command uses."""
+
+import numpy as np
+import pandas as pd
+
+from ...core.data.groups import noun_for
+from ...core.data.schema import label
+from ...core.data.split_rule import SplitRule
+from ...core.models.metrics import plain_metric
+from ...core.words import counted, listed
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.doubts import Doubts
+
+_WAYS = {"random": "by row", "blocks": "in blocks of rows", "copies": "with copies together"}
+
+
+def split_short(rule: SplitRule) -> str:
+    """`by patient`, `by time`."""
+    group = None
+    if rule.group is not None:
+        group = rule.group if noun_for(rule.group) == "group" else noun_for(rule.group)
+    if rule.test is not None:
+        return f"on {rule.test.name}" + (f", by {group}" if group else "")
+    if (column := rule.time or rule.split_by) is not None:
+        return f"by {column}" + (f" and {group}" if group else "")
+    return f"by {group}" if group else _WAYS[str(rule.split)]
+
+
+def tested_on(analysis: Analysis) -> str:
+    """What the unseen rows are: `other patients`, `later rows`."""
+    rule, structure = analysis.table.rule, analysis.table.structure
+    if rule.kind == "random":
+        return "rows drawn at random"
+    if rule.kind == "groups":
+        if rule.group is None:
+            return "other blocks of rows" if rule.split == "blocks" else "rows with no copy in training"
+        return f"other values of {rule.group}" if structure.noun == "group" else f"other {structure.nouns}"
+    if rule.test is not None:
+        rows = f"the rows of {rule.test.name}"
+    elif rule.split_by is not None:
+        rows = f"the rows where {rule.split_by} is {listed(rule.unseen, 'or', 3)}"
+    else:
+        rows = f"later rows by {rule.time}"
+    return f"{rows}, of other {structure.nouns}" if rule.has_groups else rows
+
+
+def group_name(analysis: Analysis, row: int) -> str:
+    """`patient 12`."""
+    rule, noun = analysis.table.rule, analysis.table.structure.noun
+    if rule.group is None or rule.stem or pd.isna(cell := analysis.cells[rule.group].iloc[row]):
+        return f"the {noun} of row {row}"
+    return f"{noun} {label(cell)}"
+
+
+def split_reason(analysis: Analysis) -> str:
+    """Which rows test the models, and why if the user did not say."""
+    rule = analysis.table.rule
+    if rule.guessed:
+        return f"{rule.group!r} repeats, so models are tested on {tested_on(analysis)}."
+    stem = f" A {analysis.table.structure.noun} is the first part of {rule.group!r}." if rule.stem else ""
+    return f"Models are tested on {tested_on(analysis)}.{stem}"
+
+
+def split_sizes(analysis: Analysis) -> str:
+    split, structure = analysis.split, analysis.table.structure
+    pool, stop, held_out = (
+        f"{len(rows):,}" + (f" ({structure.counted(rows)})" if analysis.table.rule.group else "")
+        for rows in (split.pool, split.stop, split.held_out)
+    )
+    return (
+        f"They learn from a pool of {pool}, a stop set of {stop} scores them along the way, and {held_out} are held "
+        "out for a final check."
+    )
+
+
+def split_notes(analysis: Analysis) -> list[str]:
+    """Rows that the split could not place as it does the others."""
+    table, split, labelled = analysis.table, analysis.split, analysis.cases.labelled
+    rule, structure, notes = table.rule, table.structure, []
+    left_out = len(labelled) - len(split.pool) - len(split.unseen)
+    for column, values in ((rule.time, structure.times), (rule.split_by, structure.given)):
+        if values is not None and (gaps := int(np.isnan(values[labelled]).sum())):
+            what = "date or number" if column == rule.time else "value"
+            notes.append(f"Left out {counted(gaps, 'row')} with no {what} in {column!r}.")
+            left_out -= gaps
+    if left_out:
+        rows = counted(left_out, "later row" if rule.time else "test row")
+        notes.append(f"Left out {rows} of {structure.nouns} that were seen before.")
+    if rule.group is not None and (gaps := int(table.frame[rule.group].iloc[labelled].isna().sum())):
+        rows = counted(gaps, "row has", "rows have")
+        notes.append(f"{rows} no {rule.group!r}; each counts as a {structure.noun} of its own.")
+    if rule.group is not None and structure.count(labelled) == len(labelled):
+        notes.append(f"No value of {rule.group!r} repeats, so this is a split at random.")
+    if rule.test is not None:
+        notes.append(f"The rows of {rule.test.name} follow the table's own, from row {rule.test.start:,} on.")
+    return notes
+
+
+def split_scores(doubts: Doubts) -> str | None:
+    """The model's score on this split beside that on another, once both are known."""
+    if len(scores := doubts.scores) < 2:
+        return None
+    analysis, metric = doubts.analysis, plain_metric(doubts.analysis.cases)
+    (rule, own), (other_rule, other) = scores
+    return (
+        f"{analysis.models[analysis.model_key]}, {metric.title}: {split_short(rule)} {metric.format(own.score)} on "
+        f"{own.rows:,} unseen rows; {split_short(other_rule)} it would be {metric.format(other.score)}."
+    )
+
+
+def doubts_answer(doubts: Doubts) -> str:
+    standing, dismissed = doubts.standing, len(doubts.dismissed)
+    rest = f" {counted(dismissed, 'more was' if standing else 'was', 'more were' if standing else 'were')} dismissed."
+    if standing:
+        reasons = (
+            f"There {'is' if len(standing) == 1 else 'are'} {counted(len(standing), 'reason')} to doubt the results"
+        )
+        first = f"{'. The gravest' if len(standing) > 1 else ''}: {standing[0].title}."
+        return reasons + first + (rest if dismissed else "")
+    return f"No reason to doubt the results stands.{rest}" if dismissed else "No reason to doubt the results was found."

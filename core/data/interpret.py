@@ -1,0 +1,189 @@
+"""Make a table of cells: guess or take each column's kind, the target and the split, and type the values."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, check_choice
+from ..words import counted, quoted
+from .cells import column_name
+from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
+from .reading import Offer
+from .schema import label
+from .settle_split import settled_rule
+from .split_rule import AT_RANDOM, SplitRule, TestFile
+from .table import MODELLED_KINDS, Column, Table
+from .times import to_quantity, unit_of
+from .warnings import content_notes
+
+
+def build_table(
+    cells: pd.DataFrame,
+    reading_notes: Collection[str] = (),
+    *,
+    target: str | None = None,
+    task: Task | None = None,
+    kinds: Mapping[str, Kind] | None = None,
+    ignore: Collection[str] = (),
+    missing: Collection[str | float] = (),
+    merge: Collection[str] = (),
+    rule: SplitRule | None = None,
+) -> Table:
+    """Interpret cells. Whether a model can be trained on the result is for `Cases` to say.
+
+    The rows of a test file have no part in any guess.
+    """
+    names, rule = [str(name) for name in cells.columns], rule or SplitRule()
+    if len(names) < 2:
+        raise InputError(
+            f"The table has one column, {names[0]!r}, but needs a target and at least one feature. "
+            "If it should have more, name the separator between them."
+        )
+    target = None if target is None else column_name(target)
+    kinds = dict(kinds or {})
+    for name in (*([] if target is None else [target]), *kinds, *ignore, *merge, *rule.columns):
+        check_choice("column", name, names)
+    for kind in kinds.values():
+        check_choice("kind of column", kind, KINDS)
+
+    notes, codes = list(reading_notes), [label(code) for code in ([missing] if isinstance(missing, str) else missing)]
+    cells = _without(cells, codes)
+    own, chosen = cells.iloc[: rule.test.start] if rule.test else cells, kinds
+    for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
+        notes += _as_numbers_notes(name, own[name])
+    kinds = {n: kinds.get(n) or guess_kind(n, own[n], n == names[0], notes) for n in names}
+    if target is None:
+        target = guess_target({n: kind for n, kind in kinds.items() if n not in (*ignore, *rule.columns)} or kinds)
+        notes.append(f"The target was guessed to be {target!r}.")
+    task = _settle_task(own[target], kinds[target], task, notes)
+    kinds[target] = "categorical" if task == "classification" else "numeric"
+
+    table = typed_table(
+        cells, target=target, task=task, kinds=kinds, ignore=ignore, missing=(), merge=merge, notes=(), rule=rule
+    )
+    if rule.test:
+        _check_test_rows(table, cells, rule.test)
+    table = replace(table, rule=settled_rule(table))
+    if set_aside := [name for name in names if kinds[name] not in MODELLED_KINDS]:
+        notes.append(f"Shown but not used by models, as ids, dates or free text: {quoted(set_aside)}.")
+    notes += _time_offers(cells, {n: kind for n, kind in kinds.items() if n not in (*chosen, target, *ignore)})
+    if infinite := [name for name in table.features if cells[name].dtype.kind == "f" and np.isinf(cells[name]).any()]:
+        notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
+    notes += content_notes(table.frame.iloc[: table.own_rows], table.features, target)
+    table = replace(table, remarks=tuple(notes), _missing=tuple(codes))
+    _ = table.structure  # so that a column which cannot serve the split is refused at once
+    return table
+
+
+def _as_numbers_notes(name: str, cells: "pd.Series[Any]") -> list[str]:
+    notes = [f"{name!r} is read as a number of {unit}."] if (unit := unit_of(cells)) else []
+    if len(odd := cells[to_quantity(cells).isna()].dropna()) and odd.dtype.kind != "f":
+        notes.append(
+            f"{name!r} is set to hold numbers, so {counted(len(odd), 'other cell')} ({quoted(odd.unique())}) "
+            "count as missing."
+        )
+    return notes
+
+
+def _time_offers(cells: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
+    """For durations, which no kind stands for."""
+    return [
+        Offer(
+            f"{name!r} holds durations or times of day.", f"Use it as a number of {unit}", {"kinds": {name: "numeric"}}
+        )
+        for name, kind in kinds.items()
+        if kind != "numeric" and (unit := unit_of(cells[name])) in ("days", "hours")
+    ]
+
+
+def _check_test_rows(table: Table, cells: pd.DataFrame, test: TestFile) -> None:
+    read_like(table, cells.iloc[test.start :].drop(columns=list(test.lacks)), test.name, with_target=True)
+
+
+def typed_table(
+    cells: pd.DataFrame, *, target: str, task: Task, kinds: Mapping[str, Kind], ignore: Collection[str],
+    missing: Collection[str], merge: Collection[str], notes: Collection[str], rule: SplitRule = AT_RANDOM,
+) -> Table:  # fmt: skip
+    """The table once nothing is left to guess."""
+    cells = _without(cells, missing)
+    typed_columns = {
+        name: typed(_merged(cells[name]) if name in merge else cells[name], kind) for name, kind in kinds.items()
+    }
+    if task == "classification":  # so that a class has the same code in the table, the models and the views
+        levels = sorted(typed_columns[target].cat.categories)
+        typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
+    frame = pd.DataFrame(typed_columns)
+    gaps, unused = frame.isna().sum().tolist(), {target, *ignore, *rule.no_features}
+    columns = tuple(
+        Column(name, kind, count, kind in MODELLED_KINDS and name not in unused)
+        for (name, kind), count in zip(kinds.items(), gaps, strict=True)
+    )
+    return Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge))
+
+
+def _without(cells: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
+    """Codes match as text and as numbers, so -200 also takes -200.0."""
+    if not codes:
+        return cells
+    numbers = to_numbers(pd.Series(list(codes), dtype="str").str.replace("−", "-")).dropna()
+    masked = {
+        name: column.mask(column.astype("str").isin(codes) | to_numbers(column).isin(numbers))
+        for name, column in cells.items()
+    }
+    return pd.DataFrame(masked)
+
+
+def _merged(column: "pd.Series[Any]", known: Collection[Any] = ()) -> "pd.Series[Any]":
+    """Each label in its `known` spelling, or else its commonest."""
+    text = column.astype("str")
+    spellings = pd.Index([*map(str, known), *text.value_counts().index], dtype="str")
+    chosen = dict(zip(spelled_alike(spellings)[::-1], spellings[::-1], strict=True))
+    return text.map(dict(zip(spellings, spelled_alike(spellings).map(chosen), strict=True))).astype("str")
+
+
+def typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
+    """A column's values under a kind. Ids, dates and text stay as they were written."""
+    if kind == "numeric":
+        return to_quantity(cells)
+    return to_levels(cells) if kind == "categorical" else cells.astype("str")
+
+
+def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool = False) -> pd.DataFrame:
+    """Type a second table's cells as the first one's. Columns are matched by name, in any order."""
+    wanted = [c for c in table.columns if c.feature or (with_target and c.name == table.target)]
+    if absent := [column.name for column in wanted if column.name not in cells]:
+        raise InputError(f"{name} lacks {counted(len(absent), 'column')} of the table: {quoted(absent)}.")
+    cells = _without(cells, table._missing)
+    merged = [column.name for column in wanted if column.name in table._merged and column.kind == "categorical"]
+    cells = cells.assign(**{name: _merged(cells[name], table.frame[name].cat.categories) for name in merged})
+    frame = pd.DataFrame({column.name: typed(cells[column.name], column.kind) for column in wanted})
+    for column in wanted:
+        odd = cells[column.name][frame[column.name].isna()].dropna()
+        if len(odd):
+            raise InputError(
+                f"{column.name!r} holds numbers, but in {name} it has {quoted(odd.unique())}. "
+                "Write a number there, or leave the cell empty."
+            )
+    return frame
+
+
+def _settle_task(cells: "pd.Series[Any]", kind: Kind, task: Task | None, notes: list[str]) -> Task:
+    numbers = to_numbers(cells)
+    if task is not None:
+        check_choice("task", task, TASKS)
+        if task == "regression" and numbers.count() < cells.count() / 2:
+            raise InputError(
+                f"{cells.name!r} cannot be a regression target: it holds "
+                f"{quoted(cells[numbers.isna()].dropna().unique(), 3)}, not numbers. Choose classification."
+            )
+        return task
+    if kind == "categorical" or numbers.count() < cells.count() / 2:
+        return "classification"
+    task = guess_task(numbers)
+    if 2 < (distinct := numbers.nunique()) <= 20:
+        reading = "classes" if task == "classification" else "a quantity (regression)"
+        notes.append(f"{cells.name!r} has {distinct} different numbers, read as {reading}; the task can be changed.")
+    return task

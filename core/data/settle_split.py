@@ -1,0 +1,37 @@
+"""Fill in what the user has left open about a table's split."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError
+from .groups import has_stems, repeating_ids
+from .split_rule import SplitRule
+from .structure import structure_of, usual_unseen
+from .table import Table
+
+
+def settled_rule(table: Table) -> SplitRule:
+    rule, frame = table.rule, table.frame
+    if table.target in rule.columns:
+        raise InputError(f"{table.target!r} cannot be both the target and what the table is split by. Change one.")
+    if rule.split_by is not None and not rule.unseen:
+        rule = replace(rule, unseen=usual_unseen(frame[rule.split_by]))
+    if rule.group is not None:
+        return replace(rule, stem=has_stems(frame[rule.group]))
+    if rule.split is not None or rule.time is not None:
+        return rule
+    if (group := usual_group(table, rule)) is not None:
+        return replace(rule, group=group, guessed=True)
+    return replace(rule, split="random")
+
+
+def usual_group(table: Table, rule: SplitRule) -> str | None:
+    """An id that repeats; but none that would cost the user some of their own test rows."""
+    found = [one for one in repeating_ids(table.frame, table.kinds, table.target) if one.column != rule.split_by]
+    if not found or not found[0].is_subject:
+        return None
+    given, codes = structure_of(table.frame, [], rule).given, found[0].codes
+    if given is not None and np.isin(codes[given == 1], codes[given == 0]).any():
+        return None
+    return found[0].column

@@ -1,0 +1,81 @@
+"""What a table is split by. The pages, the commands and Python all say it this way."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+from ..errors import InputError, check_choice
+
+Way = Literal["random", "blocks", "copies"]
+WAYS: tuple[Way, ...] = get_args(Way)
+
+
+@dataclass(frozen=True)
+class TestFile:
+    """Its rows follow the table's own."""
+
+    __test__ = False  # for pytest, which would take the name for a class of tests
+
+    name: str
+    start: int
+    """The position of its first row."""
+    lacks: tuple[str, ...] = ()
+    """The table's columns that it does not have."""
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    """`read_table` explains the options. With none of them, an id that repeats becomes the group."""
+
+    split: Way | None = None
+    group: str | None = None
+    time: str | None = None
+    split_by: str | None = None
+    unseen: tuple[str, ...] = ()
+    test: TestFile | None = None
+    stem: bool = False
+    """Whether the group is only the first part of each id, as `S01` is of `S01_3`."""
+    guessed: bool = False
+    """Whether Surelens chose the group."""
+
+    def __post_init__(self) -> None:
+        if self.split is not None:
+            check_choice("way to split", self.split, WAYS)
+        ways = {"a time": self.time, "a column's values": self.split_by, "a test file": self.test}
+        if len(named := [way for way, given in ways.items() if given is not None]) > 1:
+            raise InputError(f"The unseen rows cannot be set both by {named[0]} and by {named[1]}. Choose one.")
+        if self.split is not None and (column := self.group or self.time) is not None:
+            raise InputError(f"The split cannot be {self.split!r} and also go by {column!r}. Choose one.")
+        if self.unseen and self.split_by is None:
+            raise InputError("The unseen values belong to a column. Name the column to split by too.")
+        if len(set(self.columns)) < len(self.columns):
+            raise InputError(f"{self.group!r} cannot be the group and also set the unseen rows. Choose one.")
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.time, self.split_by, self.group) if name is not None]
+
+    @property
+    def has_groups(self) -> bool:
+        return self.group is not None or self.split in ("blocks", "copies")
+
+    @property
+    def kind(self) -> Literal["random", "groups", "time", "given"]:
+        if self.split_by is not None or self.test is not None:
+            return "given"
+        if self.time is not None:
+            return "time"
+        return "groups" if self.has_groups else "random"
+
+    @property
+    def no_features(self) -> list[str]:
+        """Unseen rows have other values there than the pool. A group that was only guessed changes no feature."""
+        return [name for name in (self.split_by, None if self.guessed else self.group) if name is not None]
+
+    def without_group(self) -> "SplitRule":
+        return replace(self, split=None if self.time else "random", group=None, stem=False, guessed=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind, "column": next(iter(self.columns), None), "group": self.group}
+
+
+AT_RANDOM = SplitRule("random")

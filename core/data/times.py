@@ -1,0 +1,90 @@
+"""Dates and durations as numbers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..hush import hushed
+from ..words import quoted
+from .kinds import to_numbers
+
+_DAY_AND_MONTH = r"^([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2,4}"
+_HAS_A_YEAR = r"[0-9]{4}|[0-9]{1,2}[-/. ]\w{1,9}[-/. ][0-9]{2}"
+_DAYS = r"-?[0-9]+ days?,?(?: \+?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?)?"
+_CLOCK = r"([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))? ?([AP]M)?"
+_SAMPLED_CELLS = 200
+DATE_UNIT = "days since 1970"
+
+
+def unit_of(column: "pd.Series[Any]") -> str | None:
+    """What a column of dates, durations or times of day comes to as a number; None for any other."""
+    if column.dtype.kind in "biufM":
+        return DATE_UNIT if column.dtype.kind == "M" else None
+    text = column.dropna().head(_SAMPLED_CELLS).astype("str")
+    if text.empty or to_numbers(text).count() >= len(text) / 2:
+        return None
+    for unit, pattern in (("days", _DAYS), ("hours", _CLOCK)):
+        if text.str.fullmatch(pattern).mean() > 0.5:
+            return unit
+    dated = text[text.str.contains(_HAS_A_YEAR)]
+    return DATE_UNIT if _dates(dated.head(20), day_first=False).count() > min(len(text), 20) / 2 else None
+
+
+def to_quantity(column: "pd.Series[Any]", *, order_only: bool = False) -> "pd.Series[Any]":
+    """Numbers as they are, and dates and durations in their `unit_of`. Any other cell becomes missing.
+
+    Refuses dates that could have the day or the month first unless, with `order_only`, both give the same order.
+    """
+    if column.dtype.kind == "M" or (unit := unit_of(column)) is None:
+        return to_numbers(column)
+    codes, found = pd.factorize(column.astype("str"))
+    text = pd.Series(found, name=column.name)
+    if unit == "days":
+        numbers = pd.to_timedelta(text, errors="coerce") / pd.Timedelta(days=1)
+    else:
+        numbers = _hours(text) if unit == "hours" else _days(text, order_only)
+    return pd.Series(np.append(numbers.to_numpy(dtype=float), np.nan)[codes], column.index, name=column.name)
+
+
+def _hours(text: "pd.Series[str]") -> "pd.Series[Any]":
+    parts = text.str.extract(f"^{_CLOCK}$")
+    hours, minutes, seconds = (parts[place].astype(float) for place in range(3))
+    hours = hours.where(parts[3].isna(), hours % 12 + 12 * (parts[3] == "PM"))
+    total: pd.Series[float] = hours + minutes / 60 + seconds.fillna(0) / 3600
+    return total
+
+
+def _days(text: "pd.Series[str]", order_only: bool) -> "pd.Series[Any]":
+    parts = text.str.extract(_DAY_AND_MONTH)
+    short, first, second = parts[0].notna(), parts[0].astype(float), parts[2].astype(float)
+    if (first > 12).any() and (second > 12).any():
+        examples = quoted([text[first > 12].iloc[0], text[second > 12].iloc[0]])
+        raise InputError(f"{text.name!r} has dates with the day first and with the month first: {examples}. Use one.")
+    others = _dates(text[~short & text.str.contains(_HAS_A_YEAR)], day_first=False)
+
+    def read(day_first: bool) -> "pd.Series[Any]":
+        return pd.concat([others, _dates(text[short], day_first=day_first)]).reindex(text.index)
+
+    if (second > 12).any() or not short.any():
+        return read(day_first=False)
+    days = read(day_first=True)
+    if (first > 12).any() or (parts[1].dropna() == ".").all():  # nobody puts the month first between points
+        return days
+    other = read(day_first=False)
+    if days.equals(other) or (order_only and days.rank().equals(other.rank())):
+        return days
+    example = text[short & (first != second)].iloc[0]
+    raise InputError(
+        f"In {text.name!r}, {example!r} could have the day or the month first, and no other date settles it. "
+        "Write the dates as 2024-03-31."
+    )
+
+
+def _dates(text: "pd.Series[str]", *, day_first: bool) -> "pd.Series[Any]":
+    """In the first cell's format, which is quick, and what does not fit that one by one."""
+    with hushed():
+        days = to_numbers(pd.to_datetime(text, dayfirst=day_first, errors="coerce", utc=True))
+        rest = pd.to_datetime(text[days.isna()], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+    return days.fillna(to_numbers(rest))

@@ -1,0 +1,50 @@
+"""Nearest neighbours among the points of other groups."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..arrays import Floats, Rows
+from .neighbors import NeighborIndex, point_hashes
+
+_SMALL_GROUP = 100
+
+
+class StrangerIndex(NeighborIndex):
+    """What a query leaves out is a group, not a position. Outside each group there must be `k` points."""
+
+    def __init__(self, points: Any, k: int, metric: str, groups: Rows) -> None:
+        self._groups, self._given = groups, (points, k, metric)
+        super().__init__(points, k, metric)
+
+    def query(self, queries: Any, leave_out: Rows | None = None) -> tuple[Floats, Rows]:
+        if leave_out is None:
+            return super().query(queries)
+        points, k, metric = self._given
+        found, sizes = np.unique(self._groups, return_counts=True)
+        # Searching past a large group costs more than an index without it.
+        large = np.intersect1d(found[sizes > max(_SMALL_GROUP, len(self._groups) ** 0.5)], leave_out)
+        distances, positions = np.empty((len(leave_out), k)), np.empty((len(leave_out), k), dtype=np.intp)
+        for group in large:
+            asking, others = np.flatnonzero(leave_out == group), np.flatnonzero(self._groups != group)
+            distances[asking], places = NeighborIndex(points[others], k, metric).query(queries[asking])
+            positions[asking] = others[places]
+        if len(asking := np.flatnonzero(~np.isin(leave_out, large))):
+            distances[asking], positions[asking] = super().query(queries[asking], leave_out[asking])
+        return distances, positions
+
+    def _choosable(self, points: Any) -> Rows:
+        if sparse.issparse(points):
+            return np.arange(points.shape[0])
+        twins = pd.DataFrame({"point": point_hashes(points), "group": self._groups})
+        twins = twins[twins.groupby(["point", "group"]).cumcount() < self.k]
+        return twins.index[twins.groupby("point").cumcount() < 2 * self.k].to_numpy()
+
+    def _first_allowed(self, distances: Floats, positions: Rows, skipped: Rows) -> tuple[Floats, Rows]:
+        barred = self._groups[positions] == skipped[:, None]
+        places = np.argsort(barred, axis=1, kind="stable")[:, : self.k]
+        # Infinity for too few makes the search widen.
+        best = np.take_along_axis(np.where(barred, np.inf, distances), places, axis=1)
+        return best, np.take_along_axis(positions, places, axis=1)

@@ -1,0 +1,51 @@
+"""Choose whole groups to add to a subset, or to take out, by a strategy that chooses cases."""
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Rows
+from ..models.learner import Fitted, Learner
+from .choosers import Choice, Chooser, chooser
+
+
+class GroupChooser(Chooser):
+    """Its counts are of groups. A choice has each group's rows together, led by the one that it was chosen for."""
+
+    def __init__(self, strategy: str, learner: Learner, order: Rows) -> None:
+        super().__init__(learner, order)
+        assert learner.cases.structure.groups is not None
+        self._of_cases, self._groups = chooser(strategy, learner, order), learner.cases.structure.groups
+
+    def to_add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None = None) -> Choice:
+        """The groups of the cases that the strategy would add first."""
+        chosen, reasons = candidates[:0], dict[int, Choice]()
+        while len(reasons) < count and len(candidates):
+            choice = self._of_cases.to_add(np.union1d(members, chosen), candidates, count - len(reasons), fitted)
+            leading = self._firsts(choice.rows)
+            reasons |= dict.fromkeys(leading.tolist(), choice)
+            chosen = np.concatenate([chosen, self._with_their_groups(leading, candidates)])
+            candidates = np.setdiff1d(candidates, chosen)
+        return Choice(chosen, lambda row: reasons[row].reason(row))
+
+    def to_remove(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None = None) -> Choice:
+        """A group is as dispensable as the least dispensable of its cases."""
+        ranked = self._of_cases.to_remove(members, candidates, len(candidates), fitted)
+        leading = self._firsts(ranked.rows[::-1])[::-1][:count]
+        return Choice(self._with_their_groups(leading, candidates), ranked.reason)
+
+    def _firsts(self, rows: Rows) -> Rows:
+        return rows[~pd.Series(self._groups[rows]).duplicated().to_numpy()]
+
+    def _with_their_groups(self, leading: Rows, among: Rows) -> Rows:
+        places = pd.Index(self._groups[leading]).get_indexer(self._groups[among])  # type: ignore[arg-type]
+        rows = among[places >= 0]
+        return rows[np.lexsort((~np.isin(rows, leading), places[places >= 0]))]
+
+
+def chooser_of(strategy: str, learner: Learner, order: Rows, *, whole_groups: bool) -> Chooser:
+    return GroupChooser(strategy, learner, order) if whole_groups else chooser(strategy, learner, order)
+
+
+def by_group(rows: Rows, groups: Rows) -> list[Rows]:
+    """Rows in which each group's stand together, cut into those groups."""
+    return np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1) if len(rows) else []

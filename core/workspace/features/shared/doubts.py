@@ -1,0 +1,163 @@
+"""The reasons to doubt an analysis, the scores that set its split beside another, and dismissing a doubt."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ....data.doubts.doubt import Doubt, Remedy, ranked
+from ....data.doubts.model import model_doubts
+from ....data.groups import has_stems
+from ....data.split_rule import SplitRule
+from ....data.structure import structure_of
+from ....errors import InputError
+from ....models.learner import Learner
+from ....models.metrics import plain_metric
+from ...analysis import Analysis, digest
+from ...edits import Outcome, operation
+from ...jobs.queue import Job
+from ...jobs.spec import Spec, Work
+from ...workspace import Workspace
+from .selection import keep
+from .steps import rows_selection
+from .training import FitPool, PoolFit, fit_is_quick
+
+_DISMISSED = "dismissed doubts"
+_CHEAP_CELLS, _TIMES_QUICK = 100_000, 10
+
+
+@dataclass(frozen=True)
+class SplitScore:
+    score: float
+    """Accuracy, or R², on the unseen rows."""
+    rows: int
+
+
+class ScoreOtherSplit(Spec[SplitScore], frozen=True):
+    """The same model and features, on the split that another rule would give."""
+
+    title = "Scoring the other split"
+    model: str
+    option: str
+    value: str
+
+    def run(self, work: Work) -> SplitScore:
+        analysis = work.analysis
+        rule = other_rule(analysis, self.option, self.value)
+        cases = replace(analysis.cases, structure=structure_of(analysis.table.frame, analysis.table.features, rule))
+        split = cases.splitter.split(cases.labelled, analysis.choices.seed)
+        predicted = Learner(analysis.model(self.model), cases, split.pool).fit(split.pool).predict(split.unseen)
+        return SplitScore(plain_metric(cases)(cases.y[split.unseen], predicted), len(predicted))
+
+    def is_quick(self, work: Work) -> bool:
+        return fit_is_quick(work.analysis, self.model, len(work.analysis.split.pool))
+
+
+def other_rule(analysis: Analysis, option: str, value: str) -> SplitRule:
+    """A group goes beside a time, a column's values or a test file; anything else takes their place."""
+    kept = analysis.table.rule if option == "group" else SplitRule()
+    rule = replace(kept, **{"split": None, option: value})  # type: ignore[arg-type]
+    return replace(rule, stem=has_stems(analysis.table.frame[value])) if option == "group" else rule
+
+
+class Doubts:
+    """A view of the stored state at one moment. Raises `InputError` if the table cannot be split."""
+
+    always_fits: ClassVar[bool] = False
+    """Whether even a costly model is trained for this alone."""
+
+    def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
+        self._workspace, self.analysis = workspace, analysis
+        cells = len(analysis.split.pool) * len(analysis.table.features)
+        self._is_cheap = cells <= max(_CHEAP_CELLS, _TIMES_QUICK * analysis.model(analysis.model_key).quick_cells)
+
+    @cached_property
+    def fit(self) -> Job[PoolFit] | None:
+        jobs, spec = self._workspace.jobs, FitPool(self.analysis.model_key)
+        wanted = self._is_cheap or self.always_fits
+        return jobs.ensure(self.analysis, spec) if wanted else jobs.peek(self.analysis, spec)
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.fit is not None and self.fit.done
+
+    @cached_property
+    def _all(self) -> list[Doubt]:
+        analysis, found = self.analysis, list(self.analysis.doubts())
+        if self.fit is not None and self.fit.done:
+            title = analysis.models[analysis.model_key]
+            found += model_doubts(title, analysis.cases, analysis.split, self.fit.result.predicted)
+        return ranked(found)
+
+    def key(self, doubt: Doubt) -> str:
+        """A dismissal holds for one target and, if the doubt is about a model, for that model."""
+        about = self.analysis.model_key if doubt.kind in ("no_skill", "never_predicted") else doubt.column
+        return digest(self.analysis.table.target, doubt.kind, about)
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        return dict(self._workspace.store.state(self.analysis.id, _DISMISSED, {}))
+
+    @property
+    def standing(self) -> list[Doubt]:
+        return [doubt for doubt in self._all if self.key(doubt) not in self._reasons]
+
+    @property
+    def dismissed(self) -> list[tuple[Doubt, str]]:
+        """Each with the reason that was given."""
+        return [(doubt, self._reasons[self.key(doubt)]) for doubt in self._all if self.key(doubt) in self._reasons]
+
+    def named(self, key: str) -> Doubt:
+        if (found := next((doubt for doubt in self._all if self.key(doubt) == key), None)) is None:
+            raise InputError("That doubt no longer stands.")
+        return found
+
+    @cached_property
+    def offered(self) -> Remedy | None:
+        """The other split that the gravest doubt about this one offers."""
+        return next((one for doubt in self.standing for one in doubt.remedies if one.option != "ignore"), None)
+
+    @cached_property
+    def other(self) -> Job[SplitScore] | None:
+        """On the split that is offered or else, for comparison, on one at random. None if the model is costly."""
+        if not self._is_cheap or not (self.offered or self.analysis.table.rule.kind != "random"):
+            return None
+        option, value = (self.offered.option, self.offered.value) if self.offered else ("split", "random")
+        return self._workspace.jobs.ensure(self.analysis, ScoreOtherSplit(self.analysis.model_key, option, value))
+
+    @property
+    def scores(self) -> list[tuple[SplitRule, SplitScore]]:
+        """This split's and then the other's, as far as they are known."""
+        if self.fit is None or not self.fit.done:
+            return []
+        cases, unseen = self.analysis.cases, self.analysis.split.unseen
+        own = SplitScore(plain_metric(cases)(cases.y[unseen], self.fit.result.predicted[unseen]), len(unseen))
+        found = [(self.analysis.table.rule, own)]
+        if self.other is not None and self.other.done and isinstance(spec := self.other.spec, ScoreOtherSplit):
+            found.append((other_rule(self.analysis, spec.option, spec.value), self.other.result))
+        return found
+
+    def jobs(self) -> list[Job[Any]]:
+        return [job for job in (self.fit, self.other) if job is not None]
+
+
+@operation(redraws=None, any_revision=True)
+def select_doubted(workspace: Workspace, analysis: Analysis, key: str) -> Outcome:
+    doubt = Doubts(workspace, analysis).named(key)
+    steps = rows_selection(analysis, doubt.rows, f"the rows behind the doubt “{doubt.title}”")
+    keep(workspace, analysis, steps)
+    return Outcome(open=analysis.id)
+
+
+@operation(any_revision=True)
+def dismiss(workspace: Workspace, analysis: Analysis, key: str, value: str) -> None:
+    if not value.strip():
+        raise InputError("Say why it does not apply. The reason goes into the report.")
+    workspace.store.update_state(analysis.id, _DISMISSED, lambda old: (old or {}) | {key: value.strip()})
+
+
+@operation(any_revision=True)
+def raise_again(workspace: Workspace, analysis: Analysis, key: str) -> None:
+    def without(old: dict[str, str] | None) -> dict[str, str] | None:
+        return {one: reason for one, reason in (old or {}).items() if one != key} or None
+
+    workspace.store.update_state(analysis.id, _DISMISSED, without)

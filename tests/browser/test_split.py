@@ -1,0 +1,40 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from surelens.core.data.samples import SAMPLES
+
+
+def test_from_a_doubt_to_its_rows_its_remedy_and_a_test_file(open_app, axe, write):
+    visits = pd.read_csv(SAMPLES["visits"].path)
+    known = visits["patient_id"] < "P120"
+    app = open_app(visits[known], "/", model="lda", split="random")
+    doubts, mark = app.page.locator("#data-doubts"), app.page.locator("#doubt-mark")
+    expect(doubts).to_contain_text("by patient it would be")
+    app.expect_no_barriers()
+    see = doubts.get_by_role("button", name="See the")
+    count = int(see.inner_text().split()[2])
+    see.click()
+    app.expect_selected(count)
+    mark.get_by_text("1 reason to doubt").click()
+
+    doubts.get_by_text("Dismiss…").click()
+    doubts.get_by_role("textbox").fill("Known patients only")
+    app.page.keyboard.press("Enter")
+    doubts.get_by_text("1 dismissed").click()
+    app.press("Raise it again")
+    app.press("Split by patient")
+    expect(app.page.get_by_label("Split", exact=True)).to_have_value("group:patient_id")
+
+    app.page.get_by_text("Test on a file of your own").click()
+    app.page.locator("#data-test-file input[type=file]").set_input_files(
+        write(visits[~known].to_csv(index=False), "new.csv")
+    )
+    app.expect_answer(f"{(~known).sum()} more to test on")
+    app.go("Rules")
+    app.expect_answer(f"Of {(~known).sum()} unseen cases")
+    expect(mark).to_contain_text("Tested on the rows of new.csv, of other patients")
+    app.go("Data")
+    app.page.get_by_label("Split", exact=True).select_option("time:date")
+    app.expect_answer(f"has {known.sum()} cases and")
+    expect(app.page.locator("#data-split")).to_contain_text("later rows by date")
+    assert len(app.handle.decisions()) == known.sum()

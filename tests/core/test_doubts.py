@@ -1,0 +1,202 @@
+"""Each doubt is raised where its cause is planted, is settled by its remedy, and is not raised on honest tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine, make_classification, make_regression
+
+from surelens.core import read_table
+from surelens.core.data.doubts.model import model_doubts
+from surelens.core.data.samples import SAMPLES
+
+ROWS = 600
+
+
+def honest(regression=False, seed=0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(ROWS, 5)), columns=list("abcde")).assign(ward=rng.choice(list("NSEW"), ROWS))
+    signal = frame["a"] + frame["b"] + 1.5 * rng.normal(size=ROWS)
+    return frame.assign(y=signal * 10 + 100 if regression else (signal > 0.8).astype(int)), rng
+
+
+def kinds(frame, **options):
+    return [(doubt.kind, doubt.column) for doubt in read_table(frame, "y", **options).doubts]
+
+
+def assert_raised_and_settled(frame, kind, column=None, **options):
+    [doubt] = read_table(frame, "y", **options).doubts
+    assert (doubt.kind, doubt.column) == (kind, column)
+    remedy = doubt.remedies[-1]
+    options = {name: value for name, value in options.items() if name != "split"}
+    assert (
+        kinds(frame, **options | {remedy.option: [remedy.value] if remedy.option == "ignore" else remedy.value}) == []
+    )
+    return doubt
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_the_samples_raise_none(sample):
+    assert read_table(SAMPLES[sample].path, SAMPLES[sample].target).doubts == []
+
+
+@pytest.mark.parametrize("load", [load_breast_cancer, load_wine, load_diabetes])
+def test_well_known_tables_raise_none(load):
+    assert read_table(load(as_frame=True).frame).doubts == []
+
+
+@given(st.integers(0, 1000), st.booleans(), st.sampled_from([None, "y", "a"]))
+def test_honest_tables_raise_none_however_they_are_sorted(seed, regression, by):
+    frame = honest(regression, seed)[0]
+    assert kinds(frame if by is None else frame.sort_values(by)) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_strong_features_that_are_not_all_there_is_raise_none(seed):
+    for X, y in (
+        make_classification(ROWS, 10, n_informative=4, random_state=seed),
+        make_regression(ROWS, 6, random_state=seed),
+    ):
+        assert kinds(pd.DataFrame(X).assign(y=y)) == []
+    frame = honest(seed=seed)[0]
+    assert kinds(frame.assign(y=2 * frame["a"] + frame["b"] > 0)) == []
+    assert kinds(frame.assign(y=4 * frame["a"] + 1.5 * frame["b"])) == []
+
+
+def test_few_values_coincide_without_being_copies():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(3, size=(ROWS, 5)), columns=list("abcde"))
+    assert kinds(frame.assign(y=frame["a"] + frame["b"] + rng.normal(size=ROWS) > 2)) == []
+
+
+def test_repeated_subjects(coin_toss):
+    doubt = assert_raised_and_settled(coin_toss, "groups", "subject_id", split="random")
+    split, who = read_table(coin_toss, "y", split="random").split(), coin_toss["subject_id"]
+    assert doubt.rows.tolist() == [row for row in split.unseen if who[row] in set(who[split.pool])]
+    assert f"{len(doubt.rows)} of the 360 unseen rows" in doubt.text
+
+
+@pytest.mark.parametrize("spelling", ["S{:03}_{}", "phon_R01_S{}_{}", "{}-v{}", "P{}.{}"])
+def test_subjects_of_which_only_the_stem_of_an_id_tells(coin_toss, spelling):
+    names = list(map(spelling.format, coin_toss["subject_id"], coin_toss.groupby("subject_id").cumcount() + 1))
+    assert_raised_and_settled(coin_toss.drop(columns="subject_id").assign(recording=names), "groups", "recording")
+
+
+def test_a_stem_that_ties_nothing_together_is_none():
+    frame = honest()[0].assign(order=[f"B{row % 60}-{row // 60}" for row in range(ROWS)])
+    assert kinds(frame) == []
+
+
+def test_neighbouring_rows_that_are_alike_with_no_id(coin_toss):
+    assert_raised_and_settled(coin_toss.sort_values("subject_id").drop(columns="subject_id"), "runs")
+    assert kinds(coin_toss.sort_values("subject_id")) == []
+
+
+def test_copies_across_the_split():
+    frame = honest()[0]
+    frame = pd.concat([frame, frame[:200]]).sample(frac=1, random_state=0, ignore_index=True)
+    doubt = assert_raised_and_settled(frame, "duplicates")
+    assert frame.duplicated(keep=False)[doubt.rows].all()
+    assert kinds(honest()[0], test=honest()[0][:100]) == [("duplicates", None)]
+
+
+LEAKS = {
+    "a copy": lambda y, rng: y,
+    "a code": lambda y, rng: np.where(y, rng.choice(["x", "z"], ROWS), rng.choice(["p", "q"], ROWS)),
+    "a blurred copy": lambda y, rng: y + rng.normal(size=ROWS) / 5,
+    "a copy with errors": lambda y, rng: y ^ (rng.random(ROWS) < 0.03),
+    "an amount that only one class has": lambda y, rng: y * rng.uniform(1, 9, ROWS) * (rng.random(ROWS) < 0.4),
+    "a copy for some rows, else noise": lambda y, rng: np.where(rng.random(ROWS) < 0.4, y, rng.uniform(-1, 2, ROWS)),
+    "a copy for some rows, else empty": lambda y, rng: np.where(rng.random(ROWS) < 0.3, y, np.nan),
+    "a category of one class": lambda y, rng: np.where(
+        y & (rng.random(ROWS) < 0.4), "court", rng.choice(["a", "b"], ROWS)
+    ),
+    "missing for one class": lambda y, rng: np.where(y, rng.normal(size=ROWS), np.nan),
+    "mostly missing for one class": lambda y, rng: np.where(
+        y ^ (rng.random(ROWS) < 0.05), rng.normal(size=ROWS), np.nan
+    ),
+    "missing for some of one class": lambda y, rng: np.where(
+        y & (rng.random(ROWS) < 0.5), np.nan, rng.normal(size=ROWS)
+    ),
+}
+NUMERIC_LEAKS = {
+    "in other units": lambda y, rng: np.log(y) + rng.normal(size=ROWS) / 200,
+    "for some rows, else noise": lambda y, rng: np.where(rng.random(ROWS) < 0.3, y, rng.permutation(y)),
+    "a share of it for some rows, else 0": lambda y, rng: 0.9 * y * (rng.random(ROWS) < 0.3),
+    "missing for high values": lambda y, rng: np.where(y > 100, np.nan, rng.normal(size=ROWS)),
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("how", [*LEAKS, *NUMERIC_LEAKS])
+def test_a_leak(how, seed):
+    frame, rng = honest(how in NUMERIC_LEAKS, seed)
+    frame["after"] = (LEAKS | NUMERIC_LEAKS)[how](frame["y"].to_numpy(), rng)
+    doubt = assert_raised_and_settled(frame, "leak", "after")
+    assert ("by being missing" in doubt.title) == ("missing" in how)
+
+
+def test_a_leak_among_features_that_are_nearly_as_good(iris):
+    assert kinds(iris.X.assign(code=iris.y.cat.codes, y=iris.y)) == [("leak", "code")]
+
+
+def test_a_subjects_constant_is_no_leak(coin_toss):
+    assert kinds(coin_toss.assign(age=coin_toss["subject_id"] * 7919 % 1009 / 10)) == []
+
+
+def test_weights_and_row_numbers():
+    frame, rng = honest()
+    assert_raised_and_settled(frame.assign(sample_weight=rng.uniform(1, 5, ROWS)), "weight", "sample_weight")
+    assert kinds(frame.assign(weight=rng.uniform(50, 90, ROWS))) == []
+    assert not assert_raised_and_settled(frame.assign(n=np.arange(ROWS) * 2), "row_number", "n").is_serious
+    shuffled = frame.sort_values("y").assign(n=np.arange(ROWS)).sample(frac=1, random_state=0)
+    assert assert_raised_and_settled(shuffled, "row_number", "n").is_serious
+    assert kinds(frame.assign(n=np.arange(ROWS)), time="n") == []
+
+
+def test_a_guessed_group_that_is_a_feature(coin_toss):
+    assert_raised_and_settled(coin_toss.rename(columns={"subject_id": "subject"}), "identifier", "subject")
+
+
+def test_classes_and_groups_that_are_too_few(coin_toss):
+    frame, rng = honest()
+    assert kinds(frame.assign(y=np.where(rng.random(ROWS) < 0.02, 2, frame["y"]))) == [("rare_class", "y")]
+    late = frame.assign(day=np.arange(ROWS) // 3, y=np.where(np.arange(ROWS) % 50 == 0, 2, frame["y"]))
+    late.loc[:400, "y"] %= 2
+    assert kinds(late, time="day") == [("new_class", "y")]
+    assert kinds(coin_toss.assign(y=coin_toss["y"].mask(coin_toss["subject_id"] == 1, "edge"))) == [
+        ("class_in_one_group", "y")
+    ]
+    assert kinds(frame, group="ward") == [("few_groups", "ward")]
+
+
+def of_a_model(table, predicted):
+    return [doubt.kind for doubt in model_doubts("It", table.cases(), table.split(), np.asarray(predicted))]
+
+
+def test_a_model_beside_a_blind_guess():
+    frame, rng = honest()
+    table, y = read_table(frame, "y"), frame["y"]
+    assert of_a_model(table, y ^ (rng.random(ROWS) < 0.1)) == []
+    assert of_a_model(table, rng.permutation(y)) == ["no_skill"]
+    assert of_a_model(table, 0 * y) == ["no_skill", "never_predicted"]
+    assert of_a_model(table, y | (rng.random(ROWS) < 0.55)) == []  # it finds the rarer class, at a price in accuracy
+    table = read_table(honest(regression=True)[0], "y")
+    assert of_a_model(table, table.y + rng.normal(size=ROWS) * 10) == []
+    assert of_a_model(table, table.y + rng.normal(size=ROWS) * 21) == ["no_skill"]
+
+
+def test_a_groups_rows_count_once_towards_beating_a_blind_guess(coin_toss):
+    by_subject = read_table(coin_toss, "y")
+    y, right = by_subject.cases().y, coin_toss["subject_id"] % 5 < 3
+    predicted = np.where(right, y, 1 - y)
+    assert of_a_model(by_subject, predicted) == ["no_skill"]
+    assert of_a_model(read_table(coin_toss, "y", split="random"), predicted) == []
+
+
+def test_two_columns_that_leak_in_the_same_rows_do_not_vouch_for_each_other():
+    frame, rng = honest()
+    gone = frame["y"] & (rng.random(ROWS) < 0.5)
+    frame[["first", "second"]] = np.where(gone.to_numpy()[:, None], np.nan, rng.normal(size=(ROWS, 2)))
+    assert kinds(frame) == [("leak", "first"), ("leak", "second")]
