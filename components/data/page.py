@@ -31,7 +31,7 @@ PAGE = Page(
     "What is in my table, and how was it read?",
     _layout,
     recipe,
-    cards=(setup.show, split.show, doubts.show, contents.show, library.show),
+    cards=(setup.show, split.show, split.show_upload, doubts.show, contents.show, library.show),
     downloads=(library.whole_analysis,),
     any_revision=True,
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 
 from ...core.errors import InputError
 from ...core.workspace.analysis import Analysis
@@ -11,9 +11,10 @@ from ...core.workspace.features.shared.doubts import Doubts
 from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, link
-from ..widgets.parts import attributes, field, hint, notes
+from ..widgets.parts import attributes, field, hint, notes, sets
 from ..widgets.split_words import split_notes, split_reason, split_scores, split_sizes
 
+_UPLOADING = "data-uploading.data"
 _WAYS = {
     "random": "At random, row by row",
     "blocks": "In blocks of neighbouring rows",
@@ -27,12 +28,8 @@ _BY_COLUMN = {
 
 
 def frame() -> html.Div:
-    upload = html.Details(
-        [html.Summary("Test on a file of your own"), html.Div(id="data-test-file")], className="settings"
-    )
-    return html.Div(
-        [show.status(), html.Div(id="data-split", className="stack tight"), upload], className="stack tight"
-    )
+    drawn = [html.Div(id="data-split", className="stack tight"), html.Div(id="data-test-file")]
+    return html.Div([dcc.Store(id="data-uploading"), show.status(), show_upload.status(), *drawn])
 
 
 def split_select(analysis: Analysis) -> html.Slot:
@@ -47,23 +44,29 @@ def split_select(analysis: Analysis) -> html.Slot:
     return controls.select("Split", edit(splitting.set_split), options, splitting.chosen_split(rule), headings=headings)
 
 
-@draws("data-split", "data-test-file")
+@draws("data-split")
 def show(view: View) -> Drawn:
     analysis = view.analysis
-    target = attributes(data_view="upload", data_route=f"{analysis.id}/test-file", data_title="Choose a test file")
-    drawn: Drawn = {"data-test-file": html.Div(className="test-file", key=analysis.id, **target)}
     try:
         doubts = Doubts(view.workspace, analysis)
     except InputError:  # the headline says why there is no split
-        return drawn | {"data-split": _refinements(analysis)}
+        return {"data-split": _refinements(analysis)}
     for job in doubts.jobs():
         view.follows(job)
     scores = None if doubts.offered else split_scores(doubts)
-    sentence = html.P(
-        [html.B(split_reason(analysis)), " ", split_sizes(analysis), *_offers(analysis)], className="hint"
-    )
-    return drawn | {
-        "data-split": [_refinements(analysis), sentence, scores and hint(scores), notes(split_notes(analysis))]
+    sentence = hint([html.B(split_reason(analysis)), " ", split_sizes(analysis), " ", scores])
+    return {"data-split": [_refinements(analysis), sentence, _offers(analysis), notes(split_notes(analysis))]}
+
+
+@draws("data-test-file", uploading=_UPLOADING)
+def show_upload(view: View, uploading: str | None) -> Drawn:
+    """`uploading` is the analysis for which the user has asked to add a test file."""
+    if uploading != view.analysis.id:
+        return {}
+    target = attributes(data_view="upload", data_route=f"{uploading}/test-file", data_title="Choose a test file")
+    about = hint("Its rows are added to a copy of this analysis. Choosing another split there leads back here.")
+    return {
+        "data-test-file": html.Div([html.Div(**target), about, sets("Cancel", _UPLOADING, None)], className="test-file")
     }
 
 
@@ -83,7 +86,7 @@ def _refinements(analysis: Analysis) -> html.Div | None:
     return html.Div(fields, className="fields")
 
 
-def _offers(analysis: Analysis) -> list[Any]:
+def _offers(analysis: Analysis) -> html.Div:
     rule, offers = analysis.table.rule, {}
     if rule.guessed and rule.kind == "groups":
         offers["Split at random instead"] = "split:random"
@@ -93,4 +96,5 @@ def _offers(analysis: Analysis) -> list[Any]:
         for name in splitting.date_columns(analysis)[:1]:
             offers[f"Test on later rows by {name}"] = f"time:{name}"
     links = [link(words, edit(splitting.set_split, value=value)) for words, value in offers.items()]
-    return [part for place, one in enumerate(links) for part in (" · " if place else " ", one)]
+    upload = sets(f"Test on {'another' if rule.test else 'a'} file of your own…", _UPLOADING, analysis.id, kind="link")
+    return html.Div([*links, upload], className="offers")

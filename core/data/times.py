@@ -52,8 +52,7 @@ def _hours(text: "pd.Series[str]") -> "pd.Series[Any]":
     parts = text.str.extract(f"^{_CLOCK}$")
     hours, minutes, seconds = (parts[place].astype(float) for place in range(3))
     hours = hours.where(parts[3].isna(), hours % 12 + 12 * (parts[3] == "PM"))
-    total: pd.Series[float] = hours + minutes / 60 + seconds.fillna(0) / 3600
-    return total
+    return hours + minutes / 60 + seconds.fillna(0) / 3600
 
 
 def _days(text: "pd.Series[str]", order_only: bool) -> "pd.Series[Any]":
@@ -65,7 +64,7 @@ def _days(text: "pd.Series[str]", order_only: bool) -> "pd.Series[Any]":
     others = _dates(text[~short & text.str.contains(_HAS_A_YEAR)], day_first=False)
 
     def read(day_first: bool) -> "pd.Series[Any]":
-        return pd.concat([others, _dates(text[short], day_first=day_first)]).reindex(text.index)
+        return others.reindex(text.index).fillna(_dates(text[short], day_first=day_first))
 
     if (second > 12).any() or not short.any():
         return read(day_first=False)

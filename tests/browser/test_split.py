@@ -25,7 +25,7 @@ def test_from_a_doubt_to_its_rows_its_remedy_and_a_test_file(open_app, axe, writ
     app.press("Split by patient")
     expect(app.page.get_by_label("Split", exact=True)).to_have_value("group:patient_id")
 
-    app.page.get_by_text("Test on a file of your own").click()
+    app.press("Test on a file of your own…")
     app.page.locator("#data-test-file input[type=file]").set_input_files(
         write(visits[~known].to_csv(index=False), "new.csv")
     )

@@ -40,8 +40,8 @@ def test_brush_add_remove_undo_reload_and_export(open_app, iris):
     expect(size).to_have_text("6")
 
 
-def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
-    app = open_app(cancer.frame, "/subsets", model="logistic")
+def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer):
+    app = open_app(cancer.frame, "/subsets", model="logistic", split="random")
     page, size, words = app.page, app.page.get_by_test_id("subset-size"), app.page.locator("#subset-words")
     for verdict, said in (("Add", "Added"), ("Ban", "Banned")):
         app.settle()
@@ -70,8 +70,3 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer, write):
     page.get_by_label("Goal 1", exact=True).fill("100")
     app.press("Aim within 2 points of it")
     expect(page.get_by_label("Kind of goal 1")).to_have_value("within")
-
-    page.locator("#runs input[type=file]").set_input_files(write(cancer.frame.iloc[:, 2:].to_csv(), "lacking.csv"))
-    expect(page.locator("#runs .problem")).to_contain_text("lacking.csv lacks")
-    page.locator("#runs input[type=file]").set_input_files(write(cancer.frame[:50].to_csv(index=False), "test.csv"))
-    app.expect_answer(r"^On average \d+ of 512 cases")

@@ -111,6 +111,7 @@ def test_a_test_file_holds_through_an_export_and_can_be_taken_away(tab, workspac
     first = library.open_file(workspace, SAMPLES["penguins"].path, "birds.csv", Reading(), Choices(model="lda"))
     page = tab(first, "/")
     page.fill("Use year as a feature", False)
+    page.press("Test on a file of your own…")
     with refused("more.csv lacks 1 column of the table: 'island'"):
         page.upload(penguins.frame.drop(columns="island"))
     assert len(library.recent(workspace)) == 1

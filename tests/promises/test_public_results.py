@@ -11,11 +11,12 @@ RELEASED = json.loads((Path(__file__).parents[1] / "fixtures" / "results-0.2.jso
 
 
 def assert_holds(found, released, place):
-    """A later release may add keys. The last digits of a number depend on the machine."""
+    """A later release may add keys and notes. The last digits of a number depend on the machine."""
     if isinstance(released, dict):
         for key, value in released.items():
             assert_holds(found[key], value, f"{place}.{key}")
     elif isinstance(released, list):
+        found = found[: len(released)] if place.endswith(".notes") else found
         for position, pair in enumerate(zip(found, released, strict=True)):
             assert_holds(*pair, f"{place}[{position}]")
     elif isinstance(released, float):

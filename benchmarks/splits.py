@@ -1,0 +1,83 @@
+"""What a split by patient changes, and what the checks for doubts and the groups cost.
+
+.venv/bin/python benchmarks/splits.py [pbc_visits.csv.gz]
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from surelens.core import RUScorer, ddr_curve, measure_sureness, read_table
+from surelens.core.data.samples import SAMPLES
+
+ROWS = 100_000
+
+
+def timed(work):
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def long_table(features: int) -> pd.DataFrame:
+    """Five visits a patient, with a date, a category, a leak and some copies: every check has work to do."""
+    rng, who = np.random.default_rng(0), np.arange(ROWS) // 5
+    values = rng.normal(size=(ROWS // 5, features))[who] + rng.normal(size=(ROWS, features)) / 3
+    y = values[:, 0] + values[:, 1] + rng.normal(size=ROWS) > 0
+    frame = pd.DataFrame(values.round(3)).add_prefix("x").assign(ward=rng.choice(list("ABCD"), ROWS), bill=y * 9.5, y=y)
+    frame.iloc[-5_000:] = frame.iloc[:5_000].to_numpy()
+    return frame.assign(
+        patient_id=[f"P{number}" for number in who], date=pd.Timestamp(2020, 1, 1) + pd.to_timedelta(who // 20, "D")
+    )
+
+
+def both_scores(path: Path, target: str) -> None:
+    table = read_table(path, target)
+    options = {"levels": [0, 1], "metric": "accuracy", "random_state": 0, "jobs": -1}
+    by_row, by_patient = (
+        ddr_curve(["boosting", "logistic"], table.X, table.y, group=group, **options) for group in (None, table.groups)
+    )
+    for one, other in zip(by_row.curves, by_patient.curves, strict=True):
+        print(f"{path.name}, {one.model}: {one.test[-1]:.3f} by row, {other.test[-1]:.3f} by patient")
+
+
+def checks(features: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        long_table(features).to_csv(path := Path(folder) / "long.csv", index=False)
+        plain = timed(lambda: read_table(path, "y", split="random"))[0]
+        reading, table = timed(lambda: read_table(path, "y"))
+    checking, doubts = timed(lambda: table.doubts)
+    added = checking + reading - plain
+    print(f"{features} features: reading {plain:.2f} s; the group and {len(doubts)} doubts", end=" ")
+    print(f"add {added:.2f} s, {added / plain:.2f}×")
+
+
+def with_groups() -> None:
+    frame, visits = long_table(6), read_table(SAMPLES["visits"].path)
+    X, y = frame.filter(like="x"), frame["y"]
+    plain = timed(lambda: RUScorer().fit(X, y))[0]
+    for name, group in {"20,000 patients": frame["patient_id"], "4 wards": frame["ward"]}.items():
+        seconds = timed(lambda group=group: RUScorer().fit(X, y, group=group))[0]
+        print(f"RU scores among {name}: {seconds:.1f} s, {seconds / plain:.1f}× those without groups")
+
+    def runs(group):
+        return measure_sureness("knn", visits.X, visits.y, group=group, threshold=1.0, splits=500, random_state=0)
+
+    runs(None)  # compiles
+    (plain, by_row), (seconds, grouped) = timed(lambda: runs(None)), timed(lambda: runs(visits.groups))
+    print(
+        f"k-NN sureness by patient: {seconds / grouped.fits / (plain / by_row.fits):.1f}× the time a fit by row takes"
+    )
+
+
+if __name__ == "__main__":
+    both_scores(SAMPLES["visits"].path, "relapse")
+    for given in sys.argv[1:]:
+        both_scores(Path(given), "died")
+    for features in (10, 50):
+        checks(features)
+    with_groups()
