@@ -17,15 +17,16 @@ from surelens.components.plots import result_figure
 from surelens.components.server import LOOPBACK, Server
 from surelens.components.shell import build_app
 from surelens.components.widgets.charts import unpacked
-from surelens.core.data.cells import column_name, unique_names
+from surelens.core.data.cells import column_name
 from surelens.core.data.kinds import Task
 from surelens.core.data.opening import rule_from
 from surelens.core.data.reading import Reading
 from surelens.core.data.split_rule import SplitRule, Way
 from surelens.core.errors import InputError
 from surelens.core.models.catalog import task_of
-from surelens.core.workspace.analysis import Analysis, Choices
+from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.data.library import OPTIONS_UNUSED, adopt_model, is_export, open_file, open_frame
+from surelens.core.workspace.originals import with_test_rows
 from surelens.core.workspace.workspace import Workspace
 
 __all__ = ["create_app", "explore", "plot"]
@@ -77,7 +78,7 @@ def explore(
     if isinstance(data, pd.DataFrame):
         frame = data.copy(deep=False)  # the caller may go on to sort or change theirs
         analysis = open_frame(space, frame, choices, test)
-        frame = _followed_by(frame, test, analysis)
+        frame = with_test_rows(frame, analysis.table, test if isinstance(test, pd.DataFrame) else None)
     else:
         if is_export(Path(data).name) and (
             target is not None or task is not None or test is not None or rule != SplitRule()
@@ -93,17 +94,6 @@ def explore(
     if browser:
         server.show(inline=inline)
     return Handle(server, space, analysis.id, frame)
-
-
-def _followed_by(frame: pd.DataFrame, test: Any, analysis: Analysis) -> pd.DataFrame:
-    """The caller's rows and then their test rows, each with its own index."""
-    if test is None:
-        return frame
-    if not isinstance(test, pd.DataFrame):
-        test = analysis.table.frame.iloc[len(frame) :].reset_index(drop=True)
-    names = list(analysis.cells.columns)
-    own = (part.set_axis(unique_names(list(map(column_name, part.columns)), []), axis=1) for part in (frame, test))
-    return pd.concat(own)[names].set_axis(frame.columns, axis=1)
 
 
 def plot(result: Any, *, features: Sequence[Any] | None = None) -> go.Figure:

@@ -61,11 +61,11 @@ def _flag(option: str, value: Any) -> str:
     return f"--{option}={shlex.quote(value[0] if isinstance(value, list) else value)}"
 
 
-def print_findings(analysis: Analysis, notes: Iterable[str] = ()) -> None:
+def print_findings(analysis: Analysis, notes: Iterable[str] = (), *, tested: bool = True) -> None:
     """What every command says beside its result: the notes on the reading, then the split, then the doubts."""
-    print_notes(dict.fromkeys([*analysis.table.remarks, *notes, *_split_notes(analysis)]))
+    print_notes(dict.fromkeys([*analysis.table.remarks, *notes, *(_split_notes(analysis) if tested else [])]))
     for doubt in analysis.table.doubts:
-        remedies = " or ".join(_flag(remedy.option, remedy.value) for remedy in doubt.remedies)
+        remedies = " or ".join(dict.fromkeys(_flag(remedy.option, remedy.value) for remedy in doubt.remedies))
         print(f"Doubt: {doubt.text}{remedies and f' Try: {remedies}'}", file=sys.stderr)
 
 
@@ -77,14 +77,22 @@ def _split_notes(analysis: Analysis) -> list[str]:
     try:
         return [reason, *split_notes(analysis)]
     except InputError as error:
-        return [reason, str(error)]
+        return [str(error)]
 
 
-def print_result(args: Namespace, result: dict[str, Any], lines: Iterable[str], analysis: Analysis) -> None:
+def print_result(
+    args: Namespace, result: dict[str, Any], lines: Iterable[str], analysis: Analysis, *, tested: bool = True
+) -> None:
+    """Unless something was `tested`, nothing is said of the split."""
     if not args.json:
         print("\n".join(lines), flush=True)
-        return print_findings(analysis, result["notes"])
-    notes = [*analysis.table.remarks, *result["notes"], *_split_notes(analysis), *analysis.table.notes]
+        return print_findings(analysis, result["notes"], tested=tested)
+    notes = [
+        *analysis.table.remarks,
+        *result["notes"],
+        *(_split_notes(analysis) if tested else []),
+        *analysis.table.notes,
+    ]
     return print(json.dumps({**result, "notes": list(dict.fromkeys(notes))}, allow_nan=False))
 
 

@@ -52,4 +52,4 @@ def run(args: Namespace) -> None:
     lines = [{"text": export.as_text, "sql": export.as_sql, "pandas": export.as_queries}[args.format](rules.blocks)]
     if args.format == "text":
         lines += ["", rules_answer(rules, table)]
-    print_result(args, result, lines, work.analysis)
+    print_result(args, result, lines, work.analysis, tested=source != "all")

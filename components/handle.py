@@ -18,6 +18,7 @@ from ..core.workspace.features.report.writing import report_settings
 from ..core.workspace.features.rules.sets import RuleSets
 from ..core.workspace.features.shared.selection import kept_selection, selected
 from ..core.workspace.features.shared.training import subset_of
+from ..core.workspace.originals import with_test_rows
 from ..core.workspace.workspace import Workspace
 from .report.document import Report, check_report_path
 from .server import Server
@@ -81,7 +82,10 @@ class Handle:
 
     @property
     def _frame(self) -> pd.DataFrame:
-        return self._analysis.table.frame if self._given is None else self._given
+        analysis = self._analysis
+        if self._given is None:
+            return analysis.table.frame
+        return self._given if analysis.id == self._id else with_test_rows(self._given, analysis.table)
 
     @property
     def _rules(self) -> Assessment:

@@ -20,6 +20,7 @@ from surelens.core import HyperblockClassifier, RUScorer, ddr_curve, measure_sur
 from surelens.core.errors import InputError
 from surelens.core.hyperblocks.blocks import Block
 from surelens.core.workspace.features.data.readings import read_again
+from surelens.core.workspace.features.data.splitting import open_test_file, set_split
 from surelens.core.workspace.features.noise.jobs import TraceCurves
 from surelens.core.workspace.features.noise.settings import NoiseSettings
 from surelens.core.workspace.features.reliability.scores import Reliability
@@ -189,3 +190,14 @@ def test_a_test_frame_and_a_group_reach_the_pipeline_and_the_handle(coin_toss, t
         assert reliability.training.unseen.tolist() == list(range(600, 900))
         assert reliability.model_job.done
         assert set(app.subset().index) < set(train.index)
+
+
+def test_a_test_file_from_the_page_keeps_the_pipelines_columns_and_the_handle(opened, visits, write, in_this_process):
+    pipeline = make_pipeline(make_column_transformer((CountVectorizer(), "remark")), LogisticRegression())
+    app = opened(visits[:60].reset_index(drop=True), "ill", model=pipeline, split="random")
+    workspace = app._workspace
+    open_test_file(workspace, app._analysis, write(visits[60:].to_csv(index=False)), "new.csv")
+    assert Reliability(workspace, app._analysis).model_job.done
+    assert app.decisions().index.tolist() == [*range(60), *range(20)]
+    set_split(workspace, app._analysis, "split:random")
+    assert len(app.decisions()) == 60

@@ -53,7 +53,9 @@ def _entry(doubts: Doubts, doubt: Doubt) -> html.Li:
             press(f"See the {counted(len(doubt.rows), 'row')}", edit(select_doubted, key=key, path="/explore"))
         )
     reason = controls.text(f"Why this does not apply: {doubt.title}", edit(dismiss, key=key), "", eager=False)
-    why = field("Why does it not apply?", reason, "Enter dismisses it. The reason goes into the report.")
+    why = field(
+        "Why does it not apply?", reason, "With a reason here it is dismissed. The reason goes into the report."
+    )
     tools.append(html.Details([html.Summary("Dismiss…"), why], className="settings dismissal"))
     scores = split_scores(doubts) if other and doubts.offered in doubt.remedies else None
     parts = [html.B(doubt.title), html.P([doubt.evidence, " ", html.B(scores)]), html.Div(tools, className="tools")]
@@ -63,7 +65,7 @@ def _entry(doubts: Doubts, doubt: Doubt) -> html.Li:
 def _remedy(doubts: Doubts, remedy: Remedy) -> Asked:
     if remedy.option == "ignore":
         return edit(choices.set_feature, column=remedy.value, value=False)
-    if remedy.option == "group":
+    if remedy.beside:
         return edit(splitting.set_group, value=remedy.value)
     return edit(splitting.set_split, value=f"{remedy.option}:{remedy.value}")
 

@@ -66,7 +66,9 @@ def show_upload(view: View, uploading: str | None) -> Drawn:
     target = attributes(data_view="upload", data_route=f"{uploading}/test-file", data_title="Choose a test file")
     about = hint("Its rows are added to a copy of this analysis. Choosing another split there leads back here.")
     return {
-        "data-test-file": html.Div([html.Div(**target), about, sets("Cancel", _UPLOADING, None)], className="test-file")
+        "data-test-file": html.Div(
+            [html.Div(**target), about, sets("Cancel", _UPLOADING, None)], className="test-file stack tight"
+        )
     }
 
 
@@ -92,7 +94,7 @@ def _offers(analysis: Analysis) -> html.Div:
         offers["Split at random instead"] = "split:random"
     if rule.kind in ("random", "groups"):
         if marked := splitting.marking_column(analysis):
-            offers[f"Test on the rows that {marked} marks"] = f"split_by:{marked}"
+            offers[f"Test on the rows marked in {marked!r}"] = f"split_by:{marked}"
         for name in splitting.date_columns(analysis)[:1]:
             offers[f"Test on later rows by {name}"] = f"time:{name}"
     links = [link(words, edit(splitting.set_split, value=value)) for words, value in offers.items()]

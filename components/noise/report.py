@@ -27,7 +27,8 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         on_subset(workspace, analysis),
         captioned(
             "curves", 310, curves_figure(result, floor=noise_floor(result)),
-            f"Bands show the spread of {counted(result.draws, 'draw')}. The dashed line is a blind guess.",
+            f"The mean and the spread of {counted(result.draws, 'draw')}, which differ from the other sections. "
+            "The dashed line is a blind guess.",
         ),
         captioned(
             "areas", 60 + 26 * len(result.curves), areas_figure(result),

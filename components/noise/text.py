@@ -22,6 +22,8 @@ def noise_answer(result: NoiseResult, features: Collection[str] | None = None) -
     start = f"{curve.title} scores {curve.test[-1]:z.2f} ({result.metric_title}) on the data as measured"
     if curve.test[-1] <= result.baseline_auc + 0.01:
         return f"{start}, which is no better than a blind guess ({result.baseline_auc:z.2f})."
+    if result.metric == "r2" and curve.test[-1] <= 0:
+        return f"{start}, which is no better than knowing the tested cases' mean."
     variance = "the training labels' variance" if result.noise == "labels" else "the variance"
     if features:
         variance += f" of {next(iter(features))}" if len(features) == 1 else f" of the {len(features)} chosen features"

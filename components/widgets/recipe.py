@@ -137,11 +137,12 @@ class _Name(str):
 
 
 def _split_options(analysis: Analysis) -> dict[str, Any]:
-    """Those that give this split again. A group that was guessed will be guessed again."""
+    """Those that give this split again. A group that would be guessed again needs none."""
     rule, options = analysis.table.rule, dict[str, Any]()
     if rule.split in ("blocks", "copies") or (rule.split and usual_group(analysis.table, rule)):
         options["split"] = rule.split
-    named = {"group": None if rule.guessed else rule.group, "time": rule.time, "split_by": rule.split_by}
+    again = rule.guessed and usual_group(analysis.table, rule) == rule.group
+    named = {"group": None if again else rule.group, "time": rule.time, "split_by": rule.split_by}
     return options | {name: value for name, value in (named | {"unseen": list(rule.unseen)}).items() if value}
 
 

@@ -21,8 +21,10 @@ def split_short(rule: SplitRule) -> str:
         group = rule.group if noun_for(rule.group) == "group" else noun_for(rule.group)
     if rule.test is not None:
         return f"on {rule.test.name}" + (f", by {group}" if group else "")
-    if (column := rule.time or rule.split_by) is not None:
-        return f"by {column}" + (f" and {group}" if group else "")
+    if rule.split_by is not None:
+        return f"on the rows marked in {rule.split_by!r}" + (f", by {group}" if group else "")
+    if rule.time is not None:
+        return f"by {rule.time}" + (f" and {group}" if group else "")
     return f"by {group}" if group else _WAYS[str(rule.split)]
 
 
@@ -34,7 +36,7 @@ def tested_on(analysis: Analysis) -> str:
     if rule.kind == "groups":
         if rule.group is None:
             return "other blocks of rows" if rule.split == "blocks" else "rows with no copy in training"
-        return f"other values of {rule.group}" if structure.noun == "group" else f"other {structure.nouns}"
+        return f"other groups by {rule.group}" if structure.noun == "group" else f"other {structure.nouns}"
     if rule.test is not None:
         rows = f"the rows of {rule.test.name}"
     elif rule.split_by is not None:
@@ -76,21 +78,16 @@ def split_sizes(analysis: Analysis) -> str:
 def split_notes(analysis: Analysis) -> list[str]:
     """Rows that the split could not place as it does the others."""
     table, split, labelled = analysis.table, analysis.split, analysis.cases.labelled
-    rule, structure, notes = table.rule, table.structure, []
-    left_out = len(labelled) - len(split.pool) - len(split.unseen)
-    for column, values in ((rule.time, structure.times), (rule.split_by, structure.given)):
-        if values is not None and (gaps := int(np.isnan(values[labelled]).sum())):
-            what = "date or number" if column == rule.time else "value"
-            notes.append(f"Left out {counted(gaps, 'row')} with no {what} in {column!r}.")
-            left_out -= gaps
-    if left_out:
-        rows = counted(left_out, "later row" if rule.time else "test row")
-        notes.append(f"Left out {rows} of {structure.nouns} that were seen before.")
-    if rule.group is not None and (gaps := int(table.frame[rule.group].iloc[labelled].isna().sum())):
-        rows = counted(gaps, "row has", "rows have")
-        notes.append(f"{rows} no {rule.group!r}; each counts as a {structure.noun} of its own.")
-    if rule.group is not None and structure.count(labelled) == len(labelled):
-        notes.append(f"No value of {rule.group!r} repeats, so this is a split at random.")
+    rule, notes = table.rule, table.structure.notes(labelled)
+    if (times := table.structure.times) is not None:
+        if left_out := int(np.sum(~np.isnan(times[labelled]))) - len(split.pool) - len(split.unseen):
+            notes[-1] = f"Left out {counted(left_out, 'later row')} of {table.structure.nouns} that were seen before."
+        first, last, start, end = (
+            label(analysis.cells[str(rule.time)].iloc[rows[place(times[rows])]])
+            for rows in (split.pool, split.unseen)
+            for place in (np.argmin, np.argmax)
+        )
+        notes.append(f"The pool runs from {first} to {last}, and the unseen rows from {start} to {end}.")
     if rule.test is not None:
         notes.append(f"The rows of {rule.test.name} follow the table's own, from row {rule.test.start:,} on.")
     return notes

@@ -1,5 +1,6 @@
 """The arguments by which the public methods are told how to split."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ from ..errors import InputError, check_choice
 from ..words import counted
 from .cases import Cases
 from .cells import column_name
-from .groups import has_stems, noun_for
+from .groups import stem_parts
 from .kinds import Task
-from .structure import Structure, given_in, groups_in, times_in, usual_unseen
+from .structure import Structure, given_in, grouped, times_in, usual_unseen
 
 
 def column_for(X: Any, given: Any, name: str) -> "pd.Series[Any]":
@@ -38,28 +39,34 @@ def without_columns(X: Any, *given: Any) -> Any:
     return X.loc[:, [column_name(name) not in names for name in X.columns]] if names else X
 
 
-def structure_from(X: Any, group: Any = None, time: Any = None, split_by: Any = None) -> Structure:
+def column_for_both(X: Any, test_X: Any, given: Any, name: str) -> "pd.Series[Any]":
+    """For the rows of `X` and then those of a test set, as far as `given` tells them."""
+    if test_X is None:
+        return column_for(X, given, name)
+    if _is_name(given) and isinstance(test_X, pd.DataFrame) and column_name(given) in map(column_name, test_X.columns):
+        return pd.concat([column_for(part, given, name) for part in (X, test_X)], ignore_index=True)
+    both = not _is_name(given) and len(given) == len(X) + len(test_X)
+    return column_for(given if both else X, given, name)
+
+
+def structure_from(X: Any, group: Any = None, time: Any = None, split_by: Any = None, test_X: Any = None) -> Structure:
     if time is not None and split_by is not None:
         raise InputError("The unseen rows cannot be set both by time and by split_by. Choose one.")
-    groups = None if group is None else column_for(X, group, "group")
-    marks = None if split_by is None else column_for(X, split_by, "split_by")
-    return Structure(
-        None if groups is None else groups_in(groups, stem=has_stems(groups)),
-        None if time is None else times_in(column_for(X, time, "time")),
-        None if marks is None else given_in(marks, usual_unseen(marks)),
-        noun_for(None if groups is None else groups.name),
-    )
+    found = Structure()
+    if group is not None:
+        found = grouped(groups := column_for_both(X, test_X, group, "group"), stem_parts(groups))
+    if split_by is not None:
+        found = replace(found, given=given_in(marks := column_for(X, split_by, "split_by"), usual_unseen(marks)))
+    return found if time is None else replace(found, times=times_in(column_for(X, time, "time")))
 
 
 def cases_from(
     X: Any, y: Any, task: Task | None, *, group: Any, time: Any, split_by: Any, test: tuple[Any, Any] | None
 ) -> Cases:
     """A column of `X` that is named as the group or as `split_by` is no feature, nor is a time that is no number."""
-    structure = structure_from(X, group, time, split_by)
+    if test is not None and (not isinstance(test, tuple | list) or len(test) != 2):
+        raise InputError("test must be a pair, (X, y).")
+    structure = structure_from(X, group, time, split_by, test and test[0])
     is_date = _is_name(time) and column_for(X, time, "time").dtype.kind not in "iuf"
     cases = Cases.from_xy(without_columns(X, group, split_by, time if is_date else None), y, task, structure)
-    if test is None:
-        return cases
-    if not isinstance(test, tuple | list) or len(test) != 2:
-        raise InputError("test must be a pair, (X, y).")
-    return cases.followed_by(*test)
+    return cases if test is None else cases.followed_by(*test)

@@ -79,7 +79,8 @@ class Cases:
     @property
     def notes(self) -> list[str]:
         unlabelled = len(self.y) - len(self.labelled)
-        return [f"Left out {counted(unlabelled, 'row')} with no target."] if unlabelled else []
+        notes = [f"Left out {counted(unlabelled, 'row')} with no target."] if unlabelled else []
+        return notes + self.structure.notes(self.labelled)
 
     def followed_by(self, X: Any, y: Any) -> "Cases":
         """These cases and then others, such as those of a test file."""

@@ -19,8 +19,23 @@ _SUBJECT = re.compile(
     r"(?i)(patient|subject|participant|person|individual|respondent|customer|client|user|student|household|donor"
     rf"|animal|mouse|speaker|writer|mrn|pid|usubjid|subjid|subj){_SUFFIX}"
 )
-_STEM = r"[-_./:# ][A-Za-z]{0,8}[0-9]{0,4}$"
-_NO_NOUNS = ("id", "pid", "mrn", "usubjid", "subjid", "subj", "uuid", "guid", "name", "code", "key", "file", "filename")
+_SEPARATORS, _MOST_PARTS, _MOST_ENDINGS = "-_./:# ", 5, 30
+_NO_NOUNS = (
+    "id",
+    "pid",
+    "mrn",
+    "usubjid",
+    "subjid",
+    "subj",
+    "uuid",
+    "guid",
+    "name",
+    "code",
+    "key",
+    "email",
+    "file",
+    "filename",
+)
 _PLURALS = {"person": "people", "mouse": "mice", "child": "children"}
 _FEWEST_GUESSED, _FEWEST_AMONG_FEATURES = 5, 11
 _SAMPLED_CELLS = 500
@@ -29,7 +44,9 @@ _SAMPLED_CELLS = 500
 def noun_for(column: object) -> str:
     """What one group is called: `patient` for `patient_id`."""
     found = re.fullmatch(rf"(?i)(?:id[\W_]+)?([a-z]{{3,}}?){_SUFFIX}", str(column or ""))
-    return found[1].lower() if found and str(column).lower() not in _NO_NOUNS and found[1] != "column" else "group"
+    if not found or str(column).lower() in _NO_NOUNS or re.fullmatch(r"(?i)column|.{1,2}id", found[1]):
+        return "group"
+    return found[1].lower()
 
 
 def plural(noun: str) -> str:
@@ -40,30 +57,58 @@ def plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("x", "ch", "sh")) else "s")
 
 
-def group_codes(column: "pd.Series[Any]", *, stem: bool = False) -> Rows:
-    """Numbered as they first appear. A row without a value is a group of its own."""
+def group_codes(column: "pd.Series[Any]", *, stem: int = 0) -> Rows:
+    """Numbered as they first appear. A row without a value is a group of its own. See `stem_parts`."""
     if stem:
-        column = column.astype("str").str.replace(_STEM, "", regex=True)
+        column = _cut(column.astype("str"), stem, keep=1)
     codes, found = pd.factorize(column)
-    if found.dtype.kind not in "biufM":  # a test file may spell 7 as 7.0
-        spelled = pd.Series(found).astype("str").str.strip().str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)
+    if found.dtype.kind not in "biufM":  # a test file may spell 7 as 7.0, and a typist P7 as p7
+        spelled = (
+            pd.Series(found).astype("str").str.strip().str.lower().str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)
+        )
         codes = np.append(pd.factorize(spelled)[0], -1)[codes]
     return np.asarray(pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0])
 
 
-def has_stems(column: "pd.Series[Any]") -> bool:
-    """Whether ids hardly repeat, but their first parts do, and the last parts only tell a subject's rows apart."""
+def _parted(text: "pd.Series[str]") -> "pd.Series[str]":
+    """`S01V3` has two parts as well."""
+    return text.str.replace("([0-9])([A-Za-z]+[0-9]+)$", r"\1_\2", regex=True)
+
+
+def _cut(text: "pd.Series[str]", parts: int, *, keep: int) -> "pd.Series[str]":
+    """The first parts of each id (1), or what follows them (2)."""
+    part = f"[^{_SEPARATORS}]*"
+    return _parted(text).str.replace(f"^((?:{part}[{_SEPARATORS}]){{{parts - 1}}}{part})(.*)$", f"\\{keep}", regex=True)
+
+
+def _hardly_repeats(column: "pd.Series[Any]") -> bool:
+    return bool(column.nunique() >= 0.9 * column.count())
+
+
+def stem_parts(column: "pd.Series[Any]") -> int:
+    """How many parts at the start of each id name a subject, as `S01` does in `S01_3`; 0 if the whole id does.
+
+    The rest must only tell a subject's rows apart: it makes the ids all but unique, or has few values.
+    """
     present = column.dropna()
     if column.dtype.kind in "biufM" or present.empty:
-        return False
-    if present.head(_SAMPLED_CELLS).astype("str").str.contains(f".{_STEM}").mean() < 0.9:
-        return False
-    text = present.astype("str")
-    if text.nunique() < 0.9 * len(text):
-        return False
-    stems = text.str.replace(_STEM, "", regex=True).nunique()
-    endings = text.str.replace(r"^.*[-_./:# ]", "", regex=True).nunique()
-    return bool(FEWEST_GROUPS <= stems <= 0.8 * len(text) and endings <= len(text) / 2)
+        return 0
+    if present.head(_SAMPLED_CELLS).astype("str").str.contains("[0-9]").mean() < 0.9:  # such as people's names
+        return 0
+    some = _parted(present.head(_SAMPLED_CELLS).astype("str")).str.count(f"[{_SEPARATORS}]")
+    if (
+        not (most := min(int(some.quantile(0.1)), _MOST_PARTS))
+        or to_numbers(present.head(_SAMPLED_CELLS)).notna().all()
+    ):
+        return 0
+    ids, is_unique, found = pd.Series(present.astype("str").unique()), _hardly_repeats(present), 0
+    for parts in range(1, most + 1):
+        if (count := _cut(ids, parts, keep=1).nunique()) > 0.8 * len(ids):
+            break
+        if count >= _FEWEST_AMONG_FEATURES and (is_unique or _cut(ids, parts, keep=2).nunique() <= _MOST_ENDINGS):
+            return parts
+        found = parts if is_unique and count >= FEWEST_GROUPS else found
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +117,7 @@ class Repeating:
 
     column: str
     codes: Rows
-    stem: bool
+    stem: int
     is_subject: bool
     """Whether its name or its place says that it tells the table's subjects apart. A ticket or a town may not."""
 
@@ -90,7 +135,7 @@ def _repeating(frame: pd.DataFrame, kinds: Mapping[str, Kind], target: str) -> I
         if name == target or not (kind == "id" or (named and _could_name_rows(frame[name], kind))):
             continue
         column = frame[name]
-        codes = group_codes(column, stem=(stem := kind == "id" and has_stems(column)))
+        codes = group_codes(column, stem=(stem := stem_parts(column) if kind == "id" else 0))
         count = len(np.unique(codes[column.notna().to_numpy()]))
         if not _FEWEST_GUESSED <= count < column.count() or _are_the_classes(codes, frame[target]):
             continue
@@ -99,7 +144,7 @@ def _repeating(frame: pd.DataFrame, kinds: Mapping[str, Kind], target: str) -> I
             is_subject = named or (name == first_id and bool(coded))
         else:
             is_subject = count >= _FEWEST_AMONG_FEATURES and bool(_SUBJECT.fullmatch(name))
-        yield Repeating(name, codes, stem, is_subject and not stem)
+        yield Repeating(name, codes, stem, is_subject and not (stem and _hardly_repeats(column)))
 
 
 def _could_name_rows(column: "pd.Series[Any]", kind: Kind) -> bool:

@@ -32,7 +32,9 @@ _TARGET_NAMES = ("target", *_CLASS_NAMES, "outcome", "response", "price")
 def to_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """The column as floats. Whatever is not a finite number becomes missing."""
     if column.dtype.kind == "M":
-        numbers = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+        # In NumPy, which keeps the column's unit: nanoseconds could not hold the year 9999.
+        moments = (column if column.dt.tz is None else column.dt.tz_convert(None)).to_numpy()
+        numbers = pd.Series((moments - np.datetime64(0, "s")) / np.timedelta64(1, "D"), column.index, name=column.name)
     elif column.dtype.kind in "biuf":
         numbers = column.astype("float64")
     else:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from .groups import has_stems, repeating_ids
+from .groups import repeating_ids, stem_parts
 from .split_rule import SplitRule
 from .structure import structure_of, usual_unseen
 from .table import Table
@@ -18,11 +18,11 @@ def settled_rule(table: Table) -> SplitRule:
     if rule.split_by is not None and not rule.unseen:
         rule = replace(rule, unseen=usual_unseen(frame[rule.split_by]))
     if rule.group is not None:
-        return replace(rule, stem=has_stems(frame[rule.group]))
+        return replace(rule, stem=stem_parts(frame[rule.group]))
     if rule.split is not None or rule.time is not None:
         return rule
     if (group := usual_group(table, rule)) is not None:
-        return replace(rule, group=group, guessed=True)
+        return replace(rule, group=group, stem=stem_parts(frame[group]), guessed=True)
     return replace(rule, split="random")
 
 

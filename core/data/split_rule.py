@@ -32,8 +32,8 @@ class SplitRule:
     split_by: str | None = None
     unseen: tuple[str, ...] = ()
     test: TestFile | None = None
-    stem: bool = False
-    """Whether the group is only the first part of each id, as `S01` is of `S01_3`."""
+    stem: int = 0
+    """How many parts at the start of each id are the group, as `S01` is in `S01_3`; 0 for the whole."""
     guessed: bool = False
     """Whether Surelens chose the group."""
 
@@ -72,7 +72,7 @@ class SplitRule:
         return [name for name in (self.split_by, None if self.guessed else self.group) if name is not None]
 
     def without_group(self) -> "SplitRule":
-        return replace(self, split=None if self.time else "random", group=None, stem=False, guessed=False)
+        return replace(self, split=None if self.time else "random", group=None, stem=0, guessed=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind, "column": next(iter(self.columns), None), "group": self.group}

@@ -35,6 +35,7 @@ class Structure:
     noun: str = "group"
     test_start: int | None = None
     """Where the rows of a test file start."""
+    remarks: tuple[str, ...] = ()
 
     @property
     def nouns(self) -> str:
@@ -48,16 +49,37 @@ class Structure:
         """`41 patients`."""
         return counted(self.count(rows), self.noun, self.nouns)
 
+    def notes(self, labelled: Rows) -> list[str]:
+        """On those of the rows that no split can place as it does the others."""
+        notes = list(self.remarks)
+        for values, what in ((self.times, "time"), (self.given, "value in the column to split by")):
+            if values is not None and (gaps := int(np.isnan(values[labelled]).sum())):
+                notes.append(f"Left out {counted(gaps, 'row')} with no {what}.")
+        if self.groups is not None and self.given is not None:
+            own, given = (self.groups[labelled[self.given[labelled] == side]] for side in (0, 1))
+            if seen := int(np.isin(given, own).sum()):
+                notes.append(f"Left out {counted(seen, 'test row')} of {self.nouns} that are among the training rows.")
+        if self.groups is not None and self.times is not None:
+            notes.append(f"A later row of a {self.noun} that was seen before is left out.")
+        return notes
+
     def take(self, rows: Rows) -> "Structure":
         arrays = {name: values[rows] for name, values in vars(self).items() if isinstance(values, np.ndarray)}
         return Structure(noun=self.noun, **arrays)  # type: ignore[arg-type]
 
     def followed_by(self, own: int, extra: int) -> "Structure":
-        """With the rows of a test set after its `own`. Nothing is known of their groups."""
+        """With the rows of a test set after its `own`. Its groups are not known unless these already have them."""
         if self.times is not None or self.given is not None:
             raise InputError("The unseen rows cannot be set both by a test set and by a time or a column. Choose one.")
-        groups = None if self.groups is None else np.r_[self.groups, self.groups.max() + 1 + np.arange(extra)]
-        return replace(self, groups=groups, given=np.repeat([0.0, 1.0], [own, extra]), test_start=own)
+        found = replace(self, given=np.repeat([0.0, 1.0], [own, extra]), test_start=own)
+        if self.groups is None or len(self.groups) == own + extra:
+            return found
+        unknown = (
+            f"The test rows' {self.nouns} are not known. If some are among the training rows, the scores are too good."
+        )
+        return replace(
+            found, groups=np.r_[self.groups, self.groups.max() + 1 + np.arange(extra)], remarks=(*self.remarks, unknown)
+        )
 
 
 def structure_of(frame: pd.DataFrame, features: list[str], rule: SplitRule) -> Structure:
@@ -66,7 +88,7 @@ def structure_of(frame: pd.DataFrame, features: list[str], rule: SplitRule) -> S
         check_choice("column", name, frame.columns)
     found, rows = Structure(), np.arange(len(frame))
     if rule.group is not None:
-        found = Structure(groups_in(frame[rule.group], stem=rule.stem), noun=noun_for(rule.group))
+        found = grouped(frame[rule.group], rule.stem)
     elif rule.split == "blocks":
         blocks = np.clip(len(rows) // _ROWS_A_BLOCK, _FEWEST_BLOCKS, _MOST_BLOCKS)
         found = Structure(rows * blocks // len(rows), noun="block")
@@ -86,14 +108,21 @@ def _called(column: "pd.Series[Any]", role: str) -> str:
     return role if column.name is None else repr(str(column.name))
 
 
-def groups_in(column: "pd.Series[Any]", *, stem: bool = False) -> Rows:
+def grouped(column: "pd.Series[Any]", stem: int) -> Structure:
+    noun, remarks = noun_for(column.name), []
     codes = group_codes(column, stem=stem)
     if (count := len(np.unique(codes[column.notna().to_numpy()]))) < FEWEST_GROUPS:
         raise InputError(
             f"{_called(column, 'group')} has only {counted(count, 'group')}, and a split by group needs "
             f"{FEWEST_GROUPS}: one to learn from, and two to test on. To test on one of them, split by its values."
         )
-    return codes
+    if gaps := int(column.isna().sum()):
+        remarks.append(
+            f"{counted(gaps, 'row has', 'rows have')} no {_called(column, 'group')}; each is a {noun} of its own."
+        )
+    if codes.max() + 1 == len(codes):
+        remarks.append(f"No value of {_called(column, 'group')} repeats, so it keeps no rows together.")
+    return Structure(codes, noun=noun, remarks=tuple(remarks))
 
 
 def times_in(column: "pd.Series[Any]") -> Floats:

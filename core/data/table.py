@@ -111,7 +111,9 @@ class Table:
     @property
     def notes(self) -> tuple[str, ...]:
         """Every guess that could surprise, and then the text of each doubt."""
-        return (*self.remarks, *(doubt.text for doubt in self.doubts))
+        rule, labelled = self.rule, np.flatnonzero(self.y.notna())
+        guessed = [f"{rule.group!r} repeats, so each split keeps its rows together."] if rule.guessed else []
+        return (*self.remarks, *guessed, *self.structure.notes(labelled), *(doubt.text for doubt in self.doubts))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens inspect`."""

@@ -11,6 +11,8 @@ from ..words import quoted
 from .kinds import to_numbers
 
 _DAY_AND_MONTH = r"^([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2,4}"
+_SHORT_YEAR = r"^([0-9]{1,2}[-/. ]\w{1,9}[-/. ])([0-9]{2})((?:[T ].*)?)$"
+_YEAR_FIRST = r"[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])(?![0-9])"
 _HAS_A_YEAR = r"[0-9]{4}|[0-9]{1,2}[-/. ]\w{1,9}[-/. ][0-9]{2}"
 _DAYS = r"-?[0-9]+ days?,?(?: \+?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?)?"
 _CLOCK = r"([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))? ?([AP]M)?"
@@ -56,6 +58,7 @@ def _hours(text: "pd.Series[str]") -> "pd.Series[Any]":
 
 
 def _days(text: "pd.Series[str]", order_only: bool) -> "pd.Series[Any]":
+    text = _with_centuries(text)
     parts = text.str.extract(_DAY_AND_MONTH)
     short, first, second = parts[0].notna(), parts[0].astype(float), parts[2].astype(float)
     if (first > 12).any() and (second > 12).any():
@@ -79,6 +82,20 @@ def _days(text: "pd.Series[str]", order_only: bool) -> "pd.Series[Any]":
         f"In {text.name!r}, {example!r} could have the day or the month first, and no other date settles it. "
         "Write the dates as 2024-03-31."
     )
+
+
+def _with_centuries(text: "pd.Series[str]") -> "pd.Series[str]":
+    """A year of two digits is the latest that is not past the next one."""
+    parts = text.str.extract(_SHORT_YEAR).dropna()
+    if parts.empty:
+        return text
+    if text.str.match(_YEAR_FIRST).all():
+        raise InputError(
+            f"In {text.name!r}, {text.iloc[0]!r} could have the year first or last. Write the dates as 2024-03-31."
+        )
+    years = 2000 + parts[1].astype(int)
+    years -= 100 * (years > pd.Timestamp.now().year + 1)
+    return (parts[0] + years.astype("str") + parts[2]).reindex(text.index).fillna(text).rename(str(text.name))
 
 
 def _dates(text: "pd.Series[str]", *, day_first: bool) -> "pd.Series[Any]":

@@ -66,6 +66,7 @@ def _missing_codes(columns: dict[str, Any]) -> Iterator[str]:
 
 def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> Iterator[str]:
     labels, sizes = column.cat.categories.astype("str"), column.value_counts()
+    sizes = sizes[sizes > 0]  # a test file may have further ones
     keys = spelled_alike(labels)
     if len(twinned := keys[keys.duplicated()].unique()):
         first = labels[keys == twinned[0]]

@@ -1,13 +1,16 @@
 """The caller's own DataFrame, from which their pipeline gets its columns untouched."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 
 from ..data.cases import Cases
+from ..data.cells import column_name, unique_names
 from ..data.table import MODELLED_KINDS, Table
 from ..models.catalog import Model
 from ..models.learner import FitError, Learner
@@ -62,3 +65,29 @@ def _asks_for_set_aside(model: Model, table: Table) -> bool:
         for column in np.atleast_1d(np.array(columns, dtype=object))
     )
     return any(column in set_aside if isinstance(column, str) else not callable(column) for column in picked)
+
+
+def with_test_rows(frame: pd.DataFrame, table: Table, test: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The caller's own rows, and then the table's test rows, each with its index. `test` is the caller's own too."""
+    own, names = frame.iloc[: table.own_rows], list(table.frame.columns)
+    if table.rule.test is None:
+        return own
+    if test is None:
+        test = table.frame.iloc[table.own_rows :].reset_index(drop=True)
+        test = pd.DataFrame({name: _like(test[name], dtype) for name, dtype in zip(names, own.dtypes, strict=True)})
+    test = test.set_axis(unique_names(list(map(column_name, test.columns)), []), axis=1)
+    return pd.concat([own.set_axis(names, axis=1), test])[names].set_axis(frame.columns, axis=1)
+
+
+def _like(column: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
+    """In the caller's type, where that loses nothing."""
+    plain = column.astype(object).infer_objects()
+    if dtype.kind == "M":
+        return pd.to_datetime(plain, errors="coerce")
+    with suppress(TypeError, ValueError):
+        if (
+            not isinstance(dtype, pd.CategoricalDtype)
+            and (cast := plain.astype(dtype)).dropna().eq(plain.dropna()).all()
+        ):
+            return cast
+    return plain

@@ -77,7 +77,10 @@ def test_repeated_subjects(coin_toss):
     assert f"{len(doubt.rows)} of the 360 unseen rows" in doubt.text
 
 
-@pytest.mark.parametrize("spelling", ["S{:03}_{}", "phon_R01_S{}_{}", "{}-v{}", "P{}.{}"])
+@pytest.mark.parametrize(
+    "spelling",
+    ["S{:03}_{}", "phon_R01_S{}_{}", "{}-v{}", "P{}.{}", "S{}_2020-03-0{}", "S{}_2020030{}", "S{}_{}.png", "S{}V{}"],
+)
 def test_subjects_of_which_only_the_stem_of_an_id_tells(coin_toss, spelling):
     names = list(map(spelling.format, coin_toss["subject_id"], coin_toss.groupby("subject_id").cumcount() + 1))
     assert_raised_and_settled(coin_toss.drop(columns="subject_id").assign(recording=names), "groups", "recording")
@@ -200,3 +203,53 @@ def test_two_columns_that_leak_in_the_same_rows_do_not_vouch_for_each_other():
     gone = frame["y"] & (rng.random(ROWS) < 0.5)
     frame[["first", "second"]] = np.where(gone.to_numpy()[:, None], np.nan, rng.normal(size=(ROWS, 2)))
     assert kinds(frame) == [("leak", "first"), ("leak", "second")]
+
+
+@pytest.mark.parametrize("rows", [100, 200])
+def test_the_pure_tail_of_an_honest_feature_in_a_small_table_is_no_leak(rows):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
+        assert kinds(frame.assign(y=frame["a"] + 0.7 * rng.normal(size=rows) > 0)) == []
+
+
+@pytest.mark.parametrize("spelling", [int, "cell B{:04}".format], ids=["numbers", "words"])
+def test_subjects_in_a_feature_whose_name_says_nothing(coin_toss, spelling):
+    frame = coin_toss.assign(battery=coin_toss["subject_id"].map(spelling)).drop(columns="subject_id")
+    assert_raised_and_settled(frame, "groups", "battery")
+
+
+def test_a_whole_number_that_all_other_features_follow_is_no_subject():
+    rng = np.random.default_rng(0)
+    size = rng.integers(40, size=ROWS)
+    frame = pd.DataFrame(size[:, None] + rng.normal(size=(ROWS, 4)), columns=list("abcd"))
+    assert kinds(frame.assign(size=size, y=size + 5 * rng.normal(size=ROWS))) == []
+
+
+def test_a_series_in_time_whose_rows_are_shuffled():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(ROWS, 6)).cumsum(axis=0), columns=list("abcdey"))
+    [doubt] = read_table(
+        frame.assign(date=pd.date_range("2020", periods=ROWS)).sample(frac=1, random_state=0), "y"
+    ).doubts
+    assert (doubt.kind, doubt.remedies[0].option, doubt.remedies[0].value) == ("runs", "time", "date")
+
+
+def test_a_test_file_whose_column_is_empty_in_other_units_or_otherwise_spelled():
+    train, test = honest()[0], honest(seed=1)[0]
+    assert kinds(train, test=test) == []
+    for name, values in {"a": np.nan, "b": test["b"] * 1000, "ward": test["ward"].str.lower()}.items():
+        assert kinds(train, test=test.assign(**{name: values})) == [("shift", name)]
+
+
+def test_a_lopsided_split_by_time():
+    years = np.clip(np.arange(ROWS) // 30, 0, 2)
+    assert ("lopsided", "year") in kinds(honest()[0].assign(year=years), time="year", ignore=["year"])
+
+
+def test_a_class_of_one_site_makes_no_leak_and_a_test_set_of_known_subjects_offers_the_other_split(coin_toss):
+    frame = honest()[0]
+    frame.loc[frame["ward"] == "N", ["c", "y"]] = 9, 2
+    assert "leak" not in dict(kinds(frame, group="ward"))
+    doubt = read_table(coin_toss, "y", test=coin_toss[:100].assign(a=0.0)).doubts[0]
+    assert [remedy.words for remedy in doubt.remedies] == ["Split by subject instead"]

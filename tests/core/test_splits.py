@@ -298,3 +298,23 @@ def test_a_split_that_cannot_be_drawn_says_why(options, cause):
     frame = pd.DataFrame({"two": rows % 2, "day": rows, "who": rows % 5, "late": rows > 40, "y": rows % 3 == 0})
     with pytest.raises(InputError, match=cause):
         read_table(frame, "y", **options).split()
+
+
+def test_an_id_that_repeats_for_each_visit_goes_by_its_subject(coin_toss):
+    visits = coin_toss.groupby("subject_id").cumcount() // 2
+    names = [f"{'Ss'[visit % 2]}{who}_{visit}" for who, visit in zip(coin_toss["subject_id"], visits, strict=True)]
+    assert read_table(coin_toss.assign(subject_id=names), "y").groups.equals(read_table(coin_toss, "y").groups)
+
+
+def test_the_group_holds_for_a_test_set_and_rows_that_are_left_out_are_counted(coin_toss):
+    X, y, known = coin_toss.drop(columns="y"), coin_toss["y"], coin_toss["subject_id"] <= 100
+    tested = ~known | (np.arange(900) % 6 == 0)
+    options = {"test": (X[tested], y[tested]), "levels": 2, "draws": 1, "metric": "accuracy"}
+    for group in ("subject_id", [*X["subject_id"][~tested], *X["subject_id"][tested]]):
+        result = ddr_curve("knn", X[~tested], y[~tested], group=group, features=list("abcdef"), **options)
+        assert result.curves[0].test[-1] < 0.7
+        assert f"Left out {(tested & known).sum()} test rows" in result.notes[0]
+    unknown = ddr_curve("knn", X[~tested], y[~tested], group=X["subject_id"][~tested], **options)
+    assert "subjects are not known" in unknown.notes[0]
+    times = pd.Series(range(900)).mask(known)
+    assert "Left out 600 rows with no time." in measure_sureness("lda", X, y, time=times, splits=1).notes

@@ -46,3 +46,10 @@ def test_a_date_or_a_duration_becomes_a_feature_with_a_note_of_its_unit():
     assert [note.split("number of ")[1] for note in table.notes[:3]] == ["days since 1970.", "days.", "hours."]
     offers = [note.change for note in read_table(frame).notes if hasattr(note, "change")]
     assert offers == [{"kinds": {"stay": "numeric"}}, {"kinds": {"at": "numeric"}}]
+
+
+def test_far_dates_and_years_of_two_digits():
+    assert to_quantity(pd.Series(["9999-12-31", "1600-01-01"])).tolist() == [2932896, -135140]
+    assert to_quantity(pd.Series(["3/03/68", "25/03/95", "1-Feb-04"])).tolist() == [-669, 9214, 12449]
+    with pytest.raises(InputError, match="year first or last"):
+        to_quantity(pd.Series(["22-01-03", "24-05-25"]))

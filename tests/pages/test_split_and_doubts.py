@@ -96,9 +96,9 @@ def test_a_date_is_offered_as_the_time_and_the_doubt_offers_both(tab):
 
 def test_a_column_that_marks_the_test_rows_and_gaps_in_it(tab, analyse, refused, iris):
     page = tab(analyse(iris.frame.assign(set=["train", "train", "valid", "test", None] * 30), target="species"), "/")
-    page.press("Test on the rows that set marks")
+    page.press("Test on the rows marked in 'set'")
     assert (len(page.analysis.split.unseen), "set" in page.analysis.table.features) == (60, False)
-    assert "Left out 30 rows with no value in 'set'" in page.text("data-split")
+    assert "Left out 30 rows with no value in the column to split by" in page.text("data-split")
     page.fill("Test on", {"item": "valid", "on": False})
     assert len(page.analysis.split.unseen) == 30
     with refused("at least one value"):

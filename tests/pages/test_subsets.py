@@ -97,6 +97,7 @@ def test_growing_by_whole_patients(tab):
     page = tab("visits", "/subsets", "lda")
     page.fill("Unit", "groups")
     assert re.search(r"\d+ of 96 patients are enough", page.headline)
+    assert "to make them whole" in page.text("subset-words")
     page.press("Empty")
     page.fill("Step", "3")
     for _ in range(2):

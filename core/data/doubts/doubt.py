@@ -16,6 +16,8 @@ class Remedy:
     option: str
     """Of `read_table`."""
     value: str
+    beside: bool = False
+    """Whether a group joins the present split, and does not take its place."""
 
 
 def leave_out(column: str) -> tuple[Remedy]:

@@ -37,7 +37,12 @@ def leaks(probe: Probe, but: Collection[str | None]) -> Iterator[Doubt]:
             if (without := _confirmed(probe, rows[:_LEARNED_ROWS], suspect, others)) is None:
                 continue
             verb = "explain" if suspect.code is None else "would expect"
-            evidence += f"; the other features together {verb} {percent(round(without, 2))}"
+            rest = (
+                "the other features"
+                if len(usable) >= len(features) - 1 and len(alike) <= 1
+                else "the features that do not leak"
+            )
+            evidence += f"; {rest} together {verb} {percent(round(without, 2))}"
         named.add(suspect.feature)
         name, weight = names[suspect.feature], 0.7 + 0.3 * suspect.strength
         title = f"{name!r} gives {probe.target!r} away{suspect.how}"
@@ -54,7 +59,7 @@ def _confirmed(probe: Probe, rows: Rows, suspect: Suspect, others: list[int]) ->
     if suspect.code is not None:
         expected = float(guesses[inside, suspect.code].mean())
         subjects = len(np.unique(probe.subjects[suspect.shown]))
-        return expected if expected <= 0.65 and expected**subjects < 1e-8 else None
+        return expected if expected <= 0.65 and max(expected, 0.3) ** subjects < 1e-8 else None
     left = _left(targets[inside], guesses[inside])
     if left < suspect.left + (0.05 if suspect.left <= PERFECT else 0.35):
         return None

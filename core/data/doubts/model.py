@@ -26,7 +26,7 @@ def model_doubts(title: str, cases: Cases, split: Split, predicted: AnyArray) ->
         if not _is_above_zero(guessed - own, groups):
             evidence = (
                 f"On the {len(rows):,} unseen rows it is typically off by {number(own.mean() ** 0.5)}, and always "
-                f"guessing the mean by {number(guessed.mean() ** 0.5)}. {_verdict(guessed - own)}"
+                f"guessing the mean by {number(guessed.mean() ** 0.5)}. {_verdict(guessed - own, cases, rows)}"
             )
             yield Doubt("no_skill", None, blind, evidence, 0.8, rows[own > guessed])
         return
@@ -36,7 +36,8 @@ def model_doubts(title: str, cases: Cases, split: Split, predicted: AnyArray) ->
     if not any(_is_above_zero((right - guessed) * weights, groups) for weights in (1, 1 / sizes[truth])):
         evidence = (
             f"On the {len(rows):,} unseen rows it is right on {percent(right.mean())}, and always answering "
-            f"{class_words(cases.classes[commonest])} on {percent(guessed.mean())}. {_verdict(right - guessed)}"
+            f"{class_words(cases.classes[commonest])} on {percent(guessed.mean())}. "
+            f"{_verdict(right - guessed, cases, rows)}"
         )
         yield Doubt("no_skill", None, blind, evidence, 0.8, rows[right == 0])
     never = [code for code in np.unique(learned) if sizes[code] >= _FEWEST_MISSED and code not in answers]
@@ -47,8 +48,11 @@ def model_doubts(title: str, cases: Cases, split: Split, predicted: AnyArray) ->
         yield Doubt("never_predicted", None, f"{title} never predicts {listed(names, 'or', 4)}", evidence, 0.7, missed)
 
 
-def _verdict(gains: Floats) -> str:
-    return "A lead that small could be chance." if gains.mean() > 0 else "So no answer here shows what it has learned."
+def _verdict(gains: Floats, cases: Cases, rows: Rows) -> str:
+    if gains.mean() <= 0:
+        return "So no answer here shows what it has learned."
+    tested = counted(len(rows), "case") if cases.structure.groups is None else cases.structure.counted(rows)
+    return f"With {tested} to test on, that lead could be chance."
 
 
 def _is_above_zero(gains: Floats, groups: Rows) -> bool:

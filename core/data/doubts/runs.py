@@ -1,13 +1,15 @@
 """Neighbouring rows that are alike, as repeated measurements are, with no id to tell."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from ...arrays import Floats, Rows
+from ...errors import InputError
 from ...words import percent
 from ..splits import REGRESSION_STRATA
-from ..times import DATE_UNIT, unit_of
+from ..times import DATE_UNIT, to_quantity, unit_of
 from .doubt import Doubt, Remedy
 from .probe import Probe
 
@@ -18,16 +20,31 @@ _LEAD, _TIMES_CHANCE = 0.25, 3
 
 
 def runs_of_rows(probe: Probe) -> Iterator[Doubt]:
-    if probe.rule.split == "blocks" or probe.rule.kind in ("time", "given"):
+    if probe.rule.kind in ("time", "given"):
         return
-    rows = _stretches(probe.cases.labelled)
+    dates = (name for name, kind in probe.kinds.items() if kind == "date" and unit_of(probe.frame[name]) == DATE_UNIT)
+    date, rows = next(dates, None), probe.cases.labelled
+    by_date = () if date is None else (Remedy(f"Split by {date}", "time", date),)
+    found = None if probe.rule.split == "blocks" else _runs(probe, rows, "lines", (*by_date, _BLOCKS))
+    if found is None and date is not None:
+        with suppress(InputError):  # the dates could be read two ways
+            times = to_quantity(probe.frame[date], order_only=True).to_numpy()
+            found = _runs(
+                probe, rows[np.argsort(times[rows], kind="stable")], f"places in the order of {date!r}", by_date
+            )
+    if found is not None:
+        yield found
+
+
+def _runs(probe: Probe, in_order: Rows, steps: str, remedies: tuple[Remedy, ...]) -> Doubt | None:
+    rows = _stretches(in_order)
     # In a table that is sorted by a column, neighbours are bound to agree in it.
     unsorted = np.flatnonzero(~_is_sorted(probe.cases.values[rows]))
     points = probe.points(rows, unsorted)
     distinct = np.sort(np.unique(points @ np.random.default_rng(0).random(points.shape[1]), return_index=True)[1])
     rows, points = rows[distinct], points[distinct]  # copies have a doubt of their own
     if len(rows) < _FEWEST_ROWS or len(unsorted) < 2:
-        return
+        return None
     rng = np.random.default_rng(0)
     queries = np.sort(rng.permutation(len(rows))[:_QUERIES])
     distances = (points**2).sum(axis=1) - 2 * points[queries] @ points.T
@@ -44,17 +61,15 @@ def runs_of_rows(probe: Probe) -> Iterator[Doubt]:
     lines = np.arange(len(rows))
     near, chance = is_near(lines), np.mean([is_near(_shuffled(probe, rows, rng)) for _ in range(5)])
     if near.mean() < max(_LEAD + chance, _TIMES_CHANCE * chance):
-        return
+        return None
     tried = "the rows" if len(queries) == len(rows) else f"{len(queries):,} rows that were tried"
     evidence = (
-        f"For {percent(near.mean())} of {tried}, the most similar row lies within {_LINES} lines; by chance it would "
+        f"For {percent(near.mean())} of {tried}, the most similar row lies within {_LINES} {steps}; by chance it would "
         f"for {percent(float(chance))}. If these are repeats of one subject or moment, the split puts them on both "
         "sides, and the scores are too good."
     )
-    dates = [name for name, kind in probe.kinds.items() if kind == "date" and unit_of(probe.frame[name]) == DATE_UNIT]
-    remedies = (*(Remedy(f"Split by {name}", "time", name) for name in dates[:1]), _BLOCKS)
     shown = np.union1d(rows[queries[near]], rows[nearest[near]])
-    yield Doubt("runs", None, "Neighbouring rows are alike", evidence, 0.5 + near.mean() / 3, shown, remedies)
+    return Doubt("runs", None, "Neighbouring rows are alike", evidence, 0.5 + near.mean() / 3, shown, remedies)
 
 
 _BLOCKS = Remedy("Keep neighbouring rows together", "split", "blocks")

@@ -13,6 +13,7 @@ from .probe import Probe
 PERFECT = 0.02
 """A feature that leaves less than this share of the target unexplained all but is the target."""
 _STRONG, _STRONG_ABSENCE = 0.25, 0.5
+_ROWS_FOR_AN_END = 500
 _FEWEST, _OF_ITS_CLASS, _PURE = 20, 0.15, 0.995
 
 
@@ -143,8 +144,14 @@ def _of_one_class(probe: Probe, rows: Rows, feature: int) -> Iterator[Suspect]:
 
 
 def _has_sharp_ends(values: Floats, of_class: Mask, low: float, high: float) -> bool:
-    """An honest feature's pure tail fades into the rest."""
+    """An honest feature's pure tail fades into the rest. To see that it does not takes many rows, or equal ones."""
     order = np.argsort(values, kind="stable")
     values, of_class = values[order], of_class[order]
-    beside = of_class[values < low][-2 * _FEWEST :], of_class[values > high][: 2 * _FEWEST]
-    return all(side.mean() <= 0.7 for side in beside if len(side) >= _FEWEST / 2)
+    sides = [
+        side for side in (np.flatnonzero(values < low)[::-1], np.flatnonzero(values > high)) if len(side) >= _FEWEST / 2
+    ]
+    many = len(values) >= _ROWS_FOR_AN_END or low == high
+    return all(
+        of_class[side[: 2 * _FEWEST]].mean() <= 0.7 and (many or np.sum(values[side] == values[side[0]]) >= _FEWEST)
+        for side in sides
+    )

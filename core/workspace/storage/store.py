@@ -110,7 +110,7 @@ class Store:
             before = self.get(analysis_id)
             choices, table = replace(before.choices, **changes), before.table
             check_seed(choices.seed)
-            if "model" in changes:
+            if changes.keys() == {"model"}:
                 check_choice("model", choices.model, before.models)
             reading = self.database.run("SELECT reading FROM analyses WHERE id = ?", analysis_id)[0][0]
             if changes.keys() - {"model", "seed"}:

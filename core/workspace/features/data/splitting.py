@@ -1,8 +1,10 @@
 """Choose what the table is split by."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,18 +14,21 @@ from ....data.opening import with_test_cells
 from ....data.reading import Reading
 from ....data.split_rule import WAYS, SplitRule
 from ....data.structure import marks_in, named_unseen
+from ....data.table import Table
 from ....data.times import DATE_UNIT, unit_of
 from ....errors import InputError, check_choice
-from ...analysis import Analysis
+from ...analysis import Analysis, checksum
 from ...edits import Outcome, operation
 from ...jobs.spec import Work
 from ...memo import remembered
+from ...originals import with_test_rows
 from ...workspace import Workspace
 from ..shared.kept import Tick
 from ..shared.side_tables import side_cells, side_table
 from .library import source_file
 
 _SAMPLED_ROWS, _MOST_OFFERED, _MOST_MARKS = 2_000, 200, 20
+_TIME_NAME = re.compile("(?i)time|date|year|month|week|day|hour|^t$")
 _WITHOUT_TEST = "without the test file"
 
 
@@ -47,7 +52,8 @@ def split_columns(analysis: Analysis) -> dict[str, list[str]]:
     whole = [name for name in counts if kinds[name] != "numeric" or (some[name].dropna() % 1 == 0).all()]
     ids = [one.column for one in repeating_ids(table.frame, table.kinds, table.target)]
     groups = [name for name in whole if FEWEST_GROUPS <= counts[name] < some[name].count() and kinds[name] != "text"]
-    numbers = [name for name in counts if kinds[name] == "numeric" and counts[name] >= 3]
+    timelike = [name for name in counts if name in whole or _TIME_NAME.search(name)]
+    numbers = [name for name in timelike if kinds[name] == "numeric" and counts[name] >= 3]
     offered = {
         "group": [*ids, *groups],
         "time": [*date_columns(analysis), *numbers],
@@ -126,8 +132,10 @@ def add_test_file(
     asked = SplitRule(group=None if before.guessed else before.group)
     cells, notes, rule = with_test_cells(alone.cells, store.file_notes(alone.id), asked, name, test, notes)
     choices = replace(alone.choices, target=alone.table.target, split=rule)
-    choices.read(cells, notes).split(random_state=choices.seed)  # refused before anything is stored
+    (table := choices.read(cells, notes)).split(random_state=choices.seed)  # refused before anything is stored
+    _carry_originals(workspace, analysis, cells, table)
     new = store.add(alone.name, cells, notes, choices, source_file(workspace, alone))
+    new = _carry_choices(workspace, analysis, new, split=rule)
     store.set_state(new.id, _WITHOUT_TEST, alone.id)
     workspace.follow(analysis.id, new.id)
     return new
@@ -152,7 +160,22 @@ def _without_test_file(workspace: Workspace, analysis: Analysis) -> Analysis:
     except InputError:
         notes = [note for note in store.file_notes(analysis.id) if test.name not in note]
         choices, source = replace(chosen, split=SplitRule()), source_file(workspace, analysis)
-        alone = store.add(analysis.name, analysis.cells.iloc[: test.start], notes, choices, source)
-    carried = {name: getattr(chosen, name) for name in ("task", "kinds", "ignore", "missing", "merge", "seed")}
+        cells = analysis.cells.iloc[: test.start]
+        _carry_originals(workspace, analysis, cells, choices.read(cells, notes))
+        alone = store.add(analysis.name, cells, notes, choices, source)
     workspace.follow(analysis.id, alone.id)
-    return store.change(alone.id, target=analysis.table.target, **carried)
+    return _carry_choices(workspace, analysis, alone)
+
+
+def _carry_originals(workspace: Workspace, analysis: Analysis, cells: pd.DataFrame, table: Table) -> None:
+    """So that the user's pipeline gets its own columns there too."""
+    if (found := analysis.originals) is not None:
+        workspace.store.originals[checksum(cells)] = replace(found, frame=with_test_rows(found.frame, table))
+
+
+def _carry_choices(workspace: Workspace, analysis: Analysis, other: Analysis, **more: Any) -> Analysis:
+    """The other may be known from before, with choices that have since been changed."""
+    carried = {name: value for name, value in vars(analysis.choices).items() if name not in ("file", "split", "model")}
+    if analysis.choices.model in analysis.models:
+        carried["model"] = analysis.choices.model
+    return workspace.store.change(other.id, **carried | {"target": analysis.table.target} | more)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ....data.doubts.doubt import Doubt, Remedy, ranked
 from ....data.doubts.model import model_doubts
-from ....data.groups import has_stems
+from ....data.groups import stem_parts
 from ....data.split_rule import SplitRule
 from ....data.structure import structure_of
 from ....errors import InputError
@@ -39,10 +39,11 @@ class ScoreOtherSplit(Spec[SplitScore], frozen=True):
     model: str
     option: str
     value: str
+    beside: bool = False
 
     def run(self, work: Work) -> SplitScore:
         analysis = work.analysis
-        rule = other_rule(analysis, self.option, self.value)
+        rule = self.rule(analysis)
         cases = replace(analysis.cases, structure=structure_of(analysis.table.frame, analysis.table.features, rule))
         split = cases.splitter.split(cases.labelled, analysis.choices.seed)
         predicted = Learner(analysis.model(self.model), cases, split.pool).fit(split.pool).predict(split.unseen)
@@ -51,12 +52,10 @@ class ScoreOtherSplit(Spec[SplitScore], frozen=True):
     def is_quick(self, work: Work) -> bool:
         return fit_is_quick(work.analysis, self.model, len(work.analysis.split.pool))
 
-
-def other_rule(analysis: Analysis, option: str, value: str) -> SplitRule:
-    """A group goes beside a time, a column's values or a test file; anything else takes their place."""
-    kept = analysis.table.rule if option == "group" else SplitRule()
-    rule = replace(kept, **{"split": None, option: value})  # type: ignore[arg-type]
-    return replace(rule, stem=has_stems(analysis.table.frame[value])) if option == "group" else rule
+    def rule(self, analysis: Analysis) -> SplitRule:
+        kept = analysis.table.rule if self.beside else SplitRule()
+        rule = replace(kept, **{"split": None, self.option: self.value})  # type: ignore[arg-type]
+        return replace(rule, stem=stem_parts(analysis.table.frame[self.value])) if self.option == "group" else rule
 
 
 class Doubts:
@@ -89,9 +88,13 @@ class Doubts:
         return ranked(found)
 
     def key(self, doubt: Doubt) -> str:
-        """A dismissal holds for one target and, if the doubt is about a model, for that model."""
-        about = self.analysis.model_key if doubt.kind in ("no_skill", "never_predicted") else doubt.column
-        return digest(self.analysis.table.target, doubt.kind, about)
+        """A dismissal holds for one target and, as far as the doubt is about them, for one model and one split."""
+        analysis, about = self.analysis, [doubt.column]
+        if doubt.kind in ("no_skill", "never_predicted"):
+            about.append(analysis.model_key)
+        if doubt.kind not in ("leak", "weight", "row_number", "identifier"):
+            about.append(analysis.split_name)
+        return digest(analysis.table.target, doubt.kind, about)
 
     @cached_property
     def _reasons(self) -> dict[str, str]:
@@ -121,8 +124,9 @@ class Doubts:
         """On the split that is offered or else, for comparison, on one at random. None if the model is costly."""
         if not self._is_cheap or not (self.offered or self.analysis.table.rule.kind != "random"):
             return None
-        option, value = (self.offered.option, self.offered.value) if self.offered else ("split", "random")
-        return self._workspace.jobs.ensure(self.analysis, ScoreOtherSplit(self.analysis.model_key, option, value))
+        other = self.offered or Remedy("", "split", "random")
+        spec = ScoreOtherSplit(self.analysis.model_key, other.option, other.value, other.beside)
+        return self._workspace.jobs.ensure(self.analysis, spec)
 
     @property
     def scores(self) -> list[tuple[SplitRule, SplitScore]]:
@@ -133,7 +137,7 @@ class Doubts:
         own = SplitScore(plain_metric(cases)(cases.y[unseen], self.fit.result.predicted[unseen]), len(unseen))
         found = [(self.analysis.table.rule, own)]
         if self.other is not None and self.other.done and isinstance(spec := self.other.spec, ScoreOtherSplit):
-            found.append((other_rule(self.analysis, spec.option, spec.value), self.other.result))
+            found.append((spec.rule(self.analysis), self.other.result))
         return found
 
     def jobs(self) -> list[Job[Any]]:

@@ -1,5 +1,6 @@
 """What the user can do on the Subsets page."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 import msgspec
@@ -36,6 +37,9 @@ def change(workspace: Workspace, analysis: Analysis, name: str, value: Typed) ->
     changes = {name: typed_value(kept, name, value)}
     check_runs(analysis, kept.but(**changes))
     _keep(workspace, analysis, **changes)
+    if name == "unit" and (bench := Workbench(workspace, analysis)).whole_groups:
+        with suppress(InputError):  # they are whole already
+            _apply(bench, "add", bench.subset.rows(), "to make them whole")
 
 
 @operation()
