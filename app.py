@@ -18,14 +18,22 @@ from surelens.components.server import LOOPBACK, Server
 from surelens.components.shell import build_app
 from surelens.components.widgets.charts import unpacked
 from surelens.core.data.cells import column_name
+from surelens.core.data.frames import as_pandas, library_of
 from surelens.core.data.kinds import Task
-from surelens.core.data.opening import rule_from
+from surelens.core.data.opening import roles_from, rule_from
 from surelens.core.data.reading import Reading
-from surelens.core.data.split_rule import SplitRule, Way
+from surelens.core.data.split_rule import Way
 from surelens.core.errors import InputError
-from surelens.core.models.catalog import task_of
+from surelens.core.models.given import several, task_of_any
 from surelens.core.workspace.analysis import Choices
-from surelens.core.workspace.features.data.library import OPTIONS_UNUSED, adopt_model, is_export, open_file, open_frame
+from surelens.core.workspace.features.data.library import (
+    OPTIONS_UNUSED,
+    adopt_model,
+    is_export,
+    open_file,
+    open_frame,
+    set_up_models,
+)
 from surelens.core.workspace.originals import with_test_rows
 from surelens.core.workspace.workspace import Workspace
 
@@ -49,6 +57,11 @@ def explore(
     unseen: Any = (),
     test: pd.DataFrame | str | os.PathLike[str] | None = None,
     split: Way | None = None,
+    predictions: Any = (),
+    sample_weight: Any = None,
+    cutoff: float | None = None,
+    positive: Any = None,
+    raw: bool = False,
     workspace: str | os.PathLike[str] | None = None,
     port: int | None = None,
     browser: bool = True,
@@ -62,7 +75,10 @@ def explore(
 
     Parameters
     ----------
-    model : a name or any scikit-learn estimator, which is cloned and fitted anew. A pipeline receives the raw columns.
+    model : a name or an estimator, or a list or a mapping of several. A fitted one is judged as it is if it comes with
+        test rows, or inside `FrozenEstimator`; any other is cloned and fitted anew. A pipeline gets the raw columns.
+    predictions, sample_weight : as for `read_table`. Without a `model`, the first column of predictions is judged.
+    cutoff, positive, raw : as for `evaluate`.
     group, time, split_by, unseen, test, split : which rows test the model, as for `read_table`. By default an id that
         repeats is the group.
     browser : whether to show the app at all, and not only serve it.
@@ -74,22 +90,23 @@ def explore(
     if isinstance(test, tuple | list):
         raise InputError("test is a table with the target in it. For X and y, write test=X.assign(target=y).")
     rule, space = rule_from(split, group, time, split_by, unseen), Workspace(workspace, scheduler)
-    choices = Choices(target=None if target is None else column_name(target), task=task or task_of(model), split=rule)
+    library, data, test = library_of(data), as_pandas(data), as_pandas(test)
+    target, task = None if target is None else column_name(target), task or task_of_any(several(model))
+    choices = Choices(target, task, split=rule, roles=roles_from(predictions, sample_weight))
     if isinstance(data, pd.DataFrame):
         frame = data.copy(deep=False)  # the caller may go on to sort or change theirs
         analysis = open_frame(space, frame, choices, test)
         frame = with_test_rows(frame, analysis.table, test if isinstance(test, pd.DataFrame) else None)
     else:
-        if is_export(Path(data).name) and (
-            target is not None or task is not None or test is not None or rule != SplitRule()
-        ):
+        if is_export(Path(data).name) and (choices != Choices(task=task_of_any(several(model))) or test is not None):
             warnings.warn(OPTIONS_UNUSED, stacklevel=2)
         frame, analysis = (
             None,
             open_file(space, Path(data), Path(data).name, Reading(), choices, trainable=True, test=test),
         )
     if model is not None:
-        adopt_model(space, analysis, model, frame)
+        adopt_model(space, analysis, model, frame, library)
+    set_up_models(space, analysis.id, cutoff=cutoff, positive=positive, raw=raw)
     server = Server(space, analysis, LOOPBACK, port)
     if browser:
         server.show(inline=inline)
@@ -99,8 +116,8 @@ def explore(
 def plot(result: Any, *, features: Sequence[Any] | None = None) -> go.Figure:
     """The app's chart for a result, as a Plotly figure.
 
-    It takes what `ddr_curve`, `measure_sureness` or `RUScorer.tune` returned, or a fitted `HyperblockClassifier` or
-    `RUScorer`. The last gives a map over two `features`, by default those that say most about the target.
+    It takes what `evaluate`, `ddr_curve`, `measure_sureness` or `RUScorer.tune` returned, or a fitted
+    `HyperblockClassifier` or `RUScorer`. The last gives a map over two `features`, by default the most telling.
     """
     title, drawn = result_figure(result, features)
     heading = {"text": title, "font": {"size": 14}, "x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 12}}

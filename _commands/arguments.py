@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn
 
-from . import app, inspect, noise, reliability, report, rules, sureness
+from . import app, evaluate, inspect, noise, reliability, report, rules, sureness
 from .options import split_options, table_options
 
 _COMMANDS = {
     "inspect": inspect,
+    "evaluate": evaluate,
     "reliability": reliability,
     "noise": noise,
     "sureness": sureness,

@@ -56,6 +56,15 @@ def model_option(add: Add, *, many: bool = False) -> None:
         add("--model", action="append", metavar="M", help=f"{_MODELS}; may be repeated ({_DEFAULT_MODEL})")
     else:
         add("--model", metavar="M", help=f"{_MODELS} ({_DEFAULT_MODEL})")
+    add(
+        "--raw",
+        action="store_true",
+        help="your unfitted estimator gets the columns as they are, not scaled and encoded",
+    )
+    add(
+        "--cutoff", type=float, metavar="X", help="call a case positive from this score on (default: as the model does)"
+    )
+    add("--positive", metavar="CLASS", help="the class to find (default: 1, true or yes; else the rarer)")
 
 
 def table_options(add: Add) -> None:
@@ -67,6 +76,8 @@ def table_options(add: Add) -> None:
     add("--ignore", **each, metavar="COLUMN", help="not a feature; may be repeated")
     add("--missing", **each, metavar="VALUE", help="also means missing; may be repeated")
     add("--merge", **each, metavar="COLUMN", help="its labels that differ only in case are one")
+    add("--predictions", **each, metavar="COLUMN", help="holds the answers of a model from elsewhere; may be repeated")
+    add("--sample-weight", metavar="COLUMN", help="how much each row counts")
     add("--separator", metavar="CHAR", help="one character, or tab or space (default: detected)")
     add("--header-row", type=int, metavar="N", help="the line of the names, from 1; 0 for none (default: detected)")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , (default: detected)")
@@ -98,8 +109,12 @@ def scheduler_option(add: Add) -> None:
     add("--scheduler", metavar="URL", help="do the many fits on a Dask cluster, such as tcp://10.0.0.5:8786")
 
 
-def fitting_options(add: Add, *, seed: int | None = 0, jobs: int | None = -1) -> None:
+def seed_option(add: Add, seed: int | None = 0) -> None:
     add("--seed", type=int, default=seed, metavar="N", help="the same seed gives the same result (default: 0)")
+
+
+def fitting_options(add: Add, *, seed: int | None = 0, jobs: int | None = -1) -> None:
+    seed_option(add, seed)
     add("--jobs", type=int, default=jobs, metavar="N", help="processes (default: one a core); same result for any")
     scheduler_option(add)
 

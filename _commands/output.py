@@ -58,7 +58,7 @@ def _flag(option: str, value: Any) -> str:
     """An option of `read_table` as it is typed here."""
     if option == "kinds":
         option, value = "kind", "=".join(*value.items())
-    return f"--{option}={shlex.quote(value[0] if isinstance(value, list) else value)}"
+    return f"--{option.replace('_', '-')}={shlex.quote(value[0] if isinstance(value, list) else value)}"
 
 
 def print_findings(analysis: Analysis, notes: Iterable[str] = (), *, tested: bool = True) -> None:

@@ -9,7 +9,7 @@ from ..core.errors import InputError
 from ..core.workspace.features.report.settings import ReportSettings
 from .options import Add, fitting_options, given_settings, model_option, settings_options
 
-PURPOSE = "write all four answers to one HTML file"
+PURPOSE = "write all the answers to one HTML file"
 EXAMPLE = "--out report.html"
 
 
@@ -36,7 +36,7 @@ def run(args: Namespace) -> None:
     from ..core.data.export import write_text
     from ..core.parallel import check_jobs
     from ..core.workspace.features.data.choices import set_seed
-    from ..core.workspace.features.data.library import adopt_model
+    from ..core.workspace.features.data.library import adopt_model, set_up_models
     from ..core.workspace.features.report.findings import await_answers
     from ..core.workspace.features.report.writing import report_settings
     from ..core.workspace.workspace import Workspace
@@ -59,6 +59,7 @@ def run(args: Namespace) -> None:
             raise InputError(
                 f"{args.file} was made with a model from Python, which it does not hold. Name one with --model."
             )
+        set_up_models(workspace, analysis.id, cutoff=args.cutoff, positive=args.positive, raw=args.raw)
         analysis = workspace.analysis(analysis.id)
         settings = _written(args, report_settings(workspace, analysis))
         with progress_bar("Working out the report") as show:

@@ -2,6 +2,7 @@
 
 from .data import page as data
 from .explore import page as explore
+from .model import page as model
 from .noise import page as noise
 from .reliability import page as reliability
 from .report import page as report
@@ -11,6 +12,7 @@ from .subsets import page as subsets
 PAGES = {
     "/": data.PAGE,
     "/explore": explore.PAGE,
+    "/model": model.PAGE,
     "/reliability": reliability.PAGE,
     "/noise": noise.PAGE,
     "/subsets": subsets.PAGE,

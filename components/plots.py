@@ -10,6 +10,7 @@ from ..core import HyperblockClassifier, RUScorer
 from ..core.data.cells import column_name
 from ..core.data.schema import label
 from ..core.errors import InputError, check_choice
+from ..core.evaluation.result import Evaluation
 from ..core.hyperblocks.blocks import condition
 from ..core.hyperblocks.readable import READABLE
 from ..core.noise.result import NoiseResult
@@ -18,6 +19,7 @@ from ..core.reliability.maps import measure_grid
 from ..core.reliability.tuning import Tuning
 from ..core.reliability.vicinity import Vicinities
 from ..core.sureness.result import SurenessResult
+from .model.figures import evaluation_figure
 from .noise.figures import curves_figure
 from .reliability.figures import separation_figure
 from .reliability.plane import MAX_DOTS, Plane
@@ -34,6 +36,8 @@ def result_figure(result: Any, features: Sequence[Any] | None) -> tuple[str, Fig
             return "weakRU from these two features: shaded where a case is unusual or ambiguous", _map(result, features)
         case _ if features is not None:
             raise InputError("Only the map of an RUScorer takes `features`.")
+        case Evaluation():
+            return evaluation_figure(result)
         case NoiseResult():
             return "Score as noise replaces signal", curves_figure(result)
         case SurenessResult():
@@ -48,8 +52,8 @@ def result_figure(result: Any, features: Sequence[Any] | None) -> tuple[str, Fig
             title = f"The {READABLE} largest of {count:,} rules" if count > READABLE else "The rules"
             return title, rules_figure(shown, keys)
     raise InputError(
-        f"A {type(result).__name__} has no plot. Pass the result of ddr_curve, measure_sureness or RUScorer.tune, "
-        "or a fitted RUScorer or HyperblockClassifier."
+        f"A {type(result).__name__} has no plot. Pass the result of evaluate, ddr_curve, measure_sureness or "
+        "RUScorer.tune, or a fitted RUScorer or HyperblockClassifier."
     )
 
 

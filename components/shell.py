@@ -120,7 +120,7 @@ def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
     stores.append(dcc.Store(id="analysis", data={"id": analysis.id, "revision": analysis.revision}))
     foot: list[Any] = [recipe_frame(recipe_card(page)), workspace.scheduler and _cluster_notice(workspace.scheduler)]
     if path != "/":  # which has the doubts themselves
-        foot.append(mark.show.status())
+        foot += [dcc.Store(id="page-path", data=path), mark.show.status()]
     identity = attributes(
         data_analysis=analysis.id,
         data_visit=(visit := secrets.token_hex(8)),

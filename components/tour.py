@@ -29,10 +29,17 @@ class _Stop:
 
 
 _STOPS = {
+    "/model": _Stop(
+        QUESTIONS["model"],
+        "A model has learned from {pool} biopsies to tell benign from malignant, and is tested on others. Each score "
+        "comes with the range in which it may truly lie, and with what a blind guess would get.",
+        "A missed cancer is worse than a false alarm. See how the two trade against each other.",
+        sets("Show the cut-off", "model-tab.active_tab", "cutoff"),
+    ),
     "/reliability": _Stop(
         QUESTIONS["reliability"],
-        "A model has learned from {pool} biopsies to tell benign from malignant. Purple on the maps marks where "
-        "similar biopsies are few, or disagree. On the right is the verdict on the riskiest of the new biopsies.",
+        "A good model can still be unsure of a single case. Purple on the maps marks where similar biopsies are few, "
+        "or disagree. On the right is the verdict on the riskiest of the new biopsies.",
         "Compare it with an ordinary biopsy, and watch the verdict on the right.",
         press("Show a typical biopsy", edit(choose_typical)),
     ),
@@ -60,7 +67,7 @@ _STOPS = {
     ),
     "/report": _Stop(
         "Take it with you",
-        "The four answers are gathered here, in one file to print or send. To ask them of your own table, end the "
+        "The answers are gathered here, in one file to print or send. To ask them of your own table, end the "
         "tour and drop the file on the Data page.",
         "Write a line in “Your summary”, and download the report.",
         html.Button("Go to your summary", className="tool", **attributes(data_focus=".note-box")),

@@ -8,19 +8,21 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .data.opening import read_table
+    from .evaluation.judge import evaluate
     from .hyperblocks.classifier import HyperblockClassifier
     from .noise.curve import ddr_curve
     from .reliability.estimator import RUEstimator
     from .reliability.scorer import RUScorer
     from .sureness.measure import measure_sureness
 
-__all__ = ["HyperblockClassifier", "RUEstimator", "RUScorer", "ddr_curve", "measure_sureness", "read_table"]
+__all__ = ["HyperblockClassifier", "RUEstimator", "RUScorer", "ddr_curve", "evaluate", "measure_sureness", "read_table"]
 
 _HOMES = {
     "HyperblockClassifier": ".hyperblocks.classifier",
     "RUEstimator": ".reliability.estimator",
     "RUScorer": ".reliability.scorer",
     "ddr_curve": ".noise.curve",
+    "evaluate": ".evaluation.judge",
     "measure_sureness": ".sureness.measure",
     "read_table": ".data.opening",
 }

@@ -4,12 +4,31 @@ import difflib
 import math
 import numbers
 from collections.abc import Iterable
+from typing import Self
 
 from .words import quoted
+
+_LINE, _MOST_DETAILS = 200, 5_000
 
 
 class InputError(ValueError):
     """Bad input. The message names the culprit, its value and the remedy, and is shown as it is."""
+
+    details = ""
+    """The whole of another program's error, for folding away below the message."""
+
+    def caused_by(self, error: BaseException) -> Self:
+        whole = f"{type(error).__name__}: {error}".strip()
+        self.details = "" if str(error).strip() in str(self) else whole[:_MOST_DETAILS]
+        return self
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of another program's error. A library's may run to thousands of characters."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [type(error).__name__]
+    # scikit-learn's searches start with a line on how many fits failed, and end with the cause.
+    line = lines[-1] if "fits failed" in lines[0] else lines[0]
+    return line if len(line) <= _LINE else f"{line[: _LINE - 60]} … {line[-50:]}"
 
 
 def check_choice(what: str, value: object, choices: Iterable[str]) -> None:

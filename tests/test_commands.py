@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from surelens.cli import main
-from surelens.core import RUScorer, measure_sureness
+from surelens.core import RUScorer, evaluate, measure_sureness
 from surelens.core.data.samples import SAMPLES
 from surelens.core.models.catalog import named_models
 
@@ -281,3 +281,50 @@ def test_rules_and_reliability_learn_nothing_from_a_test_file(as_json, iris, wri
 )
 def test_a_split_that_cannot_be_is_refused(refusal, words, cause):
     assert cause in refusal("sureness", SAMPLES["visits"].path, *words)
+
+
+def test_evaluate_takes_a_fitted_model_as_it_is_and_equals_the_function(as_json, write, monkeypatch, capsys, tmp_path):
+    birds = pd.read_csv(PENGUINS).dropna()
+    train, test = birds[::2], birds[1::2].assign(vendor=birds["sex"][1::2].shift(fill_value="male"))
+    files = [write(part.to_csv(index=False), name) for part, name in ((train, "train.csv"), (test, "test.csv"))]
+    write(
+        "import pandas as pd\n"
+        "from sklearn.linear_model import LogisticRegression\n"
+        "def load():\n"
+        "    birds = pd.read_csv('train.csv')[:40]\n"
+        "    return LogisticRegression().fit(birds[['body_mass_g', 'year']], birds['sex'])\n",
+        "fitted_on_birds.py",
+    )
+    monkeypatch.chdir(tmp_path)
+    words = ["evaluate", files[0], "--target", "sex", "--test", files[1], "--model", "fitted_on_birds:load"]
+    found = as_json(*words, "--cutoff", "0.4", "--positive", "male", "--predictions", "vendor", "--by", "island")
+    model, (X, test_X) = sys.modules["fitted_on_birds"].load(), (part.drop(columns="sex") for part in (train, test))
+    options = {"cutoff": 0.4, "positive": "male", "predictions": "vendor", "by": "island"}
+    expected = evaluate(model, X, train["sex"], test=(test_X, test["sex"]), **options).to_dict()
+    assert found | {"notes": []} == expected | {"notes": []}
+    assert [(one["model"], one["refitted"]) for one in found["models"]] == [
+        ("LogisticRegression", False),
+        ("vendor", False),
+    ]
+    assert main([*map(str, words), "--ignore", "year", "--out", "out.csv"]) == 0
+    assert "Your LogisticRegression (as it is) is right on" in capsys.readouterr().out
+    assert (
+        pd.read_csv("out.csv")["LogisticRegression prediction"].tolist()
+        == model.predict(test[["body_mass_g", "year"]]).tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--cutoff", "0.3"], "two classes"),
+        (["--target", "sex", "--cutoff", "30"], "from 0 to 1"),
+        (["--target", "sex", "--positive", "Male"], "Did you mean 'male'"),
+        (["--target", "sex", "--cutoff", "0.3", "--miss-cost", "2"], "only one of them"),
+        (["--target", "sex", "--predictions", "island"], "Spell its predictions"),
+        (["--sample-weight", "body_mass_g"], "cannot be the weight"),
+        (["--by", "isle"], "Did you mean 'island'"),
+    ],
+)
+def test_what_cannot_be_evaluated_is_refused(refusal, words, cause):
+    assert cause in refusal("evaluate", PENGUINS, *words)

@@ -12,10 +12,13 @@ from surelens.components.pages import PAGES
 from surelens.components.rules.text import rules_answer
 from surelens.components.widgets.recipe import RecipeWriter
 from surelens.core.data.reading import Reading
+from surelens.core.data.roles import Roles
 from surelens.core.data.samples import SAMPLES
 from surelens.core.data.split_rule import SplitRule
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.data.library import adopt_model, open_file, open_frame, open_sample
+from surelens.core.workspace.features.model import operations
+from surelens.core.workspace.features.model.judging import Judging
 from surelens.core.workspace.features.noise.curves import Noise
 from surelens.core.workspace.features.reliability.scores import Reliability
 from surelens.core.workspace.features.rules.sets import RuleSets
@@ -40,7 +43,7 @@ def run(recipe, **names):
 def printed(recipe, capsys):
     capsys.readouterr()
     words = shlex.split(recipe.command)[1:]
-    assert main([*words, "--json", *([] if words[0] == "inspect" else ["--jobs", "1"])]) == 0
+    assert main([*words, "--json", *([] if words[0] in ("inspect", "evaluate") else ["--jobs", "1"])]) == 0
     return json.loads(capsys.readouterr().out)
 
 
@@ -155,3 +158,31 @@ def test_the_recipes_keep_the_split(rule, kept, workspace, write, monkeypatch, c
     assert list(map(str, run(recipe("rules"))["rules"].blocks_)) == list(
         map(str, RuleSets(workspace, analysis).rules.blocks)
     )
+
+
+@pytest.mark.parametrize("how", ["plain", "typed", "costs", "column"])
+def test_the_model_pages_recipe_and_a_cutoff_in_the_others(how, workspace, write, monkeypatch, capsys):
+    frame = pd.read_csv(SAMPLES["visits"].path)[::2]
+    path = write(
+        frame.assign(risk=frame["glucose"].rank(pct=True).round(3), w=frame["age"] % 3 + 1).to_csv(index=False)
+    )
+    monkeypatch.chdir(path.parent)
+    choices = Choices("relapse", model=None if how == "column" else "logistic", roles=Roles(("risk",), "w"), seed=2)
+    analysis = open_file(workspace, path, path.name, Reading(), choices)
+    if how != "plain":
+        operations.set_positive(workspace, analysis, "yes" if how == "column" else "no")
+        choose = operations.cutoff_for_costs if how == "costs" else operations.set_cutoff
+        choose(workspace, workspace.analysis(analysis.id), "0.4")
+        operations.set_by(workspace, analysis, "age")
+    workspace.store.set_state(analysis.id, "noise", {"models": ["logistic"], "levels": 2})
+    recipe = recipes_of(workspace, analysis := workspace.analysis(analysis.id))
+    [on_the_page] = Judging(workspace, analysis).with_segments().to_dict()["models"]
+    for found in (run(recipe("model"))["result"].to_dict(), printed(recipe("model"), capsys)):
+        assert found["models"][0] | {"levels": {}} == on_the_page
+    if how != "column":
+        [curve] = Noise(workspace, analysis).curves.result.curves
+        assert (
+            run(recipe("noise"))["result"].curves[0].test
+            == printed(recipe("noise"), capsys)["curves"][0]["test"]
+            == curve.test
+        )

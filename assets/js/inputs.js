@@ -73,4 +73,29 @@ function checks({ label }) {
   };
 }
 
-export const INPUTS = { text: typed, note: typed, select, adder: select, checkbox, checks };
+/** @param {Described} described @returns {Input} */
+function slider({ label }) {
+  const track = el("input", { type: "range", class: "form-range", min: 0, step: 1, "aria-label": label });
+  const words = el("output", { class: "slider-words", "aria-hidden": "true" });
+  /** @type {NonNullable<Described["options"]>} */
+  let steps = [];
+  let held = false;
+  const say = () => track.setAttribute("aria-valuetext", (words.textContent = steps[track.valueAsNumber]?.[1] ?? ""));
+  track.addEventListener("input", say);
+  track.addEventListener("pointerdown", () => (held = true));
+  for (const type of ["pointerup", "pointercancel"]) track.addEventListener(type, () => (held = false));
+  return {
+    parts: [track, words],
+    describe({ options = [] }) {
+      steps = options;
+      track.max = String(options.length - 1);
+    },
+    show(value) {
+      if (!held) track.value = String(steps.findIndex(([step]) => step === value));
+      say();
+    },
+    read: () => steps[track.valueAsNumber][0],
+  };
+}
+
+export const INPUTS = { text: typed, note: typed, select, adder: select, checkbox, checks, slider };

@@ -9,7 +9,9 @@ export const POLL_MS = 400;
 export function jobCard(cancel, retry = () => {}) {
   const [words, bar] = [el("span", { role: "status" }), el("progress", { max: 1, "aria-label": "Progress" })];
   const [stop, again] = [button("Cancel", cancel), button("Run again", retry)];
-  const element = el("div", { class: "job" }, words, bar, stop, again);
+  const whole = el("pre", { class: "code", tabindex: 0 });
+  const details = el("details", { class: "settings" }, el("summary", {}, "Details"), whole);
+  const element = el("div", { class: "job" }, words, bar, stop, again, details);
   return {
     element,
     /** @param {Job} job */
@@ -20,6 +22,8 @@ export function jobCard(cancel, retry = () => {}) {
       element.classList.toggle("stopped", !job.active);
       bar.hidden = stop.hidden = !job.active;
       again.hidden = job.active;
+      details.hidden = !job.details;
+      whole.textContent = job.details ?? "";
     },
   };
 }

@@ -42,7 +42,7 @@ const VIEWS = {
   selection: selectionBar,
 };
 // These depend on the model, the subset or the RU settings, which an edit may have changed.
-const PAGE_LAYERS = ["subset", "correct", "weak_ru", "strong_ru"];
+const PAGE_LAYERS = ["subset", "correct", "judged", "weak_ru", "strong_ru"];
 
 /** @type {Map<HTMLElement, {stop: AbortController, config?: string, view?: View}>} */
 const mounted = new Map();

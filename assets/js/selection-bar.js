@@ -5,6 +5,7 @@
 import { request } from "./api.js";
 import { button, choice, copyText, download, el, fill, notify, oncePerFrame, popover, swatch } from "./dom.js";
 import { grouped } from "./format.js";
+import { errorWords } from "./selection-errors.js";
 import { selectionWords } from "./selection-words.js";
 import { inverted } from "./selection.js";
 
@@ -14,6 +15,7 @@ const MAX_CLASSES = 10;
 export function selectionBar(root, session, signal) {
   const count = el("b", { "data-testid": "selection-count", role: "status" });
   const [classes, words] = [el("span", { class: "legend" }), el("span", { class: "selection-words" })];
+  const errors = el("span", { class: "selection-words", "data-testid": "selection-errors" });
   const post = (/** @type {string} */ route) => request(`${session.path}/${route}`, { steps: session.steps });
   const exportRows = async () => download(await (await post("export")).blob(), `${session.name} - selection.csv`);
   const undo = button("Undo", () => session.undo(), { title: "Go back to the selection before this one" });
@@ -40,7 +42,7 @@ export function selectionBar(root, session, signal) {
   const invert = button("Invert", () => session.select(inverted(session.steps)));
   fill(
     root,
-    el("div", { class: "selection-summary" }, el("div", {}, count, classes), words),
+    el("div", { class: "selection-summary" }, el("div", {}, count, classes), words, errors),
     el("div", { class: "tools" }, modes, invert, needSelection[0], undo, saved, ...needSelection.slice(1)),
   );
 
@@ -53,7 +55,19 @@ export function selectionBar(root, session, signal) {
     fill(classes, ...(rows ? byClass(session, rows) : []));
     for (const action of needSelection) action.disabled = !rows;
     undo.disabled = !session.canUndo;
+    showErrors();
   };
+  /** Once the model has failed, or its training was cancelled, a mere selection must not start it again. */
+  let givenUp = false;
+  const showErrors = async () => {
+    const { mask } = session;
+    const layer = mask && !givenUp ? await session.layers.get("judged").catch(() => void (givenUp = true)) : null;
+    if (mask === session.mask) errors.title = errors.textContent = mask && layer ? errorWords(layer, mask) : "";
+  };
+  session.on(["layers"], signal, () => {
+    [givenUp, errors.textContent] = [false, ""];
+    showErrors();
+  });
   const showSoon = oncePerFrame(show);
   session.on(["selection"], signal, () => (session.dragging ? showSoon() : show()));
   show();

@@ -70,7 +70,7 @@ export interface Colouring {
 
 export interface Layer {
   columns: Float64Array[];
-  facts: { levels?: string[]; explained?: number[] | null };
+  facts: { levels?: string[]; explained?: number[] | null; model?: string; rows?: string; isShare?: boolean };
 }
 
 /** A region drawn over the parallel coordinates, such as a hyperblock. */
@@ -137,7 +137,7 @@ export interface Receipt {
 
 /** A field, as a card describes it. */
 export interface Described {
-  kind: "text" | "note" | "select" | "adder" | "checkbox" | "checks";
+  kind: "text" | "note" | "select" | "adder" | "checkbox" | "checks" | "slider";
   label: string;
   asked: Asked;
   value: unknown;
@@ -162,6 +162,7 @@ export interface Job {
   id: string;
   active: boolean;
   words: string;
+  details?: string;
   progress: number | null;
   updates: number;
   /** Whether this card shows its progress, and whether it draws its partial results. */

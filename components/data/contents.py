@@ -18,7 +18,7 @@ from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit
 from ..widgets.parts import card, hint, table
-from .text import KIND_WORDS
+from .text import KIND_WORDS, column_use
 
 _COLUMNS_A_PAGE = 15
 _BARS = 16
@@ -61,8 +61,8 @@ def _controls(analysis: Analysis, column: Column) -> list[Any]:
     kind = controls.select(f"Kind of {name}", edit(set_kind, column=name), KIND_WORDS, column.kind, disabled=is_target)
     if is_target:
         return [kind, html.Span("target", className="tag")]
-    if name in analysis.table.rule.no_features:
-        return [kind, html.Span("split", className="tag")]
+    if name in (*analysis.table.rule.no_features, *analysis.table.roles.columns):
+        return [kind, html.Span(column_use(analysis.table, column).removeprefix("the "), className="tag")]
     unusable = unusable and not unit_of(analysis.cells[name])
     asked = edit(set_feature, column=name)
     return [kind, controls.checkbox(f"Use {name} as a feature", asked, column.feature, disabled=unusable, bare=True)]

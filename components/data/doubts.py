@@ -65,6 +65,8 @@ def _entry(doubts: Doubts, doubt: Doubt) -> html.Li:
 def _remedy(doubts: Doubts, remedy: Remedy) -> Asked:
     if remedy.option == "ignore":
         return edit(choices.set_feature, column=remedy.value, value=False)
+    if remedy.option == "sample_weight":
+        return edit(choices.set_weight, value=remedy.value)
     if remedy.beside:
         return edit(splitting.set_group, value=remedy.value)
     return edit(splitting.set_split, value=f"{remedy.option}:{remedy.value}")

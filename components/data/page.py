@@ -8,7 +8,7 @@ from ...core.workspace.analysis import Analysis
 from ..tour import invitation
 from ..widgets.page import Page
 from ..widgets.parts import attributes, columns, page_head
-from . import contents, doubts, library, setup, split
+from . import contents, doubts, library, roles, setup, split
 from .recipe import recipe
 
 
@@ -16,7 +16,7 @@ def _layout(analysis: Analysis) -> list[Any]:
     reading = [
         doubts.frame(),
         invitation(),
-        html.Nav(id="data-questions", className="questions", **attributes(aria_label="The four questions")),
+        html.Nav(id="data-questions", className="questions", **attributes(aria_label="The questions")),
         setup.frame(analysis),
         *contents.frames(),
     ]
@@ -31,7 +31,7 @@ PAGE = Page(
     "What is in my table, and how was it read?",
     _layout,
     recipe,
-    cards=(setup.show, split.show, split.show_upload, doubts.show, contents.show, library.show),
+    cards=(setup.show, roles.show, split.show, split.show_upload, doubts.show, contents.show, library.show),
     downloads=(library.whole_analysis,),
     any_revision=True,
 )

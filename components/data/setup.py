@@ -19,7 +19,7 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import card, field, hint
 from ..widgets.pickers import model_select
 from ..widgets.questions import QUESTIONS
-from . import split
+from . import roles, split
 from .text import UNFAIR_SPLIT, data_answer, reading_words
 
 _TASKS = {"classification": "A class", "regression": "A number"}
@@ -39,6 +39,7 @@ def frame(analysis: Analysis) -> html.Section:
         html.Div(id="data-classes"),
         split.frame(),
         html.Div(id="data-notes"),
+        roles.frame(),
         another_way,
         title="What to predict",
     )

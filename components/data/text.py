@@ -33,15 +33,17 @@ def data_answer(analysis: Analysis) -> str:
 def checked_words(doubts: Doubts) -> str:
     """What was looked for, so that nobody takes silence for more than it is."""
     checked = "Checked for repeated subjects, alike neighbours, copies, leaks, misused columns and rare classes"
-    model = doubts.analysis.models[doubts.analysis.model_key]
+    model = doubts.model.words()
     if doubts.is_fitted:
         return f"{checked}, and {model} against a blind guess."
     if doubts.fit is not None and not doubts.fit.active:
         return f"{checked}. {model} was not checked: {doubts.fit.words}"
-    return f"{checked}. {model} is checked once it is trained{'' if doubts.fit else ', as on Subsets or Report'}."
+    return f"{checked}. {model} is checked once it is trained{'' if doubts.fit else ', as on Model or Report'}."
 
 
 def column_use(table: Table, column: Column) -> str:
+    if column.name in table.roles.columns:
+        return "predictions" if column.name in table.roles.predictions else "the weight"
     if column.name in table.rule.columns:
         return "feature, and the split" if column.feature else "the split"
     return "target" if column.name == table.target else "feature" if column.feature else "not used"

@@ -12,7 +12,7 @@ from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.charts import graph
 from ..widgets.downloads import Download
 from .figures import areas_figure, curves_figure
-from .text import noise_answer, noise_floor, noise_ties
+from .text import column_note, noise_answer, noise_floor, noise_ties
 
 
 def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
@@ -62,7 +62,7 @@ def show(view: View, training: bool) -> Drawn:
     return {
         "noise-answer": noise_answer(result, noise.settings.features),
         "noise-ties": noise_ties(result),
-        "noise-notes": parts.notes(result.notes),
+        "noise-notes": parts.notes([*column_note(view.analysis), *result.notes]),
         "noise-export": curves_table.button("Export curves", view.analysis, "curves.csv"),
         "noise-curves.figure": curves_figure(result, training=training, floor=noise_floor(result)),
         "noise-areas.figure": areas_figure(result),

@@ -11,7 +11,7 @@ from ...core.workspace.workspace import Workspace
 from ..widgets import parts
 from ..widgets.sections import Section, captioned, on_subset
 from .figures import areas_figure, curves_figure, losses_figure
-from .text import losses_answer, metric_meaning, noise_answer, noise_floor, noise_method, noise_ties
+from .text import column_note, losses_answer, metric_meaning, noise_answer, noise_floor, noise_method, noise_ties
 
 _LOSSES = 10
 
@@ -34,7 +34,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
             "areas", 60 + 26 * len(result.curves), areas_figure(result),
             f"The area under each curve. {noise_ties(result)}",
         ),
-        parts.notes(result.notes),
+        parts.notes([*column_note(analysis), *result.notes]),
     ]  # fmt: skip
     if noise.ranking and noise.ranking.done:
         found = noise.ranking.result

@@ -28,7 +28,7 @@ def show(view: View) -> Drawn:
     form = Form(
         noise.settings.but(draws=noise.kept.draws),
         change,
-        choices={"models": analysis.models, "metric": metrics},
+        choices={"models": analysis.trainable_models, "metric": metrics},
         placeholders={"draws": f"auto: {usual_draws(analysis)}"},
         disabled=["when"] if on_labels else [],
     )

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from ...core.noise.ranking import Loss
 from ...core.noise.result import NoiseResult
 from ...core.words import listed
+from ...core.workspace.analysis import Analysis
 
 _ALLOWED_LOSS = 0.1
 
@@ -69,3 +70,11 @@ def metric_meaning(metric: str) -> str:
         "r2": "R² is the share of the differences between cases that the model explains.",
     }
     return meanings.get(metric, "The score falls as the errors grow.")
+
+
+def column_note(analysis: Analysis) -> list[str]:
+    if analysis.model_key in analysis.trainable_models:
+        return []
+    return [
+        f"{analysis.models[analysis.model_key]} cannot answer for noisy cases, so these curves are of other models."
+    ]

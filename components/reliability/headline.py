@@ -21,7 +21,11 @@ def show(view: View) -> Drawn:
 
 def _borrowed(analysis: Analysis) -> list[str]:
     cases = analysis.cases
-    others = [name for place, name in enumerate(cases.raw.columns) if place not in cases.raw_features]
-    if not others or analysis.model_key not in analysis.own_models:
+    others = [
+        cases.raw.columns[place]
+        for place in analysis.model(analysis.model_key).columns or ()
+        if place not in cases.raw_features
+    ]
+    if not others:
         return []
     return [f"Your pipeline also gets {quoted(others)}. A case that is no row of the table has row 0's values there."]

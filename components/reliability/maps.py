@@ -127,7 +127,7 @@ def show(view: View, steps: Steps, x: str, y: str, mode: str, left: str, middle:
 
 def _panel(name: str, plane: Plane, canvas: Canvas, dots: Rows, chosen: Any, marks: list[Any]) -> Any:
     reliability = canvas.reliability
-    boundary = plane.boundary(canvas.class_scores)
+    boundary = plane.boundary(canvas.deciding_scores)
     if name == "errors":
         if not reliability.model_job.done:
             return blank(reliability.model_job.words)
@@ -160,7 +160,11 @@ def _caption(reliability: Reliability, mode: str, places: Floats, dots: Rows, ha
         words.insert(0, f"The shading knows only these two features; the verdict uses all {count:,}.")
     if reliability.regression:
         words.append(f"Dots run from violet (low {analysis.table.target}) to amber (high).")
-    elif has_model and mode == "alone" and (count > 2 or training > FLAT_TRAINING_ROWS):
+    elif (
+        has_model
+        and mode == "alone"
+        and (count > 2 or training > FLAT_TRAINING_ROWS or analysis.model(analysis.model_key).is_fixed)
+    ):
         words.append(
             f"The line is the model's boundary, refitted to these two on {min(training, FLAT_TRAINING_ROWS):,} cases."
         )

@@ -90,7 +90,7 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
         layer = canvas.layer(score)
         assert layer is not None
         traces = plane.scores(layer, dots, None) if rows else [plane.shading(layer)]
-        return captioned(score, 260, plane.figure([*traces, *plane.boundary(canvas.class_scores)]), caption)
+        return captioned(score, 260, plane.figure([*traces, *plane.boundary(canvas.deciding_scores)]), caption)
 
     words = "The maps know only these two features; the verdicts use all." if len(cases.schema.names) > 2 else ""
     if canvas.class_scores is not None:

@@ -5,6 +5,7 @@ import numpy as np
 from ...core.models.metrics import plain_metric
 from ...core.reliability.evaluation import Evaluation
 from ...core.words import listed, number, percent
+from ...core.workspace.features.reliability.jobs import refits
 from ...core.workspace.features.reliability.scores import Reliability, Warnings
 
 SCORE_TITLES = {"weak_ru": "weakRU", "strong_ru": "strongRU", "p_outlier": "Unusual", "p_uncertain": "Ambiguous"}
@@ -54,7 +55,9 @@ def model_answer(reliability: Reliability) -> str:
         analysis.cases.y[training.unseen],
         reliability.errors.mean(),
     )
-    start = f"{analysis.models[analysis.model_key]}, trained on {len(learned):,} of them,"
+    start = reliability.model_words
+    if refits(analysis, analysis.model_key, reliability.trained_on):
+        start += f", trained on {len(learned):,} of them,"
     if reliability.regression:
         guessed = number(np.abs(truth - np.median(learned)).mean())
         return f"{start} is off by {number(error)} on average for {len(truth):,} others; a blind guess, by {guessed}."

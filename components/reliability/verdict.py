@@ -92,8 +92,12 @@ def _prediction(reliability: Reliability, case: Case, values: Floats) -> str:
         [predicted], [doubt] = reliability.confidence.answer(values[None] if row is None else np.array([row]))
     except InputError as error:
         return f"{case.title}{role}. {error}"
+    if np.isnan(predicted) or (not reliability.regression and predicted < 0):
+        return f"{case.title}{role}. It has no prediction."
     if reliability.regression:
-        said = f"{number(predicted)}, give or take {number(doubt)} between refits"
+        said = number(predicted) + ("" if np.isnan(doubt) else f", give or take {number(doubt)} between refits")
+    elif reliability.confidence.model.ranks(np.array([row or 0])) is None:
+        said = analysis.class_names[predicted]
     else:
         sure = (
             f"{1 - doubt:.0%} sure"

@@ -20,6 +20,8 @@ from ...core.workspace.workspace import Workspace
 from ..data import doubts_report
 from ..data import report as data
 from ..data.text import UNFAIR_SPLIT
+from ..model import recipe as model_recipe
+from ..model import report as model
 from ..noise import recipe as noise_recipe
 from ..noise import report as noise
 from ..reliability import recipe as reliability_recipe
@@ -35,6 +37,7 @@ from .markup import markup
 from .origin import origin
 
 _FEATURES = {
+    "model": (model.section, model_recipe.recipe),
     "reliability": (reliability.section, reliability_recipe.recipe),
     "noise": (noise.section, noise_recipe.recipe),
     "subsets": (subsets.section, subsets_recipe.recipe),

@@ -9,6 +9,7 @@ from typing import Any
 
 from dash import html
 
+from ...core.models.column import ColumnOfAnswers
 from ...core.workspace.analysis import Analysis, checksum
 from ...core.workspace.features.data.library import source_file
 from ...core.workspace.memo import remembered
@@ -24,14 +25,15 @@ _LIBRARIES = ("surelens", "scikit-learn", "numpy", "scipy", "pandas")
 def origin(workspace: Workspace, analysis: Analysis, recipes: Mapping[str, Write]) -> list[Any]:
     """The data, the seed, the versions, and each method's settings in the form of its call."""
     model, libraries = (
-        analysis.estimator(analysis.model_key),
+        analysis.estimator(analysis.model_key).model,
         ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     )
+    settings = "" if isinstance(model, ColumnOfAnswers) else f": {' '.join(str(model).split())}"
     sums = _checksums(analysis, source_file(workspace, analysis))
     facts: list[list[Any]] = [
         ["Table", f"{analysis.name}: {len(analysis.cells):,} rows, {analysis.cells.shape[1]:,} columns"],
         *([name, html.Code(value)] for name, value in sums.items()),
-        ["Model", f"{analysis.models[analysis.model_key]}: {' '.join(str(model).split())}"],
+        ["Model", analysis.model(analysis.model_key).words() + settings],
         ["Seed", str(analysis.choices.seed)],
         ["Versions", f"{libraries}, Python {platform.python_version()}"],
     ]

@@ -41,7 +41,7 @@ def show(view: View) -> Drawn:
     form = Form(
         bench.settings,
         change,
-        choices={"hand_strategy": ways, "strategy": searches, "others": analysis.models, "unit": units},
+        choices={"hand_strategy": ways, "strategy": searches, "others": analysis.trainable_models, "unit": units},
         placeholders={"step": str(bench.step), "splits": str(usual_splits(analysis)), "ratios": "60"},
     )
     criteria = [*bench.settings.criteria, *[Criterion()] * CRITERIA][:CRITERIA]

@@ -56,7 +56,7 @@ class View:
 
 
 def job_facts(job: JobState) -> dict[str, Any]:
-    return {name: getattr(job, name) for name in ("id", "active", "words", "progress", "updates")}
+    return {name: getattr(job, name) for name in ("id", "active", "words", "details", "progress", "updates")}
 
 
 def waiting_words(job: JobState) -> str:

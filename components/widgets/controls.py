@@ -81,6 +81,11 @@ def checks(label: str, asked: Asked, options: Mapping[str, str], ticked: Collect
     return _field("checks", label, asked, list(ticked), options=list(options.items()))
 
 
+def slider(label: str, asked: Asked, steps: Mapping[str, str], value: str) -> html.Slot:
+    """Each of the `steps` has the words that show while it is dragged over. It is sent when it is let go."""
+    return _field("slider", label, asked, value, options=list(steps.items()))
+
+
 def adder(label: str, asked: Asked, options: Iterable[str], prompt: str, *, disabled: bool = False) -> html.Slot:
     """As `checks`, for adding one of very many."""
     listed = [["", prompt], *([option, option] for option in options)]

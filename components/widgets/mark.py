@@ -1,4 +1,4 @@
-"""The mark beside a page's question: which rows its numbers are about, and whether there is reason to doubt them."""
+"""The marks beside a page's question: which model and which rows its numbers are about, and what there is to doubt."""
 
 from contextlib import suppress
 
@@ -6,18 +6,28 @@ from dash import dcc
 
 from ...core.errors import InputError
 from ...core.words import capital, counted
+from ...core.workspace.features.shared.answers import judged_for
 from ...core.workspace.features.shared.doubts import Doubts
+from ...core.workspace.features.shared.training import trained_on
 from .cards import Drawn, View, draws
 from .split_words import tested_on
 
 
-@draws("doubt-mark")
-def show(view: View) -> Drawn:
-    home, marks = f"/?analysis={view.analysis.id}", []
+@draws("doubt-mark", path="page-path.data")
+def show(view: View, path: str) -> Drawn:
+    analysis, marks = view.analysis, []
+    home = f"/?analysis={analysis.id}"
     with suppress(InputError):  # the page itself says why nothing can be learned
-        doubts = Doubts(view.workspace, view.analysis)
-        words = capital(f"tested on {tested_on(view.analysis)}")
+        doubts = Doubts(view.workspace, analysis)
+        model, words = doubts.model, capital(f"tested on {tested_on(analysis)}")
+        if path == "/model" and judged_for(analysis, [analysis.model_key]).words == "cases":
+            words = "Tested on all rows"
         marks.append(dcc.Link(words, href=home, className="flag", title=f"{words}. Change that on the Data page."))
+        if path in ("/reliability", "/subsets") and (model.was_fitted or model.cutoff is not None):
+            refitted = path == "/subsets" or trained_on(view.workspace, analysis) != "pool"
+            marks.append(
+                dcc.Link(model.words(refitted=refitted), href=f"/model?analysis={analysis.id}", className="flag")
+            )
         if doubts.fit is not None and doubts.fit.active:
             view.follows(doubts.fit)
         if standing := doubts.standing:

@@ -49,9 +49,11 @@ class RecipeWriter:
             **{name: value for name, value in given.items() if value},
             **{name: value for name, value in choices.file.items() if name != "name"},
             **_split_options(analysis),
+            **({"predictions": list(roles.predictions)} if (roles := analysis.table.roles).predictions else {}),
+            **({"sample_weight": roles.sample_weight} if roles.sample_weight else {}),
         }
         if test := analysis.table.rule.test:
-            self._reading["test"] = _Name("test_df") if test.name == TEST_FRAME else test.name
+            self._reading["test"] = Name("test_df") if test.name == TEST_FRAME else test.name
             self.where += " test_df is your test set." if test.name == TEST_FRAME else f" It also reads {test.name}."
             self.where = self.where.strip()
 
@@ -74,27 +76,26 @@ class RecipeWriter:
         by_row: bool = False, **more: Any,
     ) -> Recipe:  # fmt: skip
         """A call on the whole table. `more` has the arguments that are not simply one of the settings."""
-        analysis, X, described = self.analysis, "table.X", settings.described()
+        analysis, described = self.analysis, settings.described()
         own = any(key in analysis.own_models for key in models)
-        if own and analysis.originals and not self.file:
-            X = "df[table.features]"
-            if analysis.table.rule.test:
-                return self.whole("Your pipeline gets the columns of two DataFrames.")
-        if own and not _raw_is_plain(analysis):
-            return self.whole("Your pipeline gets other columns than Surelens's features.")
+        if (X := self.inputs(models)) is None:
+            return self.whole("Your model gets other columns than Surelens's features.")
+        if any(self.use_of(key) != self.use_of(models[0]) for key in models):
+            return self.whole("These models have cut-offs of their own.")
+        if sum(key in analysis.own_models for key in models) > 1 or models[0] not in analysis.trainable_models:
+            return self.whole("")
         flags = {name: setting.about.flag for name, setting in described.items() if setting.about.flag}
         values = {name: getattr(settings, name) for name in flags}
         values |= {name: list(value) or None for name, value in values.items() if described[name].many}
-        options = self.options(function, values | more) | {"random_state": analysis.choices.seed}
-        written = ["model" if key in analysis.own_models else repr(key) for key in models]
+        options = (
+            self.options(function, values | more) | self.use_of(models[0]) | {"random_state": analysis.choices.seed}
+        )
+        written = list(map(self.written, models))
         given = [written[0] if len(written) == 1 else f"[{', '.join(written)}]", X, "table.y"]
-        structure = {"group": None if by_row else "groups", "time": "times", "split_by": "given"}
-        split = {
-            name: _Name(f"table.{part}")
-            for name, part in structure.items()
-            if part and getattr(analysis.table, part) is not None
-        }
-        lines = f"result = {call(function.__name__, given, split | options | self.task)}", "print(result)"
+        lines = (
+            f"result = {call(function.__name__, given, self.structure(by_row) | options | self.task)}",
+            "print(result)",
+        )
         script = self.script([function.__name__], *lines)
         if own:
             return Recipe(script, None, f"{self.where} model is your estimator.".strip())
@@ -103,6 +104,42 @@ class RecipeWriter:
             return Recipe(script, None, self.where)
         flagged = {flags.get(name, name): value for name, value in options.items()}
         return Recipe(script, self.command(command, {"model": list(models), **flagged}), self.where)
+
+    def inputs(self, models: Sequence[str]) -> str | None:
+        """What is passed as `X`; None if no line can give the user's own models what they get here."""
+        analysis = self.analysis
+        if not any(key in analysis.own_models for key in models):
+            return "table.X"
+        if not _raw_is_plain(analysis):
+            return None
+        if not analysis.originals or self.file:
+            return "table.X"
+        return "pd.concat([df, test_df])[table.features]" if analysis.table.rule.test else "df[table.features]"
+
+    def written(self, key: str) -> str:
+        return "model" if key in self.analysis.own_models else repr(key)
+
+    def use_of(self, key: str) -> dict[str, Any]:
+        """The options that say how a model is used."""
+        analysis, options = self.analysis, dict[str, Any]()
+        if (cutoff := analysis.cutoff(key)) is not None:
+            options["cutoff"] = cutoff.value
+        if analysis.choices.positive is not None and analysis.choices.positive == analysis.positive:
+            options["positive"] = analysis.positive
+        return options | ({"raw": True} if analysis.choices.raw and analysis.own_models else {})
+
+    def structure(self, by_row: bool = False) -> dict[str, Any]:
+        """The arguments that pass on the table's split and weights."""
+        parts = {
+            "group": None if by_row else "groups",
+            "time": "times",
+            "split_by": "given",
+            "sample_weight": "weights",
+        }
+        table = self.analysis.table
+        return {
+            name: Name(f"table.{part}") for name, part in parts.items() if part and getattr(table, part) is not None
+        }
 
     def whole(self, reason: str) -> Recipe:
         """By way of the stored analysis, which has every setting and everything that was done by hand."""
@@ -115,10 +152,11 @@ class RecipeWriter:
     def script(self, names: list[str], *lines: str) -> str:
         reading = call("read_table", [repr(self.file) if self.file else "df"], self._reading)
         imports = f"from surelens.core import {', '.join([*names, 'read_table'])}"
-        return "\n".join([imports, "", f"table = {reading}", *lines])
+        pandas = ["import pandas as pd"] if any("pd.concat" in line for line in lines) else []
+        return "\n".join([*pandas, imports, "", f"table = {reading}", *lines])
 
     def command(self, name: str | None, options: dict[str, Any]) -> str | None:
-        if self.file is None or isinstance(self._reading.get("test"), _Name):
+        if self.file is None or isinstance(self._reading.get("test"), Name):
             return None
         words = ["surelens", *filter(None, [name]), f"./{self.file}" if self.file.startswith("-") else self.file]
         for option, value in (self._reading | options).items():
@@ -129,7 +167,7 @@ class RecipeWriter:
         return shlex.join(words)
 
 
-class _Name(str):
+class Name(str):
     """Written into a script as it is, without quotes."""
 
     def __repr__(self) -> str:

@@ -97,10 +97,10 @@ def split_scores(doubts: Doubts) -> str | None:
     """The model's score on this split beside that on another, once both are known."""
     if len(scores := doubts.scores) < 2:
         return None
-    analysis, metric = doubts.analysis, plain_metric(doubts.analysis.cases)
+    metric = plain_metric(doubts.analysis.cases)
     (rule, own), (other_rule, other) = scores
     return (
-        f"{analysis.models[analysis.model_key]}, {metric.title}: {split_short(rule)} {metric.format(own.score)} on "
+        f"{doubts.model.words()}, {metric.title}: {split_short(rule)} {metric.format(own.score)} on "
         f"{own.rows:,} unseen rows; {split_short(other_rule)} it would be {metric.format(other.score)}."
     )
 

@@ -1,5 +1,6 @@
 """The arguments by which the public methods are told how to split."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +11,16 @@ from ..errors import InputError, check_choice
 from ..words import counted
 from .cases import Cases
 from .cells import column_name
+from .frames import as_pandas, library_of
 from .groups import stem_parts
 from .kinds import Task
+from .roles import weights_in
 from .structure import Structure, given_in, grouped, times_in, usual_unseen
 
 
 def column_for(X: Any, given: Any, name: str) -> "pd.Series[Any]":
     """From a value for each row, or from the name of a column of `X`."""
+    X, given = as_pandas(X), as_pandas(given)
     rows = X.shape[0] if hasattr(X, "shape") else len(X)
     if _is_name(given):
         names = list(map(column_name, X.columns)) if isinstance(X, pd.DataFrame) else []
@@ -35,7 +39,7 @@ def _is_name(given: Any) -> bool:
 
 def without_columns(X: Any, *given: Any) -> Any:
     """Without those that were given by their name."""
-    names = [column_name(one) for one in given if _is_name(one)]
+    names, X = [column_name(one) for one in given if _is_name(one)], as_pandas(X)
     return X.loc[:, [column_name(name) not in names for name in X.columns]] if names else X
 
 
@@ -61,12 +65,24 @@ def structure_from(X: Any, group: Any = None, time: Any = None, split_by: Any = 
 
 
 def cases_from(
-    X: Any, y: Any, task: Task | None, *, group: Any, time: Any, split_by: Any, test: tuple[Any, Any] | None
-) -> Cases:
-    """A column of `X` that is named as the group or as `split_by` is no feature, nor is a time that is no number."""
+    X: Any, y: Any, task: Task | None, *, group: Any, time: Any, split_by: Any, test: tuple[Any, Any] | None,
+    sample_weight: Any = None, unused: Sequence[Any] = (),
+) -> Cases:  # fmt: skip
+    """A column of `X` that is named for any of these is no feature, except a time that is a number."""
     if test is not None and (not isinstance(test, tuple | list) or len(test) != 2):
         raise InputError("test must be a pair, (X, y).")
-    structure = structure_from(X, group, time, split_by, test and test[0])
+    library, X, test_X = library_of(X), as_pandas(X), test and as_pandas(test[0])
+    structure = structure_from(X, group, time, split_by, test_X)
     is_date = _is_name(time) and column_for(X, time, "time").dtype.kind not in "iuf"
-    cases = Cases.from_xy(without_columns(X, group, split_by, time if is_date else None), y, task, structure)
-    return cases if test is None else cases.followed_by(*test)
+    features = without_columns(X, group, split_by, sample_weight, time if is_date else None, *unused)
+    cases = replace(Cases.from_xy(features, y, task, structure), library=library)
+    if features is not X:  # a fitted model may still want the others
+        cases = cases.with_raw(X, np.flatnonzero(X.columns.isin(features.columns)).tolist())
+    if test is not None:
+        cases = cases.followed_by(test_X, test[1])
+    if sample_weight is None:
+        return cases
+    weights = weights_in(column_for_both(X, test_X, sample_weight, "sample_weight"))
+    if len(weights) < len(cases.y):
+        raise InputError("The test rows need weights too: in the same column, or after those of X.")
+    return replace(cases, weights=weights)

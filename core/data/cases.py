@@ -1,6 +1,7 @@
 """Features and target, checked and in the numeric form that the methods share."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ import pandas as pd
 from ..arrays import AnyArray, Floats, Rows
 from ..errors import InputError, check_choice
 from ..words import counted
+from .cells import column_name, unique_names
+from .frames import as_pandas, library_of, stacked
 from .kinds import MAX_LEVELS, TASKS, Task, guess_task, to_numbers
 from .schema import UNSEEN, Schema, as_frame, label, level_codes
 from .splits import Splitter
@@ -35,9 +38,13 @@ class Cases:
     raw_levels: tuple[tuple[Any, ...] | None, ...]
     """How the levels of each category are spelled there."""
     structure: Structure = field(default_factory=Structure)
+    weights: Floats | None = None
+    library: str | None = None
+    """That of the caller's frames, unless it is pandas."""
 
     @classmethod
     def from_xy(cls, X: Any, y: Any, task: Task | None = None, structure: Structure | None = None) -> "Cases":
+        library, X = library_of(X), as_pandas(X)
         frame, target = as_frame(X), _as_series(y)
         if len(frame) != len(target):
             raise InputError(f"X has {counted(len(frame), 'row')}, but y has {len(target):,}.")
@@ -56,7 +63,7 @@ class Cases:
         schema = Schema.infer(X)
         values, places = schema.to_values(X), tuple(range(frame.shape[1]))
         y = _encode_target(target, classes)
-        return cls(schema, values, y, classes, frame, places, schema.levels, structure or Structure())
+        return cls(schema, values, y, classes, frame, places, schema.levels, structure or Structure(), library=library)
 
     @property
     def task(self) -> Task:
@@ -84,7 +91,7 @@ class Cases:
 
     def followed_by(self, X: Any, y: Any) -> "Cases":
         """These cases and then others, such as those of a test file."""
-        extra, target = as_frame(X), _as_series(y)
+        extra, target = as_frame(X := as_pandas(X)), _as_series(y)
         if len(extra) != len(target):
             raise InputError(f"The test X has {counted(len(extra), 'row')}, but its y has {len(target):,}.")
         values = np.vstack([self.values, self.schema.to_values(X)])
@@ -92,13 +99,13 @@ class Cases:
         if classes is not None:
             classes += tuple(target[level_codes(target, classes) == UNSEEN].unique().tolist())
         if self.schema.named and isinstance(X, pd.DataFrame):
-            whole = self.raw.columns.isin(extra.columns).all()
-            extra = extra[self.raw.columns] if whole else self.as_raw(values[len(self.y) :])
+            extra = extra.set_axis(unique_names(list(map(column_name, extra.columns)), []), axis=1)
+            extra = extra.reindex(columns=unique_names(list(map(column_name, self.raw.columns)), []))
         y_both, raw = (
             np.concatenate([self.y, _encode_target(target, classes)]),
             extra.set_axis(self.raw.columns, axis=1),
         )
-        raw, structure = pd.concat([self.raw, raw]), self.structure.followed_by(len(self.y), len(extra))
+        raw, structure = stacked(self.raw, raw), self.structure.followed_by(len(self.y), len(extra))
         return replace(self, values=values, y=y_both, classes=classes, raw=raw, structure=structure)
 
     def with_raw(self, raw: pd.DataFrame, features: Sequence[int]) -> "Cases":
@@ -116,25 +123,46 @@ class Cases:
         raw, levels = self.raw.iloc[:, np.array(self.raw_features)[features]], [self.raw_levels[f] for f in features]
         values, places = self.values[:, features], tuple(range(len(features)))
         schema = self.schema.subset(features)
-        return Cases(schema, values, self.y, self.classes, raw, places, tuple(levels), self.structure)
+        return Cases(
+            schema, values, self.y, self.classes, raw, places, tuple(levels), self.structure, self.weights, self.library
+        )
 
     def with_values(self, rows: Rows, values: Floats) -> "Cases":
         """Some of the rows with other feature values, such as noisy ones."""
         raw, structure = self.as_raw(values, rows), self.structure.take(rows)
-        return replace(self, values=values, y=self.y[rows], raw=raw, structure=structure)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, values=values, y=self.y[rows], raw=raw, structure=structure, weights=weights)
 
     def as_raw(self, values: Floats, rows: Rows | None = None) -> pd.DataFrame:
         """Feature values in the form of `raw`. Its other columns come from `rows`, or else from the first row."""
         columns: dict[int, Any] = {}
-        for place, levels, column in zip(self.raw_features, self.raw_levels, values.T, strict=True):
-            columns[place] = column
-            if levels is not None:
+        for feature, (place, levels, column) in enumerate(
+            zip(self.raw_features, self.raw_levels, values.T, strict=True)
+        ):
+            if rows is not None and np.array_equal(column, self.values[rows, feature], equal_nan=True):
+                continue
+            if levels is None:
+                columns[place] = _numbers_as(column, self.raw.dtypes.iloc[place])
+            else:
                 spelled = pd.Series([*levels, None], dtype=object).take(np.nan_to_num(column, nan=-1).astype(int))
                 columns[place] = _as_type(spelled, self.raw.dtypes.iloc[place]).reset_index(drop=True)
         for place in set(range(self.raw.shape[1])) - columns.keys():
             source = np.zeros(len(values), dtype=np.intp) if rows is None else rows
             columns[place] = self.raw.iloc[source, place].reset_index(drop=True)
         return pd.DataFrame(dict(sorted(columns.items()))).set_axis(self.raw.columns, axis=1)
+
+
+def _numbers_as(values: Floats, dtype: Any) -> Any:
+    """In the type of their column, as far as it can hold them."""
+    if dtype.kind in "mM":
+        days = pd.Series(pd.to_timedelta(values, "D").round("us"))
+        return days if dtype.kind == "m" else days + pd.Timestamp(0, tz=getattr(dtype, "tz", None))
+    if dtype.kind in "iuf":
+        with suppress(TypeError, ValueError):  # a gap, or a fraction, among whole numbers
+            cast = pd.Series(values).astype(dtype)
+            if dtype.kind == "f" or np.array_equal(cast.to_numpy(float, na_value=np.nan), values, equal_nan=True):
+                return cast
+    return values
 
 
 def _as_type(column: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
@@ -145,7 +173,7 @@ def _as_type(column: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
 
 
 def _as_series(y: Any) -> "pd.Series[Any]":
-    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+    if isinstance(y := as_pandas(y), pd.DataFrame) and y.shape[1] == 1:
         y = y.iloc[:, 0]
     if not isinstance(y, pd.Series | pd.Categorical | list):
         y = np.asarray(y)

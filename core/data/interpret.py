@@ -12,6 +12,7 @@ from ..words import counted, quoted
 from .cells import column_name
 from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
 from .reading import Offer
+from .roles import NO_ROLES, Roles
 from .schema import label
 from .settle_split import settled_rule
 from .split_rule import AT_RANDOM, SplitRule, TestFile
@@ -31,6 +32,7 @@ def build_table(
     missing: Collection[str | float] = (),
     merge: Collection[str] = (),
     rule: SplitRule | None = None,
+    roles: Roles = NO_ROLES,
 ) -> Table:
     """Interpret cells. Whether a model can be trained on the result is for `Cases` to say.
 
@@ -44,7 +46,7 @@ def build_table(
         )
     target = None if target is None else column_name(target)
     kinds = dict(kinds or {})
-    for name in (*([] if target is None else [target]), *kinds, *ignore, *merge, *rule.columns):
+    for name in (*([] if target is None else [target]), *kinds, *ignore, *merge, *rule.columns, *roles.columns):
         check_choice("column", name, names)
     for kind in kinds.values():
         check_choice("kind of column", kind, KINDS)
@@ -55,14 +57,30 @@ def build_table(
     for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
         notes += _as_numbers_notes(name, own[name])
     kinds = {n: kinds.get(n) or guess_kind(n, own[n], n == names[0], notes) for n in names}
+    for name in (name for name in names if name not in chosen and unit_of(own[name]) == "days"):
+        kinds[name] = "numeric"
+        notes += _as_numbers_notes(name, own[name])
     if target is None:
-        target = guess_target({n: kind for n, kind in kinds.items() if n not in (*ignore, *rule.columns)} or kinds)
+        target = guess_target(
+            {n: kind for n, kind in kinds.items() if n not in (*ignore, *rule.columns, *roles.columns)} or kinds
+        )
         notes.append(f"The target was guessed to be {target!r}.")
+    if target in roles.columns:
+        raise InputError(f"{target!r} cannot be both the target and a column of predictions or weights. Change one.")
     task = _settle_task(own[target], kinds[target], task, notes)
     kinds[target] = "categorical" if task == "classification" else "numeric"
 
     table = typed_table(
-        cells, target=target, task=task, kinds=kinds, ignore=ignore, missing=(), merge=merge, notes=(), rule=rule
+        cells,
+        target=target,
+        task=task,
+        kinds=kinds,
+        ignore=ignore,
+        missing=(),
+        merge=merge,
+        notes=(),
+        rule=rule,
+        roles=roles,
     )
     if rule.test:
         _check_test_rows(table, cells, rule.test)
@@ -74,7 +92,7 @@ def build_table(
         notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
     notes += content_notes(table.frame.iloc[: table.own_rows], table.features, target)
     table = replace(table, remarks=tuple(notes), _missing=tuple(codes))
-    _ = table.structure  # so that a column which cannot serve the split is refused at once
+    _ = table.structure, table.weights  # so that a column which cannot serve is refused at once
     return table
 
 
@@ -89,13 +107,13 @@ def _as_numbers_notes(name: str, cells: "pd.Series[Any]") -> list[str]:
 
 
 def _time_offers(cells: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
-    """For durations, which no kind stands for."""
+    """`9:30` may be a time of day, or hours and minutes, or minutes and seconds."""
     return [
         Offer(
             f"{name!r} holds durations or times of day.", f"Use it as a number of {unit}", {"kinds": {name: "numeric"}}
         )
         for name, kind in kinds.items()
-        if kind != "numeric" and (unit := unit_of(cells[name])) in ("days", "hours")
+        if kind != "numeric" and (unit := unit_of(cells[name])) == "hours"
     ]
 
 
@@ -106,6 +124,7 @@ def _check_test_rows(table: Table, cells: pd.DataFrame, test: TestFile) -> None:
 def typed_table(
     cells: pd.DataFrame, *, target: str, task: Task, kinds: Mapping[str, Kind], ignore: Collection[str],
     missing: Collection[str], merge: Collection[str], notes: Collection[str], rule: SplitRule = AT_RANDOM,
+    roles: Roles = NO_ROLES,
 ) -> Table:  # fmt: skip
     """The table once nothing is left to guess."""
     cells = _without(cells, missing)
@@ -116,12 +135,12 @@ def typed_table(
         levels = sorted(typed_columns[target].cat.categories)
         typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
     frame = pd.DataFrame(typed_columns)
-    gaps, unused = frame.isna().sum().tolist(), {target, *ignore, *rule.no_features}
+    gaps, unused = frame.isna().sum().tolist(), {target, *ignore, *rule.no_features, *roles.columns}
     columns = tuple(
         Column(name, kind, count, kind in MODELLED_KINDS and name not in unused)
         for (name, kind), count in zip(kinds.items(), gaps, strict=True)
     )
-    return Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge))
+    return Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles)
 
 
 def _without(cells: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:

@@ -35,6 +35,8 @@ def to_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
         # In NumPy, which keeps the column's unit: nanoseconds could not hold the year 9999.
         moments = (column if column.dt.tz is None else column.dt.tz_convert(None)).to_numpy()
         numbers = pd.Series((moments - np.datetime64(0, "s")) / np.timedelta64(1, "D"), column.index, name=column.name)
+    elif column.dtype.kind == "m":
+        numbers = column.dt.total_seconds() / 86_400
     elif column.dtype.kind in "biuf":
         numbers = column.astype("float64")
     else:

@@ -12,9 +12,11 @@ from ..errors import InputError
 from ..words import quoted
 from .cells import column_name, frame_cells
 from .files import check_size, read_cells
+from .frames import as_pandas
 from .interpret import build_table
 from .kinds import Kind, Task
 from .reading import Reading
+from .roles import Roles
 from .schema import label
 from .split_rule import SplitRule, TestFile, Way
 from .table import Table
@@ -43,6 +45,8 @@ def read_table(
     split_by: Any = None,
     unseen: Any = (),
     test: Source | None = None,
+    predictions: Any = (),
+    sample_weight: Any = None,
 ) -> Table:
     """Read a CSV or TSV (also gzipped), Excel, Parquet or ARFF file, or a DataFrame, and guess whatever is not given.
 
@@ -62,20 +66,32 @@ def read_table(
     test : a file or a DataFrame to test on. Its rows follow the table's own.
     split : "random" splits row by row even if an id repeats; "blocks" keeps neighbouring rows together, and "copies"
         those with the same features.
+    predictions : columns with the answers of models from elsewhere. They are no features.
+    sample_weight : the column that says how much each row counts. It is no feature.
     """
     reading, rule = (
         Reading(separator, header_row, encoding, decimal, sheet),
         rule_from(split, group, time, split_by, unseen),
     )
-    cells, notes, rule = with_test_source(*source_cells(source, reading), rule, test, reading)
+    roles = roles_from(predictions, sample_weight)
+    cells, notes, rule = with_test_source(*source_cells(source, reading), rule, test, reading, roles)
     return build_table(
-        cells, notes, target=target, task=task, kinds=kinds, ignore=ignore, missing=missing, merge=merge, rule=rule
+        cells,
+        notes,
+        target=target,
+        task=task,
+        kinds=kinds,
+        ignore=ignore,
+        missing=missing,
+        merge=merge,
+        rule=rule,
+        roles=roles,
     )
 
 
 def source_cells(source: Source, reading: Reading | None = None) -> tuple[pd.DataFrame, list[str]]:
     """The cells of a file or a DataFrame, with notes on how they were read."""
-    if isinstance(source, pd.DataFrame):
+    if isinstance(source := as_pandas(source), pd.DataFrame):
         check_size(source, "The DataFrame")
         return frame_cells(source)
     return read_cells(Path(source), reading=reading)
@@ -91,14 +107,28 @@ def rule_from(split: Way | None, group: Any, time: Any, split_by: Any, unseen: A
     return SplitRule(split, *columns, unseen=tuple(map(label, values)))  # type: ignore[misc, arg-type]
 
 
+def roles_from(predictions: Any, sample_weight: Any) -> Roles:
+    """From the arguments of `read_table` and `explore`."""
+    names = list(predictions) if isinstance(predictions, list | tuple) else [predictions]
+    if any(hasattr(one, "__len__") and not isinstance(one, str) for one in (*names, sample_weight)):
+        raise InputError("predictions and sample_weight are the names of columns. Add the values to the table.")
+    weight = None if sample_weight is None else column_name(sample_weight)
+    return Roles(tuple(column_name(name) for name in names if name is not None), weight)
+
+
 def with_test_source(
-    cells: pd.DataFrame, notes: list[str], rule: SplitRule, test: Source | None, reading: Reading
+    cells: pd.DataFrame, notes: list[str], rule: SplitRule, test: Source | None, reading: Reading, roles: Roles
 ) -> tuple[pd.DataFrame, list[str], SplitRule]:
     """Only the options about spelling apply to a test file."""
     if test is None:
         return cells, notes, rule
-    name = TEST_FRAME if isinstance(test, pd.DataFrame) else Path(test).name
-    return with_test_cells(cells, notes, rule, name, *source_cells(test, reading.of_spelling))
+    name = Path(test).name if isinstance(test, str | os.PathLike) else TEST_FRAME
+    more, more_notes = source_cells(test, reading.of_spelling)
+    # Predictions are often made for the test rows alone.
+    cells = cells.assign(
+        **{name: more[name].iloc[:0] for name in roles.predictions if name in more and name not in cells}
+    )
+    return with_test_cells(cells, notes, rule, name, more, more_notes)
 
 
 def with_test_cells(

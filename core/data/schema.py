@@ -12,6 +12,7 @@ from ..arrays import Floats, Mask
 from ..errors import InputError
 from ..words import counted, quoted
 from .cells import column_name, looks_like_number, unique_names
+from .frames import as_pandas
 from .kinds import to_numbers
 
 UNSEEN = -1
@@ -34,7 +35,7 @@ def as_frame(X: Any) -> pd.DataFrame:
     """Any two-dimensional input as a DataFrame."""
     if sparse.issparse(X):
         raise InputError("X is a sparse matrix; pass X.toarray().")
-    if isinstance(X, pd.DataFrame):
+    if isinstance(X := as_pandas(X), pd.DataFrame):
         return X
     array = np.asarray(X, dtype=object if isinstance(X, list) else None)
     if array.ndim != 2:
@@ -60,7 +61,7 @@ class Schema:
 
     @classmethod
     def infer(cls, X: Any) -> "Schema":
-        frame = as_frame(X)
+        frame = as_frame(X := as_pandas(X))
         if not frame.shape[1]:
             raise InputError("There are no features: at least one column of numbers or categories is needed.")
         levels = tuple(_levels(column) for _, column in frame.items())
@@ -75,7 +76,7 @@ class Schema:
 
     def to_values(self, X: Any) -> Floats:
         """The matrix for `X`. A DataFrame's columns are matched by name, an array's by position."""
-        frame = as_frame(X)
+        frame = as_frame(X := as_pandas(X))
         positions = self._positions(frame, by_name=self.named and isinstance(X, pd.DataFrame))
         chosen = frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
         if self.is_numeric.all() and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in chosen.dtypes):
@@ -102,7 +103,9 @@ class Schema:
 def _levels(column: "pd.Series[Any]") -> tuple[Any, ...] | None:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return tuple(column.cat.categories.tolist())
-    if column.dtype.kind in "iuf" or column.dropna().infer_objects().dtype.kind in "iufM":
+    if column.dtype.kind in "iuf" or column.dropna().infer_objects().dtype.kind in "iufmM":
+        return None
+    if pd.api.types.infer_dtype(column) == "decimal":
         return None
     return tuple(sorted({label(value): value for value in column.dropna().unique().tolist()}.values(), key=label))
 

@@ -1,7 +1,7 @@
 """A table as Surelens understands it: typed columns, a target, a task, the features, and what it is split by."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from .doubts.doubt import Doubt
 from .doubts.find import find_doubts
 from .doubts.probe import Probe
 from .kinds import Kind, Task
+from .roles import NO_ROLES, Roles, weights_in
 from .split_rule import SplitRule
 from .splits import Split
 from .structure import Structure, structure_of
@@ -43,6 +44,7 @@ class Table:
     rule: SplitRule
     _missing: tuple[str, ...] = ()
     _merged: tuple[str, ...] = ()
+    roles: Roles = NO_ROLES
 
     @property
     def features(self) -> list[str]:
@@ -84,9 +86,16 @@ class Table:
         """True for the rows that a column or a test file makes unseen, to pass as `split_by=`; None without either."""
         return None if self.structure.given is None else pd.Series(self.structure.given).astype("boolean")
 
+    @property
+    def weights(self) -> "pd.Series[Any] | None":
+        """Each row's, to pass as `sample_weight=`; None if no column holds them."""
+        name = self.roles.sample_weight
+        return None if name is None else pd.Series(weights_in(self.frame[name]), name=name)
+
     def cases(self) -> Cases:
         """Raises `InputError` if no model can be trained on the table."""
-        return Cases.from_xy(self.X, self.y, self.task, self.structure)
+        weights = None if self.weights is None else self.weights.to_numpy()
+        return replace(Cases.from_xy(self.X, self.y, self.task, self.structure), weights=weights)
 
     def target_cases(self) -> Cases:
         """All that a split depends on, without the cost of reading every feature."""

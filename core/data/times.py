@@ -22,8 +22,8 @@ DATE_UNIT = "days since 1970"
 
 def unit_of(column: "pd.Series[Any]") -> str | None:
     """What a column of dates, durations or times of day comes to as a number; None for any other."""
-    if column.dtype.kind in "biufM":
-        return DATE_UNIT if column.dtype.kind == "M" else None
+    if column.dtype.kind in "biufmM":
+        return {"M": DATE_UNIT, "m": "days"}.get(column.dtype.kind)
     text = column.dropna().head(_SAMPLED_CELLS).astype("str")
     if text.empty or to_numbers(text).count() >= len(text) / 2:
         return None
@@ -39,7 +39,7 @@ def to_quantity(column: "pd.Series[Any]", *, order_only: bool = False) -> "pd.Se
 
     Refuses dates that could have the day or the month first unless, with `order_only`, both give the same order.
     """
-    if column.dtype.kind == "M" or (unit := unit_of(column)) is None:
+    if column.dtype.kind in "mM" or (unit := unit_of(column)) is None:
         return to_numbers(column)
     codes, found = pd.factorize(column.astype("str"))
     text = pd.Series(found, name=column.name)

@@ -1,10 +1,9 @@
-"""The models that have a name, and the one description that any model is turned into."""
+"""The models that have a name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
@@ -15,7 +14,6 @@ from sklearn.ensemble import (
 )
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -66,19 +64,6 @@ _NAMED = {
 }
 
 
-@dataclass(frozen=True)
-class Model:
-    """An unfitted estimator, seeded, with what is needed to feed and to name it."""
-
-    name: str
-    title: str
-    estimator: Any
-    is_named: bool
-    encodes_itself: bool
-    """A pipeline gets the raw columns; anything else gets the shared encoding."""
-    quick_cells: int = 0
-
-
 def named_models(task: Task) -> dict[str, str]:
     """The titles of the models that suit a task, by name."""
     return {name: m.title for name, m in _NAMED.items() if task == "classification" or m.regressor}
@@ -91,36 +76,14 @@ def default_model(task: Task, rows: int) -> str:
     return "logistic" if task == "classification" else "linear"
 
 
-def task_of(model: Any) -> Task | None:
-    """The task that an estimator is made for; None for a name, which follows the data."""
-    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__"):
-        return None
-    return "classification" if is_classifier(model) else "regression" if is_regressor(model) else None
-
-
-def resolve_model(model: Any, task: Task, seed: int) -> Model:
-    """Describe a name or an estimator. Any `random_state` that is unset takes the seed."""
-    if isinstance(model, str):
-        check_choice("model", model, _NAMED)
-        named = _NAMED[model]
-        make = named.classifier if task == "classification" else named.regressor
-        if make is None:
-            raise InputError(
-                f"The model {model!r} predicts classes, but the target is a quantity. "
-                f"For regression choose from {quoted(named_models(task), 15)}."
-            )
-        return Model(model, named.title, _seeded(make(), seed), True, False, named.quick_cells)
-    if isinstance(model, type) or not all(hasattr(model, name) for name in ("fit", "predict", "get_params")):
-        raise InputError(f"The model must be a name or a scikit-learn estimator such as SVC(), not {model!r}.")
-    name = type(model[-1] if isinstance(model, Pipeline) else model).__name__
-    if task_of(model) not in (None, task):
-        raise InputError(f"{name} is made for {task_of(model)}, but the task is {task}.")
-    has_pipeline = any(isinstance(part, Pipeline) for part in (model, *model.get_params().values()))
-    return Model(name, name, _seeded(clone(model), seed), False, has_pipeline)
-
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    if type(estimator) is SVC and estimator.probability is not True:
-        return estimator  # it draws nothing, and making a generator from a seed is a tenth of a small fit
-    unset = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
-    return estimator.set_params(**dict.fromkeys(unset, seed))
+def named_estimator(name: str, task: Task) -> tuple[str, Any, int]:
+    """Its title, an unfitted estimator, and up to how many cells it is quick."""
+    check_choice("model", name, _NAMED)
+    named = _NAMED[name]
+    make = named.classifier if task == "classification" else named.regressor
+    if make is None:
+        raise InputError(
+            f"The model {name!r} predicts classes, but the target is a quantity. "
+            f"For regression choose from {quoted(named_models(task), 15)}."
+        )
+    return named.title, make(), named.quick_cells

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import AnyArray, Floats, Rows
-from ..data.cases import Cases
-from .learner import FitError
-from .predictor import Predictor, Queries, Trainable
+from .learner import FitError, Fitted, Learner
+from .predictor import Predictor, Queries
 
 _COMMITTEE = 4
-_Model = TypeVar("_Model", bound=Trainable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,19 +20,24 @@ class Confidence:
     committee: Sequence[Predictor]
 
     def answer(self, queries: Queries) -> tuple[AnyArray, Floats]:
-        """The predictions, and the doubt about each: 1 − the predicted class's score, or the refits' spread."""
+        """The predictions, and the doubt about each: 1 − the predicted class's score, or the refits' spread.
+
+        That is NaN for a regressor that cannot be refitted.
+        """
         predicted = self.model.predict(queries)
-        if self.committee:
+        if predicted.dtype.kind == "f":
+            if not self.committee:
+                return predicted, np.full(len(predicted), np.nan)
             return predicted, np.std([one.predict(queries) for one in self.committee], axis=0)
         return predicted, 1 - self.model.class_scores(queries)[np.arange(len(predicted)), predicted]
 
 
-def committee_for(model: _Model, cases: Cases, training: Rows) -> list[_Model]:
+def committee_for(learner: Learner, training: Rows) -> list[Fitted]:
     """A classifier needs none."""
-    if cases.classes is not None:
+    cases, rng = learner.cases, np.random.default_rng(0)
+    if cases.classes is not None or learner.model.estimator is None:
         return []
-    rng = np.random.default_rng(0)
     try:
-        return [model.refit(np.sort(cases.splitter.folds(training, 2, rng)[0])) for _ in range(_COMMITTEE)]
+        return [learner.fit(np.sort(cases.splitter.folds(training, 2, rng)[0])) for _ in range(_COMMITTEE)]
     except FitError:
-        return [model]
+        return []

@@ -7,22 +7,26 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import sklearn
 from scipy.special import softmax
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
-from ..errors import InputError
+from ..data.schema import UNSEEN, label, level_codes
+from ..errors import InputError, first_line
 from ..hush import hushed
-from ..words import counted
-from .catalog import Model
+from ..words import counted, quoted
+from .column import ColumnModel
+from .libraries import Recoded, needs_codes
+from .model import Model
 from .predictor import Queries
 from .svm import is_plain_svc, svc_predict
 
 
 class FitError(InputError):
-    """The model could not be trained on these rows, most often because they are too few."""
+    """The model could not be trained on these rows, most often because they are too few, or could not predict."""
 
 
 class Learner:
@@ -42,19 +46,40 @@ class Learner:
     def encoded(self) -> Floats:
         return self.encoder.transform(self.cases.values)
 
+    def answering(self, train: Rows) -> "Fitted | ColumnModel":
+        """The user's model as it is or, if there is no such model, one trained on these rows."""
+        if isinstance(self.model.as_it_is, ColumnModel):
+            return self.model.as_it_is
+        return self.restored(self.model.as_it_is) if self.model.is_fixed else self.fit(train)
+
     def fit(self, train: Rows) -> "Fitted":
+        model = self.model
+        check_refittable(model)
         y, inputs = self.cases.y[train], self._inputs(train)
         if len(train) < 2 or (self.cases.classes is not None and (y == y[0]).all()):
             need = "at least two cases" if self.cases.classes is None else "cases of two classes"
             raise FitError(f"A model needs {need} to learn from.")
         with self._guarded(f"could not be trained on {counted(len(train), 'case')}"):
-            estimator = copy.deepcopy(self.model.estimator).fit(inputs, y if self._labels is None else self._labels[y])
+            estimator = copy.deepcopy(model.estimator)
+            if self._needs_codes:
+                estimator = Recoded(estimator)
+            estimator.fit(inputs, y if self._labels is None else self._labels[y], **self._weights(train))
         self._has_fitted = True
-        return Fitted(self, estimator, inputs)
+        return Fitted(self, estimator, inputs if self.cases.weights is None and not model.encodes_itself else None)
 
     def restored(self, estimator: Any) -> "Fitted":
         """From the `estimator` of a fit in another process."""
         return Fitted(self, estimator, None)
+
+    @cached_property
+    def _needs_codes(self) -> bool:
+        return self._labels is not None and needs_codes(self.model.estimator)
+
+    def _weights(self, train: Rows) -> dict[str, Floats]:
+        """The named models' defaults assume weights of about 1."""
+        if self.cases.weights is None or (option := self.model.weight_option) is None:
+            return {}
+        return {option: self.cases.weights[train] / (self.cases.weights.mean() if self.model.is_named else 1)}
 
     @contextmanager
     def _guarded(self, failure: str) -> Iterator[None]:
@@ -68,23 +93,24 @@ class Learner:
             ):
                 yield
         except Exception as error:
-            raise FitError(f"{self.model.title} {failure}: {error}") from error
+            raise FitError(f"{self.model.title} {failure}: {first_line(error)}").caused_by(error) from error
 
     def _inputs(self, queries: Any) -> Any:
         if not self.model.encodes_itself:
             return self.encoded[queries] if queries.ndim == 1 else self.encoder.transform(queries)
-        raw = self.cases.raw.iloc[queries] if queries.ndim == 1 else self.cases.as_raw(queries)
-        return raw if self.cases.schema.named else raw.to_numpy()
+        return self.model.inputs(
+            self.cases.raw.iloc[queries] if queries.ndim == 1 else self.cases.as_raw(queries), self.cases
+        )
 
-    def _codes(self, predicted: AnyArray) -> AnyArray:
-        if self._labels is None:
-            return predicted
-        codes = {name: code for code, name in enumerate(self._labels.tolist())}
-        return np.array([codes[name] for name in predicted.tolist()], dtype=np.intp)
+
+def check_refittable(model: Model) -> None:
+    if model.estimator is None:
+        what = "holds only predictions" if model.is_column else "has no `fit` and `get_params`"
+        raise InputError(f"{model.title} {what}, and this needs a model that can be trained. Choose another model.")
 
 
 class Fitted:
-    """A `Trainable` that was trained here. Its answers have all classes, whichever its training rows had."""
+    """A `Trainable`. Its answers have all the table's classes, whichever its training rows had."""
 
     def __init__(self, learner: Learner, estimator: Any, training: Any) -> None:
         self._learner, self.estimator, self._training = learner, estimator, training
@@ -93,28 +119,57 @@ class Fitted:
         return self._learner.fit(train)
 
     def predict(self, queries: Queries) -> AnyArray:
-        inputs = self._learner._inputs(queries)
+        if (cutoff := self._learner.model.cutoff) is not None:
+            return np.asarray(cutoff.decide(self.class_scores(queries)))
+        return self._own_answers(self._learner._inputs(queries))
+
+    def _own_answers(self, inputs: Any) -> AnyArray:
         if self._training is not None and is_plain_svc(self.estimator):
-            return self._learner._codes(svc_predict(self.estimator, self._training, inputs))
+            return self._codes(svc_predict(self.estimator, self._training, inputs))
         with self._learner._guarded("could not predict"):
-            return self._learner._codes(np.ravel(self.estimator.predict(inputs)))
+            predicted = np.ravel(self.estimator.predict(inputs))
+            if self._learner.cases.classes is None and not np.isfinite(predicted := predicted.astype(float)).all():
+                raise ValueError("some of its answers are no finite numbers.")
+            if UNSEEN in (codes := self._codes(predicted)) and self._learner._labels is not None:
+                raise ValueError(
+                    f"it answers {quoted(set(predicted[codes == UNSEEN]), 3)}, which is no class of the target."
+                )
+            return codes
+
+    def _codes(self, answers: AnyArray) -> AnyArray:
+        """A model that shares no class with the target was fitted on their codes."""
+        if (labels := self._learner._labels) is None:
+            return answers
+        if not self._knows_the_labels:
+            return np.asarray(answers).astype(np.intp)
+        return level_codes(pd.Series(answers), tuple(labels.tolist())).astype(np.intp)
+
+    @cached_property
+    def _knows_the_labels(self) -> bool:
+        own = set(map(label, getattr(self.estimator, "classes_", ())))
+        return not own or any(label(name) in own for name in self._learner.cases.classes or ())
 
     @property
     def gives_probabilities(self) -> bool:
         return hasattr(self.estimator, "predict_proba")
 
+    def ranks(self, queries: Queries) -> Floats | None:
+        if not self.gives_probabilities and not hasattr(self.estimator, "decision_function"):
+            return None
+        inputs, count = self._learner._inputs(queries), len(self._learner.cases.classes or ())
+        with self._learner._guarded("could not predict"):
+            if self.gives_probabilities:
+                values = np.asarray(self.estimator.predict_proba(inputs))
+            else:
+                values = self.estimator.decision_function(inputs)
+                values = np.column_stack([-values, values]) if values.ndim == 1 else values
+            codes = self._codes(self.estimator.classes_) if hasattr(self.estimator, "classes_") else np.arange(count)
+            ranks = np.full((len(queries), count), 0 if self.gives_probabilities else -np.inf, dtype=float)
+            ranks[:, codes[codes != UNSEEN]] = values[:, codes != UNSEEN]
+        return ranks
+
     def class_scores(self, queries: Queries) -> Floats:
         """A column a class, summing to 1: probabilities, or else the softmax of the model's decision values."""
-        learner, estimator = self._learner, self.estimator
-        inputs = learner._inputs(queries)
-        scores = np.zeros((len(queries), len(learner.cases.classes or ())))
-        with learner._guarded("could not predict"):
-            if self.gives_probabilities:
-                scores[:, learner._codes(estimator.classes_)] = estimator.predict_proba(inputs)
-            elif hasattr(estimator, "decision_function"):
-                values = estimator.decision_function(inputs)
-                values = np.column_stack([-values, values]) if values.ndim == 1 else values
-                scores[:, learner._codes(estimator.classes_)] = softmax(values, axis=1)
-            else:
-                scores[np.arange(len(scores)), learner._codes(np.ravel(estimator.predict(inputs)))] = 1
-        return scores
+        if (ranks := self.ranks(queries)) is None:
+            return np.eye(len(self._learner.cases.classes or ()))[self._own_answers(self._learner._inputs(queries))]
+        return ranks if self.gives_probabilities else np.asarray(softmax(ranks, axis=1))

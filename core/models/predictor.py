@@ -16,6 +16,9 @@ class Predictor(Protocol):
     def class_scores(self, queries: Queries) -> Floats:
         """A column a class, summing to 1."""
 
+    def ranks(self, queries: Queries) -> Floats | None:
+        """A column a class: its own probabilities or decision values. None if it has neither."""
+
     @property
     def gives_probabilities(self) -> bool:
         """Whether those scores are probabilities."""

@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..data.arguments import cases_from
 from ..data.cells import unique_names
 from ..data.kinds import Task
-from ..models.catalog import task_of
+from ..models.given import several, task_of_any
 from ..parallel import Workers, map_in_order, resolve_seed
 from .experiment import Design, Experiment
 from .result import Curve, NoiseResult
@@ -38,6 +38,10 @@ def ddr_curve(
     time: Any = None,
     split_by: Any = None,
     test: tuple[Any, Any] | None = None,
+    sample_weight: Any = None,
+    raw: bool = False,
+    cutoff: float | None = None,
+    positive: Any = None,
     task: Task | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -53,18 +57,20 @@ def ddr_curve(
     metric : "f1" (the default) or "accuracy"; for regression "r2" (the default) or the paper's "nmse".
     noise : its shape on numbers, where "heteroscedastic" grows with the value; or "labels", which leaves the
         features alone and spoils the training targets.
-    when : "always", or "in-use" to train on the data as measured and test under noise.
+    when : "always", or "in-use" to train on the data as measured and test under noise. Then a fitted model
+        that is frozen, or comes with test rows, is not refitted.
     features : the names of those that get noise; all by default.
     constraint : whether a level fixes the "mean" of the features' ratios or the mean of their "squares".
     max_rows : use a stratified sample of at most this many rows.
     group, time, split_by : as for `read_table`; each has a value for each row, or names a column of `X`.
     test : `(X, y)` of a given test set. With it, or with `split_by`, the draws differ in their noise alone.
+    sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
     scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
-    models = list(model) if isinstance(model, list | tuple) else [model]
-    task = task or next(filter(None, map(task_of, models)), None)
-    cases = cases_from(X, y, task, group=group, time=time, split_by=split_by, test=test)
+    models = several(model, raw=raw, cutoff=cutoff, positive=positive)
+    split = {"group": group, "time": time, "split_by": split_by, "test": test}
+    cases = cases_from(X, y, task or task_of_any(models), sample_weight=sample_weight, **split)
     design = Design(levels, draws, metric, noise, when, features, constraint, max_rows)
     experiment = Experiment.prepare(models, cases, design, resolve_seed(random_state))
     return deque(trace_curves(experiment, scheduler or jobs), maxlen=1)[0][1]()
@@ -103,7 +109,7 @@ def _result(experiment: Experiment, scores: Floats, baseline: float) -> NoiseRes
     areas = areas[:, ~np.isnan(areas[0])]
     gaps, span = areas[areas.mean(axis=1).argmax()] - areas, float(np.ptp(ddr))
     names = unique_names([model.name for model in experiment.models], [])
-    titles = unique_names([model.title if model.is_named else f"Your {model.title}" for model in experiment.models], [])
+    titles = unique_names([model.words(refitted=design.refits(model)) for model in experiment.models], [])
     for position, (name, title) in enumerate(zip(names, titles, strict=True)):
         trained, mean = np.nanmean(train[position], axis=0), np.nanmean(test[position], axis=0)
         area, margin = float(np.trapezoid(mean, ddr)), margin_of_error(gaps[position])

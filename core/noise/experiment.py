@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..arrays import Floats, Mask, Rows
 from ..data.cases import Cases
 from ..data.cells import column_name
 from ..errors import InputError, check_choice, check_range
-from ..models.catalog import Model, resolve_model
-from ..models.learner import Learner
+from ..models.learner import Learner, check_refittable
 from ..models.metrics import Metric
+from ..models.model import Model, model_for
+from .domain import DOMAIN_NOTE, add_noise_within, coded_features
 from .sampling import SHAPES, Constraint, add_label_noise, add_noise, draw_ratios
 
 METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
@@ -52,6 +54,10 @@ class Design:
         if isinstance(self.levels, int | np.integer):
             return np.linspace(0, 1, self.levels, dtype=np.float64).round(12)
         return np.unique(np.asarray(self.levels, dtype=np.float64))
+
+    def refits(self, model: Model) -> bool:
+        """Noise in use needs no training, so a fitted model meets it as it is."""
+        return not (model.is_fixed and self.when == "in-use")
 
     def noisy_features(self, cases: Cases) -> list[int]:
         names = cases.schema.names
@@ -95,9 +101,19 @@ class Experiment:
         rows, total = np.concatenate(parts), sum(map(len, given))
         if len(rows) < total:
             notes.append(f"The curves use a random sample of {len(rows):,} of the {total:,} rows.")
-        resolved = [resolve_model(model, cases.task, seed) for model in models]
+        resolved = [model_for(model, cases, seed) for model in models]
+        for model in resolved:
+            notes += _model_notes(model, cases, design)
         used = cases.with_values(rows, cases.values[rows])
-        return cls(resolved, used, Metric.for_cases(metric, cases), design, seed, split and len(parts[0]), notes)
+        return cls(
+            resolved,
+            used,
+            Metric.for_cases(metric, cases),
+            design,
+            seed,
+            split and len(parts[0]),
+            list(dict.fromkeys(notes)),
+        )
 
     def split(self, draw: int) -> list[Rows]:
         if self.training_size:
@@ -117,16 +133,48 @@ class Experiment:
 
     def scores(self, draw: int, ratios: Floats) -> Floats:
         """Each model's score on its training rows and on the test rows."""
-        cases, (train, test), design = self.cases, self.split(draw), self.design
+        (train, test), scores, shared = self.split(draw), [], None
+        for model, coded in zip(self.models, self._coded, strict=True):
+            if coded is None:
+                noisy = shared = shared or self._noisy(draw, train, ratios, None)
+            else:
+                noisy = self._noisy(draw, train, ratios, coded)
+            learner = Learner(model, noisy, train)
+            predicted = (learner.fit if self.design.refits(model) else learner.answering)(train).predict(noisy.labelled)
+            scores.append([self.metric(noisy.y[rows], predicted[rows]) for rows in (train, test)])
+        return np.array(scores)
+
+    @cached_property
+    def _coded(self) -> list[Mask | None]:
+        """For each model whose inputs must stay in their domain, the features that it takes for categories."""
+        return [coded_features(model, self.cases) if model.keeps_domain else None for model in self.models]
+
+    def _noisy(self, draw: int, train: Rows, ratios: Floats, coded: Mask | None) -> Cases:
         # One draw uses the same noise at every level, so that its curve is smooth.
-        rng = np.random.default_rng([self.seed, draw, 2])
+        cases, design, rng = self.cases, self.design, np.random.default_rng([self.seed, draw, 2])
         if design.noise == "labels":
-            noisy = replace(cases, y=add_label_noise(cases.y, train, ratios[0], rng, classes=cases.classes is not None))
-        else:
+            return replace(cases, y=add_label_noise(cases.y, train, ratios[0], rng, classes=cases.classes is not None))
+        if coded is None:
             values = add_noise(cases.schema, cases.values, train, ratios, rng, design.noise)
-            if design.when == "in-use":
-                values[train] = cases.values[train]
-            piped = any(model.encodes_itself for model in self.models)
-            noisy = cases.with_values(cases.labelled, values) if piped else replace(cases, values=values)
-        predictions = (Learner(model, noisy, train).fit(train).predict(cases.labelled) for model in self.models)
-        return np.array([[self.metric(noisy.y[rows], one[rows]) for rows in (train, test)] for one in predictions])
+        else:
+            values = add_noise_within(cases, coded, train, ratios, rng, design.noise)
+        if design.when == "in-use":
+            values[train] = cases.values[train]
+        piped = any(model.encodes_itself for model in self.models)
+        return cases.with_values(cases.labelled, values) if piped else replace(cases, values=values)
+
+
+def _model_notes(model: Model, cases: Cases, design: Design) -> list[str]:
+    """Refuses one that cannot meet this noise."""
+    if model.is_column or design.refits(model):
+        check_refittable(model)
+    notes = model.training_notes(cases) if design.refits(model) else list(model.notes)
+    if model.is_fixed and design.refits(model):
+        notes.append(
+            f"Noise in training needs refitting, so this is a copy. {model.title} meets noise in use as it is."
+        )
+    if model.keeps_domain and design.noise != "labels":
+        notes.append(DOMAIN_NOTE.format(title=model.title[0].lower() + model.title[1:]))
+    if cases.weights is not None:
+        notes.append("The weights hold in training. These scores count every row alike.")
+    return notes

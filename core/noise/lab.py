@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from ..models.given import Given
 from .curve import ddr_curve
 from .result import NoiseResult
 
@@ -42,7 +43,14 @@ class Setup:
         X, y = _GENERATORS[self.data](random_state=0)
         model, metric = make_pipeline(StandardScaler(), self.model()), "f1" if self.data == "two classes" else "nmse"
         return ddr_curve(
-            model, X, y, levels=np.linspace(0.01, 1, 100).tolist(), draws=1, metric=metric, jobs=jobs, random_state=0
+            Given(model, any_noise=True),
+            X,
+            y,
+            levels=np.linspace(0.01, 1, 100).tolist(),
+            draws=1,
+            metric=metric,
+            jobs=jobs,
+            random_state=0,
         )
 
 

@@ -132,7 +132,7 @@ class _Margin(Chooser):
 
     def _class_scores(self, members: Rows, rows: Rows, fitted: Fitted) -> Floats:
         estimator, points = self._learner.model.estimator, self._learner.encoded
-        if not isinstance(estimator, NearestClassifier | KNeighborsClassifier):
+        if not isinstance(estimator, NearestClassifier | KNeighborsClassifier) or self._learner.model.encodes_itself:
             return fitted.class_scores(rows)
         # A few votes take too few values to rank by. What counts is how near a class is to having a majority.
         scores, y = np.full((len(rows), len(self._cases.classes or ())), -np.inf), self._cases.y[members]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from time import perf_counter
 from typing import Any, Literal
 
@@ -11,8 +12,11 @@ from ..data.arguments import cases_from
 from ..data.cases import Cases
 from ..data.kinds import Task
 from ..errors import InputError
-from ..models.catalog import resolve_model, task_of
+from ..models.given import given_as, task_of
+from ..models.learner import FitError, check_refittable
+from ..models.model import model_for
 from ..parallel import Workers, map_in_order, resolve_seed
+from ..words import counted
 from .goal import Goal
 from .paths import can_update
 from .plan import Plan
@@ -20,6 +24,7 @@ from .result import Run, SurenessResult
 from .study import Study
 
 _OneMetric = str | Callable[[Any, Any], float]
+_FAILURES_AT_FIRST = 8
 _CELLS_A_BATCH = 2_000_000
 _CELLS_WORTH_A_PROCESS = 200_000_000
 
@@ -47,6 +52,10 @@ def measure_sureness(
     time: Any = None,
     split_by: Any = None,
     test: tuple[Any, Any] | None = None,
+    sample_weight: Any = None,
+    raw: bool = False,
+    cutoff: float | None = None,
+    positive: Any = None,
     task: Task | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -79,6 +88,7 @@ def measure_sureness(
         under "paper" too. The rows that `split_by` marks serve as `test` does.
     test : `(X, y)` of a given test set. It is the held-out set, and `X` is split 75:25; under "paper" it is the
         stop set, and all of `X` is the pool. Its rows are reported by their position in it.
+    sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
     scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
@@ -86,7 +96,9 @@ def measure_sureness(
         preset or "default", direction, strategy, metric, threshold, within, step, max_steps, splits, repeats, ratios,
         keep_going, prune, unit,
     )  # fmt: skip
-    cases = cases_from(X, y, task or task_of(model), group=group, time=time, split_by=split_by, test=test)
+    model = given_as(model, raw=raw, cutoff=cutoff, positive=positive)
+    split = {"group": group, "time": time, "split_by": split_by, "test": test}
+    cases = cases_from(X, y, task or task_of(model), sample_weight=sample_weight, **split)
     study = prepare_study(model, cases, plan, resolve_seed(random_state))
     return deque(trace_runs(study, scheduler or jobs), maxlen=1)[0][1]
 
@@ -96,13 +108,21 @@ def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, notes: Sequen
         raise InputError("With the paper preset and a test set nothing is split, so ratios cannot apply.")
     if plan.unit == "groups" and cases.structure.groups is None:
         raise InputError("The unit can be the group only if the split has groups. Name the column that holds them.")
-    resolved, goal = resolve_model(model, cases.task, seed), Goal.of(cases, plan.metric, plan.threshold, plan.within)
-    return Study(resolved, cases, goal, plan, seed, can_update(resolved), notes)
+    resolved, goal = model_for(model, cases, seed), Goal.of(cases, plan.metric, plan.threshold, plan.within)
+    check_refittable(resolved)
+    notes = [*notes, *resolved.training_notes(cases)]
+    if resolved.is_fixed:
+        notes.append(f"Subsets need refitting, so these runs use copies. {resolved.title} itself is not changed.")
+    if cases.weights is not None:
+        notes.append("The weights hold in training. These scores count every row alike.")
+    return Study(resolved, cases, goal, plan, seed, can_update(resolved) and cases.weights is None, notes)
 
 
 def out_of_reach(study: Study) -> str | None:
     """Says so, after one fit, if on the first split even the whole pool misses the goal."""
-    return study.goal.out_of_reach(study.full_scores(study.trials(range(1)), "stop")[0])
+    with suppress(FitError):  # the runs say so, if it is more than this split
+        return study.goal.out_of_reach(study.full_scores(study.trials(range(1)), "stop")[0])
+    return None
 
 
 def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, SurenessResult]]:
@@ -145,6 +165,17 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         "_blind_scores": None if np.isnan(blind).any() else blind.tolist(),
     }
     runs: list[Run] = []
+    failures: list[FitError] = []
     for finished in map_in_order(study, batches, workers):
-        runs = runs + finished
-        yield len(runs) / plan.runs, SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]
+        runs = runs + [one for one in finished if isinstance(one, Run)]
+        failures += [one for one in finished if isinstance(one, FitError)]
+        if not runs and len(failures) >= min(plan.runs, _FAILURES_AT_FIRST):
+            raise failures[0]
+        if failures:
+            about["setup_notes"] = [
+                *notes,
+                f"Left out {counted(len(failures), 'run')} that no subset served. {failures[0]}",
+            ]
+        if runs:
+            share = (len(runs) + len(failures)) / plan.runs
+            yield share, SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]

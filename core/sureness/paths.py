@@ -8,8 +8,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from ..arrays import Floats, Mask, Rows
-from ..models.catalog import Model
 from ..models.learner import FitError, Learner
+from ..models.model import Model
 from ..models.nearest import NearestClassifier, NearestRegressor
 from .goal import Goal
 
@@ -31,7 +31,7 @@ class Updater(Protocol):
 
 def can_update(model: Model) -> bool:
     kind, estimator = type(model.estimator), model.estimator
-    if kind not in _UPDATABLE:
+    if kind not in _UPDATABLE or model.encodes_itself or model.cutoff is not None:
         return False
     defaults = kind().get_params()
     changed = {name for name, value in estimator.get_params().items() if not np.array_equal(value, defaults[name])}
@@ -50,6 +50,8 @@ class Path:
         self._truth = learners[0].cases.y[self._tests]
         self._updater = _updater(learners, self._orders, self._tests) if update else None
         self._reached = np.zeros(len(orders), dtype=np.intp)
+        self.lenient = False
+        """Whether even a whole order that cannot be trained on, or tested, gives NaN and no error."""
         self.error: FitError | None = None
         """Why the last subset that could not be trained on could not."""
 
@@ -77,7 +79,7 @@ class Path:
                 train = np.sort(self._orders[run, : sizes[place]])
                 predicted[place] = self._learners[run].fit(train).predict(self._tests[run])
             except FitError as error:
-                if sizes[place] == self._whole[run]:
+                if sizes[place] == self._whole[run] and not self.lenient:
                     raise
                 predicted[place], self.error = np.nan, error
         return predicted

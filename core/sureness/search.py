@@ -54,10 +54,17 @@ def too_few_steps(cause: Exception | None) -> InputError:
 
 
 def score_prefixes(
-    trials: Sequence[Trial], orders: Sequence[Rows], tests: Sequence[Rows], goal: Goal, *, update: bool
+    trials: Sequence[Trial],
+    orders: Sequence[Rows],
+    tests: Sequence[Rows],
+    goal: Goal,
+    *,
+    update: bool,
+    lenient: bool = False,
 ) -> Floats:
-    """Each trial's scores on its `tests`, after training on all of its order."""
+    """Each trial's scores on its `tests`, after training on all of its order. If `lenient`, a failure is NaN."""
     path = Path([trial.learner for trial in trials], orders, tests, update=update)
+    path.lenient = lenient
     return path.scores(goal, np.arange(len(trials)), np.array([len(order) for order in orders]))
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.splits import ShuffleSplitter, Split
-from ..models.catalog import Model
-from ..models.learner import Learner
+from ..models.learner import FitError, Learner
+from ..models.model import Model
 from .goal import Goal
 from .guided import prune, search_guided
 from .plan import Plan
@@ -89,11 +89,18 @@ class Study:
         """The whole pool's scores on the "stop" or the "held_out" rows, worked out once for each split."""
         firsts = list({trial.split_number: trial for trial in trials}.values())
         tests = [getattr(trial.split, part) for trial in firsts]
-        scores = score_prefixes(firsts, [trial.split.pool for trial in firsts], tests, self.goal, update=self.update)
+        pools = [trial.split.pool for trial in firsts]
+        scores = score_prefixes(firsts, pools, tests, self.goal, update=self.update, lenient=part == "held_out")
         return scores[[trial.split_number - firsts[0].split_number for trial in trials]]
 
-    def __call__(self, runs: range) -> list[Run]:
-        """Runs of one split ratio."""
+    def __call__(self, runs: range) -> Sequence[Run | FitError]:
+        """Runs of one split ratio. Where even the whole pool fails, as on a category that it lacks, the error."""
+        try:
+            return self._runs(runs)
+        except FitError as error:
+            return [error] if len(runs) == 1 else [one for run in runs for one in self(range(run, run + 1))]
+
+    def _runs(self, runs: range) -> list[Run]:
         plan, goal, trials = self.plan, self.goal, self.trials(runs)
         unknown = np.full((len(trials), len(goal.criteria)), np.nan)
         thresholds = goal.thresholds(self.full_scores(trials, "stop") if goal.is_relative else unknown)
@@ -118,8 +125,9 @@ class Study:
         if len(trials[0].split.held_out):
             tests = [trial.split.held_out for trial in trials]
             subsets = [one.rows for one in found]
-            held_out = score_prefixes(trials, subsets, tests, goal, update=self.update)[:, 0].tolist()
-            full_held_out = self.full_scores(trials, "held_out")[:, 0].tolist()
+            own = score_prefixes(trials, subsets, tests, goal, update=self.update, lenient=True)
+            both = own[:, 0].tolist(), self.full_scores(trials, "held_out")[:, 0].tolist()
+            held_out, full_held_out = ([None if np.isnan(score) else score for score in scores] for scores in both)
         return [
             Run(
                 one.converged, trial.size_of(one.rows), short, trial.split_number, trial.pool_size, one.scores, wanted,

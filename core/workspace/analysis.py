@@ -12,19 +12,26 @@ import pandas as pd
 
 from ..arrays import Rows
 from ..data.cases import Cases
-from ..data.cells import looks_like_number
+from ..data.cells import looks_like_number, unique_names
 from ..data.doubts.doubt import Doubt
 from ..data.interpret import build_table
 from ..data.kinds import Kind, Task
+from ..data.roles import NO_ROLES, Roles
 from ..data.schema import label
 from ..data.split_rule import SplitRule
 from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError
-from ..models.catalog import Model, default_model, named_models, resolve_model, task_of
+from ..models.catalog import default_model, named_models
+from ..models.column import ColumnOfAnswers
+from ..models.given import Given, given_as, positive_code, task_of
 from ..models.learner import Learner
+from ..models.model import Model, model_for, title_of
 from .memo import remembered
 from .originals import Originals
+
+COLUMN = "column:"
+"""Before its name, the key of a column of predictions."""
 
 
 class GoneError(InputError):
@@ -42,6 +49,16 @@ def checksum(cells: pd.DataFrame) -> str:
 
 
 @dataclass(frozen=True)
+class KeptCutoff:
+    value: float
+    tuned: bool = False
+    """Whether it was chosen on the model's own answers."""
+    why: str = ""
+    options: dict[str, float] = field(default_factory=dict)
+    """The argument of `evaluate` that chooses it, if one does."""
+
+
+@dataclass(frozen=True)
 class Choices:
     """What the user has set. None leaves it to be guessed."""
 
@@ -56,6 +73,14 @@ class Choices:
     model: str | None = None
     seed: int = 0
     split: SplitRule = field(default_factory=SplitRule)
+    roles: Roles = NO_ROLES
+    positive: str | None = None
+    raw: bool = False
+    """Whether the user's bare estimators get the columns as they are."""
+    cutoffs: dict[str, KeptCutoff] = field(default_factory=dict)
+    """By `Analysis.cutoff_key`."""
+    compared: list[str] | None = None
+    """The models that stand beside the chosen one; by default all of the user's own."""
 
     def for_columns(self, names: list[str]) -> "Choices":
         """Without what is about columns that a table lacks."""
@@ -63,7 +88,10 @@ class Choices:
         ignore, merge = ([name for name in listed if name in names] for listed in (self.ignore, self.merge))
         kinds = {name: kind for name, kind in self.kinds.items() if name in names}
         split = self.split if set(self.split.columns) <= set(names) else SplitRule()
-        return replace(self, target=target, task=task, kinds=kinds, ignore=ignore, merge=merge, split=split)
+        roles = self.roles if set(self.roles.columns) <= set(names) else NO_ROLES
+        return replace(
+            self, target=target, task=task, kinds=kinds, ignore=ignore, merge=merge, split=split, roles=roles
+        )
 
     def read(self, cells: pd.DataFrame, notes: Sequence[str]) -> Table:
         return build_table(
@@ -76,6 +104,7 @@ class Choices:
             missing=self.missing,
             merge=self.merge,
             rule=self.split,
+            roles=self.roles,
         )
 
 
@@ -109,7 +138,7 @@ class Analysis:
     """The values as they were written, for showing and exporting."""
     table: Table
     choices: Choices
-    own_models: dict[str, Any] = field(default_factory=dict)
+    own_models: dict[str, Given] = field(default_factory=dict)
     """Estimators handed over from Python, by key. They live in memory only."""
     originals: Originals | None = None
     kept_split: KeptSplit | None = None
@@ -171,24 +200,63 @@ class Analysis:
         return self.cases.splitter.order(self.split.pool, np.random.default_rng([self.choices.seed, 1]))
 
     @cached_property
+    def given_models(self) -> dict[str, Given]:
+        """The user's own that suit the task, and the columns of predictions, by key."""
+        own = {key: model for key, model in self.own_models.items() if task_of(model) in (None, self.table.task)}
+        columns = self.table.roles.predictions
+        return own | {COLUMN + name: Given(ColumnOfAnswers(self.cells[name]), name) for name in columns}
+
+    @cached_property
     def models(self) -> dict[str, str]:
         """The titles of the models on offer, by key."""
-        task = self.table.task
-        own = {key: model for key, model in self.own_models.items() if task_of(model) in (None, task)}
-        titles = {key: f"Your {resolve_model(model, task, 0).title}" for key, model in own.items()}
-        return titles | named_models(task)
+        titles = unique_names(list(map(title_of, self.given_models.values())), [])
+        return dict(zip(self.given_models, titles, strict=True)) | named_models(self.table.task)
+
+    @property
+    def trainable_models(self) -> dict[str, str]:
+        return {key: title for key, title in self.models.items() if not key.startswith(COLUMN)}
 
     @property
     def model_key(self) -> str:
-        chosen = self.choices.model
-        return chosen if chosen in self.models else default_model(self.table.task, self.table.own_rows)
+        if (chosen := self.choices.model) in self.models:
+            return chosen
+        columns = (key for key in self.models if key.startswith(COLUMN) and chosen is None)
+        return next(columns, default_model(self.table.task, self.table.own_rows))
 
-    def estimator(self, key: str) -> Any:
-        """What the methods take as their `model`: a name, or the user's own estimator."""
-        return self.own_models.get(key, key)
+    @cached_property
+    def positive(self) -> str | None:
+        """The class that sensitivity and a cut-off are about; None unless there are two."""
+        names = [label(level) for level in self.table.y.cat.categories] if self.class_names else []
+        if len(names) != 2:
+            return None
+        return self.choices.positive if self.choices.positive in names else names[positive_code(self.cases) or 0]
 
+    def cutoff_key(self, key: str) -> str:
+        return digest(self.table.target, self.positive, key)
+
+    def cutoff(self, key: str) -> KeptCutoff | None:
+        return self.choices.cutoffs.get(self.cutoff_key(key)) if self.choices.cutoffs else None
+
+    def estimator(self, key: str) -> Given:
+        """What the methods take as their `model`."""
+        cutoff = self.cutoff(key)
+        how = {"raw": self.choices.raw, "positive": self.positive, "cutoff": cutoff and cutoff.value}
+        return given_as(self.given_models.get(key, key), **how)  # type: ignore[arg-type]
+
+    def variant(self, key: str, *, with_cutoff: bool = True) -> dict[str, Any]:
+        """Whatever changes a model's answers, besides its key and the revision. Empty for a named one as it comes."""
+        cutoff, found = self.cutoff(key), dict[str, Any]()
+        if cutoff is not None and with_cutoff:
+            found["cutoff"] = [cutoff.value, self.positive]
+        if key in self.given_models:
+            found["inputs"] = self.positive if key.startswith(COLUMN) else self.choices.raw
+        if self.table.roles.sample_weight is not None:
+            found["weight"] = self.table.roles.sample_weight
+        return found
+
+    @remembered(16)
     def model(self, key: str) -> Model:
-        return resolve_model(self.estimator(key), self.table.task, self.choices.seed)
+        return model_for(self.estimator(key), self.cases, self.choices.seed)
 
     @remembered(2)
     def learner(self, key: str) -> Learner:

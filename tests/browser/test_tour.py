@@ -18,6 +18,12 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     expect(page.get_by_role("button", name="Take the tour")).to_be_focused()
     page.keyboard.press("Enter")
     expect(bar).to_contain_text("learned from 414 biopsies")
+    app.expect_answer("is right on")
+    app.expect_no_barriers()
+    key("button", "Show the cut-off")
+    expect(page.locator("#model-cutoff")).to_contain_text("Of 1,000 cases")
+
+    key("link", "Next")
     expect(page.locator("#ru-verdict")).to_contain_text("Do not rely")
     key("button", "Show a typical biopsy")
     expect(page.locator("#ru-verdict")).to_contain_text("No warning")
@@ -55,7 +61,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     app.expect_no_barriers()
 
     key("link", "Next")
-    app.expect_answer("6 sections, your notes, and no individual rows")
+    app.expect_answer("7 sections, your notes, and no individual rows")
     app.expect_no_barriers()
     key("button", "Go to your summary")
     page.keyboard.type("Typed <b>just</b> now")

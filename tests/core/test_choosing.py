@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from surelens.core.data.cases import Cases
-from surelens.core.models.catalog import resolve_model
 from surelens.core.models.learner import Learner
+from surelens.core.models.model import resolve_model
 from surelens.core.sureness.choosers import chooser
 from surelens.core.sureness.divide import Division, find_cuts
 

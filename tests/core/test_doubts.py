@@ -175,7 +175,10 @@ def test_classes_and_groups_that_are_too_few(coin_toss):
 
 
 def of_a_model(table, predicted):
-    return [doubt.kind for doubt in model_doubts("It", table.cases(), table.split(), np.asarray(predicted))]
+    return [
+        doubt.kind
+        for doubt in model_doubts("It", table.cases(), table.split().pool, table.split().unseen, np.asarray(predicted))
+    ]
 
 
 def test_a_model_beside_a_blind_guess():

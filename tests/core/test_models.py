@@ -14,9 +14,10 @@ from surelens.core.data.cases import Cases
 from surelens.core.data.encoder import Encoder
 from surelens.core.data.schema import Schema
 from surelens.core.errors import InputError
-from surelens.core.models.catalog import named_models, resolve_model
+from surelens.core.models.catalog import named_models
 from surelens.core.models.learner import Learner
 from surelens.core.models.metrics import Metric, plain_metric
+from surelens.core.models.model import resolve_model
 from surelens.core.models.svm import svc_predict
 
 

@@ -12,8 +12,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from surelens.core.data.cases import Cases
 from surelens.core.data.structure import Structure
-from surelens.core.models.catalog import resolve_model
 from surelens.core.models.learner import Learner
+from surelens.core.models.model import resolve_model
 from surelens.core.sureness.measure import prepare_study, trace_runs
 from surelens.core.sureness.paths import can_update
 from surelens.core.sureness.plan import Plan

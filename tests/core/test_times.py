@@ -45,7 +45,8 @@ def test_a_date_or_a_duration_becomes_a_feature_with_a_note_of_its_unit():
     assert table.X.to_numpy() == pytest.approx(expected, nan_ok=True)
     assert [note.split("number of ")[1] for note in table.notes[:3]] == ["days since 1970.", "days.", "hours."]
     offers = [note.change for note in read_table(frame).notes if hasattr(note, "change")]
-    assert offers == [{"kinds": {"stay": "numeric"}}, {"kinds": {"at": "numeric"}}]
+    assert offers == [{"kinds": {"at": "numeric"}}]
+    assert read_table(frame).kinds["stay"] == "numeric"
 
 
 def test_far_dates_and_years_of_two_digits():

@@ -61,4 +61,4 @@ def test_deleting_asks_first_and_opens_another_analysis(tab, workspace):
 def test_the_tour_starts_on_its_first_stop(tab):
     page = tab("iris", "/")
     page.press("Take the tour")
-    assert (page.path, page.analysis.name) == ("/reliability", "Breast cancer (tour)")
+    assert (page.path, page.analysis.name) == ("/model", "Breast cancer (tour)")

@@ -5,8 +5,8 @@ from sklearn.svm import SVC
 
 from surelens.core.data.cases import Cases
 from surelens.core.errors import InputError
-from surelens.core.models.catalog import resolve_model
 from surelens.core.models.learner import Learner
+from surelens.core.models.model import resolve_model
 from surelens.core.parallel import no_progress
 from surelens.core.workspace.features.data.library import adopt_model, open_sample
 from surelens.core.workspace.features.shared.training import subset_of

@@ -19,6 +19,10 @@ class Remedy:
     beside: bool = False
     """Whether a group joins the present split, and does not take its place."""
 
+    @property
+    def changes_split(self) -> bool:
+        return self.option in ("split", "group", "time")
+
 
 def leave_out(column: str) -> tuple[Remedy]:
     return (Remedy("Leave it out", "ignore", column),)

@@ -9,15 +9,14 @@ from ...arrays import AnyArray, Floats, Rows
 from ...words import counted, listed, number, percent
 from ..cases import Cases
 from ..schema import class_words
-from ..splits import Split
 from .doubt import Doubt
 
 _FEWEST_MISSED = 5
 
 
-def model_doubts(title: str, cases: Cases, split: Split, predicted: AnyArray) -> Iterator[Doubt]:
-    """`predicted` is for every row, by the model of that `title` trained on the pool."""
-    rows, learned = split.unseen, cases.y[split.pool]
+def model_doubts(title: str, cases: Cases, pool: Rows, rows: Rows, predicted: AnyArray) -> Iterator[Doubt]:
+    """`predicted` is for every row, by the model of that `title`, to which the `rows` are new."""
+    learned = cases.y[pool]
     truth, answers = cases.y[rows], predicted[rows]
     groups = rows if cases.structure.groups is None else cases.structure.groups[rows]
     blind = f"{title} is no better than a blind guess"

@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Floats
 from ...words import number, percent
 from ..kinds import COUNTER_NAME
-from .doubt import Doubt, leave_out
+from .doubt import Doubt, Remedy, leave_out
 from .probe import Probe
 
 _WEIGHT_NAME = re.compile(
@@ -36,15 +36,11 @@ def misused_columns(probe: Probe) -> Iterator[Doubt]:
         elif is_numeric and _WEIGHT_NAME.fullmatch(name) and np.fmin.reduce(values) >= 0:
             evidence = (
                 f"By its name it says how much each row counts, from {number(np.nanmin(values))} to "
-                f"{number(np.nanmax(values))}. That is nothing about the case, and no score here is weighted by it."
+                f"{number(np.nanmax(values))}. That is nothing about the case."
             )
+            remedies = (Remedy("Use it as the weight", "sample_weight", name), *leave_out(name))
             yield Doubt(
-                "weight",
-                name,
-                f"{name!r} looks like a weight, but is a feature",
-                evidence,
-                0.3,
-                remedies=leave_out(name),
+                "weight", name, f"{name!r} looks like a weight, but is a feature", evidence, 0.3, remedies=remedies
             )
         elif is_numeric and name != probe.rule.time and (how := _numbering(name, values)):
             told = _told(probe, probe.cases.values[:, schema.names.index(name)])

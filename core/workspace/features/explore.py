@@ -12,11 +12,13 @@ from ..analysis import Analysis
 from ..edits import operation
 from ..jobs.queue import Job
 from ..workspace import Workspace
+from .model.judging import Judging
 from .reliability.scores import Reliability
+from .shared.answers import answers_job
 from .shared.projections import lda_job, projection_job
-from .shared.training import pool_fit, subset_of, trained_on
+from .shared.training import subset_of, trained_on
 
-LAYERS = (*METHODS, "lda", "weak_ru", "strong_ru", "correct", "subset")
+LAYERS = (*METHODS, "lda", "weak_ru", "strong_ru", "correct", "judged", "subset")
 
 
 def arrangement(workspace: Workspace, analysis: Analysis) -> dict[str, Any]:
@@ -42,9 +44,10 @@ def layer_job(workspace: Workspace, analysis: Analysis, name: str) -> Job[Any] |
         return projection_job(workspace, analysis, name)
     if name == "lda":
         return lda_job(workspace, analysis)
-    if name == "correct":
-        on_pool = trained_on(workspace, analysis) == "pool"
-        return pool_fit(workspace, analysis) if on_pool else Reliability(workspace, analysis).model_job
+    if name == "correct" and trained_on(workspace, analysis) != "pool":
+        return Reliability(workspace, analysis).model_job
+    if name in ("correct", "judged"):
+        return answers_job(workspace, analysis, analysis.model_key)
     return None if name == "subset" else Reliability(workspace, analysis).search_job
 
 
@@ -59,12 +62,25 @@ def read_layer(workspace: Workspace, analysis: Analysis, name: str) -> Layer:
         return Layer([job.result.x.astype(float), job.result.y.astype(float)], {"explained": job.result.explained})
     if name == "lda":
         return Layer([job.result.lda])
+    if name == "judged":
+        return _judged(Judging(workspace, analysis))
     if name != "correct":
         return Layer([Reliability(workspace, analysis).scores[name].to_numpy()])
-    cases, predicted = analysis.cases, job.result.predicted
-    wrong = (
-        np.abs(predicted - cases.y) if cases.classes is None else np.where(cases.y < 0, np.nan, predicted != cases.y)
-    )
-    if trained_on(workspace, analysis) != "pool":  # a subset's held-out score stays behind its check
+    cases, on_pool = analysis.cases, trained_on(workspace, analysis) == "pool"
+    predicted = job.result.decided(analysis.model(analysis.model_key).cutoff) if on_pool else job.result.predicted
+    if cases.classes is None:
+        wrong = np.abs(predicted - cases.y)
+    else:
+        wrong = np.where((cases.y < 0) | (predicted < 0), np.nan, predicted != cases.y)
+    if not on_pool:  # a subset's held-out score stays behind its check
         wrong[analysis.split.held_out] = np.nan
     return Layer([wrong], {} if cases.classes is None else {"levels": ["predicted right", "predicted wrong"]})
+
+
+def _judged(judging: Judging) -> Layer:
+    """The model's error on each row that it is judged on, and that row's weight."""
+    found, cases = judging.alone(), judging.analysis.cases
+    losses = np.full(len(cases.y), np.nan)
+    losses[found.rows] = found.models[0]._outcomes.losses
+    facts = {"model": found.models[0].title, "rows": found._judged.words, "isShare": cases.classes is not None}
+    return Layer([losses, np.ones(len(losses)) if cases.weights is None else cases.weights], facts)

@@ -29,6 +29,7 @@ def start(workspace: Workspace, analysis: Analysis) -> Outcome:
     toured = workspace.store.add(f"{_SAMPLE.title} (tour)", *source_cells(_SAMPLE.path), Choices(target=_SAMPLE.target))
     curves.change(workspace, toured, "draws", str(_DRAWS))
     subsets.change(workspace, toured, "splits", str(_SPLITS))
+    toured = workspace.store.change(toured.id, cutoffs={})
     choose_training(workspace, toured, "pool")
     selection.keep(workspace, toured, [])
     keep_case(workspace, toured, None)

@@ -49,7 +49,12 @@ class JobState:
             return f"{self.title}…" if self.progress is None else f"{self.title}… {self.progress:.0%}"
         if self.status == "queued":
             return f"{self.title}: waiting for other work to finish…"
-        return self.message or f"{self.title}: {self.status}."
+        return self.message.partition("\n")[0] or f"{self.title}: {self.status}."
+
+    @property
+    def details(self) -> str:
+        """Of a failure, beyond its one line."""
+        return self.message.partition("\n")[2]
 
 
 class Ledger:
@@ -59,7 +64,9 @@ class Ledger:
 
     def id_of(self, analysis: Analysis, spec: Spec[Any]) -> str:
         """The same question to the same code about the same analysis has the same id: a job is its own cache."""
-        key = digest(analysis.id, analysis.revision, type(spec).__name__, spec.version, as_json(spec))
+        variants = [analysis.variant(model, with_cutoff=spec.follows_cutoff) for model in spec.model_keys]
+        question = [as_json(spec), variants] if any(variants) else as_json(spec)
+        key = digest(analysis.id, analysis.revision, type(spec).__name__, spec.version, question)
         return key if spec.lasting else digest(key, self.scratch.name)
 
     def states(self, ids: list[str]) -> dict[str, JobState]:

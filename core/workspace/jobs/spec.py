@@ -1,6 +1,6 @@
 """A kind of job: its question, how it is answered, and how the answer is kept."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Generic, Protocol, TypeVar, get_type_hints
 
@@ -57,6 +57,13 @@ class Spec(msgspec.Struct, Generic[Result], frozen=True):
     """Raise it whenever the same question would get another answer, also through a changed default."""
     lasting: ClassVar[bool] = True
     """If not, the result is pickled into a folder that ends with the server. A fitted model is never stored."""
+
+    follows_cutoff: ClassVar[bool] = True
+
+    @property
+    def model_keys(self) -> Sequence[str]:
+        """The models that it asks. How they are set up is part of the question."""
+        return [self.model] if hasattr(self, "model") else []
 
     @property
     def slot(self) -> str:

@@ -40,7 +40,7 @@ def perform(ledger: Ledger, analysis: Analysis, spec: Spec[Any], workers: Worker
             spec.run(Work(analysis, report, workers, ledger.store, also=partial(_also, ledger, analysis))),
         )
     except InputError as error:
-        ledger.finish(job_id, "failed", str(error))
+        ledger.finish(job_id, "failed", f"{error}\n{error.details}".strip())
     except Exception as error:
         logging.getLogger(__name__).exception("A %s job failed", type(spec).__name__)
         ledger.finish(job_id, "failed", f"Something went wrong: {type(error).__name__}: {error}")

@@ -18,9 +18,11 @@ import pandas as pd
 
 from ...data.interpret import typed_table
 from ...data.reading import dump_notes, load_notes
+from ...data.roles import Roles
 from ...data.split_rule import AT_RANDOM, SplitRule
 from ...data.table import Table
 from ...errors import InputError, check_choice, check_seed
+from ...models.given import Given
 from ..analysis import Analysis, Choices, GoneError, KeptSplit, checksum, digest
 from ..originals import Originals
 from .database import Database
@@ -28,6 +30,7 @@ from .disk import write_parquet, writing
 from .splits import pack_split, split_asked, split_name, unpack_split
 
 _ANALYSES_IN_MEMORY = 4
+_NOT_OF_THE_READING = {"model", "seed", "positive", "raw", "cutoffs", "compared"}
 _FIRST_CHOICES = ("target", "task", "kinds", "ignore", "missing", "merge", "file", "model", "seed")
 
 
@@ -35,7 +38,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.database = Database(folder)
-        self.own_models: dict[str, Any] = {}
+        self.own_models: dict[str, Given] = {}
         self.originals: dict[str, Originals] = {}
         """For the pipelines among those models, by the checksum of the cells."""
         self._lock = threading.RLock()
@@ -113,7 +116,7 @@ class Store:
             if changes.keys() == {"model"}:
                 check_choice("model", choices.model, before.models)
             reading = self.database.run("SELECT reading FROM analyses WHERE id = ?", analysis_id)[0][0]
-            if changes.keys() - {"model", "seed"}:
+            if changes.keys() - _NOT_OF_THE_READING:
                 if choices.target is None:  # a guess that the user has seen must not shift under them
                     choices = replace(choices, target=before.table.target)
                 if "split" not in changes:
@@ -176,9 +179,12 @@ class Store:
     def _build_table(self, analysis_id: str, reading: str) -> Table:
         settings = json.loads(reading)
         rule = msgspec.convert(settings["rule"], SplitRule) if "rule" in settings else AT_RANDOM
-        return typed_table(
-            self._cells(analysis_id), **settings | {"notes": load_notes(settings["notes"]), "rule": rule}
-        )
+        parts = {
+            "notes": load_notes(settings["notes"]),
+            "rule": rule,
+            "roles": msgspec.convert(settings.get("roles", {}), Roles),
+        }
+        return typed_table(self._cells(analysis_id), **settings | parts)
 
     def _build_analysis(
         self, analysis_id: str, name: str, choices: str, reading: str, split: str | None, model_keys: tuple[str, ...]
@@ -210,7 +216,13 @@ def _fingerprint(name: str, cells: pd.DataFrame, notes: Sequence[str], choices: 
 def _reading(table: Table, choices: Choices) -> str:
     """The arguments of `typed_table`."""
     given = {name: getattr(choices, name) for name in ("ignore", "missing", "merge")}
-    settled = {"target": table.target, "task": table.task, "kinds": table.kinds, "rule": asdict(table.rule)}
+    settled = {
+        "target": table.target,
+        "task": table.task,
+        "kinds": table.kinds,
+        "rule": asdict(table.rule),
+        "roles": asdict(table.roles),
+    }
     return json.dumps({**settled, "notes": dump_notes(table.remarks), **given})
 
 

@@ -1,12 +1,16 @@
 """Change how a table is understood, one choice at a time."""
 
 import re
+from dataclasses import replace
 
 from ....data.kinds import Kind, Task
 from ....data.table import MODELLED_KINDS
 from ....data.times import unit_of
 from ....errors import InputError, check_choice
-from ...analysis import Analysis
+from ....models.column import ColumnOfAnswers
+from ....models.given import Given
+from ....models.model import model_for
+from ...analysis import COLUMN, Analysis
 from ...edits import operation
 from ...workspace import Workspace
 from ..shared.kept import Tick
@@ -67,3 +71,22 @@ def add_missing(workspace: Workspace, analysis: Analysis, code: str) -> None:
 def set_seed(workspace: Workspace, analysis: Analysis, value: str | int) -> None:
     seed = whole_number(value.strip() or "0") if isinstance(value, str) else value
     workspace.store.change(analysis.id, seed=seed)
+
+
+@operation(any_revision=True)
+def set_predictions(workspace: Workspace, analysis: Analysis, value: Tick) -> None:
+    """A column that is added becomes the model."""
+    check_choice("column", value.item, analysis.cells.columns)
+    roles = replace(analysis.table.roles, predictions=value.applied(analysis.table.roles.predictions))
+    if value.on:
+        model_for(Given(ColumnOfAnswers(analysis.cells[value.item]), value.item), analysis.cases, seed=0)
+    key, compared = COLUMN + value.item, analysis.choices.compared
+    workspace.store.change(analysis.id, roles=roles, compared=compared and [*compared, key])
+    if value.on:
+        workspace.store.change(analysis.id, model=key)
+
+
+@operation(any_revision=True)
+def set_weight(workspace: Workspace, analysis: Analysis, value: str) -> None:
+    """An empty value means no weights."""
+    workspace.store.change(analysis.id, roles=replace(analysis.table.roles, sample_weight=value or None))

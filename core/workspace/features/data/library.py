@@ -17,11 +17,13 @@ from ....data.files import read_cells
 from ....data.opening import Source, source_cells, with_test_source
 from ....data.reading import Reading
 from ....data.samples import DEFAULT_SAMPLE, SAMPLES
+from ....data.schema import label
 from ....errors import InputError, check_choice
-from ....models.catalog import resolve_model
-from ...analysis import Analysis, Choices, checksum
+from ....models.given import Cutoff, Given, positive_code, several
+from ....models.model import title_of
+from ...analysis import Analysis, Choices, KeptCutoff, checksum, digest
 from ...edits import Outcome, operation
-from ...originals import originals_for
+from ...originals import with_inputs
 from ...storage import archive
 from ...storage.disk import writing
 from ...workspace import Workspace
@@ -59,7 +61,9 @@ def open_file(
     """A table, or an exported analysis. With `trainable`, a table that no model can learn from is refused."""
     if is_export(name):
         return archive.import_analysis(workspace.store, path, name)
-    cells, notes, rule = with_test_source(*read_cells(path, name=name, reading=reading), choices.split, test, reading)
+    cells, notes, rule = with_test_source(
+        *read_cells(path, name=name, reading=reading), choices.split, test, reading, choices.roles
+    )
     choices = replace(choices, file=file_choice(name, reading), split=rule)
     if trainable:
         _check_trainable(cells, choices)
@@ -76,7 +80,7 @@ def receive(workspace: Workspace, stream: IO[bytes]) -> Iterator[Path]:
 
 
 def open_frame(workspace: Workspace, frame: pd.DataFrame, choices: Choices, test: Source | None = None) -> Analysis:
-    cells, notes, rule = with_test_source(*source_cells(frame), choices.split, test, Reading())
+    cells, notes, rule = with_test_source(*source_cells(frame), choices.split, test, Reading(), choices.roles)
     choices = replace(choices, split=rule)
     _check_trainable(cells, choices)
     return workspace.store.add("DataFrame", cells, notes, choices)
@@ -110,24 +114,60 @@ def export(workspace: Workspace, analysis: Analysis, file: IO[bytes]) -> None:
     archive.export_analysis(workspace.store, analysis, file)
 
 
-def adopt_model(workspace: Workspace, analysis: Analysis, model: Any, frame: pd.DataFrame | None = None) -> Analysis:
-    """Use a name, or an estimator, which is on offer for as long as this process lives.
+def adopt_model(
+    workspace: Workspace, analysis: Analysis, model: Any, frame: pd.DataFrame | None = None, library: str | None = None
+) -> Analysis:
+    """Use a name or an estimator, or the first of several. Estimators are on offer for as long as this process lives.
 
-    A pipeline gets its columns from `frame`, if the analysis was made from one.
+    They get their columns from `frame`, if the analysis was made from one.
     """
-    resolved, key = resolve_model(model, analysis.table.task, seed=0), model
-    if not resolved.is_named:
-        try:
-            key = f"own-{joblib.hash(cloudpickle.dumps(model))}"
-        except (TypeError, pickle.PicklingError) as error:
-            raise InputError(
-                f"{resolved.title} cannot be handed to a job, since it does not pickle: {error}."
-            ) from None
-        given = analysis.table.frame if frame is None else frame
-        if resolved.encodes_itself and (found := originals_for(resolved, given, analysis.table, analysis.cases)):
-            workspace.store.originals[checksum(analysis.cells)] = found
-        workspace.store.own_models[key] = model
-    return workspace.store.change(analysis.id, model=key)
+    if not (given := several(model)):
+        raise InputError("Give at least one model.")
+    given, originals = with_inputs(given, analysis.table, frame, library)
+    keys = [one.model if isinstance(one.model, str) else _key_of(one) for one in given]
+    own = {key: one for key, one in zip(keys, given, strict=True) if not isinstance(one.model, str)}
+    trial = replace(analysis, own_models=own, originals=originals)
+    for key in own:  # so that one which cannot answer for this table is refused at once
+        trial.model(key)
+    if originals is not None:
+        workspace.store.originals[checksum(analysis.cells)] = originals
+    workspace.store.own_models.update(own)
+    if len(keys) > 1:
+        workspace.store.change(analysis.id, compared=list(dict.fromkeys([*keys, *trial.given_models])))
+    return workspace.store.change(analysis.id, model=keys[0])
+
+
+def use_of_models(
+    analysis: Analysis, keys: list[str], *, cutoff: float | None, positive: Any, raw: bool
+) -> dict[str, Any]:
+    """The changes to its `Choices` that these options make for some of its models."""
+    changes: dict[str, Any] = {"raw": True} if raw else {}
+    if positive is not None:
+        positive_code(analysis.cases, positive)
+        changes["positive"] = label(positive)
+    if cutoff is not None:
+        Cutoff.of(Given(None, cutoff=cutoff), analysis.cases)
+        changed = replace(analysis, choices=replace(analysis.choices, **changes))
+        changes["cutoffs"] = analysis.choices.cutoffs | {
+            changed.cutoff_key(key): KeptCutoff(float(cutoff)) for key in keys
+        }
+    return changes
+
+
+def set_up_models(workspace: Workspace, analysis_id: str, *, cutoff: float | None, positive: Any, raw: bool) -> None:
+    """The chosen model, and all of the user's own."""
+    analysis = workspace.analysis(analysis_id)
+    keys = [analysis.model_key, *analysis.given_models]
+    if changes := use_of_models(analysis, keys, cutoff=cutoff, positive=positive, raw=raw):
+        workspace.store.change(analysis_id, **changes)
+
+
+def _key_of(given: Given) -> str:
+    try:
+        key = f"own-{joblib.hash(cloudpickle.dumps(given.model))}"
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(f"{title_of(given)} cannot be handed to a job, since it does not pickle: {error}.") from None
+    return key if given.name is None and not given.frozen else f"own-{digest(key, given.name, given.frozen)}"
 
 
 @operation(redraws=None, any_revision=True)

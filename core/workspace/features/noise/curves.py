@@ -40,13 +40,13 @@ class Noise:
         """With nothing left open, and without whatever no longer fits the table."""
         analysis, kept = self.analysis, self.kept
         cases, own = analysis.cases, analysis.model_key
-        models = [key for key in kept.models if key in analysis.models]
+        models = [key for key in kept.models if key in analysis.trainable_models]
         if not models:
             models = [own, "linear" if cases.classes is None else "logistic", "tree"]
         elif kept.chosen_with not in (None, own):  # the headline is about the first
             models = [own, *models]
         settled = kept.but(
-            models=list(dict.fromkeys(models)),
+            models=[key for key in dict.fromkeys(models) if key in analysis.trainable_models],
             chosen_with=None,
             metric=kept.metric if kept.metric in METRICS[cases.task] else METRICS[cases.task][0],
             features=[name for name in kept.features if name in cases.schema.names],
@@ -102,7 +102,7 @@ def change(workspace: Workspace, analysis: Analysis, name: str, value: Typed) ->
     changes = {name: typed_value(noise.settings if name == "models" else noise.kept, name, value)}
     if name == "models":
         if isinstance(value, Tick):
-            check_choice("model", value.item, analysis.models)
+            check_choice("model", value.item, analysis.trainable_models)
         if not changes[name]:
             raise InputError("Keep at least one model. Tick another one first.")
         changes["chosen_with"] = analysis.model_key

@@ -1,6 +1,6 @@
 """Jobs that train under noise."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,9 @@ def _experiment(work: Work, settings: NoiseSettings, source: TrainedOn) -> Exper
     if isinstance(source, int):
         training = training_rows(work, source)
         split = training.rows, training.unseen
-    models = list(map(analysis.estimator, settings.models))
+    models = list(map(analysis.model, settings.models))
+    if split is not None:  # a subset means nothing to a model that is not trained on it
+        models = [replace(model, as_it_is=None) for model in models]
     return Experiment.prepare(models, analysis.cases, design_of(settings), analysis.choices.seed, split)
 
 
@@ -37,6 +39,10 @@ class TraceCurves(Spec[NoiseResult], frozen=True):
     title = "Training under noise"
     settings: NoiseSettings
     training: TrainedOn = "pool"
+
+    @property
+    def model_keys(self) -> tuple[str, ...]:
+        return self.settings.models
 
     def run(self, work: Work) -> NoiseResult:
         for share, so_far in trace_curves(_experiment(work, self.settings, self.training), work.workers):
@@ -70,6 +76,10 @@ class RankFeatures(Spec[Ranking], frozen=True):
     training: TrainedOn = "pool"
     most: int | None = 30
     """Of the most telling features."""
+
+    @property
+    def model_keys(self) -> tuple[str, ...]:
+        return self.settings.models
 
     def run(self, work: Work) -> Ranking:
         experiment = _experiment(work, self.settings, self.training)

@@ -7,16 +7,19 @@ import numpy as np
 import pandas as pd
 
 from ....arrays import AnyArray, Floats
+from ....errors import InputError
+from ....models.column import ColumnModel
 from ....models.confidence import Confidence, committee_for
 from ....reliability.calibration import Calibration
 from ....reliability.tuning import Tuning, tune
 from ....reliability.vicinity import Measures, Search, Vicinities
+from ....words import counted
 from ...analysis import Analysis
 from ...jobs.spec import Spec, Work
 from ...memo import remembered
 from ...storage.store import Store
 from ..shared.side_tables import SideTable, read_side_table
-from ..shared.training import TrainedOn, fit_is_quick, training_rows
+from ..shared.training import TrainedOn, answer_is_quick, fit_is_quick, training_rows
 from .settings import RUSettings
 
 
@@ -93,7 +96,7 @@ class Tune(Spec[Tuning], frozen=True):
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
     estimators: list[Any]
-    """The model's own, and then its committee's."""
+    """The model's own, and then its committee's; none for a column of predictions."""
     predicted: AnyArray
     doubt: Floats
     """Both for every row."""
@@ -107,10 +110,27 @@ class TrainModel(Spec[TrainedModel], frozen=True):
 
     def run(self, work: Work) -> TrainedModel:
         analysis, rows = work.analysis, training_rows(work, self.training).rows
-        model = analysis.learner(self.model).fit(rows)
-        committee = committee_for(model, analysis.cases, rows)
-        answers = Confidence(model, committee).answer(np.arange(len(analysis.cells)))
-        return TrainedModel([one.estimator for one in (model, *committee)], *answers)
+        learner = analysis.learner(self.model)
+        model = learner.fit(rows) if refits(analysis, self.model, self.training) else learner.answering(rows)
+        committee = committee_for(learner, rows)
+        predicted, doubt = Confidence(model, committee).answer(np.arange(len(analysis.cells)))
+        if isinstance(model, ColumnModel) and (
+            gaps := np.sum(~model.answered[training_rows(work, self.training).unseen])
+        ):
+            raise InputError(
+                f"{learner.model.title} has no prediction for {counted(int(gaps), 'unseen row')}. Split the table so "
+                "that only rows with a prediction are unseen."
+            )
+        trained = [] if isinstance(model, ColumnModel) else [model, *committee]
+        return TrainedModel([one.estimator for one in trained], predicted, doubt)
 
     def is_quick(self, work: Work) -> bool:
-        return fit_is_quick(work.analysis, self.model, len(training_rows(work, self.training).rows))
+        analysis, rows = work.analysis, len(training_rows(work, self.training).rows)
+        needs_no_fit = analysis.cases.classes is not None and not refits(analysis, self.model, self.training)
+        return (answer_is_quick if needs_no_fit else fit_is_quick)(analysis, self.model, rows)
+
+
+def refits(analysis: Analysis, model: str, source: TrainedOn) -> bool:
+    """The user's fitted model answers as it is, unless it is to learn from the subset."""
+    found = analysis.model(model)
+    return found.estimator is not None and (isinstance(source, int) or not found.is_fixed)

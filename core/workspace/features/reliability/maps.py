@@ -1,6 +1,6 @@
 """What the Reliability page can map: RU scores, the model's errors, and the paper's rivals to RU."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -52,8 +52,9 @@ def _grid(analysis: Analysis, vicinities: Vicinities, features: tuple[int, int],
 def _flat_model(analysis: Analysis, model: str, flat: Vicinities) -> Predictor | None:
     """None if the model cannot do with two features, as a pipeline that names its columns cannot."""
     rows = flat.cases.splitter.sample(flat.training, FLAT_TRAINING_ROWS)
+    found = analysis.model(model)
     try:
-        return Learner(analysis.model(model), flat.cases, flat.training).fit(rows)
+        return Learner(replace(found, columns=None), flat.cases, flat.training).fit(rows)
     except InputError:
         return None
 
@@ -80,6 +81,14 @@ class Canvas:
         if isinstance(self.points, Grid):
             return _class_scores(self.reliability.analysis, self.fitted, self.points)
         return self.fitted.class_scores(self.points)
+
+    @property
+    def deciding_scores(self) -> Floats | None:
+        """The highest is the class that is predicted, also under a cut-off."""
+        analysis = self.reliability.analysis
+        if self.class_scores is None or (cutoff := analysis.model(analysis.model_key).cutoff) is None:
+            return self.class_scores
+        return self.class_scores - np.where(np.arange(2) == cutoff.positive, cutoff.value, 1 - cutoff.value)
 
     def layer(self, name: str) -> Floats | None:
         """From 0 (fine) to 1 for each point; None if it needs a classifier and there is none."""
@@ -120,7 +129,8 @@ def grid_canvas(reliability: Reliability, features: tuple[int, int], through: Fl
         others = through.copy()
         others[list(features)] = 0  # so that moving within the slice finds the grid again
         grid = _grid(analysis, vicinities, features, others.tobytes())
-        fitted = reliability.confidence.model if reliability.model_job.done else None
+        can_answer = reliability.model_job.done and not analysis.model(analysis.model_key).is_column
+        fitted = reliability.confidence.model if can_answer else None
     return Canvas(reliability, vicinities, grid.measures, fitted, grid)
 
 

@@ -1,6 +1,6 @@
 """Many cases at once: those of an uploaded file or, without one, the table's own unseen rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,9 @@ import pandas as pd
 from ....arrays import Floats, Mask, Rows
 from ....data.export import with_columns
 from ....data.interpret import read_like
+from ....models.column import ColumnModel, ColumnOfAnswers
 from ....models.confidence import Confidence
+from ....models.model import model_for
 from ....reliability.vicinity import Measures
 from ...analysis import Analysis
 from ...edits import Outcome, operation
@@ -53,7 +55,13 @@ def _read(analysis: Analysis, store: Store, table: SideTable) -> tuple[pd.DataFr
 
 @remembered(2)
 def _answers(analysis: Analysis, store: Store, table: SideTable, model: Confidence) -> tuple[Floats, Floats]:
-    return model.answer(_read(analysis, store, table)[1])
+    cells, values = _read(analysis, store, table)
+    if not isinstance(column := model.model, ColumnModel):
+        return model.answer(values)
+    if column.name not in cells:  # nobody else knows what that model would say
+        return np.full(len(cells), -1 if column.classes else np.nan), np.full(len(cells), np.nan)
+    own = replace(analysis.estimator(analysis.model_key), model=ColumnOfAnswers(cells[column.name]))
+    return Confidence(model_for(own, analysis.cases, seed=0).as_it_is, []).answer(np.arange(len(cells)))
 
 
 def query_job(reliability: Reliability) -> Job[Measures] | None:

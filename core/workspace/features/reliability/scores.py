@@ -23,7 +23,7 @@ from ...memo import remembered
 from ...workspace import Workspace
 from ..shared.kept import Typed, change_settings, kept_settings, typed_value
 from ..shared.training import Training, trained_on, training_rows
-from .jobs import FindNeighbours, TableMeasures, TrainedModel, TrainModel, Tune, ru_scores, vicinities_of
+from .jobs import FindNeighbours, TableMeasures, TrainedModel, TrainModel, Tune, refits, ru_scores, vicinities_of
 from .settings import RUSettings
 
 VERDICTS = ("no warning", "caution", "do not rely")
@@ -44,6 +44,8 @@ class Warnings:
 
 @remembered(2)
 def _confidence(analysis: Analysis, key: str, trained: TrainedModel) -> Confidence:
+    if not trained.estimators:
+        return Confidence(analysis.model(key).as_it_is, [])
     model, *committee = map(analysis.learner(key).restored, trained.estimators)
     return Confidence(model, committee)
 
@@ -103,6 +105,11 @@ class Reliability:
     def confidence(self) -> Confidence:
         return _confidence(self.analysis, self.analysis.model_key, self.model_job.result)
 
+    @property
+    def model_words(self) -> str:
+        analysis = self.analysis
+        return analysis.model(analysis.model_key).words(refitted=refits(analysis, analysis.model_key, self.trained_on))
+
     @cached_property
     def errors(self) -> Floats:
         """On the unseen rows."""
@@ -124,7 +131,7 @@ class Reliability:
         """For each RU score and for the model's own `doubt`, on the unseen rows."""
         cases, unseen, trained = self.analysis.cases, self.training.unseen, self.model_job.result
         risks = {name: column.to_numpy()[unseen] for name, column in self.scores.drop(columns="radius").items()}
-        doubt = trained.doubt[unseen]
+        doubt = np.nan_to_num(trained.doubt[unseen])
         if self.regression or not self.confidence.model.gives_probabilities:
             risks["doubt"] = share_below(doubt, doubt)
         else:
@@ -138,7 +145,7 @@ class Reliability:
         said = (
             {"prediction": predicted, "spread": doubt}
             if labels is None
-            else {"prediction": labels[predicted], "confidence": 1 - doubt}
+            else {"prediction": pd.Series(labels).reindex(predicted).to_numpy(), "confidence": 1 - doubt}
         )
         return scores.assign(verdict=np.array(VERDICTS)[self.verdicts(scores, values)], **said)
 

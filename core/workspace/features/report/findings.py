@@ -11,6 +11,8 @@ from ....parallel import Progress, no_progress
 from ...analysis import Analysis
 from ...jobs.queue import Job
 from ...workspace import Workspace
+from ..model.judging import Judging
+from ..model.robustness import Robustness
 from ..noise.curves import Noise
 from ..reliability.scores import Reliability
 from ..rules.sets import RuleSets
@@ -44,9 +46,17 @@ class ReportedDoubts(Doubts):
         return list(self.jobs())
 
 
+class ReportedModel(Judging):
+    def extras(self) -> list[Job[Any] | None]:
+        jobs = super().extras()
+        compared = self.job.done and self.others and not any(job and job.active for job in jobs)
+        return [*jobs, *(Robustness(self).jobs() if compared else [])]
+
+
 # The short ones first, since only two jobs run at once.
 ANSWERS: dict[str, type[Answer]] = {
     "doubts": ReportedDoubts,
+    "model": ReportedModel,
     "reliability": Reliability,
     "rules": RuleSets,
     "subsets": Runs,

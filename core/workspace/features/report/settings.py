@@ -6,7 +6,7 @@ import msgspec
 
 from ...settings import About, Settings
 
-QUESTIONS = ("reliability", "noise", "subsets", "rules")
+QUESTIONS = ("model", "reliability", "noise", "subsets", "rules")
 _SECTIONS = {name: name.title() for name in QUESTIONS}
 
 

@@ -10,6 +10,7 @@ from ....data.groups import stem_parts
 from ....data.split_rule import SplitRule
 from ....data.structure import structure_of
 from ....errors import InputError
+from ....evaluation.answers import Answers
 from ....models.learner import Learner
 from ....models.metrics import plain_metric
 from ...analysis import Analysis, digest
@@ -17,9 +18,10 @@ from ...edits import Outcome, operation
 from ...jobs.queue import Job
 from ...jobs.spec import Spec, Work
 from ...workspace import Workspace
+from .answers import Predict, judged_for
 from .selection import keep
 from .steps import rows_selection
-from .training import FitPool, PoolFit, fit_is_quick
+from .training import fit_is_quick
 
 _DISMISSED = "dismissed doubts"
 _CHEAP_CELLS, _TIMES_QUICK = 100_000, 10
@@ -67,11 +69,12 @@ class Doubts:
     def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
         self._workspace, self.analysis = workspace, analysis
         cells = len(analysis.split.pool) * len(analysis.table.features)
-        self._is_cheap = cells <= max(_CHEAP_CELLS, _TIMES_QUICK * analysis.model(analysis.model_key).quick_cells)
+        self.model = analysis.model(analysis.model_key)
+        self._is_cheap = self.model.is_fixed or cells <= max(_CHEAP_CELLS, _TIMES_QUICK * self.model.quick_cells)
 
     @cached_property
-    def fit(self) -> Job[PoolFit] | None:
-        jobs, spec = self._workspace.jobs, FitPool(self.analysis.model_key)
+    def fit(self) -> Job[Answers] | None:
+        jobs, spec = self._workspace.jobs, Predict(self.analysis.model_key)
         wanted = self._is_cheap or self.always_fits
         return jobs.ensure(self.analysis, spec) if wanted else jobs.peek(self.analysis, spec)
 
@@ -83,8 +86,11 @@ class Doubts:
     def _all(self) -> list[Doubt]:
         analysis, found = self.analysis, list(self.analysis.doubts())
         if self.fit is not None and self.fit.done:
-            title = analysis.models[analysis.model_key]
-            found += model_doubts(title, analysis.cases, analysis.split, self.fit.result.predicted)
+            answers, judged = self.fit.result, judged_for(analysis, [analysis.model_key])
+            if len(rows := judged.rows[answers.answered[judged.rows]]):
+                found += model_doubts(
+                    self.model.words(), analysis.cases, judged.learned, rows, answers.decided(self.model.cutoff)
+                )
         return ranked(found)
 
     def key(self, doubt: Doubt) -> str:
@@ -117,12 +123,12 @@ class Doubts:
     @cached_property
     def offered(self) -> Remedy | None:
         """The other split that the gravest doubt about this one offers."""
-        return next((one for doubt in self.standing for one in doubt.remedies if one.option != "ignore"), None)
+        return next((one for doubt in self.standing for one in doubt.remedies if one.changes_split), None)
 
     @cached_property
     def other(self) -> Job[SplitScore] | None:
         """On the split that is offered or else, for comparison, on one at random. None if the model is costly."""
-        if not self._is_cheap or not (self.offered or self.analysis.table.rule.kind != "random"):
+        if self.model.is_fixed or not self._is_cheap or not (self.offered or self.analysis.table.rule.kind != "random"):
             return None
         other = self.offered or Remedy("", "split", "random")
         spec = ScoreOtherSplit(self.analysis.model_key, other.option, other.value, other.beside)
@@ -131,10 +137,12 @@ class Doubts:
     @property
     def scores(self) -> list[tuple[SplitRule, SplitScore]]:
         """This split's and then the other's, as far as they are known."""
-        if self.fit is None or not self.fit.done:
+        if self.fit is None or not self.fit.done or self.model.is_fixed:
             return []
         cases, unseen = self.analysis.cases, self.analysis.split.unseen
-        own = SplitScore(plain_metric(cases)(cases.y[unseen], self.fit.result.predicted[unseen]), len(unseen))
+        own = SplitScore(
+            plain_metric(cases)(cases.y[unseen], self.fit.result.decided(self.model.cutoff)[unseen]), len(unseen)
+        )
         found = [(self.analysis.table.rule, own)]
         if self.other is not None and self.other.done and isinstance(spec := self.other.spec, ScoreOtherSplit):
             found.append((spec.rule(self.analysis), self.other.result))

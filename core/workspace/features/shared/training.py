@@ -64,7 +64,14 @@ def training_rows(work: Work, source: TrainedOn) -> Training:
     return Training(rows, analysis.split.stop)
 
 
+def answer_is_quick(analysis: Analysis, model: str, rows: int) -> bool:
+    """As `fit_is_quick`, for a model that need not be trained if it is the user's own as it is."""
+    return analysis.size <= 1_000_000 if analysis.model(model).is_fixed else fit_is_quick(analysis, model, rows)
+
+
 def fit_is_quick(analysis: Analysis, model: str, rows: int) -> bool:
+    if analysis.model(model).estimator is None:  # it is refused at once
+        return True
     return rows * len(analysis.table.features) <= analysis.model(model).quick_cells and analysis.size <= 1_000_000
 
 

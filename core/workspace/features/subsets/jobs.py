@@ -228,6 +228,10 @@ class CompareModels(Spec[Comparison], frozen=True):
     test: SideTable | None = None
     by_row: bool = False
 
+    @property
+    def model_keys(self) -> tuple[str, ...]:
+        return self.models
+
     def run(self, work: Work) -> Comparison:
         found: Comparison = {}
         for done, model in enumerate(self.models):

@@ -11,7 +11,7 @@ from ...jobs.queue import Job
 from ...workspace import Workspace
 from ..shared.side_tables import side_table
 from .jobs import CompareModels, Comparison, MeasureSureness, goes_by_row
-from .settings import SubsetSettings
+from .settings import Criterion, SubsetSettings
 from .workbench import Workbench
 
 USUAL_SPLITS = 50
@@ -51,6 +51,14 @@ class Runs:
             return None
         splits = kept.splits or usual_splits(self.analysis)
         return kept.for_runs().but(criteria=goal.criteria, splits=splits, step=kept.step or self.bench.step)
+
+    @property
+    def for_any_model(self) -> SubsetSettings:
+        """A goal that is left open is a margin, which every model can meet."""
+        kept = self.bench.settings
+        first, *more = kept.criteria
+        criteria = [first if first.value is not None else Criterion(first.metric, relative=True), *more]
+        return kept.for_runs().but(criteria=criteria, splits=kept.splits or usual_splits(self.analysis))
 
     @cached_property
     def job(self) -> Job[SurenessResult] | None:

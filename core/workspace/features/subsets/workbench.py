@@ -178,7 +178,8 @@ class Workbench:
 
     @property
     def _check(self) -> list[Any]:
-        return [self.history.current.id, self.analysis.model_key, self.analysis.revision]
+        analysis, cutoff = self.analysis, self.analysis.cutoff(self.analysis.model_key)
+        return [self.history.current.id, analysis.model_key, analysis.revision, *([cutoff.value] if cutoff else [])]
 
     def count_check(self) -> None:
         if self._check not in (checks := self.checks):

@@ -1,0 +1,71 @@
+"""Several models on the same rows."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.words import counted
+from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.features.model.operations import select_disagreements, set_compared, set_robustness
+from ...core.workspace.features.model.robustness import Robustness
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, link, press
+from ..widgets.parts import card, hint
+from .tables import models_table
+from .tabs import TAB
+from .text import comparison_answer
+
+
+def frame() -> list[Any]:
+    body = (
+        html.Div(id="model-others", className="in-a-row"),
+        show.status(),
+        html.Div(id="model-compared", className="stack tight"),
+    )
+    return [card(*body, title="Beside other models", tools=[html.Div(id="model-robustness")])]
+
+
+@draws("model-compared", "model-others", "model-robustness", tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    if tab != "compare":
+        return {}
+    judging = Judging(view.workspace, view.analysis)
+    options = {key: title for key, title in view.analysis.models.items() if key != judging.key}
+    asked = judging.settings.robustness
+    drawn: Drawn = {
+        "model-others": controls.checks("Models to compare", edit(set_compared), options, judging.others),
+        "model-robustness": press(
+            f"{'Hide' if asked else 'Add'} noise and sureness", edit(set_robustness, value=not asked)
+        ),
+    }
+    jobs = [job for job in judging.other_jobs.values() if not isinstance(job, str)]
+    waiting = [job for job in jobs if not view.needs(job) and job.active]
+    if not view.follows(judging.job) or waiting:
+        return drawn
+    found, keys, robustness = judging.together(), list(judging.answered), Robustness(judging)
+    for job in robustness.jobs():
+        view.needs(job, partial=job is robustness.sureness)
+    first, *others = found.models
+    said: list[Any] = []
+    for key, other in zip(keys[1:], others, strict=True):
+        compared = found._compare(first, other)
+        apart = link(
+            counted(len(compared.disagreements), "case"), edit(select_disagreements, other=key), title="Select them"
+        )
+        differ = " They disagree on " if view.analysis.class_names else " They differ most on "
+        said.append(html.P([comparison_answer(found, first, other, compared), differ, apart, "."]))
+    how = (
+        f"All on the same {len(found.rows):,} {found._judged.words}. Beside a score stands its difference from "
+        "the first model's, with a 95% interval; in colour where that leaves out 0."
+    )
+    if robustness.keys:
+        how += " Noise and sureness have the settings of their pages, and sureness needs refitted copies."
+    return drawn | {
+        "model-compared": [
+            *said,
+            models_table(found, robustness, keys) if others or robustness.keys else None,
+            hint(how if others else "Tick models to see which is better, and on which cases they disagree."),
+            parts.notes(job for job in judging.other_jobs.values() if isinstance(job, str)),
+        ]
+    }

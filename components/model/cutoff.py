@@ -1,0 +1,95 @@
+"""The cut-off: dragged, typed, or set from costs or a required sensitivity."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ...core.data.schema import class_words
+from ...core.errors import InputError
+from ...core.models.column import USUAL_CUTOFF
+from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.features.model.operations import cutoff_for_costs, cutoff_for_sensitivity, set_cutoff
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import blank, graph
+from ..widgets.controls import edit, press
+from ..widgets.parts import card, columns, field, hint
+from .figures import tradeoff_figure
+from .tabs import TAB
+from .text import errors_in_cases, in_cases
+
+_STEPS = np.arange(101) / 100
+
+
+def frame() -> list[Any]:
+    chart = card(
+        show.status(),
+        graph("model-tradeoff", 240),
+        html.Div(id="model-slider"),
+        title="Missed cases against false alarms",
+    )
+    return [
+        columns(
+            chart,
+            card(html.Div(id="model-cutoff", className="stack"), title="The cut-off"),
+            widths="minmax(0, 3fr) minmax(0, 2fr)",
+        )
+    ]
+
+
+@draws("model-cutoff", "model-slider", "model-tradeoff.figure", tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    analysis, judging = view.analysis, Judging(view.workspace, view.analysis)
+    if tab != "cutoff" or not view.follows(judging.job):
+        return {}
+    try:
+        tradeoff = judging.tradeoff()
+    except InputError as error:
+        return {"model-tradeoff.figure": blank(), "model-cutoff": hint(str(error))}
+    found, kept = judging.alone(), analysis.cutoff(judging.key)
+    [result], value = found.models, USUAL_CUTOFF if kept is None else kept.value
+    steps = {
+        f"{step:g}": f"{step:.2f}. {in_cases(*errors)}"
+        for step, *errors in zip(_STEPS, *tradeoff.errors(_STEPS), strict=True)
+    }
+    chosen_on = (
+        f"the {len(tradeoff.scores):,} cases of the "
+        f"{'pool' if found._judged.tuning is analysis.split.pool else 'stop set'}"
+    )
+    if kept is None and result.cutoff is None:
+        state = "The model decides as it does by itself."
+    else:
+        why = f", as {kept.why} on {chosen_on}" if kept and kept.why else ""
+        state = f"From a score of {value:g} on, a case is called {class_words(found.positive)}{why}."
+
+    def typed(title: str, operation: Any, shown: str, placeholder: str) -> html.Label:
+        return field(title, controls.text(title, edit(operation), shown, placeholder=placeholder, eager=False))
+
+    return {
+        "model-tradeoff.figure": tradeoff_figure(tradeoff, value),
+        "model-slider": [
+            controls.slider("Drag the cut-off", edit(set_cutoff, dragged=True), steps, f"{round(value, 2):g}"),
+            hint(
+                f"The chart and the slider count on {chosen_on}. Once you choose by them, the model is judged "
+                "on other cases."
+            ),
+        ],
+        "model-cutoff": [
+            html.P(f"{errors_in_cases(found, result)}.", className="lead-in"),
+            hint(
+                f"That is on the {len(found.rows):,} {found._judged.words}. {state} It holds on every page "
+                "and in every export."
+            ),
+            html.Div(
+                [
+                    typed("Your own cut-off", set_cutoff, "" if kept is None else f"{kept.value:g}", "from 0 to 1"),
+                    typed("Or find at least, %", cutoff_for_sensitivity, "", "such as 90"),
+                    typed("Or a miss costs, in false alarms", cutoff_for_costs, "", "such as 5"),
+                ],
+                className="fields",
+            ),
+            kept and html.Div(press("Let the model decide again", edit(set_cutoff, value=""))),
+            parts.notes(note for note in found.notes if "cut-off" in note),
+        ],
+    }

@@ -1,0 +1,144 @@
+"""A model's calibration, residuals and cut-offs, and its scores by level."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...core.data.schema import class_words
+from ...core.evaluation.cutoffs import Tradeoff
+from ...core.evaluation.intervals import Score
+from ...core.evaluation.levels import Level
+from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.scores import SHARES, TITLES
+from ..widgets.charts import Figure, blank, figure, level_line, named_bars, plain
+from ..widgets.palette import ACCENT, MODELS, NEUTRAL, translucent
+
+_DOTS = 2_000
+_BANDS = 10
+_PERCENT = {"tickformat": ".0%", "hoverformat": ".1%"}
+
+
+def _whiskers(scores: Sequence[Score]) -> dict[str, Any]:
+    values = [score.value or 0 for score in scores]
+    above = [0 if score.high is None else score.high - value for score, value in zip(scores, values, strict=True)]
+    below = [0 if score.low is None else value - score.low for score, value in zip(scores, values, strict=True)]
+    return {"array": above, "arrayminus": below, "color": translucent(ACCENT, 0.6), "thickness": 1.5, "width": 0}
+
+
+def _line(x0: float, x1: float, y0: float, y1: float, **more: Any) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "x0": x0,
+        "x1": x1,
+        "y0": y0,
+        "y1": y1,
+        "line": {"color": NEUTRAL, "width": 1.25, "dash": "dash"},
+        **more,
+    }
+
+
+def calibration_figure(found: Evaluation, result: ModelResult) -> Figure:
+    if not (bins := result.calibration):
+        return blank("The model gives no probabilities.")
+    dots = go.Scatter(
+        x=[one.stated for one in bins], y=[one.observed.value for one in bins], customdata=[one.size for one in bins],
+        mode="lines+markers", line={"color": ACCENT}, error_y=_whiskers([one.observed for one in bins]),
+        hovertemplate="Said %{x}, true for %{y} of %{customdata:,}<extra></extra>",
+    )  # fmt: skip
+    of = "its likeliest class" if found.positive is None else class_words(found.positive)
+    span = {"range": [-0.02, 1.02], **_PERCENT}
+    return figure(
+        [dots], xaxis={"title": plain(f"The probability that it gives {of}"), **span},
+        yaxis={"title": "How often that is so", **span}, shapes=[_line(0, 1, 0, 1)], margin={"t": 8},
+    )  # fmt: skip
+
+
+def residuals_figure(result: ModelResult, *, dots: bool = True) -> Figure:
+    """The median and the middle 80% by tenth of the prediction; with `dots`, over some of the cases."""
+    predicted, residuals = result._outcomes.predicted, result._outcomes.truth - result._outcomes.predicted
+    order = np.argsort(predicted, kind="stable")
+    bands = np.array_split(order, int(np.clip(len(order) // 20, 1, _BANDS)))
+    middles = [float(np.median(predicted[band])) for band in bands]
+    low, median, high = np.array([np.quantile(residuals[band], [0.1, 0.5, 0.9]) for band in bands]).T
+    some = np.random.default_rng(0).permutation(len(order))[: _DOTS if dots else 0]
+    traces = [
+        go.Scatter(
+            x=predicted[some],
+            y=residuals[some],
+            mode="markers",
+            hoverinfo="x+y",
+            showlegend=False,
+            marker={"color": translucent(NEUTRAL, 0.45), "size": 4},
+        ),
+        go.Scatter(
+            x=[*middles, *middles[::-1]],
+            y=[*high, *low[::-1]],
+            mode="none",
+            fill="toself",
+            name="middle 80%",
+            fillcolor=translucent(ACCENT, 0.18),
+            hoverinfo="skip",
+        ),
+        go.Scatter(x=middles, y=median, mode="lines+markers", name="median", line={"color": ACCENT}, hoverinfo="x+y"),
+    ]
+    return figure(
+        traces,
+        xaxis={"title": "Predicted"},
+        yaxis={"title": "True minus predicted"},
+        shapes=[level_line(0, "", NEUTRAL)],
+    )
+
+
+def tradeoff_figure(tradeoff: Tradeoff, cutoff: float) -> Figure:
+    cutoffs = np.linspace(0, 1, 101)
+    traces = [
+        go.Scatter(
+            x=cutoffs, y=1000 * shares, mode="lines", name=name, line={"color": colour}, hovertemplate="%{y:,.0f}"
+        )
+        for name, shares, colour in zip(
+            ("missed", "false alarms"), tradeoff.errors(cutoffs), MODELS[3::-2], strict=True
+        )
+    ]
+    mark = _line(cutoff, cutoff, 0, 1, yref="paper")
+    return figure(
+        traces, xaxis={"title": "Cut-off", "range": [0, 1]}, yaxis={"title": "Of 1,000 cases", "rangemode": "tozero"},
+        shapes=[mark], hovermode="x unified",
+    )  # fmt: skip
+
+
+def levels_figure(levels: Sequence[Level], name: str, overall: float | None) -> Figure:
+    scores = [level.metrics[name] for level in levels]
+    dots = go.Scatter(
+        x=[score.value for score in scores], y=list(range(len(levels))), mode="markers", error_x=_whiskers(scores),
+        marker={"color": ACCENT, "size": 8}, hovertemplate="%{x}<extra></extra>",
+    )  # fmt: skip
+    shapes = [] if overall is None else [_line(overall, overall, 0, 1, yref="paper")]
+    axis = {"title": f"{TITLES[name]}; dashed: all cases", **({"tickformat": ".1~%"} if name in SHARES else {})}
+    across = named_bars([level.level for level in levels]) | {"autorange": False, "range": [len(levels) - 0.5, -0.5]}
+    return figure([dots], xaxis=axis, yaxis=across, shapes=shapes, margin={"t": 8})
+
+
+def evaluation_figure(found: Evaluation) -> tuple[str, Figure]:
+    """A title, and each model's scores with their intervals; for a number, the first one's residuals."""
+    if found._cases.classes is None:
+        return f"{found.models[0].title}: residuals", residuals_figure(found.models[0])
+    names = [name for name in TITLES if any(name in one.metrics for one in found.models)]
+    traces = []
+    for place, one in enumerate(found.models):
+        scores, colour = [one.metrics.get(name, Score(None)) for name in names], MODELS[place % len(MODELS)]
+        heights = np.arange(len(names)) + 0.5 * ((place + 0.5) / len(found.models) - 0.5)
+        traces.append(
+            go.Scatter(
+                x=[score.value for score in scores],
+                y=heights,
+                mode="markers",
+                name=plain(one.title),
+                marker={"color": colour, "size": 8},
+                error_x=_whiskers(scores) | {"color": colour},
+                hoverinfo="x+name",
+            )
+        )
+    drawn = figure(traces, yaxis=named_bars([TITLES[name] for name in names]), showlegend=True)
+    return f"Scores on {len(found.rows):,} {found._judged.words}, with 95% intervals", drawn

@@ -1,0 +1,55 @@
+"""The scores for each level of a column."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.features.model.operations import select_level, set_by
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import graph
+from ..widgets.controls import edit, link
+from ..widgets.parts import card, columns, hint
+from .figures import levels_figure
+from .tables import levels_table
+from .tabs import TAB
+from .text import lead_metric
+
+
+def frame() -> list[Any]:
+    tools = [html.Div(id="model-by")]
+    return [
+        card(
+            show.status(),
+            html.Div(id="model-levels", className="stack tight"),
+            title="Is it as good for everyone?",
+            tools=tools,
+        )
+    ]
+
+
+@draws("model-levels", "model-by", tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    if tab != "levels":
+        return {}
+    judging, table = Judging(view.workspace, view.analysis), view.analysis.table
+    names = {name: name for name in table.frame.columns}
+    drawn: Drawn = {"model-by": parts.inline("By", controls.select("By", edit(set_by), names, judging.by))}
+    if not view.follows(judging.job):
+        return drawn
+    found = judging.alone()
+    levels, name = found.models[0]._levels(table.frame[judging.by]), lead_metric(found)
+
+    def named(level: str) -> html.Button:
+        return link(level, edit(select_level, column=judging.by, level=level), title="Select its cases")
+
+    chart = graph(
+        "model-levels-chart", 80 + 28 * len(levels), levels_figure(levels, name, found.models[0].metrics[name].value)
+    )
+    meaning = (
+        f"On the {len(found.rows):,} {found._judged.words}, each with its 95% interval. Of many levels, one may "
+        "stand out by chance."
+    )
+    both = columns(levels_table(judging.by, levels, named), chart, widths="minmax(0, 2fr) minmax(0, 1fr)")
+    return drawn | {"model-levels": [both, hint(meaning)]}

@@ -1,0 +1,61 @@
+"""How good the model is, in a tab for each task, and below them the cases that any of those selects."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+import pandas as pd
+from dash import html
+
+from ...core.data.export import with_columns
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts, views
+from ..widgets.downloads import Download
+from ..widgets.page import Page
+from ..widgets.questions import QUESTIONS
+from . import comparison, cutoff, levels, scores, segments
+from .recipe import recipe
+
+
+@Download
+def predictions_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
+    found = Judging(workspace, analysis).alone()
+    return with_columns(analysis.cells.iloc[found.rows], found.to_frame().drop(columns=["row", "target"]))
+
+
+def _layout(analysis: Analysis) -> list[Any]:
+    _ = analysis.split
+    tabs = {
+        "scores": ("Scores", scores.frame(analysis)),
+        "cutoff": ("Cut-off", cutoff.frame()),
+        "segments": ("Weak spots", segments.frame()),
+        "levels": ("By column", levels.frame()),
+        "compare": ("Compare", comparison.frame()),
+    }
+    if analysis.positive is None:
+        del tabs["cutoff"]
+    panels = [
+        dbc.Tab(html.Div(body, className="stack"), label=title, tab_id=name) for name, (title, body) in tabs.items()
+    ]
+    export = html.Div(
+        predictions_table.button("Export predictions", analysis, "predictions.csv"), className="beside-tabs"
+    )
+    return [
+        parts.page_head(PAGE.question, name="model", aside=html.Div(id="model-pickers", className="pickers")),
+        scores.show_pickers.status(),
+        scores.show.status(),
+        html.Div([export, dbc.Tabs(panels, id="model-tab", active_tab="scores")], className="tabbed"),
+        views.selection_bar(),
+        views.parcoords("The cases", height=260, name="model-parcoords"),
+    ]
+
+
+PAGE = Page(
+    "Model",
+    QUESTIONS["model"],
+    _layout,
+    recipe,
+    cards=(scores.show_pickers, scores.show, cutoff.show, segments.show, levels.show, comparison.show),
+    downloads=(predictions_table,),
+)

@@ -1,0 +1,32 @@
+"""The evaluation, outside the app."""
+
+from typing import Any
+
+from ...core.workspace.analysis import COLUMN
+from ...core.workspace.features.model.judging import Judging
+from ..widgets.recipe import Name, Recipe, RecipeWriter, call
+
+
+def recipe(writer: RecipeWriter) -> Recipe:
+    analysis, judging = writer.analysis, Judging(writer.workspace, writer.analysis)
+    key, kept = judging.key, analysis.cutoff(judging.key)
+    if analysis.has_unfair_split:
+        return writer.whole("These scores rest on the split that this analysis keeps.")
+    if kept is not None and kept.tuned and not kept.options:
+        return writer.whole("These scores rest on a cut-off that you chose by hand.")
+    if (X := writer.inputs([key])) is None:
+        return writer.whole("Your model gets other columns than Surelens's features.")
+    options = writer.use_of(key) | {"random_state": analysis.choices.seed}
+    if kept is not None and kept.options:
+        options = {name: value for name, value in options.items() if name != "cutoff"} | kept.options
+    by, is_column = judging.settings.by, key.startswith(COLUMN)
+    columns: dict[str, Any] = {"by": Name(f"table.frame[{by!r}]")} if by in analysis.cells else {}
+    if is_column:
+        columns["predictions"] = Name(f"table.frame[{key.removeprefix(COLUMN)!r}]")
+    given = ["None" if is_column else writer.written(key), X, "table.y"]
+    line = call("evaluate", given, writer.structure() | columns | options | writer.task)
+    script = writer.script(["evaluate"], f"result = {line}", "print(result)")
+    if key in analysis.own_models:
+        return Recipe(script, None, f"{writer.where} model is your estimator.".strip())
+    flags = ({} if is_column else {"model": key}) | ({"by": by} if "by" in columns else {}) | options
+    return Recipe(script, writer.command("evaluate", flags), writer.where)

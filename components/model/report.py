@@ -1,0 +1,81 @@
+"""The report's section on how good the model is."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.features.model.robustness import Robustness
+from ...core.workspace.workspace import Workspace
+from ..widgets import parts
+from ..widgets.parts import hint
+from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table
+from .figures import calibration_figure, residuals_figure
+from .tables import confusion_table, levels_table, models_table, scores_table, segments_table
+from .text import (
+    calibration_answer,
+    comparison_answer,
+    errors_in_cases,
+    model_answer,
+    segments_answer,
+    segments_method,
+)
+
+_WORST = 10
+
+
+def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
+    judging = Judging(workspace, analysis)
+    found = judging.alone()
+    [result] = found.models
+    body: list[Any] = [scores_table(found), parts.notes(found.notes)]
+    if result.confusion is None:
+        caption = "Above the line the model says too little, and below it too much."
+        body.append(captioned("residuals", 240, residuals_figure(result, dots=rows), caption))
+    else:
+        body.append(confusion_table(analysis.class_names, result.confusion))
+    if found.positive is not None:
+        kept = analysis.cutoff(judging.key)
+        why = (
+            f" The cut-off of {kept.value:g} was chosen on other cases, where {kept.why}." if kept and kept.why else ""
+        )
+        body.append(html.P(f"{errors_in_cases(found, result)}.{why}"))
+    if result.calibration:
+        body.append(captioned("calibration", 220, calibration_figure(found, result), calibration_answer(result)))
+    meaning = ""
+    if judging.folds_job is None or judging.folds_job.done:
+        [searched] = judging.with_segments().models
+        meaning = segments_answer(found, searched)
+        listed = segments_table(found, searched.segments) if searched.segments else html.P(meaning)
+        body += [html.H3("Where it is clearly worse"), listed, hint(segments_method(searched))]
+    body += [*_levels(judging, rows), *_others(judging)]
+    if rows:
+        losses = result._outcomes.losses
+        worst = np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)]
+        body += row_table("Cases that it gets wrong", analysis, found.rows[worst], _WORST) if len(worst) else []
+    return Section(model_answer(found, result), body, meaning)
+
+
+def _levels(judging: Judging, rows: bool) -> list[Any]:
+    """Only for a column that the user has chosen."""
+    if (column := judging.settings.by) not in judging.analysis.cells:
+        return []
+    levels = judging.alone().models[0]._levels(judging.analysis.table.frame[column])
+    shown = [level for level in levels if rows or level.size >= FEWEST_CASES]
+    left_out = hint(f"Levels with fewer than {FEWEST_CASES} cases are left out.") if len(shown) < len(levels) else None
+    return [html.H3(f"By {column}"), levels_table(str(column), shown) if shown else None, left_out]
+
+
+def _others(judging: Judging) -> list[Any]:
+    found = judging.together()
+    if not (others := found.models[1:]):
+        return []
+    said = (comparison_answer(found, found.models[0], one, found._compare(found.models[0], one)) for one in others)
+    table = models_table(found, Robustness(judging), list(judging.answered))
+    how = (
+        f"All on the same {len(found.rows):,} {found._judged.words}. Beside a score stands its difference from "
+        "the first model's."
+    )
+    return [html.H3("Beside other models"), *map(html.P, said), table, hint(how)]

@@ -1,0 +1,82 @@
+"""The page's answer, and its first tab: the scores, the confusion matrix, and calibration or residuals."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.data.schema import label
+from ...core.models.model import is_bare
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.model import operations
+from ...core.workspace.features.model.judging import Judging
+from ..widgets import controls, parts, pickers
+from ..widgets.cards import Drawn, View, draws, waiting_words
+from ..widgets.charts import graph
+from ..widgets.controls import edit, link, press
+from ..widgets.parts import card, columns, hint
+from .figures import calibration_figure, residuals_figure
+from .tables import confusion_table, scores_table
+from .text import calibration_answer, errors_in_cases, model_answer
+
+
+def frame(analysis: Analysis) -> list[Any]:
+    regression = analysis.cases.classes is None
+    errors = html.Div(id="model-errors", className="stack tight")
+    chart = card(
+        graph("model-fit", 300 if regression else 190),
+        html.P(id="model-fit-words", className="hint"),
+        errors if regression else None,
+        title="Where the errors lie (residuals)" if regression else "Can its probabilities be believed? (calibration)",
+    )
+    beside = [chart] if regression else [card(errors, title="Right and wrong"), chart]
+    scores = card(html.Div(id="model-scores"), html.Div(id="model-notes"), title="Scores")
+    return [columns(scores, html.Div(beside, className="stack"), widths="minmax(0, 3fr) minmax(0, 2fr)")]
+
+
+@draws("model-pickers")
+def show_pickers(view: View) -> Drawn:
+    analysis, shown = view.analysis, list[Any]()
+    given = analysis.own_models.get(analysis.model_key)
+    if given is not None and is_bare(given):
+        shown.append(controls.checkbox("Raw columns", edit(operations.set_raw), analysis.choices.raw))
+    if analysis.positive is not None:
+        names = dict(zip(map(label, analysis.cases.classes or ()), analysis.class_names, strict=True))
+        shown.append(
+            parts.inline("To find", controls.select("To find", edit(operations.set_positive), names, analysis.positive))
+        )
+    return {"model-pickers": [pickers.model_picker(analysis), *shown]}
+
+
+@draws("model-answer", "model-scores", "model-notes", "model-errors", "model-fit.figure", "model-fit-words")
+def show(view: View) -> Drawn:
+    judging = Judging(view.workspace, view.analysis)
+    if not view.needs(judging.job):
+        return {"model-answer": waiting_words(judging.job)}
+    found = judging.alone()
+    [result] = found.models
+    drawn: Drawn = {
+        "model-answer": model_answer(found, result),
+        "model-scores": scores_table(found),
+        "model-notes": parts.notes(found.notes),
+    }
+    if result.confusion is None:
+        return drawn | {
+            "model-fit.figure": residuals_figure(result),
+            "model-fit-words": "Above the line the model says too little, and below it too much.",
+            "model-errors": html.Div(press("Select the worst tenth", edit(operations.select_worst))),
+        }
+
+    def cell(text: str, truth: int, predicted: int) -> html.Button:
+        names = view.analysis.class_names
+        title = f"Select the cases that are {names[truth]}, and predicted as {names[predicted]}"
+        return link(text, edit(operations.select_cell, truth=truth, predicted=predicted), title=title)
+
+    in_cases = "" if found.positive is None else f"{errors_in_cases(found, result)}. "
+    return drawn | {
+        "model-errors": [
+            confusion_table(view.analysis.class_names, result.confusion, cell),
+            hint(f"{in_cases}Click a number to select its cases."),
+        ],
+        "model-fit.figure": calibration_figure(found, result),
+        "model-fit-words": calibration_answer(result) if result.calibration else None,
+    }

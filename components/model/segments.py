@@ -1,0 +1,51 @@
+"""Where the model is clearly worse. A click draws one as a band, and selects its cases."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.features.model.operations import segment_steps, select_segment
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, link
+from ..widgets.palette import ACCENT
+from ..widgets.parts import card, config, hint
+from .tables import segments_table
+from .tabs import TAB
+from .text import segments_answer, segments_method
+
+_CHOSEN = "model-segment.data"
+
+
+def frame() -> list[Any]:
+    return [card(dcc.Store(id="model-segment"), show.status(), html.Div(id="model-segments", className="stack tight"))]
+
+
+@draws("model-segments", "model-parcoords.data-config", tab=TAB, chosen=_CHOSEN)
+def show(view: View, tab: str, chosen: str | None) -> Drawn:
+    """`chosen` is the condition of the one that was clicked."""
+    judging = Judging(view.workspace, view.analysis)
+    if tab != "segments" or not view.follows(judging.job) or (judging.folds_job and not view.needs(judging.folds_job)):
+        return {}
+    found = judging.with_segments()
+    [result] = found.models
+
+    def named(text: str, place: int) -> html.Button:
+        return link(
+            text,
+            edit(select_segment, place=place, into=_CHOSEN),
+            pressed=text == chosen,
+            title="Draw it, and select its cases",
+        )
+
+    steps = [segment_steps(view.analysis, one)[0] for one in result.segments if one.condition == chosen]
+    return {
+        "model-segments": [
+            html.P(segments_answer(found, result), className="lead-in"),
+            segments_table(found, result.segments, named) if result.segments else None,
+            hint(segments_method(result)),
+        ],
+        "model-parcoords.data-config": config(
+            bands=[{"colour": ACCENT, "brushes": step["brushes"]} for step in steps if "brushes" in step]
+        ),
+    }

@@ -1,0 +1,129 @@
+"""The tables that the page and the report share. On the page, some of their cells select rows."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dash import html
+
+from ...core.evaluation.levels import Level
+from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.scores import TITLES
+from ...core.evaluation.segments import Segment
+from ...core.words import percent
+from ...core.workspace.features.model.robustness import Robustness
+from ..widgets import parts
+from .text import difference_words, error_words, interval_words, is_clear, score_rows, value_words
+
+CLASSES_LISTED = 12
+
+
+def _plain(text: str, *_: Any) -> Any:
+    return text
+
+
+def scores_table(found: Evaluation) -> html.Div:
+    rows = [
+        [name, html.B(value), interval, guess, html.Small(meaning)]
+        for name, value, interval, guess, meaning in score_rows(found, found.models[0])
+    ]
+    return parts.table(["Score", "Model", "95% interval", "Blind guess", ""], rows, "wrapping scores")
+
+
+def confusion_table(names: list[str], counts: list[list[int]], cell: Callable[[str, int, int], Any] = _plain) -> Any:
+    """Of many classes, the commonest mix-ups."""
+    if len(names) > CLASSES_LISTED:
+        wrong = [(count, i, j) for i, row in enumerate(counts) for j, count in enumerate(row) if i != j and count]
+        rows = [
+            [names[i], names[j], cell(f"{count:,}", i, j)]
+            for count, i, j in sorted(wrong, reverse=True)[:CLASSES_LISTED]
+        ]
+        return parts.table(["Is", "Predicted", "Cases"], rows)
+
+    def shown(count: int, i: int, j: int) -> html.Span:
+        return html.Span(
+            cell(f"{count:,}", i, j) if count else "0",
+            className="none" if not count else "right" if i == j else "wrong",
+        )
+
+    short = [name.rpartition(" = ")[2] for name in names] if len(names) > 3 else names
+    rows = [[names[i], *(shown(count, i, j) for j, count in enumerate(row))] for i, row in enumerate(counts)]
+    return parts.table(["Is ↓  Predicted →", *short], rows, "confusion")
+
+
+def segments_table(
+    found: Evaluation, segments: Sequence[Segment], named: Callable[[str, int], Any] = _plain
+) -> html.Div:
+    wrong = "Mean error" if found._cases.classes is None else "Wrong"
+    rows = [
+        [
+            named(one.condition, place),
+            percent(one.share),
+            f"{one.size:,}",
+            html.B(error_words(found, one.error_rate)),
+            error_words(found, one.rest_error_rate),
+        ]
+        for place, one in enumerate(segments)
+    ]
+    return parts.table(["Where", "Of all cases", "Confirmed on", wrong, "Elsewhere"], rows, "wrapping segments")
+
+
+def levels_table(column: str, levels: Sequence[Level], named: Callable[[str], Any] = _plain) -> html.Div:
+    def cell(name: str, level: Level) -> list[Any]:
+        score = level.metrics[name]
+        return [html.B(value_words(name, score.value)), " ", html.Small(interval_words(name, score))]
+
+    names = list(levels[0].metrics)
+    rows = [[named(level.level), f"{level.size:,}", *(cell(name, level) for name in names)] for level in levels]
+    return parts.table([column, "Cases", *(TITLES[name] for name in names)], rows)
+
+
+def models_table(found: Evaluation, robustness: Robustness, keys: list[str]) -> html.Div:
+    """A column a model. Below each other model's score stands how far it is from the first's."""
+    first, *others = found.models
+    gaps = [found._compare(other, first).differences for other in others]
+
+    def cell(result: ModelResult, name: str, gap: Any = None) -> Any:
+        if (score := result.metrics.get(name)) is None:
+            return "–"
+        below = interval_words(name, score) if gap is None else difference_words(name, gap)
+        return [
+            html.B(value_words(name, score.value)),
+            " ",
+            html.Small(below, className="clear" if gap and is_clear(gap) else ""),
+        ]
+
+    names = [name for name in TITLES if any(name in one.metrics for one in found.models)]
+    rows = [
+        [
+            TITLES[name],
+            cell(first, name),
+            *(cell(one, name, gap.get(name)) for one, gap in zip(others, gaps, strict=True)),
+        ]
+        for name in names
+    ]
+    if robustness.keys:
+        rows.append(["Area under noise", *(_area(robustness, key) for key in keys)])
+        rows.append(["Sureness", *(_sureness(robustness, key) for key in keys)])
+    return parts.table(["", *(one.title for one in found.models)], rows, "compared")
+
+
+def _area(robustness: Robustness, key: str) -> Any:
+    if (curve := robustness.curve(key)) is None:
+        return "…" if key in robustness.keys and robustness.noise.active else "–"
+    margin = "" if curve.auc_margin is None else f"± {curve.auc_margin:.2f}"
+    copy = ", a copy" if "refitted copy" in curve.title else ""
+    return [html.B(f"{curve.auc:z.2f}"), " ", html.Small(f"{margin} ({robustness.noise.result.metric_title}{copy})")]
+
+
+def _sureness(robustness: Robustness, key: str) -> Any:
+    if (runs := robustness.runs(key)) is None:
+        return "…" if key in robustness.keys and robustness.sureness.active else "–"
+    if isinstance(runs, str) or runs.sureness is None:
+        return html.Small(runs if isinstance(runs, str) else "never met the goal")
+    if runs._is_met_by_guessing:
+        return html.Small("a blind guess meets its goal")
+    return [
+        html.B(percent(runs.sureness)),
+        " ",
+        html.Small(f"{runs.mean_size:,.0f} of {runs.pool_size:,} {runs._units} are enough"),
+    ]

@@ -1,0 +1,157 @@
+"""What an evaluation says, in plain sentences."""
+
+from ...core.data.schema import class_words
+from ...core.evaluation.intervals import Score
+from ...core.evaluation.result import Comparison, Evaluation, ModelResult
+from ...core.evaluation.scores import ERRORS, SHARES, TITLES
+from ...core.evaluation.segments import Segment
+from ...core.words import number, percent
+
+_MEANINGS = {
+    "accuracy": "of all cases are predicted rightly",
+    "balanced_accuracy": "the same, if every class counted alike",
+    "recall": "of the cases of {positive} are found (recall)",
+    "specificity": "of the other cases are rightly passed",
+    "precision": "of those it calls {positive} are so",
+    "f1": "weighs the missed cases together with the false alarms",
+    "roc_auc": "the chance that a case of {positive} scores higher than another",
+    "average_precision": "the mean precision over all cut-offs",
+    "mean_absolute_error": "how far off a prediction is, on average",
+    "root_mean_squared_error": "the same, with large errors weighing more (RMSE)",
+    "r2": "the share of the differences between cases that it explains",
+}
+_OVER_CLASSES = {
+    "recall": "of a class's cases are found, on average over the classes",
+    "precision": "of those it calls a class are so, on average over the classes",
+    "roc_auc": "the chance that a case scores higher for its class than another does",
+}
+_WELL_CALIBRATED = 0.03
+
+
+def value_words(name: str, value: float | None) -> str:
+    if value is None:
+        return "–"
+    if name in ERRORS:
+        return number(value)
+    return percent(value) if name in SHARES else f"{value:z.2f}"
+
+
+def interval_words(name: str, score: Score) -> str:
+    return "" if score.low is None else f"{value_words(name, score.low)} to {value_words(name, score.high)}"
+
+
+def lead_metric(found: Evaluation) -> str:
+    return "mean_absolute_error" if found._cases.classes is None else "accuracy"
+
+
+def score_rows(found: Evaluation, result: ModelResult) -> list[list[str]]:
+    """For each score: its name, value, interval, the blind guess's value, and its meaning."""
+    meanings = _MEANINGS if found.positive is not None else _MEANINGS | _OVER_CLASSES
+    return [
+        [
+            TITLES[name],
+            value_words(name, score.value),
+            interval_words(name, score),
+            value_words(name, found.baseline.get(name)),
+            meanings[name].format(positive=class_words(found.positive)),
+        ]
+        for name, score in result.metrics.items()
+    ]
+
+
+def model_answer(found: Evaluation, result: ModelResult) -> str:
+    name = lead_metric(found)
+    score, guess = result.metrics[name], value_words(name, found.baseline[name])
+    within = f" ({interval_words(name, score)})" if score.low is not None else ""
+    rows = f"{len(found.rows):,} {found._judged.words}"
+    if name != "accuracy":
+        return (
+            f"{result.title} is off by {value_words(name, score.value)}{within} on average on {rows}; a blind "
+            f"guess, by {guess}."
+        )
+    answer = (
+        f"{result.title} is right on {value_words(name, score.value)}{within} of {rows}; a blind guess, on {guess}."
+    )
+    if found.positive is None or (recall := result.metrics["recall"].value) is None:
+        return answer
+    return f"{answer} It finds {percent(recall)} of those of {class_words(found.positive)}."
+
+
+def in_cases(missed: float, false_alarms: float) -> str:
+    """From their shares of all cases."""
+    return f"Of 1,000 cases: {1000 * missed:,.0f} missed, {1000 * false_alarms:,.0f} false alarms"
+
+
+def errors_in_cases(found: Evaluation, result: ModelResult) -> str:
+    """For two classes."""
+    outcomes, weights = result._outcomes, found._resampling.weights
+    actual, wrong = outcomes.truth == outcomes.positive, outcomes.losses > 0
+    return in_cases(*(weights[wrong & side].sum() / weights.sum() for side in (actual, ~actual)))
+
+
+def error_words(found: Evaluation, rate: float) -> str:
+    return number(rate) if found._cases.classes is None else percent(rate)
+
+
+def segment_words(found: Evaluation, segment: Segment) -> str:
+    own, rest = error_words(found, segment.error_rate), error_words(found, segment.rest_error_rate)
+    how = f"off by {own} on average" if found._cases.classes is None else f"wrong on {own}"
+    return f"Where {segment.condition} ({percent(segment.share)} of the cases), it is {how}, against {rest} elsewhere."
+
+
+def segments_answer(found: Evaluation, result: ModelResult) -> str:
+    if result.segments:
+        return segment_words(found, result.segments[0])
+    return "No weak spot stands out from chance. With few cases or few errors, one may still be there."
+
+
+def segments_method(result: ModelResult) -> str:
+    rows = int((result._losses >= 0).sum())
+    folded = (
+        " Those of the pool were predicted by copies that had not learned from them." if result._entry.folded else ""
+    )
+    return (
+        f"Sought in half of {rows:,} cases, and confirmed on the other half, which the figures are from. Each is worse "
+        f"also without the cases of those above it.{folded}"
+    )
+
+
+def calibration_answer(result: ModelResult) -> str:
+    if not (bins := result.calibration):
+        return "It gives no probabilities, so there are none to check."
+    off = [
+        one
+        for one in bins
+        if not (one.observed.low or 0) - _WELL_CALIBRATED <= one.stated <= (one.observed.high or 1) + _WELL_CALIBRATED
+    ]
+    if not off:
+        return "Its probabilities agree with how often they come true, as far as these cases can tell."
+    worst = max(off, key=lambda one: abs(one.stated - (one.observed.value or 0)))
+    return f"Where it says {worst.stated:.0%}, that comes true for {worst.observed.value:.0%} of {worst.size:,} cases."
+
+
+def difference_words(name: str, score: Score) -> str:
+    def signed(value: float) -> str:
+        text = f"{100 * value:+z.1f}" if name in SHARES else f"{value:+z.3f}"
+        if name in ERRORS:
+            text = f"+{number(value)}" if value > 0 else number(value)
+        return text.replace("-", "−")
+
+    if score.value is None:
+        return "–"
+    unit = " points" if name in SHARES else ""
+    within = "" if score.low is None or score.high is None else f" ({signed(score.low)} to {signed(score.high)})"
+    return f"{signed(score.value)}{unit}{within}"
+
+
+def is_clear(score: Score) -> bool:
+    return score.low is not None and score.high is not None and not score.low <= 0 <= score.high
+
+
+def comparison_answer(found: Evaluation, first: ModelResult, second: ModelResult, compared: Comparison) -> str:
+    name = lead_metric(found)
+    gap, title = compared.differences[name], "mean error" if name in ERRORS else name
+    if not is_clear(gap):
+        return f"{first.title} and {second.title} cannot be told apart in {title}: {difference_words(name, gap)}."
+    how = "better" if ((gap.value or 0) > 0) != (name in ERRORS) else "worse"
+    return f"{first.title} is {how} than {second.title} in {title}: {difference_words(name, gap)}."

@@ -1,0 +1,42 @@
+"""DataFrames of any library, as pandas has them, and back."""
+
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import pandas as pd
+import pyarrow
+
+
+def as_pandas(given: Any) -> Any:
+    """A frame or a series of polars, PyArrow and the like; anything else stays as it is."""
+    if isinstance(given, pd.DataFrame | pd.Series):
+        return given
+    wrapped = nw.from_native(given, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        wrapped = wrapped.collect()
+    return wrapped.to_pandas() if isinstance(wrapped, nw.DataFrame | nw.Series) else given
+
+
+def library_of(given: Any) -> str | None:
+    """The name of a frame's library, unless that is pandas."""
+    if isinstance(given, pd.DataFrame):
+        return None
+    wrapped = nw.from_native(given, pass_through=True)
+    return str(wrapped.implementation.value) if isinstance(wrapped, nw.DataFrame | nw.LazyFrame) else None
+
+
+def in_library(frame: pd.DataFrame, library: str | None) -> Any:
+    if library is None:
+        return frame
+    return nw.from_arrow(pyarrow.Table.from_pandas(frame, preserve_index=False), backend=library).to_native()  # type: ignore[arg-type]
+
+
+def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """One below the other, in the same columns. A category stays one, with the codes that it had in the first."""
+    both = pd.concat([first, second])
+    for place, dtype in enumerate(first.dtypes):
+        if isinstance(dtype, pd.CategoricalDtype) and both.dtypes.iloc[place] != dtype:
+            column = both.iloc[:, place].astype(object)
+            new = [value for value in column.dropna().unique() if value not in dtype.categories]
+            both.isetitem(place, pd.Categorical(column, [*dtype.categories, *new], dtype.ordered))
+    return both

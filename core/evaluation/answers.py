@@ -1,0 +1,108 @@
+"""What a model says about every row of a table, and the rows on which that may be judged."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import softmax
+
+from ..arrays import AnyArray, Floats, Mask, Rows
+from ..data.cases import Cases
+from ..data.splits import Split
+from ..models.given import Cutoff
+from ..models.learner import FitError, Learner
+from ..models.model import Model
+
+_FOLDS, _FOLDED_ROWS = 3, 12_000
+_ENOUGH_UNSEEN = 6_000
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    predicted: AnyArray
+    """The model's own decisions, before any cut-off of the user's; -1 or NaN where it has none."""
+    ranks: Floats | None
+    """A column a class: probabilities, or decision values. None if it gives neither."""
+    are_probabilities: bool
+
+    @property
+    def answered(self) -> Mask:
+        return np.asarray(self.predicted >= 0 if self.predicted.dtype.kind == "i" else ~np.isnan(self.predicted))
+
+    @property
+    def class_scores(self) -> Floats | None:
+        if self.ranks is None or self.are_probabilities:
+            return self.ranks
+        return np.asarray(softmax(np.nan_to_num(self.ranks, nan=0, neginf=-np.inf), axis=1))
+
+    def decided(self, cutoff: Cutoff | None) -> AnyArray:
+        if cutoff is None or (scores := self.class_scores) is None:
+            return self.predicted
+        return np.where(self.answered, cutoff.decide(scores), -1)
+
+
+def _no_answers(cases: Cases, ranked: bool, are_probabilities: bool) -> Answers:
+    predicted = np.full(len(cases.y), np.nan) if cases.classes is None else np.full(len(cases.y), -1)
+    ranks = np.full((len(cases.y), len(cases.classes or ())), np.nan) if ranked else None
+    return Answers(predicted, ranks, are_probabilities)
+
+
+def answers_of(model: Model, cases: Cases, pool: Rows, rows: Rows | None = None) -> Answers:
+    """For some rows, by default all: of the model as it is, or else trained on the pool."""
+    rows = np.arange(len(cases.y)) if rows is None else rows
+    answering = Learner(model if model.is_column else replace(model, cutoff=None), cases, pool).answering(pool)
+    ranks = None if cases.classes is None else answering.ranks(rows)
+    found = _no_answers(cases, ranks is not None, answering.gives_probabilities)
+    found.predicted[rows] = answering.predict(rows)
+    if found.ranks is not None:
+        found.ranks[rows] = ranks
+    return found
+
+
+def out_of_fold(model: Model, cases: Cases, split: Split) -> Answers | None:
+    """For rows of the pool, each by a copy that has not learned from it. None where that is of no use."""
+    if not wants_folds(model, cases, split):
+        return None
+    found = None
+    for train, test in cases.splitter.cross(split.pool, _FOLDS, np.random.default_rng(0), _FOLDED_ROWS):
+        try:
+            fold = answers_of(model, cases, np.sort(train), test)
+        except FitError:  # these rows only add to the search for weak segments
+            continue
+        found = found or fold
+        found.predicted[test] = fold.predicted[test]
+        if found.ranks is not None and fold.ranks is not None:
+            found.ranks[test] = fold.ranks[test]
+    return found
+
+
+def wants_folds(model: Model, cases: Cases, split: Split) -> bool:
+    """Given or later rows may differ from the pool, and it is their errors that count."""
+    same_kind = cases.structure.given is None and cases.structure.times is None
+    return not model.is_fixed and same_kind and len(split.unseen) < _ENOUGH_UNSEEN
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """The rows that some models are judged on."""
+
+    rows: Rows
+    words: str
+    """What they are, after their number."""
+    tuning: Rows
+    """Those on which a cut-off may be chosen."""
+    learned: Rows
+    """Those that the blind guess goes by."""
+
+
+def judged_rows(models: list[Model], cases: Cases, split: Split | None, *, tuned: bool = False) -> Judged:
+    """With `tuned`, a cut-off was chosen on their own answers, so the rows that it was chosen on are left out."""
+    structure = cases.structure
+    if all(model.is_fixed for model in models) and structure.given is None and structure.times is None:
+        if split is None:
+            return Judged(cases.labelled, "cases", cases.labelled[:0], cases.labelled)
+        rows, words = (split.unseen, "cases that did not set the cut-off") if tuned else (cases.labelled, "cases")
+        return Judged(rows, words, split.pool, rows)
+    assert split is not None
+    if tuned:
+        return Judged(split.held_out, "held-out cases", split.stop, split.pool)
+    return Judged(split.unseen, "unseen cases" if structure.given is None else "test cases", split.stop, split.pool)

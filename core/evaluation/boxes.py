@@ -1,0 +1,138 @@
+"""Search for the box of up to three clauses whose rows have the most errors beyond their share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import AnyArray, Floats, Mask, Rows
+from ..data.cases import Cases
+
+_BINS, _MAX_LEVELS = 32, 60
+_SLOTS = _MAX_LEVELS + 1
+"""The last is for missing values."""
+_CLAUSES, _BEAM, _FEATURES = 3, 8, 40
+_CLAUSE_PRICE = 9.0
+"""What a further clause must add to the squared z-score: about what the best of many adds by chance."""
+
+Box = dict[int, Mask]
+"""For each feature that matters, the slots that it allows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """Some features of some rows, each value as the number of its slot."""
+
+    features: Rows
+    slots: AnyArray
+    edges: list[Floats | None]
+    """For a number, where each slot but the first starts; None for a category."""
+
+    @classmethod
+    def of(cls, cases: Cases, rows: Rows) -> "Binned":
+        usable = [f for f, levels in enumerate(cases.schema.levels) if len(levels or ()) <= _MAX_LEVELS]
+        slots, all_edges = np.empty((len(rows), len(usable)), dtype=np.intp), list[Floats | None]()
+        for place, feature in enumerate(usable):
+            values = cases.values[rows, feature]
+            edges = _edges(values[~np.isnan(values)]) if cases.schema.is_numeric[feature] else None
+            found = values if edges is None else np.searchsorted(edges, values, side="right")
+            slots[:, place] = np.where(np.isnan(values) | (found < 0), _SLOTS - 1, found)
+            all_edges.append(edges)
+        return cls(np.array(usable, dtype=np.intp), slots, all_edges)
+
+    def inside(self, box: Box) -> Mask:
+        found = np.ones(len(self.slots), dtype=bool)
+        for place, allowed in box.items():
+            found &= allowed[self.slots[:, place]]
+        return found
+
+    def keep(self, rows: AnyArray, places: Rows) -> "Binned":
+        return Binned(self.features[places], self.slots[rows][:, places], [self.edges[place] for place in places])
+
+
+def _edges(values: Floats) -> Floats:
+    distinct = np.unique(values)
+    if len(distinct) <= _BINS:
+        return distinct[1:]
+    edges = np.quantile(values, np.arange(1, _BINS) / _BINS, method="nearest")
+    # Round numbers, as long as that moves none by more than a fraction of its slot.
+    widths = np.diff(np.r_[distinct[0], edges, distinct[-1]])
+    room = np.minimum(widths[:-1], widths[1:]) / 2
+    digits = [-int(np.floor(np.log10(one))) if one > 0 else 15 for one in room]
+    edges = np.unique([round(edge, count) for edge, count in zip(edges.tolist(), digits, strict=True)])
+    return np.asarray(edges[edges > distinct[0]])
+
+
+class Search:
+    """A box's merit is the squared z-score of its mean loss against that of the other rows."""
+
+    def __init__(self, binned: Binned, losses: Floats, fewest: int) -> None:
+        self._binned, self._fewest = binned, fewest
+        self._excess = (losses - losses.mean()) / (losses.std() or 1)
+
+    def telling_features(self) -> Rows:
+        merits = {place: merit for merit, place, _ in self._clauses({})}
+        return np.array(sorted(sorted(merits, key=lambda place: -merits[place])[:_FEATURES]), dtype=np.intp)
+
+    def best(self) -> tuple[float, Box]:
+        """With its merit, less the price of its clauses."""
+        best: tuple[float, Box] = 0.0, {}
+        beam: list[Box] = [{}]
+        for clauses in range(1, _CLAUSES + 1):
+            grown: dict[frozenset[int], tuple[float, Box]] = {}
+            for box in beam:
+                for merit, place, allowed in self._clauses(box):
+                    if merit > grown.get(key := frozenset([*box, place]), (0, {}))[0]:
+                        grown[key] = merit, box | {place: allowed}
+            leading = [self._refined(*one) for one in sorted(grown.values(), key=lambda one: -one[0])[:_BEAM]]
+            beam = [box for _, box in leading]
+            priced = ((merit - _CLAUSE_PRICE * (clauses - 1), box) for merit, box in leading)
+            best = max([best, *priced], key=lambda one: one[0])
+        return best
+
+    def _refined(self, merit: float, box: Box) -> tuple[float, Box]:
+        """Each clause again, now that the others are known."""
+        for place in list(box) * 2 if len(box) > 1 else []:
+            others = {key: allowed for key, allowed in box.items() if key != place}
+            for better, _, allowed in self._clauses(others, [place]):
+                if better > merit:
+                    merit, box = better, box | {place: allowed}
+        return merit, box
+
+    def _clauses(self, box: Box, places: list[int] | None = None) -> Iterator[tuple[float, int, Mask]]:
+        """For each further feature, the best clause on it."""
+        inside = np.flatnonzero(self._binned.inside(box))
+        excess = self._excess[inside]
+        for place in [at for at in range(len(self._binned.edges)) if at not in box] if places is None else places:
+            slots = self._binned.slots[inside, place]
+            counts, sums = np.bincount(slots, minlength=_SLOTS), np.bincount(slots, excess, _SLOTS)
+            edges = self._binned.edges[place]
+            options = _level_sets(counts, sums) if edges is None else _RANGES[len(edges) + 1]
+            sizes, totals, rows = options @ counts, options @ sums, len(self._excess)
+            usable = (sizes >= self._fewest) & (sizes <= rows / 2) & (sizes < len(inside)) & (totals > 0)
+            if usable.any():
+                merits = np.where(usable, totals**2 / np.maximum(sizes * (1 - sizes / rows), 1e-9), 0)
+                if edges is not None:  # a second bound must earn its place too
+                    closed = (options[:, 0] == 0) & (options[:, len(edges)] == 0) & (options[:, -1] == 0)
+                    merits = merits - closed * _CLAUSE_PRICE / 3
+                yield float(merits.max()), place, options[merits.argmax()] > 0
+
+
+def _level_sets(counts: Rows, sums: AnyArray) -> Floats:
+    """The worst category, the worst two, and so on."""
+    present = np.flatnonzero(counts)
+    ranks = np.full(_SLOTS, _SLOTS)
+    ranks[present[np.argsort(-sums[present] / counts[present], kind="stable")]] = np.arange(len(present))
+    return (ranks <= np.arange(len(present))[:, None]).astype(float)
+
+
+def _ranges(count: int) -> Floats:
+    """Every unbroken stretch of so many slots, the widest first, and the missing values alone."""
+    ends = sorted(
+        ((low, high) for low in range(count) for high in range(low, count)), key=lambda pair: pair[0] - pair[1]
+    )
+    slots = np.arange(_SLOTS)
+    return np.array([*((low <= slots) & (slots <= high) for low, high in ends), slots == _SLOTS - 1], dtype=float)
+
+
+_RANGES = {count: _ranges(count) for count in range(1, _BINS + 1)}

@@ -1,0 +1,51 @@
+"""What each cut-off would miss and falsely call, and choosing one from costs or a required sensitivity."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..errors import InputError, check_range
+
+
+@dataclass(frozen=True, eq=False)
+class Tradeoff:
+    """The scores for the positive class of some rows, which of them are positive, and their weights."""
+
+    scores: Floats
+    actual: Mask
+    weights: Floats
+
+    def errors(self, cutoffs: Floats) -> tuple[Floats, Floats]:
+        """The missed cases and the false alarms at each cut-off, as shares of all the rows."""
+        order = np.argsort(self.scores, kind="stable")
+        below = np.searchsorted(self.scores[order], cutoffs, side="left")
+        missed, passed = (np.r_[0, np.cumsum((self.weights * part)[order])] for part in (self.actual, ~self.actual))
+        return missed[below] / self.weights.sum(), (passed[-1] - passed[below]) / self.weights.sum()
+
+    def for_costs(self, miss_cost: float) -> float:
+        """The cheapest, if a missed case costs as much as that many false alarms."""
+        check_range("The cost of a miss", miss_cost, 1e-6, 1e6)
+        missed, false = self.errors(cutoffs := self._candidates())
+        costs = (miss_cost * missed + false).round(12)
+        cheapest = np.flatnonzero(costs == costs.min())
+        return self._tidy(cutoffs, int(cheapest[len(cheapest) // 2]))
+
+    def for_sensitivity(self, sensitivity: float) -> float:
+        """The highest that finds at least that share of the positive cases."""
+        check_range("The sensitivity", sensitivity, 0.01, 1)
+        missed = self.errors(cutoffs := self._candidates())[0]
+        found = 1 - missed / np.average(self.actual, weights=self.weights)
+        return self._tidy(cutoffs, int(np.flatnonzero(found >= sensitivity - 1e-12)[-1]))
+
+    def _candidates(self) -> Floats:
+        if len(np.unique(self.actual[self.weights > 0])) < 2:
+            raise InputError(f"The {len(self.actual):,} rows on which a cut-off is chosen lack one of the classes.")
+        return np.union1d(self.scores, [1.0])
+
+    def _tidy(self, cutoffs: Floats, place: int) -> float:
+        """The shortest number that calls the same rows positive."""
+        high, low = float(cutoffs[place]), float(cutoffs[place - 1]) if place else -1.0
+        shorter = (math.floor(high * 10**digits) / 10**digits for digits in range(2, 16))
+        return next((value for value in shorter if low < value <= high), high)

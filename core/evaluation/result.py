@@ -1,0 +1,272 @@
+"""What `evaluate` returns. Each part is worked out when it is first asked for."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import AnyArray, Floats, Rows
+from ..data.cases import Cases
+from ..data.cells import unique_names
+from ..data.schema import class_words, label
+from ..errors import InputError
+from ..models.metrics import confusion
+from ..models.model import Model
+from ..words import counted
+from .answers import Answers, Judged
+from .intervals import Resampling, Score
+from .levels import CalibrationBin, Level, by_level, calibration
+from .scores import Outcomes
+from .segments import Segment, weak_segments
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A model with its answers."""
+
+    model: Model
+    answers: Answers
+    folded: Answers | None = None
+    """For rows of the pool, by copies that have not learned from them."""
+
+    @cached_property
+    def predicted(self) -> AnyArray:
+        """For every row of the table, at its cut-off."""
+        return self.answers.decided(self.model.cutoff)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelResult:
+    model: str
+    _entry: Entry
+    _within: "Evaluation"
+
+    @property
+    def title(self) -> str:
+        return self._entry.model.words()
+
+    @property
+    def refitted(self) -> bool:
+        """Whether it was trained here, and is not the user's own as it is."""
+        return not self._entry.model.is_fixed
+
+    @property
+    def cutoff(self) -> float | None:
+        cutoff = self._entry.model.cutoff
+        return None if cutoff is None or self._entry.answers.ranks is None else cutoff.value
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        within, ranks = self._within, self._entry.answers.ranks
+        return within._outcomes(self._entry.predicted[within.rows], None if ranks is None else ranks[within.rows])
+
+    @cached_property
+    def metrics(self) -> dict[str, Score]:
+        return self._within._resampling.scores(self._outcomes)
+
+    @property
+    def confusion(self) -> list[list[int]] | None:
+        """Rows, unweighted: a line for each true class, and a column for each predicted one."""
+        found = self._outcomes
+        return confusion(found.truth, found.predicted, found.classes).tolist() if found.classes else None
+
+    @cached_property
+    def calibration(self) -> list[CalibrationBin]:
+        """Empty unless the model gives probabilities."""
+        if self._outcomes.ranks is None or not self._entry.answers.are_probabilities:
+            return []
+        return calibration(self._within._cases, self._within.rows, self._outcomes, self._outcomes.ranks)
+
+    @cached_property
+    def _losses(self) -> Floats:
+        """For every row of the table; NaN unless the model, or a copy, has answered it without having learned it."""
+        cases, entry = self._within._cases, self._entry
+        losses = np.full(len(cases.y), np.nan)
+        if entry.folded is not None:
+            rows = np.flatnonzero(entry.folded.answered)
+            folded = entry.folded.decided(entry.model.cutoff)[rows]
+            losses[rows] = Outcomes(cases.y[rows], folded, None, self._outcomes.classes, None).losses
+        losses[self._within.rows] = self._outcomes.losses
+        return losses
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """Where the model is clearly worse, the weightiest first."""
+        return weak_segments(self._within._cases, np.flatnonzero(~np.isnan(self._losses)), self._losses)
+
+    def _levels(self, column: "pd.Series[Any]") -> list[Level]:
+        return by_level(self._within._cases, self._within.rows, self._outcomes, column)
+
+    @cached_property
+    def levels(self) -> dict[str, list[Level]]:
+        """For each column that was asked for."""
+        return {name: self._levels(column) for name, column in self._within._by.items()}
+
+    def _as_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.model,
+            "title": self.title,
+            "refitted": self.refitted,
+            "cutoff": self.cutoff,
+            "metrics": {name: asdict(score) for name, score in self.metrics.items()},
+            "confusion": self.confusion,
+            "calibration": list(map(asdict, self.calibration)),
+            "segments": list(map(asdict, self.segments)),
+            "levels": {name: list(map(asdict, levels)) for name, levels in self.levels.items()},
+        }
+
+    def __repr__(self) -> str:
+        name, score = next(iter(self.metrics.items()))
+        return f"<{self.title}: {name} {score.value:.4g}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    first: str
+    second: str
+    differences: dict[str, Score]
+    """The first's scores minus the second's."""
+    disagreements: Rows
+    """The rows on which they name different classes; for a number, the tenth on which they differ most."""
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.first} against {self.second}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Some models, all judged on the same rows."""
+
+    _cases: Cases
+    _entries: list[Entry]
+    _judged: Judged
+    _positive: int | None
+    _by: dict[str, "pd.Series[Any]"] = field(default_factory=dict)
+    _notes: tuple[str, ...] = ()
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The positions of the rows that they are judged on. Those of a test set follow the table's own."""
+        rows = self._judged.rows
+        for entry in self._entries:
+            if not len(rows := rows[entry.answers.answered[rows]]):
+                raise InputError(f"{entry.model.title} has no prediction for any of the {self._judged.words}.")
+        if self._cases.weights is not None and not self._cases.weights[rows].any():
+            raise InputError(f"The weight of all {self._judged.words} is 0.")
+        return rows
+
+    @cached_property
+    def models(self) -> list[ModelResult]:
+        names = unique_names([entry.model.name for entry in self._entries], [])
+        return [ModelResult(name, entry, self) for name, entry in zip(names, self._entries, strict=True)]
+
+    @property
+    def positive(self) -> Any:
+        return None if self._positive is None else (self._cases.classes or ())[self._positive]
+
+    @cached_property
+    def _resampling(self) -> Resampling:
+        return Resampling(self._cases, self.rows)
+
+    def _outcomes(self, predicted: AnyArray, ranks: Floats | None) -> Outcomes:
+        return Outcomes(self._cases.y[self.rows], predicted, ranks, len(self._cases.classes or ()), self._positive)
+
+    @cached_property
+    def baseline(self) -> dict[str, float | None]:
+        """The scores of a blind guess: always the commonest class, or the mean."""
+        cases, learned, count = self._cases, self._judged.learned, len(self.rows)
+        weights = None if cases.weights is None or not cases.weights[learned].any() else cases.weights[learned]
+        if cases.classes is None:
+            guess = self._outcomes(np.full(count, np.average(cases.y[learned], weights=weights)), None)
+        else:
+            commonest = np.bincount(cases.y[learned], weights).argmax()
+            guess = self._outcomes(np.full(count, commonest), np.zeros((count, len(cases.classes))))
+        return {name: None if np.isnan(value) else value for name, value in self._resampling.values(guess).items()}
+
+    def _compare(self, first: ModelResult, second: ModelResult) -> Comparison:
+        one, other = first._outcomes, second._outcomes
+        gaps = np.abs(one.predicted - other.predicted)
+        apart = gaps > (0 if one.classes else np.quantile(gaps, 0.9))
+        return Comparison(first.model, second.model, self._resampling.differences(one, other), self.rows[apart])
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """For each pair of models."""
+        return [self._compare(*pair) for pair in combinations(self.models, 2)]
+
+    @cached_property
+    def notes(self) -> list[str]:
+        cases, notes = self._cases, [*self._cases.notes, *self._notes]
+        if lacking := len(self._judged.rows) - len(self.rows):
+            notes.append(f"Left out {counted(lacking, 'row')} with no prediction.")
+        if all(entry.model.is_fixed for entry in self._entries):
+            notes.append(
+                "These rows are taken to be new to the model. If it learned from them, the scores are too good."
+            )
+        if cases.weights is not None:
+            notes.append("The scores are weighted. Counts of cases are not.")
+        for result, entry in zip(self.models, self._entries, strict=True):
+            model = entry.model
+            notes += model.notes if model.is_fixed else model.training_notes(cases)
+            if model.cutoff is not None and entry.answers.ranks is None:
+                notes.append(f"{model.title} gives no scores, so no cut-off applies to it.")
+            elif model.cutoff is not None and not entry.answers.are_probabilities:
+                notes.append(
+                    f"{model.title} gives no probabilities. Its cut-off is on a score that is 0.5 at its own boundary."
+                )
+            if model.is_column and model.cutoff is not None:
+                notes.append(f"{model.title} is read as the probability of {class_words(self.positive)}.")
+                if (result.metrics["roc_auc"].high or 1) < 0.5:
+                    notes.append(
+                        "It ranks the cases backwards, so it may be that of the other class. Make that the "
+                        "positive one."
+                    )
+        return list(dict.fromkeys(notes))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `surelens evaluate`."""
+        comparisons = [
+            {
+                "first": one.first,
+                "second": one.second,
+                "differences": {name: asdict(score) for name, score in one.differences.items()},
+                "disagreements": self._numbered(one.disagreements).tolist(),
+            }
+            for one in self.comparisons
+        ]
+        classes = self._cases.classes
+        return {
+            "rows": len(self.rows),
+            "judged_on": self._judged.words,
+            "classes": None if classes is None else list(map(label, classes)),
+            "positive": None if self.positive is None else label(self.positive),
+            "baseline": self.baseline,
+            "models": [model._as_dict() for model in self.models],
+            "comparisons": comparisons,
+            "notes": self.notes,
+        }
+
+    def _numbered(self, rows: Rows) -> Rows:
+        """A test set's rows by their position in it."""
+        return rows - (self._cases.structure.test_start or 0)
+
+    def to_frame(self) -> pd.DataFrame:
+        """For each row that was judged: its `row`, its `target`, and each model's prediction and positive score."""
+        cases, labels = self._cases, self._cases.labels
+        columns = [
+            ("row", self._numbered(self.rows)),
+            ("target", cases.y[self.rows] if labels is None else labels[cases.y[self.rows]]),
+        ]
+        for result in self.models:
+            predicted, scores = result._outcomes.predicted, result._entry.answers.class_scores
+            columns.append((f"{result.model} prediction", predicted if labels is None else labels[predicted]))
+            if scores is not None and self._positive is not None:
+                columns.append((f"{result.model} score", scores[self.rows, self._positive]))
+        return pd.DataFrame(dict(columns))
+
+    def __repr__(self) -> str:
+        scores = ", ".join(repr(model)[1:-1] for model in self.models)
+        return f"<Evaluation on {len(self.rows):,} {self._judged.words}: {scores}>"

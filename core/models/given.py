@@ -1,0 +1,116 @@
+"""A model as the user hands it over, with how it is to be used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier, is_regressor
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from ..data.cases import Cases
+from ..data.kinds import Task
+from ..data.schema import label
+from ..errors import InputError, check_choice, check_range
+
+_YES = ("1", "true", "yes")
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    model: Any
+    """A name, an estimator, or a `ColumnOfAnswers`."""
+    name: str | None = None
+    frozen: bool = False
+    """Whether it is to be judged as it is, even without test rows."""
+    raw: bool = False
+    """Whether a bare estimator gets the columns as they are."""
+    with_set_aside: bool = False
+    """Whether a pipeline also gets the columns that are no features."""
+    cutoff: float | None = None
+    positive: Any = None
+    any_noise: bool = False
+    """Whether noisy values may leave their column's domain, as they do for the named models."""
+
+
+def given_as(model: Any, name: str | None = None, **how: Any) -> Given:
+    """`how` has further fields of `Given`; None and False leave them as they are."""
+    found = model if isinstance(model, Given) else Given(model)
+    if isinstance(found.model, FrozenEstimator):
+        found = replace(found, model=found.model.estimator, frozen=True)
+    changes: dict[str, Any] = {
+        field: value for field, value in (how | {"name": name}).items() if value is not None and value is not False
+    }
+    return replace(found, **changes)
+
+
+def several(model: Any, **how: Any) -> list[Given]:
+    """From one model, a list of them, or a mapping from their names."""
+    if isinstance(model, Mapping):
+        return [given_as(one, str(name), **how) for name, one in model.items()]
+    return [given_as(one, **how) for one in (model if isinstance(model, list | tuple) else [model])]
+
+
+def is_fitted(model: Any) -> bool:
+    if isinstance(model, str | type) or not hasattr(model, "predict"):
+        return False
+    if callable(own := getattr(model, "is_fitted", None)):  # CatBoost's way
+        return bool(own())
+    if not hasattr(model, "fit"):
+        return True
+    if not hasattr(model, "__sklearn_tags__"):
+        return any(name.endswith("_") and not name.startswith("__") for name in vars(model))
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return False
+    return True
+
+
+def task_of(model: Any) -> Task | None:
+    """The task that an estimator is made for; None for a name, which follows the data."""
+    model = given_as(model).model
+    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__"):
+        return None
+    return "classification" if is_classifier(model) else "regression" if is_regressor(model) else None
+
+
+def task_of_any(models: list[Given]) -> Task | None:
+    return next(filter(None, map(task_of, models)), None)
+
+
+def positive_code(cases: Cases, positive: Any = None) -> int | None:
+    """Of two classes: the one named, or 1, true or yes, or else the rarer. None unless there are two."""
+    names = [label(name) for name in cases.classes or ()]
+    if len(names) != 2:
+        if positive is not None:
+            raise InputError("A positive class needs a target with two classes.")
+        return None
+    if positive is not None:
+        check_choice("class", label(positive), names)
+        return names.index(label(positive))
+    sizes = np.bincount(cases.y[cases.labelled], minlength=2)
+    said = [code for code, name in enumerate(names) if name.lower() in _YES]
+    return said[0] if said else int(sizes[1] <= sizes[0])
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """A case is called positive from this score on."""
+
+    value: float
+    positive: int
+
+    @classmethod
+    def of(cls, given: Given, cases: Cases) -> "Cutoff | None":
+        if given.cutoff is None:
+            return None
+        check_range("The cut-off", given.cutoff, 0, 1)
+        if (positive := positive_code(cases, given.positive if len(cases.classes or ()) == 2 else None)) is None:
+            raise InputError("A cut-off needs a target with two classes.")
+        return cls(float(given.cutoff), positive)
+
+    def decide(self, class_scores: Any) -> Any:
+        return np.where(class_scores[:, self.positive] >= self.value, self.positive, 1 - self.positive)

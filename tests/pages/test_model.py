@@ -1,0 +1,182 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+from surelens.core.data.roles import Roles
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.features.data.library import adopt_model, open_frame
+from surelens.core.workspace.features.explore import read_layer
+from surelens.core.workspace.features.model.judging import Judging
+from surelens.core.workspace.features.noise.curves import Noise
+from surelens.core.workspace.features.reliability.scores import Reliability
+from surelens.core.workspace.features.shared.selection import selected
+from surelens.core.workspace.features.subsets.workbench import Workbench
+
+
+def loans(seed=0, rows=1200):
+    """Among the young of one region the rule is reversed, which no straight line can learn."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"id": [f"L{seed}x{n}" for n in range(rows)], "debt": rng.normal(size=rows).round(2)})
+    frame = frame.assign(age=rng.integers(18, 80, rows), region=rng.choice(["east", "west", "north"], rows))
+    odd = (frame["age"] < 40) & (frame["region"] == "east")
+    return frame.assign(default=np.where((frame["debt"] + rng.normal(size=rows) / 4 > 0.3) ^ odd, "yes", "no"))
+
+
+def pipeline():
+    columns = make_column_transformer((StandardScaler(), ["debt", "age"]), (OneHotEncoder(), ["region"]))
+    return make_pipeline(columns, LogisticRegression(class_weight={"no": 1, "yes": 2}))
+
+
+def chosen(page):
+    return np.flatnonzero(selected(page.workspace, page.analysis, page["selection"]["data"]))
+
+
+@pytest.fixture
+def own(workspace):
+    """Fitted on rows that the app never sees, so that no refit can match it."""
+    train, test, other = loans(), loans(1, 500), loans(2, 60)
+    model = pipeline().fit(other.drop(columns="default"), other["default"])
+    analysis = open_frame(workspace, train, Choices("default"), test)
+    return adopt_model(workspace, analysis, {"old": model, "new": pipeline()}, pd.concat([train, test])), model, test
+
+
+def test_a_fitted_model_answers_as_it_is_on_every_page_or_says_that_it_is_a_copy(tab, workspace, own):
+    analysis, model, test = own
+    page, predicted = tab(analysis, "/model"), model.predict(test)
+    assert page.headline.startswith(
+        f"Your model “old” (as it is) is right on {np.mean(predicted == test['default']):.1%}".replace(".0%", "%")
+    )
+    assert page.press("Export predictions")["old prediction"].tolist() == predicted.tolist()
+    reliability = tab(analysis, "/reliability")
+    assert reliability.press("Export scores")["prediction"].tolist() == predicted.tolist()
+    assert "(as it is)" in reliability.text("doubt-mark")
+    assert np.nansum(read_layer(workspace, analysis, "judged").columns[0]) == np.sum(predicted != test["default"])
+    assert "(a refitted copy)" in tab(analysis, "/subsets").text("doubt-mark")
+    noise = tab(analysis, "/noise")
+    assert "(a refitted copy)" in noise.headline
+    noise.fill(Noise(workspace, analysis).kept.described()["when"].about.label, "in-use")
+    assert "(as it is)" in noise.headline
+    workspace.store.change(analysis.id, ignore=["age"])  # it still gets what it was fitted on
+    assert tab(analysis, "/model").headline == page.headline
+
+
+def test_a_cutoff_holds_everywhere_and_one_that_is_chosen_is_judged_on_other_rows(tab, workspace, own, refused):
+    analysis, model, test = own
+    page, scores = tab(analysis, "/model"), model.predict_proba(test)[:, 1]
+    before = Workbench(workspace, analysis).pool_fit.result.predicted.sum()
+    page.set("model-tab.active_tab", "cutoff")
+    page.fill("Your own cut-off", "0,3")
+    called, actual = scores >= 0.3, test["default"] == "yes"
+    missed, false = 2 * np.sum(actual & ~called), 2 * np.sum(called & ~actual)
+    assert f"Of 1,000 cases: {missed} missed, {false} false alarms" in page.text("model-cutoff")
+    assert "cut-off 0.3) is right on" in page.headline and "500 test cases" in page.headline
+    exported = tab(page.analysis, "/reliability").press("Export scores")
+    assert (exported["prediction"] == "yes").tolist() == (scores >= 0.3).tolist()
+    assert Workbench(workspace, page.analysis).pool_fit.result.predicted.sum() > before
+    assert "cut-off 0.3" in Noise(workspace, page.analysis).curves.result.curves[0].title
+
+    page.fill("Or find at least, %", "90")
+    stop = page.analysis.split.stop - 1200
+    cutoff = Judging(workspace, page.analysis).alone().models[0].cutoff
+    assert 0.9 <= np.mean(scores[stop][test["default"][stop] == "yes"] >= cutoff) < 0.92
+    assert "250 held-out cases" in page.headline
+    with refused("in percent"):
+        page.fill("Or find at least, %", "0.9")
+    page.fill("Drag the cut-off", "0.62")
+    assert page.field("Your own cut-off")["value"] == "0.62"
+    page.press("Let the model decide again")
+    assert "(as it is) is right" in page.headline
+
+
+def test_cells_segments_levels_and_disagreements_select_their_rows(tab, own):
+    analysis, model, test = own
+    page, wrong = tab(analysis, "/model"), model.predict(test) != test["default"]
+    missed = np.flatnonzero(wrong & (test["default"] == "yes"))
+    page.press(str(len(missed)), within="model-errors")
+    assert chosen(page).tolist() == (missed + 1200).tolist()
+
+    page.set("model-tab.active_tab", "segments")
+    condition = re.search(r"Where (.*?) \(", page.text("model-segments"))[1]
+    assert "region is east" in condition and re.search(r"age ≤ (3|4)\d", condition)
+    page.press(condition)
+    assert "brushes" in page["model-parcoords"]["data-config"]
+    assert set(analysis.cells["region"][chosen(page)]) == {"east"}
+
+    page.set("model-tab.active_tab", "levels")
+    page.fill("By", "region")
+    page.press("west")
+    assert chosen(page).tolist() == (np.flatnonzero(test["region"] == "west") + 1200).tolist()
+
+    page.set("model-tab.active_tab", "compare")
+    apart = np.flatnonzero(pipeline().fit(loans(), loans()["default"]).predict(test) != model.predict(test))
+    page.press(f"{len(apart)} cases")
+    assert chosen(page).tolist() == (apart + 1200).tolist()
+    page.press("Add noise and sureness")
+    assert re.search(r"Area under noise0\.\d\d.*Sureness.*are enough", page.text("model-compared"))
+    report = tab(page.analysis, "/report").text("report-model-body")
+    assert all(words in report for words in (condition, "By region", "Your model “new”", "Area under noise"))
+
+
+def test_a_column_of_predictions_is_judged_and_every_page_says_what_it_cannot_do(tab, analyse, refused):
+    frame = loans().assign(vendor=lambda frame: (1 / (1 + np.exp(-2 * frame["debt"]))).round(3))
+    data = tab(analyse(frame, target="default"), "/")
+    with refused("neither classes nor probabilities"):
+        data.fill("Column of predictions", {"item": "age", "on": True})
+    data.fill("Column of predictions", {"item": "vendor", "on": True})
+    analysis, right = data.analysis, np.mean((frame["vendor"] >= 0.5) == (frame["default"] == "yes"))
+    assert "vendor" not in analysis.table.features
+    assert re.match(f"The column “vendor” .* {100 * right:.3g}% .* of 1,200 cases", tab(analysis, "/model").headline)
+    reliability = tab(analysis, "/reliability")
+    reliability.set("ru-mode.value", "slice")
+    reliability.upload(frame[:5].drop(columns="vendor"))
+    assert (reliability.problems, reliability.press("Export scores")["prediction"].count()) == (set(), 0)
+    reliability.upload(frame[:5])
+    assert (reliability.press("Export scores")["prediction"] == "yes").tolist() == (frame["vendor"][:5] >= 0.5).tolist()
+    assert "cannot answer for noisy cases" in tab(analysis, "/noise").text("noise-notes")
+    assert "holds only predictions" in tab(analysis, "/subsets").text("subset-words")
+    assert "holds only predictions" in tab(analysis, "/report").text("report-subsets-body")
+    data.press("vendor ×")
+    assert data.analysis.model_key == "svm"
+
+
+def test_a_column_of_numbers_with_gaps(tab, analyse):
+    frame = loans().assign(guess=lambda frame: (frame["debt"] + 0.5).mask(frame.index < 600))
+    analysis = analyse(frame, target="debt", roles=Roles(("guess",)))
+    page = tab(analysis, "/model")
+    assert "off by 0.5" in page.headline and "600 cases" in page.headline
+    assert "has no prediction for" in Reliability(page.workspace, analysis).model_job.words
+
+
+def test_raw_columns_and_weights_are_one_click(tab, workspace):
+    frame = loans().assign(
+        debt=lambda frame: frame["age"] / 10 + frame["debt"] / 9, survey_weight=lambda frame: frame["age"] % 5 + 1.5
+    )
+    analysis = open_frame(workspace, frame, Choices("debt", ignore=["region", "default"]))
+    page = tab(adopt_model(workspace, analysis, Lasso(), frame), "/model")
+    assert "ask for raw columns" in page.text("model-notes") and "off by 1." in page.headline
+    page.fill("Raw columns", True)
+    assert "off by 0." in page.headline
+    tab(page.analysis, "/").press("Use it as the weight")
+    assert "The scores are weighted" in tab(page.analysis, "/model").text("model-notes")
+    assert page.analysis.table.features == ["age"]
+
+
+def test_a_models_error_is_one_line_and_one_that_cannot_answer_is_refused_at_once(tab, workspace):
+    def fail(X):
+        raise ValueError("no good\n" + "x" * 3000)
+
+    analysis = open_frame(workspace, loans(), Choices("default"))
+    job = Judging(
+        workspace, adopt_model(workspace, analysis, make_pipeline(FunctionTransformer(fail), LogisticRegression()))
+    ).job
+    assert job.words.endswith("720 cases: no good") and job.details.endswith("xxx")
+    other = LogisticRegression().fit(pd.DataFrame({"age": [1, 2], "height": [1, 2]}), ["no", "yes"])
+    with pytest.raises(ValueError, match="lacks: 'height'"):
+        adopt_model(workspace, analysis, FrozenEstimator(other))
