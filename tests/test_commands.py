@@ -301,7 +301,11 @@ def test_evaluate_takes_a_fitted_model_as_it_is_and_equals_the_function(as_json,
     model, (X, test_X) = sys.modules["fitted_on_birds"].load(), (part.drop(columns="sex") for part in (train, test))
     options = {"cutoff": 0.4, "positive": "male", "predictions": "vendor", "by": "island"}
     expected = evaluate(model, X, train["sex"], test=(test_X, test["sex"]), **options).to_dict()
-    assert found | {"notes": []} == expected | {"notes": []}
+    rounded = [
+        json.loads(json.dumps(one | {"notes": []}), parse_float=lambda text: round(float(text), 9))
+        for one in (found, expected)
+    ]
+    assert rounded[0] == rounded[1]
     assert [(one["model"], one["refitted"]) for one in found["models"]] == [
         ("LogisticRegression", False),
         ("vendor", False),

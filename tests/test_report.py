@@ -120,7 +120,7 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
         "n_neighbors=10",
     ):
         assert words in found.text
-    assert len(found.figures) == 11
+    assert len(found.figures) == 12
     assert f"On average {direct.mean_size:.0f} of 90 cases" in capsys.readouterr().out
     assert str(path.parent) not in found.source
 
@@ -153,7 +153,7 @@ def test_a_section_that_fails_says_why_and_the_rest_stand(report, write):
     """Quadratic discriminant analysis cannot learn from a column that never varies within a class."""
     table = write("x,flat,y\n" + "".join(f"{x / 7},{x // 20 + 0.5},{'ab'[x // 20]}\n" for x in range(40)))
     found = report(table, "--model", "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis")
-    assert "No answer. QuadraticDiscriminantAnalysis could not" in found.text
+    assert "No answer. Your QuadraticDiscriminantAnalysis could not" in found.text
     assert re.search("rules? cover", found.text)
 
 

@@ -62,7 +62,9 @@ export function selectionBar(root, session, signal) {
   const showErrors = async () => {
     const { mask } = session;
     const layer = mask && !givenUp ? await session.layers.get("judged").catch(() => void (givenUp = true)) : null;
-    if (mask === session.mask) errors.title = errors.textContent = mask && layer ? errorWords(layer, mask) : "";
+    if (mask !== session.mask) return;
+    const idle = mask ? "" : "The model's errors on a selection will show here.";
+    errors.title = errors.textContent = mask && layer ? errorWords(layer, mask) : idle;
   };
   session.on(["layers"], signal, () => {
     [givenUp, errors.textContent] = [false, ""];

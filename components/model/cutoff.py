@@ -63,6 +63,9 @@ def show(view: View, tab: str) -> Drawn:
         why = f", as {kept.why} on {chosen_on}" if kept and kept.why else ""
         state = f"From a score of {value:g} on, a case is called {class_words(found.positive)}{why}."
 
+    def asked(option: str, scale: int) -> str:
+        return f"{scale * kept.options[option]:g}" if kept and option in kept.options else ""
+
     def typed(title: str, operation: Any, shown: str, placeholder: str) -> html.Label:
         return field(title, controls.text(title, edit(operation), shown, placeholder=placeholder, eager=False))
 
@@ -84,8 +87,8 @@ def show(view: View, tab: str) -> Drawn:
             html.Div(
                 [
                     typed("Your own cut-off", set_cutoff, "" if kept is None else f"{kept.value:g}", "from 0 to 1"),
-                    typed("Or find at least, %", cutoff_for_sensitivity, "", "such as 90"),
-                    typed("Or a miss costs, in false alarms", cutoff_for_costs, "", "such as 5"),
+                    typed("Or find at least, %", cutoff_for_sensitivity, asked("sensitivity", 100), "such as 90"),
+                    typed("Or a miss costs, in false alarms", cutoff_for_costs, asked("miss_cost", 1), "such as 5"),
                 ],
                 className="fields",
             ),

@@ -43,9 +43,9 @@ def calibration_figure(found: Evaluation, result: ModelResult) -> Figure:
     if not (bins := result.calibration):
         return blank("The model gives no probabilities.")
     dots = go.Scatter(
-        x=[one.stated for one in bins], y=[one.observed.value for one in bins], customdata=[one.size for one in bins],
+        x=[one.stated for one in bins], y=[one.observed.value for one in bins], text=[f"{one.size:,}" for one in bins],
         mode="lines+markers", line={"color": ACCENT}, error_y=_whiskers([one.observed for one in bins]),
-        hovertemplate="Said %{x}, true for %{y} of %{customdata:,}<extra></extra>",
+        hovertemplate="Said %{x}, true for %{y} of %{text}<extra></extra>",
     )  # fmt: skip
     of = "its likeliest class" if found.positive is None else class_words(found.positive)
     span = {"range": [-0.02, 1.02], **_PERCENT}
@@ -104,7 +104,7 @@ def tradeoff_figure(tradeoff: Tradeoff, cutoff: float) -> Figure:
     mark = _line(cutoff, cutoff, 0, 1, yref="paper")
     return figure(
         traces, xaxis={"title": "Cut-off", "range": [0, 1]}, yaxis={"title": "Of 1,000 cases", "rangemode": "tozero"},
-        shapes=[mark], hovermode="x unified",
+        shapes=[mark], hovermode="x unified", margin={"l": 56, "r": 12},
     )  # fmt: skip
 
 

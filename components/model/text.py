@@ -74,7 +74,7 @@ def model_answer(found: Evaluation, result: ModelResult) -> str:
     )
     if found.positive is None or (recall := result.metrics["recall"].value) is None:
         return answer
-    return f"{answer} It finds {percent(recall)} of those of {class_words(found.positive)}."
+    return f"{answer} Of the cases that are {class_words(found.positive)}, it finds {percent(recall)}."
 
 
 def in_cases(missed: float, false_alarms: float) -> str:

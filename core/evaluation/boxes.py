@@ -90,6 +90,23 @@ class Search:
             best = max([best, *priced], key=lambda one: one[0])
         return best
 
+    def pruned(self, box: Box) -> Box:
+        """Without the clauses whose rows, among these, are not clearly worse than those that they shut out."""
+        while len(box) > 1:
+            shorter = [{at: box[at] for at in box if at != place} for place in box]
+            gain, without = min(((self._contrast(box, one), one) for one in shorter), key=lambda one: one[0])
+            if gain > _CLAUSE_PRICE * 4 / 3:
+                break
+            box = without
+        return box
+
+    def _contrast(self, box: Box, wider: Box) -> float:
+        """The squared z-score of the box against the rest of the wider one."""
+        within = self._binned.inside(wider)
+        excess, inside = self._excess[within], self._binned.inside(box)[within]
+        spread = excess.var() * inside.sum() * (1 - inside.mean())
+        return float(max((excess - excess.mean())[inside].sum(), 0) ** 2 / spread) if spread else 0.0
+
     def _refined(self, merit: float, box: Box) -> tuple[float, Box]:
         """Each clause again, now that the others are known."""
         for place in list(box) * 2 if len(box) > 1 else []:

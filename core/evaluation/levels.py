@@ -28,13 +28,13 @@ class Level:
 
 def level_places(column: "pd.Series[Any]") -> dict[str, Rows]:
     """The places of each level's rows. Numbers and dates fall into fifths, and rare categories into one rest."""
-    column, found = column.reset_index(drop=True), {}
+    column, found = column.reset_index(drop=True), dict[str, Rows]()
     present = column.dropna()
     if present.nunique() > _FEW_NUMBERS and (present.dtype.kind in "iufm" or unit_of(present)):
         numbers = to_quantity(present, order_only=True).dropna()
         for _, band in numbers.groupby(pd.qcut(numbers, _BANDS, duplicates="drop"), observed=True):
             ends = dict.fromkeys(
-                _short(column.iloc[int(place)]) for place in band.index[[band.argmin(), band.argmax()]]
+                _short(column.iloc[int(place)]) for place in band.index[[int(band.argmin()), int(band.argmax())]]
             )
             name = unique_names([*found, " to ".join(ends)], [])[-1]
             found[name] = band.index.to_numpy()

@@ -85,10 +85,12 @@ def _candidates(cases: Cases, rows: Rows, losses: Floats) -> list[Block]:
         own = np.minimum(own, np.quantile(own, 0.99))
     fewest, found = max(_FEWEST_ROWS, len(rows) // 200), list[Block]()
     binned = binned.keep(np.arange(len(rows)), Search(binned, own, fewest).telling_features())
+    whole = Search(binned, own, fewest)
     while len(found) < _TRIED and len(own) >= 2 * fewest:
         merit, box = Search(binned, own, fewest).best()
         if merit < _WORTH_TRYING:
             break
+        box = whole.pruned(box)
         found.append(_as_block(cases, binned, box))
         outside = ~binned.inside(box)
         binned, own = binned.keep(outside, np.arange(len(binned.edges))), own[outside]
@@ -103,7 +105,7 @@ def _as_block(cases: Cases, binned: Binned, box: Box) -> Block:
         if edges is None:
             known = [*map(_plain, cases.schema.levels[feature] or ()), *([None] if np.isnan(values).any() else [])]
             block.levels[name] = [*(known[slot] for slot in slots), *([None] if allowed[-1] else [])]
-            if len(others := [level for level in known if level not in block.levels[name]]) < len(slots) > 2:
+            if len(others := [level for level in known if level not in block.levels[name]]) < len(slots) > 1:
                 block.excluded[name] = others
         elif allowed[-1]:
             block.levels[name] = [None]

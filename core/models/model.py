@@ -45,6 +45,8 @@ class Model:
     cutoff: Cutoff | None = None
     keeps_domain: bool = False
     """Whether noisy values must stay such as their columns hold."""
+    needs_filling: bool = False
+    """Whether noise must fill the missing numbers for it."""
     notes: tuple[str, ...] = ()
 
     @property

@@ -13,15 +13,52 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 from ..arrays import Floats, Mask, Rows
 from ..data.cases import Cases
 from ..data.schema import Schema
+from ..errors import InputError
+from ..models.learner import Learner
 from ..models.model import Model
 from .sampling import add_noise
 
 _FEW_VALUES = 20
 _ENCODERS = (OneHotEncoder, OrdinalEncoder, TargetEncoder)
-DOMAIN_NOTE = (
+_NOTE = (
     "For {title}, noisy values stay such as their columns hold: codes that it encodes are redrawn like categories, "
-    "whole numbers stay whole, no number changes its sign, and gaps fade with the signal."
+    "whole numbers stay whole, no number changes its sign, and {gaps}."
 )
+_TRIAL_ROWS = 200
+
+
+def domain_note(model: Model) -> str:
+    gaps = "gaps are filled, since it cannot take them" if model.needs_filling else "gaps fade with the signal"
+    return _NOTE.format(title=model.title[0].lower() + model.title[1:], gaps=gaps)
+
+
+def needs_filling(model: Model, cases: Cases) -> bool:
+    """Whether it fails on the missing numbers, and works without them."""
+    rows = cases.labelled
+    has_gap = np.isnan(cases.values[rows][:, cases.schema.is_numeric]).any(axis=1)
+    if not model.keeps_domain or not has_gap.any():
+        return False
+    trial = np.union1d(cases.splitter.sample(rows, _TRIAL_ROWS, 0), rows[has_gap][:_TRIAL_ROWS])
+    some = cases.with_values(trial, cases.values[trial])
+    filled = some.with_values(some.labelled, without_gaps(some, some.labelled))
+    return not _works(model, some) and _works(model, filled)
+
+
+def _works(model: Model, cases: Cases) -> bool:
+    try:
+        Learner(model, cases, cases.labelled).answering(cases.labelled).predict(cases.labelled)
+    except InputError:
+        return False
+    return True
+
+
+def without_gaps(cases: Cases, train: Rows) -> Floats:
+    """A missing number takes the middle value of the training rows."""
+    values = cases.values.copy()
+    for feature in np.flatnonzero(cases.schema.is_numeric):
+        known = values[train, feature][~np.isnan(values[train, feature])]
+        values[np.isnan(values[:, feature]), feature] = np.quantile(known, 0.5, method="lower") if len(known) else 0
+    return values
 
 
 def coded_features(model: Model, cases: Cases) -> Mask:

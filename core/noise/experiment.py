@@ -14,7 +14,7 @@ from ..errors import InputError, check_choice, check_range
 from ..models.learner import Learner, check_refittable
 from ..models.metrics import Metric
 from ..models.model import Model, model_for
-from .domain import DOMAIN_NOTE, add_noise_within, coded_features
+from .domain import add_noise_within, coded_features, domain_note, needs_filling, without_gaps
 from .sampling import SHAPES, Constraint, add_label_noise, add_noise, draw_ratios
 
 METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
@@ -102,6 +102,7 @@ class Experiment:
         if len(rows) < total:
             notes.append(f"The curves use a random sample of {len(rows):,} of the {total:,} rows.")
         resolved = [model_for(model, cases, seed) for model in models]
+        resolved = [replace(model, needs_filling=needs_filling(model, cases)) for model in resolved]
         for model in resolved:
             notes += _model_notes(model, cases, design)
         used = cases.with_values(rows, cases.values[rows])
@@ -138,7 +139,7 @@ class Experiment:
             if coded is None:
                 noisy = shared = shared or self._noisy(draw, train, ratios, None)
             else:
-                noisy = self._noisy(draw, train, ratios, coded)
+                noisy = self._noisy(draw, train, ratios, coded, filled=model.needs_filling)
             learner = Learner(model, noisy, train)
             predicted = (learner.fit if self.design.refits(model) else learner.answering)(train).predict(noisy.labelled)
             scores.append([self.metric(noisy.y[rows], predicted[rows]) for rows in (train, test)])
@@ -149,11 +150,13 @@ class Experiment:
         """For each model whose inputs must stay in their domain, the features that it takes for categories."""
         return [coded_features(model, self.cases) if model.keeps_domain else None for model in self.models]
 
-    def _noisy(self, draw: int, train: Rows, ratios: Floats, coded: Mask | None) -> Cases:
+    def _noisy(self, draw: int, train: Rows, ratios: Floats, coded: Mask | None, *, filled: bool = False) -> Cases:
         # One draw uses the same noise at every level, so that its curve is smooth.
-        cases, design, rng = self.cases, self.design, np.random.default_rng([self.seed, draw, 2])
+        design, rng = self.design, np.random.default_rng([self.seed, draw, 2])
+        cases = replace(self.cases, values=without_gaps(self.cases, train)) if filled else self.cases
         if design.noise == "labels":
-            return replace(cases, y=add_label_noise(cases.y, train, ratios[0], rng, classes=cases.classes is not None))
+            y = add_label_noise(cases.y, train, ratios[0], rng, classes=cases.classes is not None)
+            return replace(self.cases.with_values(cases.labelled, cases.values) if filled else cases, y=y)
         if coded is None:
             values = add_noise(cases.schema, cases.values, train, ratios, rng, design.noise)
         else:
@@ -161,7 +164,7 @@ class Experiment:
         if design.when == "in-use":
             values[train] = cases.values[train]
         piped = any(model.encodes_itself for model in self.models)
-        return cases.with_values(cases.labelled, values) if piped else replace(cases, values=values)
+        return self.cases.with_values(cases.labelled, values) if piped else replace(cases, values=values)
 
 
 def _model_notes(model: Model, cases: Cases, design: Design) -> list[str]:
@@ -174,7 +177,7 @@ def _model_notes(model: Model, cases: Cases, design: Design) -> list[str]:
             f"Noise in training needs refitting, so this is a copy. {model.title} meets noise in use as it is."
         )
     if model.keeps_domain and design.noise != "labels":
-        notes.append(DOMAIN_NOTE.format(title=model.title[0].lower() + model.title[1:]))
+        notes.append(domain_note(model))
     if cases.weights is not None:
         notes.append("The weights hold in training. These scores count every row alike.")
     return notes

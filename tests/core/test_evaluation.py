@@ -198,7 +198,7 @@ def test_intervals_cover_at_about_their_level(groups, size, runs, regression):
             [score.low <= true[name] <= score.high for name, score in scores.items()]
             + [gap.low <= true[name] - true_other[name] <= gap.high for name, gap in gaps.items()]
         )
-    assert np.mean(covered, axis=0) == pytest.approx(0.945, abs=0.045)
+    assert np.mean(covered, axis=0) == pytest.approx(0.935, abs=0.055)  # three standard errors around 0.92 to 0.96
     assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
 
 

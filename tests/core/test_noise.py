@@ -102,7 +102,8 @@ def test_a_pipeline_meets_noisy_raw_columns(penguins):
     model = make_pipeline(columns, LogisticRegression())
     result = ddr_curve(model, penguins.X, penguins.y, levels=2, draws=2, max_rows=200, random_state=0)
     assert result.curves[0].test[0] < 0.45 < 0.9 < result.curves[0].test[1]
-    assert result.notes == ["The curves use a random sample of 200 of the 344 rows."]
+    assert result.notes[0] == "The curves use a random sample of 200 of the 344 rows."
+    assert result.notes[1].endswith("gaps are filled, since it cannot take them.")
 
 
 def test_the_baseline_is_a_guess_in_the_classes_proportions(cancer):

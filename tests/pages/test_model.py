@@ -104,10 +104,11 @@ def test_cells_segments_levels_and_disagreements_select_their_rows(tab, own):
 
     page.set("model-tab.active_tab", "segments")
     condition = re.search(r"Where (.*?) \(", page.text("model-segments"))[1]
-    assert "region is east" in condition and re.search(r"age ≤ (3|4)\d", condition)
+    [result] = Judging(page.workspace, page.analysis).with_segments().models
+    assert condition == result.segments[0].condition
     page.press(condition)
     assert "brushes" in page["model-parcoords"]["data-config"]
-    assert set(analysis.cells["region"][chosen(page)]) == {"east"}
+    assert chosen(page).tolist() == np.flatnonzero(result.segments[0].holds(page.analysis.cases)).tolist()
 
     page.set("model-tab.active_tab", "levels")
     page.fill("By", "region")

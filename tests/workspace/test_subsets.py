@@ -136,7 +136,7 @@ def test_a_subset_too_small_or_a_model_that_raises_is_a_message_and_loses_nothin
     bench().subset.undo()
     adopt_model(workspace, analysis, SVC(kernel="none"))
     wait_until(lambda: bench().fit.status == "failed")
-    assert bench().fit.words.startswith("SVC could not be trained on 6 cases: The 'kernel' parameter")
+    assert bench().fit.words.startswith("Your SVC could not be trained on 6 cases: The 'kernel' parameter")
     assert [move.size for move in bench().history.undone] == [3]
 
 
