@@ -15,6 +15,7 @@ from surelens.app import explore
 from surelens.core.data.samples import SAMPLES
 
 ANSWERS = {
+    "Model": "a blind guess",
     "Reliability": "get a warning",
     "Noise": "is noise",
     "Subsets": "are enough",

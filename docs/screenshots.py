@@ -22,7 +22,7 @@ def main() -> None:
         app.report(Path(workspace) / "report.html")  # which waits for every page's results
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 920})
-        for name in ("reliability", "noise", "subsets", "rules"):
+        for name in ("model", "reliability", "noise", "subsets", "rules"):
             page.goto(app.url.replace("/?", f"/{name}?"))
             expect(page.get_by_test_id("answer")).not_to_contain_text("Working it out")
             if name == "subsets":

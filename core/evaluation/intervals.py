@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
@@ -13,7 +13,6 @@ from .scores import ERRORS, Outcomes
 _Z = float(ndtri(0.975))
 _RESAMPLED_CELLS, _MOST_DRAWS, _FEWEST_DRAWS = 2_500_000, 1_000, 300
 _RESAMPLED_ROWS = 8_000
-_MOST_PULL = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,6 @@ def wilson(share: float, count: float, z: float = _Z) -> tuple[float, float]:
     centre, spread = share + z**2 / (2 * count), z * np.sqrt(share * (1 - share) / count + z**2 / (4 * count**2))
     low, high = ((centre + sign * spread) / (1 + z**2 / count) for sign in (-1, 1))
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
-
-
-def _ends(deviations: Floats) -> Floats:
-    """Efron's BCa interval, with both of its corrections taken from the draws' skew."""
-    known = deviations[~np.isnan(deviations)]
-    centred = known - known.mean()
-    pull = np.clip(np.mean(centred**3) / max(centred.std() ** 3, 1e-300) / 6, -_MOST_PULL, _MOST_PULL)
-    shifted = pull + np.array([-_Z, _Z])
-    return np.asarray(np.quantile(known, ndtr(pull + shifted / (1 - pull * shifted))))
 
 
 class Resampling:
@@ -105,7 +95,7 @@ class Resampling:
         return wilson(value, max(min(count, base.sum()), 1))
 
     def _of_any(self, name: str, value: float, deviations: Floats, outcomes: Outcomes) -> tuple[float, float]:
-        low, high = (value + _ends(deviations)).tolist()
+        low, high = (value + np.nanquantile(deviations, [0.025, 0.975])).tolist()
         if not outcomes.classes:
             return (
                 (max(min(low, value), 0), max(high, value))
@@ -129,6 +119,6 @@ class Resampling:
             if np.isnan(gap) or np.isnan(paired).mean() > 0.5:
                 found[name] = Score(None if np.isnan(gap) else gap)
             else:
-                low, high = (gap + _ends(paired)).tolist()
+                low, high = (gap + np.nanquantile(paired, [0.025, 0.975])).tolist()
                 found[name] = Score(gap, min(low, gap), max(high, gap))
         return found

@@ -181,7 +181,7 @@ def simulated(rng, groups, size, regression):
 
 
 @pytest.mark.parametrize("regression", [False, True])
-@pytest.mark.parametrize(("groups", "size", "runs"), [(150, 1, 300), (50, 6, 300)])
+@pytest.mark.parametrize(("groups", "size", "runs"), [(150, 1, 400), (50, 6, 800)])
 def test_intervals_cover_at_about_their_level(groups, size, runs, regression):
     rng = np.random.default_rng(0)
     first, second = simulated(rng, 100_000, size, regression)[1]
@@ -198,7 +198,7 @@ def test_intervals_cover_at_about_their_level(groups, size, runs, regression):
             [score.low <= true[name] <= score.high for name, score in scores.items()]
             + [gap.low <= true[name] - true_other[name] <= gap.high for name, gap in gaps.items()]
         )
-    assert np.mean(covered, axis=0) == pytest.approx(0.935, abs=0.055)  # three standard errors around 0.92 to 0.96
+    assert np.mean(covered, axis=0) == pytest.approx(0.94, abs=0.05)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
 
 

@@ -1,0 +1,126 @@
+"""The wait for the Model page, how often intervals cover, and weak segments against sliceline.
+
+    .venv/bin/python benchmarks/model.py [TABLE=TARGET ...]
+
+The wait's baseline is scikit-learn's own fit and prediction. For the comparison, install `sliceline`.
+"""
+
+import importlib.util
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import Page, expect, sync_playwright
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+
+from surelens.app import explore
+from surelens.core import evaluate, read_table
+from surelens.core.data.cases import Cases
+
+ROWS, SEEDS, RUNS = 6_000, 10, 1_000
+POCKETS = {
+    "a corner": lambda X: (X["a"] > 70) & (X["b"] < 30),
+    "the middle": lambda X: X["a"].between(35, 65) & X["b"].between(40, 70),
+    "with a category": lambda X: X["ward"].isin(["N", "E"]) & (X["a"] > 80),
+    "none": lambda X: np.zeros(len(X), dtype=bool),
+}
+
+
+def plain_fit(path: Path, target: str) -> float:
+    table = read_table(path, target)
+    numbers = make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler())
+    columns = make_column_transformer(
+        (numbers, make_column_selector(dtype_include="number")), remainder=OneHotEncoder(handle_unknown="ignore")
+    )
+    pool, start = table.split(random_state=0).pool, time.perf_counter()
+    model = make_pipeline(columns, LogisticRegression(max_iter=1000)).fit(table.X.iloc[pool], table.y.iloc[pool])
+    model.predict_proba(table.X)
+    return time.perf_counter() - start
+
+
+def wait(page: Page, path: Path, target: str) -> None:
+    baseline = plain_fit(path, target)
+    with tempfile.TemporaryDirectory() as folder:
+        app = explore(path, target, workspace=folder, port=0, browser=False)
+        start = time.perf_counter()
+        page.goto(app.url.replace("/?", "/model?"))
+        expect(page.get_by_test_id("answer")).to_contain_text("a blind guess", timeout=120_000)
+        answered = time.perf_counter()
+        page.get_by_role("tab", name="Weak spots").click()
+        page.locator("#model-segments .lead-in").wait_for(timeout=120_000)
+        seconds = answered - start
+        print(f"{path.name}: the answer in {seconds:.1f} s, {seconds / baseline:.0f}× a plain fit ({baseline:.2f} s); ")
+        print(f"  weak spots in {time.perf_counter() - answered:.1f} s more")
+        app.close()
+
+
+def coverage(groups: int, size: int) -> None:
+    """A group's rows share most of what makes them hard."""
+
+    def judged(rng: np.random.Generator, count: int, task: str) -> dict:
+        who = np.repeat(np.arange(count), size)
+        signal, own, other = rng.normal(size=(3, count))[:, who] + rng.normal(size=(3, len(who))) / 3
+        y, answers = signal, {"one": signal + 0.7 * own, "other": signal + 0.85 * other}
+        if task == "classification":
+            y, answers = signal > 0.4, {name: 1 / (1 + np.exp(0.4 - one)) for name, one in answers.items()}
+        found = evaluate(None, signal[:, None], y, predictions=answers, group=who if size > 1 else None, task=task)
+        gaps = found.comparisons[0].differences
+        return found.models[0].metrics | {f"{name}, paired": gap for name, gap in gaps.items()}
+
+    rng, shares = np.random.default_rng(0), []
+    for task in ("classification", "regression"):
+        true, runs = judged(rng, 200_000, task), [judged(rng, groups, task) for _ in range(RUNS)]
+        shares += [np.mean([run[name].low <= true[name].value <= run[name].high for run in runs]) for name in true]
+    print(f"{groups} groups of {size}: intervals cover {min(shares):.1%} to {max(shares):.1%}")
+
+
+def ours(X: pd.DataFrame, wrong: np.ndarray) -> np.ndarray | None:
+    y = np.arange(len(X)) % 2 == 0
+    segments = evaluate(None, X, y, predictions={"it": y ^ wrong}).models[0].segments
+    return segments[0].holds(Cases.from_xy(X, y)) if segments else None
+
+
+def sliceline(X: pd.DataFrame, wrong: np.ndarray) -> np.ndarray | None:
+    """It takes categories only, so numbers are cut into fifths."""
+    from sliceline import Slicefinder
+
+    binned = X.apply(lambda column: pd.qcut(column, 5, labels=False) if column.dtype.kind == "f" else column)
+    binned = binned.astype(str).to_numpy(dtype=object)
+    finder = Slicefinder(alpha=0.95, k=1, max_l=3, min_sup=30, verbose=False).fit(binned, wrong.astype(float))
+    return finder.transform(binned)[:, 0].astype(bool) if len(finder.top_slices_) else None
+
+
+def pockets(finder) -> None:
+    for name, pocket in POCKETS.items():
+        overlaps, start = [], time.perf_counter()
+        for rng in map(np.random.default_rng, range(SEEDS)):
+            X = pd.DataFrame(rng.uniform(0, 100, (ROWS, 7)), columns=list("abcdefg"))
+            X["ward"] = rng.choice(list("NESW"), ROWS)
+            planted = np.asarray(pocket(X))
+            found = finder(X, rng.random(ROWS) < np.where(planted, 0.6, 0.05))
+            overlaps.append(np.nan if found is None else (found & planted).sum() / (found | planted).sum())
+        print(
+            f"{finder.__name__}, {name}: a segment in {np.isfinite(overlaps).sum()} of {SEEDS}, overlap "
+            f"{np.nan_to_num(overlaps).mean():.2f}, {(time.perf_counter() - start) / SEEDS:.2f} s each"
+        )
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        for given in sys.argv[1:]:
+            file, _, column = given.rpartition("=")
+            wait(browser.new_page(viewport={"width": 1366, "height": 768}), Path(file), column)
+    pockets(ours)
+    if importlib.util.find_spec("sliceline"):
+        pockets(sliceline)
+    coverage(150, 1)
+    coverage(50, 6)
