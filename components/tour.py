@@ -34,7 +34,7 @@ _STOPS = {
         "A model has learned from {pool} biopsies to tell benign from malignant, and is tested on others. Each score "
         "comes with the range in which it may truly lie, and with what a blind guess would get.",
         "A missed cancer is worse than a false alarm. See how the two trade against each other.",
-        sets("Show the cut-off", "model-tab.active_tab", "cutoff"),
+        sets("Show the cut-off", "model-tab.value", "cutoff"),
     ),
     "/reliability": _Stop(
         QUESTIONS["reliability"],

@@ -63,6 +63,9 @@ def show(view: View, tab: str) -> Drawn:
         why = f", as {kept.why} on {chosen_on}" if kept and kept.why else ""
         state = f"From a score of {value:g} on, a case is called {class_words(found.positive)}{why}."
 
+    if kept is None and (lapsed := analysis.last_cutoff(judging.key)):
+        state += f" Your cut-off of {lapsed.value:g} was chosen with other features, weights or rows: choose it anew."
+
     def asked(option: str, scale: int) -> str:
         return f"{scale * kept.options[option]:g}" if kept and option in kept.options else ""
 

@@ -35,9 +35,12 @@ def _layout(analysis: Analysis) -> list[Any]:
     }
     if analysis.positive is None:
         del tabs["cutoff"]
-    panels = [
-        dbc.Tab(html.Div(body, className="stack"), label=title, tab_id=name) for name, (title, body) in tabs.items()
-    ]
+    # Radio buttons, so that the arrow keys work. The style sheet shows the panel at the place of the one that is on.
+    options = [{"label": title, "value": name} for name, (title, _) in tabs.items()]
+    strip = html.Fieldset(
+        [html.Legend("Show", className="visually-hidden"), dbc.RadioItems(options, "scores", id="model-tab")]
+    )
+    panels = [html.Section(body, className="stack") for _, body in tabs.values()]
     export = html.Div(
         predictions_table.button("Export predictions", analysis, "predictions.csv"), className="beside-tabs"
     )
@@ -45,7 +48,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         parts.page_head(PAGE.question, name="model", aside=html.Div(id="model-pickers", className="pickers")),
         scores.show_pickers.status(),
         scores.show.status(),
-        html.Div([export, dbc.Tabs(panels, id="model-tab", active_tab="scores")], className="tabbed"),
+        html.Div([export, strip, *panels], className="tabbed"),
         views.selection_bar(),
         views.parcoords("The cases", height=260, name="model-parcoords"),
     ]

@@ -1,3 +1,3 @@
 """The page's tabs. One that is not on show works nothing out."""
 
-TAB = "model-tab.active_tab"
+TAB = "model-tab.value"

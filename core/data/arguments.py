@@ -43,6 +43,16 @@ def without_columns(X: Any, *given: Any) -> Any:
     return X.loc[:, [column_name(name) not in names for name in X.columns]] if names else X
 
 
+def _by_its_name(given: Any, *parts: Any) -> Any:
+    """`X["weight"]` is that column as much as `"weight"` is."""
+    if not isinstance(column := as_pandas(given), pd.Series):
+        return given
+    own = [part[column.name] for part in parts if isinstance(part, pd.DataFrame) and column.name in part]
+    choices = [*own, pd.concat(own)] if own else []
+    same = any(column.reset_index(drop=True).equals(one.reset_index(drop=True)) for one in choices)
+    return column.name if same else given
+
+
 def column_for_both(X: Any, test_X: Any, given: Any, name: str) -> "pd.Series[Any]":
     """For the rows of `X` and then those of a test set, as far as `given` tells them."""
     if test_X is None:
@@ -74,7 +84,8 @@ def cases_from(
     library, X, test_X = library_of(X), as_pandas(X), test and as_pandas(test[0])
     structure = structure_from(X, group, time, split_by, test_X)
     is_date = _is_name(time) and column_for(X, time, "time").dtype.kind not in "iuf"
-    features = without_columns(X, group, split_by, sample_weight, time if is_date else None, *unused)
+    others = [_by_its_name(one, X, test_X) for one in (sample_weight, *unused)]
+    features = without_columns(X, group, split_by, time if is_date else None, *others)
     cases = replace(Cases.from_xy(features, y, task, structure), library=library)
     if features is not X:  # a fitted model may still want the others
         cases = cases.with_raw(X, np.flatnonzero(X.columns.isin(features.columns)).tolist())

@@ -12,6 +12,7 @@ from ..arrays import Rows
 from ..data.arguments import cases_from, column_for
 from ..data.cases import Cases
 from ..data.cells import column_name
+from ..data.frames import as_pandas
 from ..data.kinds import Task
 from ..data.splits import Split
 from ..errors import InputError
@@ -89,11 +90,11 @@ def _named(given: Any, what: str) -> list[tuple[str, Any]]:
 
 def _columns(X: Any, test_X: Any, given: Any, what: str) -> dict[str, "pd.Series[Any]"]:
     """Each for all rows. With a test set, only its rows need values."""
-    found = {}
+    found, X, test_X = {}, as_pandas(X), as_pandas(test_X)
     for name, one in _named(given, what):
         if test_X is None:
             found[name] = column_for(X, one, what)
-        elif not np.isscalar(one) and len(one) == len(X) + len(test_X):
+        elif pd.api.types.is_list_like(one) and len(one) == len(X) + len(test_X):
             found[name] = column_for(one, one, what)
         else:
             column = column_for(test_X, one, what)

@@ -36,13 +36,13 @@ class Given:
 
 
 def given_as(model: Any, name: str | None = None, **how: Any) -> Given:
-    """`how` has further fields of `Given`; None and False leave them as they are."""
+    """`how` has further fields of `Given`; None leaves one as it is, and so does `raw=False`."""
     found = model if isinstance(model, Given) else Given(model)
     if isinstance(found.model, FrozenEstimator):
         found = replace(found, model=found.model.estimator, frozen=True)
-    changes: dict[str, Any] = {
-        field: value for field, value in (how | {"name": name}).items() if value is not None and value is not False
-    }
+    changes: dict[str, Any] = {field: value for field, value in (how | {"name": name}).items() if value is not None}
+    if not changes.get("raw"):
+        changes.pop("raw", None)
     return replace(found, **changes)
 
 
@@ -106,6 +106,7 @@ class Cutoff:
     @classmethod
     def of(cls, given: Given, cases: Cases) -> "Cutoff | None":
         if given.cutoff is None:
+            positive_code(cases, given.positive)  # refuses one that is no class
             return None
         check_range("The cut-off", given.cutoff, 0, 1)
         if (positive := positive_code(cases, given.positive if len(cases.classes or ()) == 2 else None)) is None:

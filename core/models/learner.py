@@ -14,13 +14,13 @@ from scipy.special import softmax
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.encoder import Encoder
-from ..data.schema import UNSEEN, label, level_codes
+from ..data.schema import UNSEEN, level_codes
 from ..errors import InputError, first_line
 from ..hush import hushed
 from ..words import counted, quoted
 from .column import ColumnModel
-from .libraries import Recoded, needs_codes
-from .model import Model
+from .libraries import Recoded, by_pairs, needs_codes
+from .model import Model, answers_in_codes
 from .predictor import Queries
 from .svm import is_plain_svc, svc_predict
 
@@ -119,7 +119,7 @@ class Fitted:
         return self._learner.fit(train)
 
     def predict(self, queries: Queries) -> AnyArray:
-        if (cutoff := self._learner.model.cutoff) is not None:
+        if (cutoff := self._learner.model.cutoff) is not None and self._has_ranks:
             return np.asarray(cutoff.decide(self.class_scores(queries)))
         return self._own_answers(self._learner._inputs(queries))
 
@@ -146,15 +146,20 @@ class Fitted:
 
     @cached_property
     def _knows_the_labels(self) -> bool:
-        own = set(map(label, getattr(self.estimator, "classes_", ())))
-        return not own or any(label(name) in own for name in self._learner.cases.classes or ())
+        return not answers_in_codes(self.estimator, self._learner.cases)
 
     @property
     def gives_probabilities(self) -> bool:
         return hasattr(self.estimator, "predict_proba")
 
+    @cached_property
+    def _has_ranks(self) -> bool:
+        return self.gives_probabilities or (
+            hasattr(self.estimator, "decision_function") and not by_pairs(self.estimator)
+        )
+
     def ranks(self, queries: Queries) -> Floats | None:
-        if not self.gives_probabilities and not hasattr(self.estimator, "decision_function"):
+        if not self._has_ranks:
             return None
         inputs, count = self._learner._inputs(queries), len(self._learner.cases.classes or ())
         with self._learner._guarded("could not predict"):

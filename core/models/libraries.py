@@ -1,6 +1,7 @@
 """What XGBoost, LightGBM and CatBoost need that scikit-learn's own estimators do not. None of them is imported."""
 
 import copy
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Self
 
@@ -39,15 +40,24 @@ def unfitted_copy(model: Any) -> Any:
 
 def names_its_categories(model: Any) -> bool:
     """Whether a bare estimator was set up for columns as they are."""
-    settings = model.get_params()
-    return settings.get("cat_features") is not None or settings.get("enable_categorical") is True
+    return model.get_params().get("cat_features") is not None
 
 
-def fitted_names(model: Any) -> list[str] | None:
-    """The columns that it was fitted on, if it knows them."""
+def by_pairs(model: Any) -> bool:
+    """Whether its decision values are for pairs of classes, and so rank no class."""
+    if len(getattr(model, "classes_", ())) <= 2 or not hasattr(model, "get_params"):
+        return False
+    settings = getattr(model, "best_estimator_", model).get_params()
+    return any(name.endswith("decision_function_shape") and value == "ovo" for name, value in settings.items())
+
+
+def fitted_names(model: Any, columns: Iterable[Any]) -> list[str] | None:
+    """The columns that it was fitted on, if it knows them, spelled as among these. LightGBM writes a space as `_`."""
+    names = list(map(str, columns))
+    spelled = {name.replace(" ", "_"): name for name in names} | {name: name for name in names}
     for attribute in ("feature_names_in_", "feature_names_"):
         with suppress(AttributeError, TypeError):
-            return [str(name) for name in getattr(model, attribute)]
+            return [spelled.get(str(name), str(name)) for name in getattr(model, attribute)]
     return None
 
 

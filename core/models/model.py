@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.utils.validation import has_fit_parameter
 
+from ..arrays import Rows
 from ..data.cases import Cases
 from ..data.frames import in_library
 from ..data.kinds import Task
@@ -68,8 +71,11 @@ class Model:
     def weight_option(self) -> str | None:
         """The argument by which its `fit` takes weights, if it does."""
         estimator, prefix = self.estimator, ""
-        while isinstance(estimator, Pipeline):
-            prefix, estimator = f"{prefix}{estimator.steps[-1][0]}__", estimator[-1]
+        while isinstance(estimator, Pipeline | GridSearchCV | RandomizedSearchCV):
+            if isinstance(estimator, Pipeline):
+                prefix, estimator = f"{prefix}{estimator.steps[-1][0]}__", estimator[-1]
+            else:
+                estimator = estimator.estimator
         inner = estimator.regressor if isinstance(estimator, TransformedTargetRegressor) else estimator
         return f"{prefix}sample_weight" if inner is not None and has_fit_parameter(inner, "sample_weight") else None
 
@@ -84,7 +90,7 @@ class Model:
         """For wherever it is trained."""
         notes = list(self.notes)
         if cases.weights is not None and self.estimator is not None and self.weight_option is None:
-            notes.append(f"{self.title} takes no weights, so it learns from all rows alike.")
+            notes.append(f"{self.title} cannot be given weights, so it learns from all rows alike.")
         return notes
 
 
@@ -122,8 +128,11 @@ def is_bare(given: Given) -> bool:
     return not (model.is_named or model.encodes_itself or model.was_fitted)
 
 
-def model_for(model: Any, cases: Cases, seed: int) -> Model:
-    """Describe any model for a table. A fitted one is judged as it is if it is frozen, or the table has test rows."""
+def model_for(model: Any, cases: Cases, seed: int, *, for_copies: bool = False) -> Model:
+    """Describe any model for a table. A fitted one is judged as it is if it is frozen, or the table has test rows.
+
+    `for_copies` says that it will only be refitted, so it need not be able to answer as it is.
+    """
     if isinstance(model, Model):
         return model
     given = given_as(model)
@@ -138,7 +147,10 @@ def model_for(model: Any, cases: Cases, seed: int) -> Model:
     if given.frozen and not found.was_fitted:
         raise InputError(f"{found.title} is frozen, but has not been fitted. Fit it first.")
     if found.was_fitted:
-        found = _with_its_own_inputs(found, given, cases)
+        found = _with_its_own_inputs(found, given, cases, for_copies)
+        if cutoff and not any(hasattr(given.model, name) for name in ("predict_proba", "decision_function")):
+            unused = f"{found.title} gives no scores, so no cut-off applies to it."
+            found = replace(found, cutoff=None, notes=(*found.notes, unused))
     if not found.is_named and not found.encodes_itself:
         rescaled = (
             f"{found.title} gets the features scaled from 0 to 1, with categories one-hot. If its settings are meant "
@@ -148,26 +160,38 @@ def model_for(model: Any, cases: Cases, seed: int) -> Model:
     return replace(found, keeps_domain=found.encodes_itself and not given.any_noise)
 
 
-def _with_its_own_inputs(found: Model, given: Given, cases: Cases) -> Model:
+def _with_its_own_inputs(found: Model, given: Given, cases: Cases, for_copies: bool) -> Model:
     as_it_is = given.frozen or found.estimator is None or cases.structure.given is not None
+    only_copies, is_pipeline = found.estimator is not None and (for_copies or not as_it_is), found.encodes_itself
+    rows = cases.labelled[-_TRIAL_ROWS:]
+    if only_copies:  # they meet every row
+        rows = np.union1d(rows, cases.labelled[np.isnan(cases.values[cases.labelled]).argmax(axis=0)])
     try:
-        found = _form_that_works(replace(found, encodes_itself=True), given.model, cases)
+        own = _form_that_works(replace(found, encodes_itself=True), given.model, cases, rows)
+        notes = _class_notes(own, given.model, cases) if as_it_is else []
     except InputError as error:
-        if as_it_is:
+        if not only_copies:
             raise
         return replace(found, notes=(f"{error} A copy is refitted on this table's features instead.",))
+    if not as_it_is and not is_pipeline:
+        features = tuple(place for place in own.columns or () if place in cases.raw_features)
+        own = replace(own, columns=features or None)
+    if others := [cases.raw.columns[place] for place in own.columns or () if place not in cases.raw_features]:
+        notes.append(
+            f"{found.title} also gets {quoted(others)}, which it was fitted on, though that is no feature here."
+        )
     if as_it_is:
-        return replace(found, as_it_is=given.model, notes=tuple(_class_notes(found, given.model, cases)))
+        return replace(own, as_it_is=given.model, notes=tuple(notes))
     why = (
         f"{found.title} was fitted already, but which rows it has seen is not known, so a copy is refitted. To judge "
         "it as it is, give test rows, or wrap it in FrozenEstimator if all rows are new to it."
     )
-    return replace(found, notes=(why,))
+    return replace(own, notes=(why, *notes))
 
 
-def _form_that_works(model: Model, fitted: Any, cases: Cases) -> Model:
+def _form_that_works(model: Model, fitted: Any, cases: Cases, rows: Rows) -> Model:
     """The columns that it was fitted on, by their names or else by their number, as a frame or as an array."""
-    raw, names = cases.raw, fitted_names(fitted) if cases.schema.named else None
+    raw, names = cases.raw, fitted_names(fitted, cases.raw.columns) if cases.schema.named else None
     places = {str(name): place for place, name in enumerate(raw.columns)}
     # Fitted on an array, LightGBM and CatBoost make names up.
     if names and any(name in places for name in names):
@@ -183,7 +207,7 @@ def _form_that_works(model: Model, fitted: Any, cases: Cases) -> Model:
     for form in forms:
         try:
             with hushed():
-                fitted.predict(form.inputs(raw.iloc[cases.labelled[-_TRIAL_ROWS:]], cases))
+                fitted.predict(form.inputs(raw.iloc[rows], cases))
         except Exception as error:
             failures.append(error)
         else:
@@ -192,9 +216,15 @@ def _form_that_works(model: Model, fitted: Any, cases: Cases) -> Model:
     raise refusal.caused_by(failures[0])
 
 
+def answers_in_codes(fitted: Any, cases: Cases) -> bool:
+    """Whether it shares no class with the target, or has 0, 1 … for as many other classes."""
+    own, names = {label(name) for name in getattr(fitted, "classes_", ())}, set(map(label, cases.classes or ()))
+    return bool(own) and (not own & names or names != own == set(map(str, range(len(names)))))
+
+
 def _class_notes(model: Model, fitted: Any, cases: Cases) -> list[str]:
     own, names = [label(name) for name in getattr(fitted, "classes_", ())], list(map(label, cases.classes or ()))
-    if not own or not names or set(own) & set(names):
+    if not names or not answers_in_codes(fitted, cases):
         return []
     if own != [str(code) for code in range(len(names))]:
         raise InputError(f"{model.title} predicts {quoted(own)}, but the target's classes are {quoted(names)}.")

@@ -64,7 +64,8 @@ def ddr_curve(
     max_rows : use a stratified sample of at most this many rows.
     group, time, split_by : as for `read_table`; each has a value for each row, or names a column of `X`.
     test : `(X, y)` of a given test set. With it, or with `split_by`, the draws differ in their noise alone.
-    sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only.
+    sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only, and `positive` for
+        the cut-off only.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
     scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """

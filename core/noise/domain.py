@@ -64,8 +64,11 @@ def without_gaps(cases: Cases, train: Rows) -> Floats:
 def coded_features(model: Model, cases: Cases) -> Mask:
     """The features that the model itself takes for categories, whatever their type."""
     places = np.array(cases.raw_features if model.columns is None else model.columns)
-    columns = cases.raw.iloc[:1, places]
-    coded = places[list(_encoded(model.estimator if model.estimator is not None else model.as_it_is, columns))]
+    columns = cases.raw.iloc[:, places]
+    try:
+        coded = places[list(_encoded(model.estimator if model.estimator is not None else model.as_it_is, columns))]
+    except Exception:  # its own way to pick columns wants another input; few values still stay among their levels
+        coded = places[:0]
     return np.isin(cases.raw_features, coded)
 
 

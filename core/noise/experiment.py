@@ -101,7 +101,7 @@ class Experiment:
         rows, total = np.concatenate(parts), sum(map(len, given))
         if len(rows) < total:
             notes.append(f"The curves use a random sample of {len(rows):,} of the {total:,} rows.")
-        resolved = [model_for(model, cases, seed) for model in models]
+        resolved = [model_for(model, cases, seed, for_copies=design.when == "always") for model in models]
         resolved = [replace(model, needs_filling=needs_filling(model, cases)) for model in resolved]
         for model in resolved:
             notes += _model_notes(model, cases, design)

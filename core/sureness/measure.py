@@ -88,7 +88,8 @@ def measure_sureness(
         under "paper" too. The rows that `split_by` marks serve as `test` does.
     test : `(X, y)` of a given test set. It is the held-out set, and `X` is split 75:25; under "paper" it is the
         stop set, and all of `X` is the pool. Its rows are reported by their position in it.
-    sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only.
+    sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only, and `positive` for
+        the cut-off only.
     jobs : the number of processes, or -1 for one a core. It does not change the result.
     scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
@@ -108,7 +109,10 @@ def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, notes: Sequen
         raise InputError("With the paper preset and a test set nothing is split, so ratios cannot apply.")
     if plan.unit == "groups" and cases.structure.groups is None:
         raise InputError("The unit can be the group only if the split has groups. Name the column that holds them.")
-    resolved, goal = model_for(model, cases, seed), Goal.of(cases, plan.metric, plan.threshold, plan.within)
+    resolved, goal = (
+        model_for(model, cases, seed, for_copies=True),
+        Goal.of(cases, plan.metric, plan.threshold, plan.within),
+    )
     check_refittable(resolved)
     notes = [*notes, *resolved.training_notes(cases)]
     if resolved.is_fixed:

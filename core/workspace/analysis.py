@@ -56,6 +56,8 @@ class KeptCutoff:
     why: str = ""
     options: dict[str, float] = field(default_factory=dict)
     """The argument of `evaluate` that chooses it, if one does."""
+    basis: str = ""
+    """The `Analysis.cutoff_basis` that a tuned one was chosen on."""
 
 
 @dataclass(frozen=True)
@@ -234,8 +236,16 @@ class Analysis:
     def cutoff_key(self, key: str) -> str:
         return digest(self.table.target, self.positive, key)
 
-    def cutoff(self, key: str) -> KeptCutoff | None:
+    def cutoff_basis(self, key: str) -> str:
+        return digest(self.revision, self.variant(key, with_cutoff=False))
+
+    def last_cutoff(self, key: str) -> KeptCutoff | None:
         return self.choices.cutoffs.get(self.cutoff_key(key)) if self.choices.cutoffs else None
+
+    def cutoff(self, key: str) -> KeptCutoff | None:
+        """One that was chosen on the model's answers holds only as long as they do."""
+        kept = self.last_cutoff(key)
+        return None if kept and kept.tuned and kept.basis != self.cutoff_basis(key) else kept
 
     def estimator(self, key: str) -> Given:
         """What the methods take as their `model`."""
@@ -245,8 +255,8 @@ class Analysis:
 
     def variant(self, key: str, *, with_cutoff: bool = True) -> dict[str, Any]:
         """Whatever changes a model's answers, besides its key and the revision. Empty for a named one as it comes."""
-        cutoff, found = self.cutoff(key), dict[str, Any]()
-        if cutoff is not None and with_cutoff:
+        found = dict[str, Any]()
+        if with_cutoff and (cutoff := self.cutoff(key)) is not None:
             found["cutoff"] = [cutoff.value, self.positive]
         if key in self.given_models:
             found["inputs"] = self.positive if key.startswith(COLUMN) else self.choices.raw

@@ -53,7 +53,9 @@ def with_inputs(
     for one, model in zip(models, described, strict=True):
         form = None
         if model.was_fitted:
-            names = set(fitted_names(one.model) or ()) & (set(table.frame.columns) - {table.target})
+            names = set(fitted_names(one.model, table.frame.columns) or ()) & (
+                set(table.frame.columns) - {table.target}
+            )
             form, needed = Originals(frame, with_set_aside=not names), needed | names
         elif model.encodes_itself and (form := _form_for(model, Originals(frame, False, library=library), table)):
             one = replace(one, with_set_aside=form.with_set_aside)

@@ -10,7 +10,7 @@ def test_an_upload_and_one_selection_across_the_pages(open_app, penguins, write,
     page = app.page
     page.locator("input[type=file]").set_input_files(write(penguins.frame.to_csv(index=False, sep=";"), "birds.csv"))
     app.expect_answer("birds.csv has 344 cases")
-    page.get_by_label("Predict").select_option(label="sex")
+    page.get_by_label("Predict", exact=True).select_option(label="sex")
     app.expect_answer("to predict sex, one of 2 classes")
     app.expect_no_barriers()
 

@@ -19,13 +19,13 @@ def test_from_the_scores_to_a_cutoff_a_weak_spot_and_the_selection_bar(open_app,
     app.expect_selected(missed)
     expect(errors).to_contain_text(f"is wrong on 100% of the {missed} cases among them")
 
-    page.get_by_role("tab", name="Weak spots").click()
+    page.get_by_role("radio", name="Weak spots").click()
     page.locator(".segments .link").first.click()
     expect(errors).to_have_text(re.compile(r"wrong on [67]\d[.\d]*% of .* against \d[.\d]*% of the rest"))
     assert abs(app.selected - pocket.sum()) < 40
     app.expect_no_barriers()
 
-    page.get_by_role("tab", name="Cut-off").click()
+    page.get_by_role("radio", name="Cut-off").click()
     slider = page.get_by_role("slider", name="Drag the cut-off")
     app.drag(slider, (0.5, 0.5), (0.2, 0.5))
     app.expect_answer(r"cut-off 0\.(19|2|21)\) .* that did not set the cut-off")
@@ -35,7 +35,7 @@ def test_from_the_scores_to_a_cutoff_a_weak_spot_and_the_selection_bar(open_app,
     expect(page.get_by_label("Your own cut-off", exact=True)).to_have_value(f"{(before + 1) / 100:g}")
     app.expect_no_barriers()
     for name in ("By column", "Compare"):
-        page.get_by_role("tab", name=name).click()
+        page.get_by_role("radio", name=name).click()
         app.expect_no_barriers()
     app.go("Explore")
     expect(errors).to_contain_text("that did not set the cut-off among them")

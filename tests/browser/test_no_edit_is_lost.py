@@ -131,7 +131,7 @@ def test_a_wrong_header_line_leaves_the_way_back(open_app):
     app = open_app(SAMPLES["penguins"].path, "/")
     page = app.page
     page.get_by_text("Read it another way").click()
-    page.get_by_label("Predict").select_option("sex")
+    page.get_by_label("Predict", exact=True).select_option("sex")
     page.get_by_label("Use year as a feature").click()
     page.get_by_role("textbox", name="Header on line").fill("3")
     page.keyboard.press("Enter")

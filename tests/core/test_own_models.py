@@ -13,8 +13,12 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from surelens.core import HyperblockClassifier, RUScorer, ddr_curve, evaluate, measure_sureness, read_table
@@ -202,7 +206,7 @@ def test_weights_reach_the_fit_and_are_no_feature():
     fitted = clone(model).fit(X, y, logisticregression__sample_weight=X["w"])
     assert accuracy(result) == pytest.approx(fitted.score(test_X, test_y, sample_weight=test_X["w"]))
     assert "w" not in result._cases.schema.names
-    assert "takes no weights" in " ".join(evaluate("knn", X, y, sample_weight="w").notes)
+    assert "cannot be given weights" in " ".join(evaluate("knn", X, y, sample_weight="w").notes)
     with pytest.raises(InputError, match="'w' cannot be the weight: 1 row has no number of 0 or more"):
         evaluate("lda", X.assign(w=[-1] + [1] * 399), y, sample_weight="w")
 
@@ -213,3 +217,73 @@ def test_a_cutoff_holds_in_noise_and_in_sureness():
     options = {"cutoff": 0, "positive": "ill", "metric": "accuracy", "random_state": 0}
     assert ddr_curve("lda", X, y, levels=2, draws=1, **options).curves[0].test[-1] == share
     assert measure_sureness("lda", X, y, splits=1, step=100, **options).runs[0].score == share
+
+
+def blurred(rows=400):
+    """Column "p" gives away a target that the others tell only roughly."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"my a": rng.normal(size=rows), "my b": rng.normal(size=rows)})
+    y = X["my a"] + rng.normal(size=rows) > 0.3
+    return X.assign(p=0.1 + 0.8 * y), y
+
+
+def test_a_column_that_is_no_feature_reaches_no_copy_and_is_named_otherwise():
+    X, y = blurred()
+    fitted = DecisionTreeClassifier(random_state=0).fit(X, y)
+    for how in ({"predictions": "p"}, {"predictions": X["p"]}, {"sample_weight": X["p"]}):
+        assert accuracy(evaluate(fitted, X, y, **how)) < 0.85
+    assert accuracy(evaluate("tree", X, y, sample_weight=X["p"] * 2)) == 1  # other values under the same name
+    frozen = evaluate(FrozenEstimator(fitted), X, y, predictions="p")
+    assert accuracy(frozen) == 1
+    assert "also gets 'p'" in " ".join(frozen.notes)
+
+
+def test_false_can_be_the_positive_class():
+    X, y = blurred()
+    assert (
+        evaluate("logistic", X, y, positive=False).to_dict() == evaluate("logistic", X, y, positive="False").to_dict()
+    )
+    with pytest.raises(InputError, match="nope"):
+        ddr_curve("logistic", X, y, positive="nope", **QUICK)
+
+
+def test_lightgbm_finds_columns_with_spaces_in_any_order():
+    X, y = blurred()
+    fitted = LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1).fit(X[["my b", "my a"]], y)
+    assert accuracy(evaluate(FrozenEstimator(fitted), X, y)) == fitted.score(X[["my b", "my a"]], y)
+
+
+def test_decision_values_for_pairs_of_classes_give_no_area():
+    X, y = blurred()[0], np.arange(400) % 3
+    by_pairs, by_class = (SVC(decision_function_shape=shape).fit(X, y) for shape in ("ovo", "ovr"))
+    assert "roc_auc" not in evaluate(FrozenEstimator(by_pairs), X, y).models[0].metrics
+    area = evaluate(FrozenEstimator(by_class), X, y).models[0].metrics["roc_auc"].value
+    assert area == pytest.approx(roc_auc_score(np.eye(3)[y], by_class.decision_function(X)))
+
+
+def test_a_fitted_model_that_cannot_take_the_table_is_still_copied():
+    X, y = blurred()
+    gappy = X.assign(p=X["p"].mask(X.index == 3))
+    assert accuracy(evaluate(LogisticRegression().fit(X, y), gappy, y)) > 0.95
+    other = LogisticRegression().fit(X.assign(absent=1), y)
+    result = measure_sureness(other, X, y, test=(X[:50], y[:50]), splits=1, random_state=0)
+    assert result.convergence_rate == 1
+
+
+def test_xgboost_that_knows_codes_for_classes_numbered_from_one():
+    X, y = blurred()
+    assert accuracy(evaluate(FrozenEstimator(XGBClassifier(n_estimators=5, n_jobs=1).fit(X, y * 1)), X, y + 1)) == 1
+
+
+def test_a_grid_search_gets_the_weights():
+    X, y = blurred()
+    X, weights = X.drop(columns="p"), np.where(y, 10, 1)
+    searched = GridSearchCV(make_pipeline(LogisticRegression()), {"logisticregression__C": [1]}, cv=2)
+    found, plain = (evaluate(one, X, y, sample_weight=weights, raw=True) for one in (searched, LogisticRegression()))
+    assert found.models[0].confusion == plain.models[0].confusion
+
+
+def test_columns_picked_by_a_function_of_an_array():
+    X, y = blurred()
+    columns = make_column_transformer((StandardScaler(), lambda values: ~np.isnan(values[:, :]).any(axis=0)))
+    assert ddr_curve(make_pipeline(columns, LogisticRegression()), X.to_numpy(), y, **QUICK).curves[0].test[-1] == 1

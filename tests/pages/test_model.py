@@ -71,7 +71,7 @@ def test_a_cutoff_holds_everywhere_and_one_that_is_chosen_is_judged_on_other_row
     analysis, model, test = own
     page, scores = tab(analysis, "/model"), model.predict_proba(test)[:, 1]
     before = Workbench(workspace, analysis).pool_fit.result.predicted.sum()
-    page.set("model-tab.active_tab", "cutoff")
+    page.set("model-tab.value", "cutoff")
     page.fill("Your own cut-off", "0,3")
     called, actual = scores >= 0.3, test["default"] == "yes"
     missed, false = 2 * np.sum(actual & ~called), 2 * np.sum(called & ~actual)
@@ -102,7 +102,7 @@ def test_cells_segments_levels_and_disagreements_select_their_rows(tab, own):
     page.press(str(len(missed)), within="model-errors")
     assert chosen(page).tolist() == (missed + 1200).tolist()
 
-    page.set("model-tab.active_tab", "segments")
+    page.set("model-tab.value", "segments")
     condition = re.search(r"Where (.*?) \(", page.text("model-segments"))[1]
     [result] = Judging(page.workspace, page.analysis).with_segments().models
     assert condition == result.segments[0].condition
@@ -110,12 +110,12 @@ def test_cells_segments_levels_and_disagreements_select_their_rows(tab, own):
     assert "brushes" in page["model-parcoords"]["data-config"]
     assert chosen(page).tolist() == np.flatnonzero(result.segments[0].holds(page.analysis.cases)).tolist()
 
-    page.set("model-tab.active_tab", "levels")
+    page.set("model-tab.value", "levels")
     page.fill("By", "region")
     page.press("west")
     assert chosen(page).tolist() == (np.flatnonzero(test["region"] == "west") + 1200).tolist()
 
-    page.set("model-tab.active_tab", "compare")
+    page.set("model-tab.value", "compare")
     apart = np.flatnonzero(pipeline().fit(loans(), loans()["default"]).predict(test) != model.predict(test))
     page.press(f"{len(apart)} cases")
     assert chosen(page).tolist() == (apart + 1200).tolist()
@@ -181,3 +181,19 @@ def test_a_models_error_is_one_line_and_one_that_cannot_answer_is_refused_at_onc
     other = LogisticRegression().fit(pd.DataFrame({"age": [1, 2], "height": [1, 2]}), ["no", "yes"])
     with pytest.raises(ValueError, match="lacks: 'height'"):
         adopt_model(workspace, analysis, FrozenEstimator(other))
+
+
+def test_a_cutoff_lapses_with_the_features_that_it_was_chosen_on(tab, workspace):
+    page = tab(open_frame(workspace, loans(), Choices("default")), "/model")
+    page.set("model-tab.value", "cutoff")
+    page.fill("Or find at least, %", "90")
+    key = page.analysis.model_key
+    chosen_cutoff = page.analysis.cutoff(key)
+    assert chosen_cutoff.options == {"sensitivity": 0.9}
+    workspace.store.change(page.analysis.id, ignore=("debt",))
+    page = tab(page.analysis, "/model")
+    page.set("model-tab.value", "cutoff")
+    assert page.analysis.cutoff(key) is None
+    assert "choose it anew" in page.text("model-cutoff")
+    workspace.store.change(page.analysis.id, ignore=())
+    assert page.analysis.cutoff(key) == chosen_cutoff

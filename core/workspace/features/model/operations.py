@@ -1,5 +1,7 @@
 """What the user can do on the Model page."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....data.cells import typed_number
@@ -22,6 +24,7 @@ _choice = operation(any_revision=True)
 
 def _keep_cutoff(workspace: Workspace, analysis: Analysis, cutoff: KeptCutoff | None) -> None:
     key = analysis.cutoff_key(analysis.model_key)
+    cutoff = cutoff and replace(cutoff, basis=analysis.cutoff_basis(analysis.model_key))
     others = {one: kept for one, kept in analysis.choices.cutoffs.items() if one != key}
     workspace.store.change(analysis.id, cutoffs=others | ({} if cutoff is None else {key: cutoff}))
 
