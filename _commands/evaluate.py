@@ -25,6 +25,7 @@ def run(args: Namespace) -> None:
     from ..core.data.export import with_columns
     from ..core.errors import check_choice
     from ..core.evaluation.judge import judge
+    from ..core.evaluation.scores import TITLES
     from ..core.workspace.analysis import COLUMN
     from .inputs import with_models, work_on
     from .output import check_out, print_result, status, write_csv
@@ -56,7 +57,7 @@ def run(args: Namespace) -> None:
         lines += [text.segment_words(found, one) for one in result.segments] or [text.segments_answer(found, result)]
         for column, levels in result.levels.items():
             name, width = text.lead_metric(found), max(len(level.level) for level in levels)
-            lines += ["", f"By {column}:"]
+            lines += ["", f"{TITLES[name]} by {column}:"]
             for level in levels:
                 score = level.metrics[name]
                 lines.append(
@@ -65,7 +66,7 @@ def run(args: Namespace) -> None:
                 )
         lines.append("")
     by_name = {result.model: result for result in found.models}
-    lines += [text.comparison_answer(found, by_name[one.first], by_name[one.second], one) for one in found.comparisons]
+    lines += [text.comparison_answer(found, by_name[one.first], by_name[one.second]) for one in found.comparisons]
     print_result(args, summary, ["\n".join(lines).strip()], analysis, tested=found._judged.words != "cases")
     if args.out:
         write_csv(

@@ -16,6 +16,6 @@ export function errorWords({ columns: [losses, weights], facts }, mask) {
   const mean = (/** @type {number} */ side) =>
     facts.isShare ? `${+((100 * sums[side]) / totals[side]).toFixed(1)}%` : rough(sums[side] / totals[side]);
   const rest = totals[0] ? `, against ${mean(0)} ${facts.isShare ? "of" : "for"} the rest` : "";
-  const how = facts.isShare ? `is wrong on ${mean(1)} of` : `is off by ${mean(1)} for`;
-  return `${facts.model} ${how} the ${grouped(counts[1])} ${facts.rows} among them${rest}.`;
+  const how = facts.isShare ? `Wrong on ${mean(1)} of` : `Off by ${mean(1)} for`;
+  return `${how} these ${grouped(counts[1])} ${facts.rows}${rest}: ${facts.model}`;
 }

@@ -54,7 +54,7 @@ def show(view: View, tab: str) -> Drawn:
             counted(len(compared.disagreements), "case"), edit(select_disagreements, other=key), title="Select them"
         )
         differ = " They disagree on " if view.analysis.class_names else " They differ most on "
-        said.append(html.P([comparison_answer(found, first, other, compared), differ, apart, "."]))
+        said.append(html.P([comparison_answer(found, first, other), differ, apart, "."]))
     how = (
         f"All on the same {len(found.rows):,} {found._judged.words}. Beside a score stands its difference from "
         "the first model's, with a 95% interval; in colour where that leaves out 0."

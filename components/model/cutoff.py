@@ -7,7 +7,6 @@ from dash import html
 
 from ...core.data.schema import class_words
 from ...core.errors import InputError
-from ...core.models.column import USUAL_CUTOFF
 from ...core.workspace.features.model.judging import Judging
 from ...core.workspace.features.model.operations import cutoff_for_costs, cutoff_for_sensitivity, set_cutoff
 from ..widgets import controls, parts
@@ -48,9 +47,11 @@ def show(view: View, tab: str) -> Drawn:
     except InputError as error:
         return {"model-tradeoff.figure": blank(), "model-cutoff": hint(str(error))}
     found, kept = judging.alone(), analysis.cutoff(judging.key)
-    [result], value = found.models, USUAL_CUTOFF if kept is None else kept.value
+    [result], positive = found.models, float(np.average(tradeoff.actual, weights=tradeoff.weights))
+    own = tradeoff.cutoff_behind(result._entry.predicted[tradeoff.rows] == found._positive)
+    value = own if kept is None else kept.value
     steps = {
-        f"{step:g}": f"{step:.2f}. {in_cases(*errors)}"
+        f"{step:g}": f"{step:.2f}. {in_cases(*errors, positive)}"
         for step, *errors in zip(_STEPS, *tradeoff.errors(_STEPS), strict=True)
     }
     chosen_on = (
@@ -58,7 +59,7 @@ def show(view: View, tab: str) -> Drawn:
         f"{'pool' if found._judged.tuning is analysis.split.pool else 'stop set'}"
     )
     if kept is None and result.cutoff is None:
-        state = "The model decides as it does by itself."
+        state = f"The model decides as it does by itself, which is about a cut-off of {own:.2g}."
     else:
         why = f", as {kept.why} on {chosen_on}" if kept and kept.why else ""
         state = f"From a score of {value:g} on, a case is called {class_words(found.positive)}{why}."

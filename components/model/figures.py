@@ -48,7 +48,9 @@ def calibration_figure(found: Evaluation, result: ModelResult) -> Figure:
         hovertemplate="Said %{x}, true for %{y} of %{text}<extra></extra>",
     )  # fmt: skip
     of = "its likeliest class" if found.positive is None else class_words(found.positive)
-    span = {"range": [-0.02, 1.02], **_PERCENT}
+    top = max(max(one.stated, one.observed.high or 0) for one in bins)
+    top = 1 if top > 0.5 else 1.1 * top
+    span = {**_PERCENT, "range": [-0.02 * top, 1.02 * top], "tickformat": ".1~%"}
     return figure(
         [dots], xaxis={"title": plain(f"The probability that it gives {of}"), **span},
         yaxis={"title": "How often that is so", **span}, shapes=[_line(0, 1, 0, 1)], margin={"t": 8},
@@ -103,7 +105,7 @@ def tradeoff_figure(tradeoff: Tradeoff, cutoff: float) -> Figure:
     ]
     mark = _line(cutoff, cutoff, 0, 1, yref="paper")
     return figure(
-        traces, xaxis={"title": "Cut-off", "range": [0, 1]}, yaxis={"title": "Of 1,000 cases", "rangemode": "tozero"},
+        traces, xaxis={"title": "Cut-off", "range": [0, 1]}, yaxis={"title": "Of 1,000 tested", "rangemode": "tozero"},
         shapes=[mark], hovermode="x unified", margin={"l": 56, "r": 12},
     )  # fmt: skip
 

@@ -14,7 +14,7 @@ def recipe(writer: RecipeWriter) -> Recipe:
         return writer.whole("These scores rest on the split that this analysis keeps.")
     if kept is not None and kept.tuned and not kept.options:
         return writer.whole("These scores rest on a cut-off that you chose by hand.")
-    if (X := writer.inputs([key])) is None:
+    if (X := writer.inputs([key]) or _own_columns(writer, key)) is None:
         return writer.whole("Your model gets other columns than Surelens's features.")
     options = writer.use_of(key) | {"random_state": analysis.choices.seed}
     if kept is not None and kept.options:
@@ -23,10 +23,22 @@ def recipe(writer: RecipeWriter) -> Recipe:
     columns: dict[str, Any] = {"by": Name(f"table.frame[{by!r}]")} if by in analysis.cells else {}
     if is_column:
         columns["predictions"] = Name(f"table.frame[{key.removeprefix(COLUMN)!r}]")
-    given = ["None" if is_column else writer.written(key), X, "table.y"]
+    # Others can join if they need no options of their own.
+    alike = [one for one in judging.others if one not in analysis.given_models and analysis.cutoff(one) is None]
+    keys = [*([] if is_column else [key]), *(alike if kept is None and X == "table.X" else [])]
+    written = ", ".join(map(writer.written, keys)) or "None"
+    given = [f"[{written}]" if len(keys) > 1 else written, X, "table.y"]
     line = call("evaluate", given, writer.structure() | columns | options | writer.task)
     script = writer.script(["evaluate"], f"result = {line}", "print(result)")
     if key in analysis.own_models:
         return Recipe(script, None, f"{writer.where} model is your estimator.".strip())
-    flags = ({} if is_column else {"model": key}) | ({"by": by} if "by" in columns else {}) | options
+    flags = {"model": keys} | ({"by": by} if "by" in columns else {}) | options
     return Recipe(script, writer.command("evaluate", flags), writer.where)
+
+
+def _own_columns(writer: RecipeWriter, key: str) -> str | None:
+    """A model that is judged as it is scores the same whatever Surelens takes its columns for."""
+    analysis = writer.analysis
+    if writer.file or not analysis.model(key).is_fixed or analysis.choices.kinds:
+        return None
+    return f"{'pd.concat([df, test_df])' if analysis.table.rule.test else 'df'}[{list(analysis.cases.raw.columns)!r}]"

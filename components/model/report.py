@@ -72,7 +72,7 @@ def _others(judging: Judging) -> list[Any]:
     found = judging.together()
     if not (others := found.models[1:]):
         return []
-    said = (comparison_answer(found, found.models[0], one, found._compare(found.models[0], one)) for one in others)
+    said = (comparison_answer(found, found.models[0], one) for one in others)
     table = models_table(found, Robustness(judging), list(judging.answered))
     how = (
         f"All on the same {len(found.rows):,} {found._judged.words}. Beside a score stands its difference from "

@@ -2,10 +2,11 @@
 
 from ...core.data.schema import class_words
 from ...core.evaluation.intervals import Score
-from ...core.evaluation.result import Comparison, Evaluation, ModelResult
+from ...core.evaluation.levels import CalibrationBin
+from ...core.evaluation.result import Evaluation, ModelResult
 from ...core.evaluation.scores import ERRORS, SHARES, TITLES
 from ...core.evaluation.segments import Segment
-from ...core.words import number, percent
+from ...core.words import listed, number, percent
 
 _MEANINGS = {
     "accuracy": "of all cases are predicted rightly",
@@ -25,7 +26,8 @@ _OVER_CLASSES = {
     "precision": "of those it calls a class are so, on average over the classes",
     "roc_auc": "the chance that a case scores higher for its class than another does",
 }
-_WELL_CALIBRATED = 0.03
+_FEW = 10
+_WELL_CALIBRATED, _OF_A_SMALL_RISK, _TOO_SMALL_TO_SHOW = 0.03, 0.25, 0.001
 
 
 def value_words(name: str, value: float | None) -> str:
@@ -33,7 +35,7 @@ def value_words(name: str, value: float | None) -> str:
         return "–"
     if name in ERRORS:
         return number(value)
-    return percent(value) if name in SHARES else f"{value:z.2f}"
+    return percent(value) if name in SHARES else f"{value:z.3f}"
 
 
 def interval_words(name: str, score: Score) -> str:
@@ -72,21 +74,37 @@ def model_answer(found: Evaluation, result: ModelResult) -> str:
     answer = (
         f"{result.title} is right on {value_words(name, score.value)}{within} of {rows}; a blind guess, on {guess}."
     )
-    if found.positive is None or (recall := result.metrics["recall"].value) is None:
+    if result._ranks_backwards:
+        return f"{answer} It ranks the cases backwards: check which class its scores are for."
+    if found.positive is None:
+        return f"{answer}{_least_found(found, result)}"
+    if (recall := result.metrics["recall"].value) is None:
         return answer
     return f"{answer} Of the cases that are {class_words(found.positive)}, it finds {percent(recall)}."
 
 
-def in_cases(missed: float, false_alarms: float) -> str:
+def _least_found(found: Evaluation, result: ModelResult) -> str:
+    """Of many classes, one that accuracy hides."""
+    counts = [(line[code], sum(line), code) for code, line in enumerate(result.confusion or []) if sum(line) >= _FEW]
+    right, size, code = min(counts, key=lambda one: one[0] / one[1], default=(1, 1, 0))
+    if right >= size / 2:
+        return ""
+    return f" Of the {size:,} that are {class_words((found._cases.classes or ())[code])}, it finds {right:,}."
+
+
+def in_cases(missed: float, false_alarms: float, positive: float) -> str:
     """From their shares of all cases."""
-    return f"Of 1,000 cases: {1000 * missed:,.0f} missed, {1000 * false_alarms:,.0f} false alarms"
+    return (
+        f"Of 1,000 tested: {1000 * missed:,.0f} of {1000 * positive:,.0f} missed, {1000 * false_alarms:,.0f} "
+        "false alarms"
+    )
 
 
 def errors_in_cases(found: Evaluation, result: ModelResult) -> str:
     """For two classes."""
     outcomes, weights = result._outcomes, found._resampling.weights
     actual, wrong = outcomes.truth == outcomes.positive, outcomes.losses > 0
-    return in_cases(*(weights[wrong & side].sum() / weights.sum() for side in (actual, ~actual)))
+    return in_cases(*(weights[rows].sum() / weights.sum() for rows in (wrong & actual, wrong & ~actual, actual)))
 
 
 def error_words(found: Evaluation, rate: float) -> str:
@@ -116,18 +134,23 @@ def segments_method(result: ModelResult) -> str:
     )
 
 
+def _is_off(one: CalibrationBin) -> bool:
+    """Beyond chance, and by enough to matter: three points, or a quarter of a small risk."""
+    slack = min(max(_OF_A_SMALL_RISK * min(one.stated, 1 - one.stated), _TOO_SMALL_TO_SHOW), _WELL_CALIBRATED)
+    return not (one.observed.low or 0) - slack <= one.stated <= (one.observed.high or 1) + slack
+
+
 def calibration_answer(result: ModelResult) -> str:
     if not (bins := result.calibration):
         return "It gives no probabilities, so there are none to check."
-    off = [
-        one
-        for one in bins
-        if not (one.observed.low or 0) - _WELL_CALIBRATED <= one.stated <= (one.observed.high or 1) + _WELL_CALIBRATED
-    ]
+    off = [one for one in bins if _is_off(one)]
     if not off:
         return "Its probabilities agree with how often they come true, as far as these cases can tell."
     worst = max(off, key=lambda one: abs(one.stated - (one.observed.value or 0)))
-    return f"Where it says {worst.stated:.0%}, that comes true for {worst.observed.value:.0%} of {worst.size:,} cases."
+    return (
+        f"Where it says {percent(worst.stated)}, that comes true for {percent(worst.observed.value or 0)} of "
+        f"{worst.size:,} cases."
+    )
 
 
 def difference_words(name: str, score: Score) -> str:
@@ -148,10 +171,20 @@ def is_clear(score: Score) -> bool:
     return score.low is not None and score.high is not None and not score.low <= 0 <= score.high
 
 
-def comparison_answer(found: Evaluation, first: ModelResult, second: ModelResult, compared: Comparison) -> str:
-    name = lead_metric(found)
-    gap, title = compared.differences[name], "mean error" if name in ERRORS else name
-    if not is_clear(gap):
-        return f"{first.title} and {second.title} cannot be told apart in {title}: {difference_words(name, gap)}."
-    how = "better" if ((gap.value or 0) > 0) != (name in ERRORS) else "worse"
-    return f"{first.title} is {how} than {second.title} in {title}: {difference_words(name, gap)}."
+def comparison_answer(found: Evaluation, first: ModelResult, second: ModelResult) -> str:
+    """How the second differs from the first, as in the table."""
+    name, gaps = lead_metric(found), found._compare(second, first).differences
+
+    def verdict(metric: str) -> str:
+        how = "better" if ((gaps[metric].value or 0) > 0) != (metric in ERRORS) else "worse"
+        return how if is_clear(gaps[metric]) else "not clearly different"
+
+    title = "mean error" if name in ERRORS else name
+    answer = (
+        f"Against {first.title}, {second.title} is {verdict(name)} in {title}: {difference_words(name, gaps[name])}."
+    )
+    others = [one for one in ("recall", "specificity", "roc_auc") if one in gaps and is_clear(gaps[one])]
+    if others:
+        said = [f"{verdict(one)} in {TITLES[one].replace('S', 's')}" for one in others]
+        answer += f" It is {listed(said, 'and')}."
+    return answer if first.cutoff == second.cutoff else f"{answer} Their cut-offs differ."

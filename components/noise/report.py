@@ -48,4 +48,4 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         "The more noise a model takes, the less it matters how carefully things are "
         f"{'labelled' if result.noise == 'labels' else 'measured'}."
     )
-    return Section(noise_answer(result, noise.settings.features), body, meaning)
+    return Section(noise_answer(result, noise.settings.features), body, " ".join([*column_note(analysis), meaning]))

@@ -30,7 +30,19 @@ def column_for(X: Any, given: Any, name: str) -> "pd.Series[Any]":
         given = X.iloc[:, names.index(column_name(given))]
     if np.ndim(given) != 1 or len(given) != rows:
         raise InputError(f"X has {counted(rows, 'row')}, but the shape of {name} is {np.shape(given)}.")
+    check_same_order(X, given, name)
     return pd.Series(given).reset_index(drop=True).infer_objects()
+
+
+def check_same_order(X: Any, given: Any, name: str) -> None:
+    """Rows are paired by position, which is surely not meant if both have the same labels in another order."""
+    if not isinstance(X, pd.DataFrame) or not isinstance(given, pd.Series) or given.index.equals(X.index):
+        return
+    if X.index.is_unique and len(given) == len(X) and X.index.isin(given.index).all():
+        raise InputError(
+            f"{name} has the rows of X in another order. Use .loc[X.index] to pair them by their labels, or "
+            ".to_numpy() to pair them by position."
+        )
 
 
 def _is_name(given: Any) -> bool:

@@ -100,7 +100,7 @@ def judged_rows(models: list[Model], cases: Cases, split: Split | None, *, tuned
     if all(model.is_fixed for model in models) and structure.given is None and structure.times is None:
         if split is None:
             return Judged(cases.labelled, "cases", cases.labelled[:0], cases.labelled)
-        rows, words = (split.unseen, "cases that did not set the cut-off") if tuned else (cases.labelled, "cases")
+        rows, words = (split.unseen, "held-back cases") if tuned else (cases.labelled, "cases")
         return Judged(rows, words, split.pool, rows)
     assert split is not None
     if tuned:

@@ -1,11 +1,11 @@
 """What each cut-off would miss and falsely call, and choosing one from costs or a required sensitivity."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Mask, Rows
 from ..errors import InputError, check_range
 
 
@@ -16,6 +16,7 @@ class Tradeoff:
     scores: Floats
     actual: Mask
     weights: Floats
+    rows: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
 
     def errors(self, cutoffs: Floats) -> tuple[Floats, Floats]:
         """The missed cases and the false alarms at each cut-off, as shares of all the rows."""
@@ -23,6 +24,11 @@ class Tradeoff:
         below = np.searchsorted(self.scores[order], cutoffs, side="left")
         missed, passed = (np.r_[0, np.cumsum((self.weights * part)[order])] for part in (self.actual, ~self.actual))
         return missed[below] / self.weights.sum(), (passed[-1] - passed[below]) / self.weights.sum()
+
+    def cutoff_behind(self, called: Mask) -> float:
+        """The roundest that best explains a model's own decisions, which may rest on a threshold inside it."""
+        cutoffs = np.r_[0.5, np.arange(1, 10) / 10, np.arange(101) / 100]
+        return float(cutoffs[np.argmin(np.add(*replace(self, actual=called).errors(cutoffs)).round(12))])
 
     def for_costs(self, miss_cost: float) -> float:
         """The cheapest, if a missed case costs as much as that many false alarms."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Rows
-from ..data.arguments import cases_from, column_for
+from ..data.arguments import cases_from, check_same_order, column_for
 from ..data.cases import Cases
 from ..data.cells import column_name
 from ..data.frames import as_pandas
@@ -65,6 +65,9 @@ def evaluate(
     raw : whether an unfitted estimator that is no pipeline gets the columns as they are, and not scaled and encoded.
     """
     test_X = test[0] if isinstance(test, tuple | list) and len(test) == 2 else None
+    check_same_order(X, y, "y")
+    if test is not None and test_X is not None:
+        check_same_order(test_X, test[1], "The test set's y")
     answers, levels = _columns(X, test_X, predictions, "predictions"), _columns(X, test_X, by, "by")
     how = {"cutoff": cutoff, "positive": positive, "raw": raw}
     given = [] if model is None else several(model, **how)
@@ -139,4 +142,4 @@ def tradeoff_of(entry: Entry, cases: Cases, rows: Rows, positive: int | None) ->
     if not len(rows := rows[entry.answers.answered[rows]]):
         raise InputError(f"{model.title} has no score for any of the rows on which a cut-off is chosen.")
     weights = np.ones(len(rows)) if cases.weights is None else cases.weights[rows]
-    return Tradeoff(scores[rows, positive], cases.y[rows] == positive, weights)
+    return Tradeoff(scores[rows, positive], cases.y[rows] == positive, weights, rows)

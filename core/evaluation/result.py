@@ -68,6 +68,10 @@ class ModelResult:
         return self._within._resampling.scores(self._outcomes)
 
     @property
+    def _ranks_backwards(self) -> bool:
+        return "roc_auc" in self.metrics and (self.metrics["roc_auc"].high or 1) < 0.5
+
+    @property
     def confusion(self) -> list[list[int]] | None:
         """Rows, unweighted: a line for each true class, and a column for each predicted one."""
         found = self._outcomes
@@ -206,6 +210,11 @@ class Evaluation:
             notes.append(
                 "These rows are taken to be new to the model. If it learned from them, the scores are too good."
             )
+        if cases.structure.given is not None and (repeated := self._repeated_rows()) > len(self.rows) / 2:
+            notes.append(
+                f"{repeated:,} of the {len(self.rows):,} test cases repeat a training row. If they are the same "
+                "cases, the scores are too good."
+            )
         if cases.weights is not None:
             notes.append("The scores are weighted. Counts of cases are not.")
         for result, entry in zip(self.models, self._entries, strict=True):
@@ -219,12 +228,16 @@ class Evaluation:
                 )
             if model.is_column and model.cutoff is not None:
                 notes.append(f"{model.title} is read as the probability of {class_words(self.positive)}.")
-                if (result.metrics["roc_auc"].high or 1) < 0.5:
-                    notes.append(
-                        "It ranks the cases backwards, so it may be that of the other class. Make that the "
-                        "positive one."
-                    )
+            if result._ranks_backwards:
+                notes.append(
+                    f"{model.title} ranks the cases backwards. If its probabilities are of the other class, give 1 "
+                    "minus them; if it knows the classes by numbers, give the target as those."
+                )
         return list(dict.fromkeys(notes))
+
+    def _repeated_rows(self) -> int:
+        rows = pd.util.hash_pandas_object(pd.DataFrame(self._cases.values).assign(y=self._cases.y), index=False)
+        return int(rows.iloc[self.rows].isin(rows.iloc[self._judged.learned]).sum())
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens evaluate`."""

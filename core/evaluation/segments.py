@@ -122,7 +122,8 @@ def _bound(values: Floats, edge: float, *, is_low: bool) -> float:
     """A closed one. A slot starts at its edge, so the one before must end below any value that lies on it."""
     if is_low or edge not in values:
         return float(edge)
-    return float(values[values < edge].max())
+    last = float(values[values < edge].max())
+    return short if last <= (short := float(f"{last:.12g}")) < edge else last
 
 
 def _is_worse(cases: Cases, rows: Rows, inside: Mask, losses: Floats, weights: Floats, level: float) -> bool:

@@ -58,7 +58,8 @@ class ColumnModel:
         if not numbers.dropna().between(0, 1).all():
             raise InputError(
                 f"{name!r} holds numbers from {number(numbers.min())} to {number(numbers.max())}, which are neither "
-                "classes nor probabilities. Scale them from 0 to 1."
+                "classes nor probabilities. If one means missing, name it as a missing code; if they are "
+                "percentages or points, scale them from 0 to 1."
             )
         if numbers.dropna().isin([0, 1]).all():
             return cls(name, (numbers if positive else 1 - numbers).to_numpy(), count, None)

@@ -17,18 +17,18 @@ def test_from_the_scores_to_a_cutoff_a_weak_spot_and_the_selection_bar(open_app,
     missed = int((frame["ill"] & (frame["risk"] < 0.5)).sum())
     app.press(str(missed))
     app.expect_selected(missed)
-    expect(errors).to_contain_text(f"is wrong on 100% of the {missed} cases among them")
+    expect(errors).to_contain_text(f"Wrong on 100% of these {missed} cases")
 
     page.get_by_role("radio", name="Weak spots").click()
     page.locator(".segments .link").first.click()
-    expect(errors).to_have_text(re.compile(r"wrong on [67]\d[.\d]*% of .* against \d[.\d]*% of the rest"))
+    expect(errors).to_have_text(re.compile(r"Wrong on [67]\d[.\d]*% of .* against \d[.\d]*% of the rest"))
     assert abs(app.selected - pocket.sum()) < 40
     app.expect_no_barriers()
 
     page.get_by_role("radio", name="Cut-off").click()
     slider = page.get_by_role("slider", name="Drag the cut-off")
     app.drag(slider, (0.5, 0.5), (0.2, 0.5))
-    app.expect_answer(r"cut-off 0\.(19|2|21)\) .* that did not set the cut-off")
+    app.expect_answer(r"cut-off 0\.(19|2|21)\) .* held-back cases")
     app.settle()
     before = int(slider.input_value())
     slider.press("ArrowRight")
@@ -38,4 +38,4 @@ def test_from_the_scores_to_a_cutoff_a_weak_spot_and_the_selection_bar(open_app,
         page.get_by_role("radio", name=name).click()
         app.expect_no_barriers()
     app.go("Explore")
-    expect(errors).to_contain_text("that did not set the cut-off among them")
+    expect(errors).to_contain_text("held-back cases")

@@ -21,7 +21,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     app.expect_answer("is right on")
     app.expect_no_barriers()
     key("button", "Show the cut-off")
-    expect(page.locator("#model-cutoff")).to_contain_text("Of 1,000 cases")
+    expect(page.locator("#model-cutoff")).to_contain_text("Of 1,000 tested")
 
     key("link", "Next")
     expect(page.locator("#ru-verdict")).to_contain_text("Do not rely")

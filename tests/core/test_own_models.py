@@ -287,3 +287,13 @@ def test_columns_picked_by_a_function_of_an_array():
     X, y = blurred()
     columns = make_column_transformer((StandardScaler(), lambda values: ~np.isnan(values[:, :]).any(axis=0)))
     assert ddr_curve(make_pipeline(columns, LogisticRegression()), X.to_numpy(), y, **QUICK).curves[0].test[-1] == 1
+
+
+def test_rows_in_another_order_are_refused_and_repeated_or_backward_ones_named():
+    X, y = blurred()
+    with pytest.raises(InputError, match="another order"):
+        evaluate(None, X, y, predictions=X["p"].sort_values())
+    with pytest.raises(InputError, match="another order"):
+        evaluate("lda", X, y, test=(X, y.sort_values()))
+    assert "400 of the 400 test cases repeat" in " ".join(evaluate("tree", X, y, test=(X, y)).notes)
+    assert "backwards" in " ".join(evaluate(None, X, y, predictions=1 - X["p"]).notes)

@@ -6,9 +6,11 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
+from surelens.components.model.text import calibration_answer
 from surelens.core.data.roles import Roles
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.data.library import adopt_model, open_frame
@@ -75,7 +77,7 @@ def test_a_cutoff_holds_everywhere_and_one_that_is_chosen_is_judged_on_other_row
     page.fill("Your own cut-off", "0,3")
     called, actual = scores >= 0.3, test["default"] == "yes"
     missed, false = 2 * np.sum(actual & ~called), 2 * np.sum(called & ~actual)
-    assert f"Of 1,000 cases: {missed} missed, {false} false alarms" in page.text("model-cutoff")
+    assert f"Of 1,000 tested: {missed} of {2 * actual.sum()} missed, {false} false alarms" in page.text("model-cutoff")
     assert "cut-off 0.3) is right on" in page.headline and "500 test cases" in page.headline
     exported = tab(page.analysis, "/reliability").press("Export scores")
     assert (exported["prediction"] == "yes").tolist() == (scores >= 0.3).tolist()
@@ -197,3 +199,22 @@ def test_a_cutoff_lapses_with_the_features_that_it_was_chosen_on(tab, workspace)
     assert "choose it anew" in page.text("model-cutoff")
     workspace.store.change(page.analysis.id, ignore=())
     assert page.analysis.cutoff(key) == chosen_cutoff
+
+
+@pytest.mark.parametrize(("factor", "words"), [(1, "agree with how often"), (2, "that comes true for")])
+def test_a_small_risk_that_is_doubled_is_not_called_calibrated(tab, workspace, factor, words):
+    rng = np.random.default_rng(0)
+    risk = rng.beta(1, 90, 20_000)
+    frame = pd.DataFrame({"x": rng.normal(size=len(risk)), "risk": factor * risk, "ill": rng.random(len(risk)) < risk})
+    analysis = open_frame(workspace, frame, Choices("ill", roles=Roles(("risk",))))
+    tab(analysis, "/model")
+    assert words in calibration_answer(Judging(workspace, analysis).alone().models[0])
+
+
+def test_the_slider_starts_at_a_threshold_inside_the_model(tab, workspace):
+    frame = loans()
+    model = FixedThresholdClassifier(pipeline(), threshold=0.2).fit(frame.drop(columns="default"), frame["default"])
+    analysis = adopt_model(workspace, open_frame(workspace, frame, Choices("default")), FrozenEstimator(model), frame)
+    page = tab(analysis, "/model")
+    page.set("model-tab.value", "cutoff")
+    assert "about a cut-off of 0.2." in page.text("model-cutoff")
