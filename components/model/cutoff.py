@@ -51,8 +51,8 @@ def show(view: View, tab: str) -> Drawn:
     own = tradeoff.cutoff_behind(result._entry.predicted[tradeoff.rows] == found._positive)
     value = own if kept is None else kept.value
     steps = {
-        f"{step:g}": f"{step:.2f}. {in_cases(*errors, positive)}"
-        for step, *errors in zip(_STEPS, *tradeoff.errors(_STEPS), strict=True)
+        f"{step:g}": f"{step:.2f}. {in_cases(missed, false, positive)}"
+        for step, missed, false in zip(_STEPS, *tradeoff.errors(_STEPS), strict=True)
     }
     chosen_on = (
         f"the {len(tradeoff.scores):,} cases of the "

@@ -61,7 +61,7 @@ def job_facts(job: JobState) -> dict[str, Any]:
 
 def waiting_words(job: JobState) -> str:
     """The headline of a page whose answer is not there, or not yet."""
-    return "Working it out…" if job.active else "No answer. The reason is below."
+    return "Working it out…" if job.active else "No answer yet. The reason is below."
 
 
 def _parts(target: str) -> tuple[str, str]:
