@@ -1,7 +1,7 @@
 """What each cut-off would miss and falsely call, and choosing one from costs or a required sensitivity."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ class Tradeoff:
     scores: Floats
     actual: Mask
     weights: Floats
-    rows: Rows = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    rows: Rows
 
     def errors(self, cutoffs: Floats) -> tuple[Floats, Floats]:
         """The missed cases and the false alarms at each cut-off, as shares of all the rows."""

@@ -1,6 +1,7 @@
 """The one description that any model is turned into."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ class Model:
             how.insert(0, "as it is" if self.is_fixed and not refitted else "a refitted copy")
         return f"{self.title} ({', '.join(how)})" if how else self.title
 
-    @property
+    @cached_property
     def weight_option(self) -> str | None:
         """The argument by which its `fit` takes weights, if it does."""
         estimator, prefix = self.estimator, ""

@@ -212,7 +212,7 @@ def test_of_very_many_rows_a_part_gives_the_same_width():
 def test_a_chosen_cutoff_is_the_best_of_all(seed, cost, sensitivity):
     rng = np.random.default_rng(seed)
     scores, weights = rng.random(60).round(seed % 3 + 1), rng.uniform(1, 3, 60)
-    tradeoff = Tradeoff(scores, actual := rng.random(60) < scores, weights)
+    tradeoff = Tradeoff(scores, actual := rng.random(60) < scores, weights, np.arange(60))
 
     def paid(cutoff):
         return cost * weights[actual & (scores < cutoff)].sum() + weights[~actual & (scores >= cutoff)].sum()
