@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from .errors import InputError, check_seed
+from .hush import hushed
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -70,9 +72,37 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         return
     with parallel_config(backend="loky", inner_max_num_threads=1):
         pool = Parallel(n_jobs=workers, return_as="generator")
-    with _deaf_to_ctrl_c():
-        results = pool(delayed(work)(item) for item in items)
-    yield from results
+    with _quiet_if_given_up(), ExitStack() as ending:
+        with _deaf_to_ctrl_c():
+            results = pool(delayed(work)(item) for item in items)
+            ending.callback(_close, results)
+        for result in results:  # noqa: UP028  (`yield from` would close them itself, with a warning)
+            yield result
+
+
+def _close(results: Generator[Any, None, None]) -> None:
+    with hushed():  # joblib regrets the work that is left undone
+        results.close()
+
+
+@contextmanager
+def _quiet_if_given_up() -> Iterator[None]:
+    """Given up just after it was handed out, work makes loky's thread fail between ending the workers and tidying up."""
+    before = threading.excepthook
+
+    def report(failure: threading.ExceptHookArgs) -> None:
+        tidy_up = getattr(failure.thread, "join_executor_internals", None)
+        if failure.exc_type is KeyError and tidy_up:
+            tidy_up()
+        else:
+            before(failure)
+
+    threading.excepthook = report
+    try:
+        yield
+    finally:
+        if threading.excepthook is report:
+            threading.excepthook = before
 
 
 @contextmanager

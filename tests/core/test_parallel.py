@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+import pytest
+
+# The pool's own thread is held up, so that the work is given up before it has passed all of it on.
+INTERRUPTED_AT_ONCE = """
+import signal, time
+from joblib.externals.loky.process_executor import _ExecutorManagerThread as Manager
+from surelens.core.parallel import map_in_order
+
+wait = Manager.wait_result_broken_or_wakeup
+Manager.wait_result_broken_or_wakeup = lambda self: (time.sleep(1), wait(self))[1]
+
+class Items(list):
+    def __iter__(self):
+        yield from self[:2]
+        time.sleep(0.3)
+        signal.raise_signal(signal.SIGINT)
+        yield from self[2:]
+
+try:
+    list(map_in_order(time.sleep, Items([60] * 8), 2))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+@pytest.mark.processes
+def test_ctrl_c_while_the_work_is_handed_out_prints_no_traceback():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_AT_ONCE], capture_output=True, text=True, timeout=50)
+    assert done.stdout == "interrupted\n"
+    assert "Traceback" not in done.stderr
+    assert "cancelled" not in done.stderr
