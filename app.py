@@ -72,6 +72,7 @@ def explore(
 
     The result has the page's `url`, `wait()` to keep a script alive until Ctrl-C, and `close()`. Its `selection()`,
     `subset()`, `rules()` and `decisions()` return what was done in the app, and `report(path)` writes the report.
+    `score(new)` gives new cases their verdicts.
 
     Parameters
     ----------
@@ -116,7 +117,7 @@ def explore(
 def plot(result: Any, *, features: Sequence[Any] | None = None) -> go.Figure:
     """The app's chart for a result, as a Plotly figure.
 
-    It takes what `evaluate`, `ddr_curve`, `measure_sureness` or `RUScorer.tune` returned, or a fitted
+    It takes what `evaluate`, `calibrate_risk`, `ddr_curve`, `measure_sureness` or `RUScorer.tune` returned, or a fitted
     `HyperblockClassifier` or `RUScorer`. The last gives a map over two `features`, by default the most telling.
     """
     title, drawn = result_figure(result, features)

@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     run, args = parse(sys.argv[1:] if argv is None else argv)
     try:
         with _terminated_as_by_ctrl_c():
-            run(args)
+            return run(args) or 0
     except InputError as error:
         print(f"surelens: {error}", file=sys.stderr)
         return 2

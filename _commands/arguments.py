@@ -6,13 +6,15 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn
 
-from . import app, evaluate, inspect, noise, reliability, report, rules, sureness
+from . import app, check, evaluate, inspect, noise, reliability, report, rules, score, sureness
 from .options import split_options, table_options
 
 _COMMANDS = {
     "inspect": inspect,
     "evaluate": evaluate,
     "reliability": reliability,
+    "score": score,
+    "check": check,
     "noise": noise,
     "sureness": sureness,
     "rules": rules,
@@ -32,16 +34,20 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"surelens: {message}. See `{self.prog} --help`.\n")
 
 
-def parse(argv: Sequence[str]) -> tuple[Callable[[argparse.Namespace], None], argparse.Namespace]:
-    """What to run, and its options."""
+def parse(argv: Sequence[str]) -> tuple[Callable[[argparse.Namespace], int | None], argparse.Namespace]:
+    """What to run, which may return an exit status, and its options."""
     words = list(argv)
     if words and words[0] in _COMMANDS:
         command = _COMMANDS[name := words.pop(0)]
-        typed = f"example:\n  surelens {name} patients.csv --target diagnosis {command.EXAMPLE}"
+        takes_new = command in (score, check)
+        files = "patients.csv new.csv" if takes_new else "patients.csv"
+        typed = f"example:\n  surelens {name} {files} --target diagnosis {command.EXAMPLE}"
         parser = _Parser(f"surelens {name}", f"{command.PURPOSE[0].upper()}{command.PURPOSE[1:]}.", typed)
         kinds = "a CSV (also gzipped), Excel, Parquet or ARFF file"
-        if command is report:
-            kinds += ", or an analysis exported from the app, with its settings and notes"
+        if takes_new:
+            parser.usage = "%(prog)s FILE NEW [options]"
+        if takes_new or command is report:
+            kinds += ", or an analysis exported from the app, with its settings"
         parser.add_argument("file", metavar="FILE", help=kinds)
     else:
         listed = "\n".join(f"  {name:<12} {command.PURPOSE}" for name, command in _COMMANDS.items())

@@ -22,6 +22,7 @@ def options(add: Add) -> None:
 
 def run(args: Namespace) -> None:
     from ..components.model import text
+    from ..components.widgets.score_words import interval_words, value_words
     from ..core.data.export import with_columns
     from ..core.errors import check_choice
     from ..core.evaluation.judge import judge
@@ -62,7 +63,7 @@ def run(args: Namespace) -> None:
                 score = level.metrics[name]
                 lines.append(
                     f"  {level.level:<{width}}  {level.size:>7,} cases  "
-                    f"{text.value_words(name, score.value):>9}  {text.interval_words(name, score)}"
+                    f"{value_words(name, score.value):>9}  {interval_words(name, score)}"
                 )
         lines.append("")
     by_name = {result.model: result for result in found.models}

@@ -2,13 +2,16 @@
 
 import importlib
 import sys
+import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..core.data.interpret import read_like
+from ..core.data.new_sources import NewSource
 from ..core.data.opening import source_cells, with_test_source
 from ..core.data.reading import Reading
 from ..core.data.roles import Roles
@@ -18,13 +21,28 @@ from ..core.errors import InputError
 from ..core.models.catalog import default_model
 from ..core.models.given import several
 from ..core.parallel import check_scheduler, resolve_seed
+from ..core.risk.asking import further_columns
+from ..core.risk.referral import Referral, check_policy
 from ..core.workspace.analysis import Analysis, Choices
-from ..core.workspace.features.data.library import OPTIONS_UNUSED, is_export, open_file, use_of_models
-from ..core.workspace.features.shared.side_tables import SideTable
+from ..core.workspace.features.data.choices import set_seed
+from ..core.workspace.features.data.library import (
+    OPTIONS_UNUSED,
+    adopt_model,
+    is_export,
+    open_file,
+    set_up_models,
+    use_of_models,
+)
+from ..core.workspace.features.reliability.policy import kept_policy
+from ..core.workspace.features.reliability.risk_jobs import TrainModel, referral_of
+from ..core.workspace.features.reliability.settings import Policy
+from ..core.workspace.features.shared.side_tables import SideTable, row_reader
+from ..core.workspace.features.shared.training import trained_on
 from ..core.workspace.jobs.spec import Work
 from ..core.workspace.originals import with_inputs
 from ..core.workspace.workspace import Workspace
-from .output import print_notes, status
+from .options import given_settings
+from .output import answer, print_notes, status
 
 
 def choices_of(args: Namespace) -> Choices:
@@ -102,8 +120,36 @@ def model_named(name: str | None, table: Table) -> Any:
 
 
 def stored_analysis(args: Namespace, workspace: Workspace) -> Analysis:
+    """A table or an exported analysis, with the seed and the model as the options set them."""
     path, reading, choices = Path(args.file), _reading_of(args), choices_of(args)
     if is_export(path.name) and (reading, choices, args.test) != (Reading(), Choices(), None):
         print_notes([OPTIONS_UNUSED])
     with status(f"Reading {args.file}"):
-        return open_file(workspace, path, path.name, reading, choices, trainable=True, test=args.test)
+        analysis = open_file(workspace, path, path.name, reading, choices, trainable=True, test=args.test)
+    if args.seed is not None:
+        set_seed(workspace, analysis, args.seed)
+    if args.model is not None:
+        adopt_model(workspace, workspace.analysis(analysis.id), model_named(args.model, analysis.table))
+    elif analysis.choices.model not in (None, *analysis.models):
+        raise InputError(
+            f"{args.file} was made with a model from Python, which it does not hold. Name one with --model."
+        )
+    set_up_models(workspace, analysis.id, cutoff=args.cutoff, positive=args.positive, raw=args.raw)
+    return workspace.analysis(analysis.id)
+
+
+def referral_for(args: Namespace) -> tuple[Analysis, Referral, NewSource]:
+    """By the page's own job. The options override the policy of an exported analysis."""
+    given = given_settings(args, Policy())
+    with tempfile.TemporaryDirectory(prefix="surelens-") as folder, closing(Workspace(folder)) as workspace:
+        analysis = stored_analysis(args, workspace)
+        policy = kept_policy(workspace, analysis) if given == Policy() else given
+        check_policy(policy.refer, policy.max_error, is_number=not analysis.class_names)
+        spec = TrainModel(analysis.model_key, trained_on(workspace, analysis))
+        further = further_columns(analysis.model(spec.model), analysis.cases)
+        source = NewSource(args.new, row_reader(analysis), further)
+        if Path(args.new).exists() and not Path(args.new).is_file():
+            raise InputError(f"{args.new} is no plain file. Save the new cases in one.")
+        next(source.pieces())  # so that a file which does not fit is refused before the long part
+        trained = answer(spec, Work(analysis, store=workspace.store))
+        return analysis, referral_of(analysis, workspace.store, spec, trained, policy), source

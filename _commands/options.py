@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ..core.workspace.features.reliability.settings import Policy
 from ..core.workspace.settings import Setting, Settings
 
 Add = Callable[..., object]
@@ -117,6 +118,13 @@ def fitting_options(add: Add, *, seed: int | None = 0, jobs: int | None = -1) ->
     seed_option(add, seed)
     add("--jobs", type=int, default=jobs, metavar="N", help="processes (default: one a core); same result for any")
     scheduler_option(add)
+
+
+def referral_options(add: Add) -> None:
+    add("new", metavar="NEW", help="the new cases, with the table's columns in any order")
+    model_option(add)
+    settings_options(add, Policy())
+    seed_option(add, None)
 
 
 def json_option(add: Add) -> None:

@@ -34,7 +34,7 @@ def run(args: Namespace) -> None:
         ru_scores,
         vicinities_of,
     )
-    from ..core.workspace.features.shared.side_tables import read_side_table, side_cells
+    from ..core.workspace.features.shared.side_tables import side_cells, side_rows
     from ..core.workspace.features.shared.training import for_a_command
     from .inputs import with_side_table, work_on
     from .output import answer, check_out, print_findings, write_csv
@@ -59,7 +59,7 @@ def run(args: Namespace) -> None:
         )
     if query is not None:
         cells, measures = side_cells(work, query), answer(MeasureQueries(search, query, source), work)
-        values = analysis.cases.schema.to_values(read_side_table(work, query))
+        values = side_rows(work, query).values
         if len(far := np.flatnonzero(vicinities.encoder.far_beyond(values))):
             notes.append(
                 f"Use caution with {counted(len(far), 'case')} whose numbers lie far outside the training range, "

@@ -5,7 +5,6 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from ..core.errors import InputError
 from ..core.workspace.features.report.settings import ReportSettings
 from .options import Add, fitting_options, given_settings, model_option, settings_options
 
@@ -35,12 +34,10 @@ def run(args: Namespace) -> None:
     from ..components.widgets.sections import TITLES
     from ..core.data.export import write_text
     from ..core.parallel import check_jobs
-    from ..core.workspace.features.data.choices import set_seed
-    from ..core.workspace.features.data.library import adopt_model, set_up_models
     from ..core.workspace.features.report.findings import await_answers
     from ..core.workspace.features.report.writing import report_settings
     from ..core.workspace.workspace import Workspace
-    from .inputs import model_named, stored_analysis
+    from .inputs import stored_analysis
     from .output import check_out, progress_bar
 
     check_out(args.out, args.file, args.test)
@@ -51,16 +48,6 @@ def run(args: Namespace) -> None:
         closing(Workspace(folder, args.scheduler or args.jobs)) as workspace,
     ):
         analysis = stored_analysis(args, workspace)
-        if args.seed is not None:
-            set_seed(workspace, analysis, args.seed)
-        if args.model is not None:
-            adopt_model(workspace, workspace.analysis(analysis.id), model_named(args.model, analysis.table))
-        elif analysis.choices.model not in (None, *analysis.models):
-            raise InputError(
-                f"{args.file} was made with a model from Python, which it does not hold. Name one with --model."
-            )
-        set_up_models(workspace, analysis.id, cutoff=args.cutoff, positive=args.positive, raw=args.raw)
-        analysis = workspace.analysis(analysis.id)
         settings = _written(args, report_settings(workspace, analysis))
         with progress_bar("Working out the report") as show:
             await_answers(workspace, analysis, settings.computed, show)

@@ -3,6 +3,7 @@
 import os
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ..core.hyperblocks.assessment import Assessment
 from ..core.hyperblocks.blocks import condition
 from ..core.workspace.analysis import Analysis
 from ..core.workspace.features.data.readings import as_last_read
+from ..core.workspace.features.reliability.scores import Reliability
 from ..core.workspace.features.report.findings import await_answers
 from ..core.workspace.features.report.writing import report_settings
 from ..core.workspace.features.rules.sets import RuleSets
@@ -68,6 +70,11 @@ class Handle:
         deciding, inside = rules.matcher.deciding(rules.blocks, rules.cases.values)
         labels = np.asarray(rules.cases.labels)[rules.codes[deciding]]
         return pd.DataFrame({"rule": deciding + 1, "label": labels, "inside": inside}, self._frame.index)
+
+    def score(self, new: Any) -> pd.DataFrame:
+        """New cases, in a DataFrame or a file, with their verdicts under the Reliability page's model and policy."""
+        await_answers(self._workspace, analysis := self._analysis, ["reliability"])
+        return Reliability(self._workspace, analysis).referral.score(new)
 
     def report(self, path: str | os.PathLike[str], *, rows: bool = False) -> None:
         """Write the Report page's file, once its results are there. With `rows`, it shows individual cases."""

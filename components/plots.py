@@ -18,14 +18,15 @@ from ..core.projection.separation import separation
 from ..core.reliability.maps import measure_grid
 from ..core.reliability.tuning import Tuning
 from ..core.reliability.vicinity import Vicinities
+from ..core.risk.referral import Referral
 from ..core.sureness.result import SurenessResult
 from .model.figures import evaluation_figure
 from .noise.figures import curves_figure
-from .reliability.figures import separation_figure
+from .reliability.figures import referral_figure, separation_figure
 from .reliability.plane import MAX_DOTS, Plane
 from .rules.figures import rules_figure
 from .subsets.figures import runs_figure
-from .widgets.charts import Figure
+from .widgets.charts import Figure, plain
 from .widgets.palette import class_colour
 
 
@@ -38,6 +39,8 @@ def result_figure(result: Any, features: Sequence[Any] | None) -> tuple[str, Fig
             raise InputError("Only the map of an RUScorer takes `features`.")
         case Evaluation():
             return evaluation_figure(result)
+        case Referral():
+            return f"{plain(result.model)}, on {result.held_out.cases:,} {result.tested_on}", referral_figure(result)
         case NoiseResult():
             return "Score as noise replaces signal", curves_figure(result)
         case SurenessResult():
@@ -52,7 +55,8 @@ def result_figure(result: Any, features: Sequence[Any] | None) -> tuple[str, Fig
             title = f"The {READABLE} largest of {count:,} rules" if count > READABLE else "The rules"
             return title, rules_figure(shown, keys)
     raise InputError(
-        f"A {type(result).__name__} has no plot. Pass the result of evaluate, ddr_curve, measure_sureness or "
+        f"A {type(result).__name__} has no plot. Pass the result of evaluate, calibrate_risk, ddr_curve, "
+        "measure_sureness or "
         "RUScorer.tune, or a fitted RUScorer or HyperblockClassifier."
     )
 

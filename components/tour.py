@@ -39,7 +39,8 @@ _STOPS = {
     "/reliability": _Stop(
         QUESTIONS["reliability"],
         "A good model can still be unsure of a single case. Purple on the maps marks where similar biopsies are few, "
-        "or disagree. On the right is the verdict on the riskiest of the new biopsies.",
+        "or disagree. On the right, a doubtful new biopsy: how often such a prediction is wrong, and whether "
+        "a person should look.",
         "Compare it with an ordinary biopsy, and watch the verdict on the right.",
         press("Show a typical biopsy", edit(choose_typical)),
     ),

@@ -13,14 +13,25 @@ if TYPE_CHECKING:
     from .noise.curve import ddr_curve
     from .reliability.estimator import RUEstimator
     from .reliability.scorer import RUScorer
+    from .risk.calibrate import calibrate_risk
     from .sureness.measure import measure_sureness
 
-__all__ = ["HyperblockClassifier", "RUEstimator", "RUScorer", "ddr_curve", "evaluate", "measure_sureness", "read_table"]
+__all__ = [
+    "HyperblockClassifier",
+    "RUEstimator",
+    "RUScorer",
+    "calibrate_risk",
+    "ddr_curve",
+    "evaluate",
+    "measure_sureness",
+    "read_table",
+]
 
 _HOMES = {
     "HyperblockClassifier": ".hyperblocks.classifier",
     "RUEstimator": ".reliability.estimator",
     "RUScorer": ".reliability.scorer",
+    "calibrate_risk": ".risk.calibrate",
     "ddr_curve": ".noise.curve",
     "evaluate": ".evaluation.judge",
     "measure_sureness": ".sureness.measure",

@@ -87,7 +87,7 @@ def _close(results: Generator[Any, None, None]) -> None:
 
 @contextmanager
 def _quiet_if_given_up() -> Iterator[None]:
-    """Given up just after it was handed out, work makes loky's thread fail between ending the workers and tidying up."""
+    """Work that is given up at once makes loky's thread fail between ending the workers and tidying up."""
     before = threading.excepthook
 
     def report(failure: threading.ExceptHookArgs) -> None:

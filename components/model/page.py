@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import dash_bootstrap_components as dbc
 import pandas as pd
 from dash import html
 
@@ -35,20 +34,12 @@ def _layout(analysis: Analysis) -> list[Any]:
     }
     if analysis.positive is None:
         del tabs["cutoff"]
-    # Radio buttons, so that the arrow keys work. The style sheet shows the panel at the place of the one that is on.
-    options = [{"label": title, "value": name} for name, (title, _) in tabs.items()]
-    strip = html.Fieldset(
-        [html.Legend("Show", className="visually-hidden"), dbc.RadioItems(options, "scores", id="model-tab")]
-    )
-    panels = [html.Section(body, className="stack") for _, body in tabs.values()]
-    export = html.Div(
-        predictions_table.button("Export predictions", analysis, "predictions.csv"), className="beside-tabs"
-    )
+    export = predictions_table.button("Export predictions", analysis, "predictions.csv")
     return [
         parts.page_head(PAGE.question, name="model", aside=html.Div(id="model-pickers", className="pickers")),
         scores.show_pickers.status(),
         scores.show.status(),
-        html.Div([export, strip, *panels], className="tabbed"),
+        parts.tabbed("model-tab", tabs, export),
         views.selection_bar(),
         views.parcoords("The cases", height=260, name="model-parcoords"),
     ]

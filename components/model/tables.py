@@ -12,7 +12,8 @@ from ...core.evaluation.segments import Segment
 from ...core.words import percent
 from ...core.workspace.features.model.robustness import Robustness
 from ..widgets import parts
-from .text import difference_words, error_words, interval_words, is_clear, score_rows, value_words
+from ..widgets.score_words import interval_words, value_words
+from .text import difference_words, error_words, is_clear, score_rows
 
 CLASSES_LISTED = 12
 

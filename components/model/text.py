@@ -7,6 +7,7 @@ from ...core.evaluation.result import Evaluation, ModelResult
 from ...core.evaluation.scores import ERRORS, SHARES, TITLES
 from ...core.evaluation.segments import Segment
 from ...core.words import listed, number, percent
+from ..widgets.score_words import interval_words, value_words
 
 _MEANINGS = {
     "accuracy": "of all cases are predicted rightly",
@@ -28,18 +29,6 @@ _OVER_CLASSES = {
 }
 _FEW = 10
 _WELL_CALIBRATED, _OF_A_SMALL_RISK, _TOO_SMALL_TO_SHOW = 0.03, 0.25, 0.001
-
-
-def value_words(name: str, value: float | None) -> str:
-    if value is None:
-        return "–"
-    if name in ERRORS:
-        return number(value)
-    return percent(value) if name in SHARES else f"{value:z.3f}"
-
-
-def interval_words(name: str, score: Score) -> str:
-    return "" if score.low is None else f"{value_words(name, score.low)} to {value_words(name, score.high)}"
 
 
 def lead_metric(found: Evaluation) -> str:

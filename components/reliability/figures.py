@@ -1,16 +1,18 @@
-"""How well a risk score finds errors, and the curves behind the advice on its settings."""
-
-from collections.abc import Mapping
+"""What referral leaves, how well a score finds errors, and the curves behind the advice on the RU settings."""
 
 import numpy as np
 import plotly.graph_objects as go
 
-from ...core.reliability.evaluation import SET_ASIDE, Evaluation
+from ...core.reliability.evaluation import Evaluation
 from ...core.reliability.tuning import Tuning
+from ...core.risk.performance import SHARES
+from ...core.risk.referral import Referral
 from ...core.words import capital
 from ..widgets.charts import Figure, figure, plain
 from ..widgets.palette import ACCENT, MODELS, NEUTRAL
+from .referral_text import ORDERS
 
+_PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
 PERFORMANCES = {
     "accuracy": "accuracy",
     "f1": "F1",
@@ -41,23 +43,49 @@ def buckets_figure(evaluation: Evaluation, kind: str, title: str, colour: int) -
     )
 
 
-def set_aside_figure(evaluations: Mapping[str, Evaluation], *, regression: bool) -> Figure:
+def referral_figure(referral: Referral) -> Figure:
+    found, styles = referral.held_out, zip(ORDERS.items(), MODELS, ("solid", "dash", "dashdot"), strict=False)
     lines = [
         go.Scatter(
-            x=SET_ASIDE,
-            y=one.remaining_error,
-            name=name,
-            mode="lines",
-            line={"color": colour, "width": 2.25, "dash": dash},
+            x=SHARES, y=found.curves[key], name=name, mode="lines",
+            line={"color": colour, "width": 2.75 if key == "risk" else 1.75, "dash": dash},
         )
-        for (name, one), colour, dash in zip(evaluations.items(), MODELS, ("solid", "dash"), strict=False)
-    ]
-    error = (
-        {"title": "Mean error on the rest"} if regression else {"title": "Wrong among the rest", "tickformat": ".1~%"}
-    )
+        for (key, name), colour, dash in styles
+        if key in found.curves
+    ]  # fmt: skip
+    by_chance = {"color": NEUTRAL, "width": 1.25, "dash": "dot"}
+    lines.append(go.Scatter(x=SHARES, y=[found.error] * len(SHARES), name="Chance", mode="lines", line=by_chance))
+    if found.kept_error.value is not None:
+        dot = {"color": MODELS[0], "size": 11, "line": {"color": "#ffffff", "width": 1.5}}
+        at = {"x": [found.referred / found.cases], "y": [found.kept_error.value]}
+        lines.append(go.Scatter(**at, name="Your policy", mode="markers", marker=dot, cliponaxis=False))
+    error = {"title": "Mean error on the rest"} if referral.is_number else {"title": "Wrong among the rest", **_PERCENT}
     return figure(
-        lines, xaxis={"title": "Riskiest cases set aside", "tickformat": ".0%"}, yaxis={"rangemode": "tozero", **error},
-        hovermode="x unified",
+        lines, xaxis={"title": "Cases that go to a person", "tickformat": ".0%"},
+        yaxis={"rangemode": "tozero", **error}, hovermode="x unified",
+    )  # fmt: skip
+
+
+def bands_figure(referral: Referral) -> Figure:
+    bands = referral.held_out.bands
+    dots = go.Scatter(
+        x=[band.risk for band in bands], y=[band.error for band in bands], text=[f"{band.cases:,}" for band in bands],
+        mode="lines+markers", line={"color": ACCENT}, hovertemplate="Foretold %{x}, was %{y} (%{text})<extra></extra>",
+    )  # fmt: skip
+    top = max(max(band.risk, band.error) for band in bands)
+    span = {"range": [-0.03 * top, 1.06 * top], **({} if referral.is_number else _PERCENT)}
+    even = {
+        "type": "line",
+        "x0": 0,
+        "y0": 0,
+        "x1": top,
+        "y1": top,
+        "line": {"color": NEUTRAL, "width": 1.25, "dash": "dash"},
+    }
+    across, up = ("Expected error", "Mean error") if referral.is_number else ("Risk", "Wrong")
+    return figure(
+        [dots], xaxis={"title": f"{across}, in groups of like cases", **span}, yaxis={"title": up, **span},
+        shapes=[even], margin={"t": 8},
     )  # fmt: skip
 
 

@@ -29,6 +29,7 @@ from ..widgets.charts import blank, graph
 from ..widgets.legends import class_legend
 from ..widgets.parts import card, columns, inline, view_select
 from .plane import MAX_DOTS, Plane, error_grid
+from .tabs import TAB
 
 _LAYERS = {
     "weak_ru": ("weakRU", "Shaded where a case is unusual or ambiguous."),
@@ -91,13 +92,15 @@ def frame(analysis: Analysis) -> html.Section:
 @draws(
     *("ru-caption", *_FIGURES, *_MEANINGS, "ru-x.disabled", "ru-y.disabled", "ru-plane.data"),
     on=("case",), steps="selection.data", x="ru-x.value", y="ru-y.value", mode="ru-mode.value",
-    left="ru-layer-0.value", middle="ru-layer-1.value", right="ru-layer-2.value",
+    left="ru-layer-0.value", middle="ru-layer-1.value", right="ru-layer-2.value", tab=TAB,
 )  # fmt: skip
-def show(view: View, steps: Steps, x: str, y: str, mode: str, left: str, middle: str, right: str) -> Drawn:
+def show(view: View, steps: Steps, x: str, y: str, mode: str, left: str, middle: str, right: str, tab: str) -> Drawn:
     analysis, cases, reliability = view.analysis, view.analysis.cases, Reliability(view.workspace, view.analysis)
     layers, features, flattened = (left, middle, right), (int(x), int(y)), mode == "projection"
     drawn: Drawn = {name: _LAYERS[layer][1] for name, layer in zip(_MEANINGS, layers, strict=True)}
     drawn |= {"ru-x.disabled": flattened, "ru-y.disabled": flattened, "ru-plane.data": None}
+    if tab != "case":
+        return drawn
     view.follows(reliability.model_job)
     if not view.follows(reliability.search_job) or (case := current_case(reliability)) is None:
         return drawn

@@ -8,7 +8,8 @@ from ..widgets import parts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.charts import graph
 from ..widgets.parts import card, columns, hint, inline, view_select
-from .figures import PERFORMANCES, buckets_figure, set_aside_figure
+from .figures import PERFORMANCES, buckets_figure
+from .tabs import TAB
 from .text import SCORE_TITLES, proof_answer
 
 _OWN = "The model's own doubt"
@@ -19,14 +20,15 @@ def frame(analysis: Analysis) -> html.Section:
     return card(
         show.status(),
         html.P(id="proof-words", className="lead-in"),
-        columns(*(graph(f"proof-{name}", 260) for name in ("ru", "own", "aside")), widths="repeat(3, minmax(0, 1fr))"),
+        columns(*(graph(f"proof-{name}", 260) for name in ("ru", "own")), widths="repeat(2, minmax(0, 1fr))"),
         html.Div(id="proof-table"),
         hint(
             "The number on a bar is its count of cases. AUROC is the chance that an error scores higher than a good "
-            "prediction: 0.5 is a coin toss. The correlation is over the bars, which flatters every score. These cases "
+            "prediction: 0.5 is a coin toss. The correlation is over the bars, which flatters every score, "
+            "and swings with the few cases in the last ones. These cases "
             "come from the same table; RU is at its best where new cases differ from the training data."
         ),
-        title="Does it work on my data?",
+        title="Do the RU scores find the errors?",
         tools=[
             inline("Score", view_select("proof-score", SCORE_TITLES, "weak_ru")),
             inline("Against", view_select("proof-kind", {kind: PERFORMANCES[kind] for kind in kinds}, kinds[0])),
@@ -36,24 +38,32 @@ def frame(analysis: Analysis) -> html.Section:
 
 
 @draws(
-    *("proof-words", "proof-table", "proof-ru.figure", "proof-own.figure", "proof-aside.figure"),
-    score="proof-score.value", kind="proof-kind.value",
+    *("proof-words", "proof-table", "proof-ru.figure", "proof-own.figure"),
+    score="proof-score.value", kind="proof-kind.value", tab=TAB,
 )  # fmt: skip
-def show(view: View, score: str, kind: str) -> Drawn:
+def show(view: View, score: str, kind: str, tab: str) -> Drawn:
     reliability = Reliability(view.workspace, view.analysis)
-    if not all(map(view.follows, reliability.needs())):
+    if tab != "scores" or not all(map(view.follows, reliability.needs())):
         return {}
     found, titles = reliability.evaluations(), SCORE_TITLES | {"doubt": _OWN}
     ranked = reliability.regression or not reliability.confidence.model.gives_probabilities
     rows = [
-        [titles[name], *("–" if value is None else f"{value:z.2f}" for value in (one.auroc, one.correlations[kind]))]
+        [
+            titles[name],
+            *map(_shown, (one.auroc, one.correlations[kind])),
+            " to ".join(map(_shown, one.intervals[kind] or ())),
+        ]
         for name, one in found.items()
     ]
-    compared = {titles[score]: found[score], "Own doubt": found["doubt"]}
     return {
         "proof-words": proof_answer(reliability, titles[score], found[score], found["doubt"]),
         "proof-ru.figure": buckets_figure(found[score], kind, titles[score], 0),
         "proof-own.figure": buckets_figure(found["doubt"], kind, f"{_OWN}, by rank" if ranked else _OWN, 1),
-        "proof-aside.figure": set_aside_figure(compared, regression=reliability.regression),
-        "proof-table": parts.table(["", "Finds errors (AUROC)", f"Correlation with {PERFORMANCES[kind]}"], rows),
+        "proof-table": parts.table(
+            ["", "Finds errors (AUROC)", f"Correlation with {PERFORMANCES[kind]}", "95% within"], rows
+        ),
     }
+
+
+def _shown(value: float | None) -> str:
+    return "–" if value is None else f"{value:z.2f}"

@@ -4,77 +4,87 @@ from typing import Any
 
 from dash import html
 
+from ...core.data.schema import label
 from ...core.reliability.maps import Grid
-from ...core.words import capital, listed, number
+from ...core.risk.drift import FEWEST
+from ...core.words import number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.reliability.maps import grid_canvas, map_features
-from ...core.workspace.features.reliability.queries import unseen_queries
-from ...core.workspace.features.reliability.scores import VERDICTS, Reliability
+from ...core.workspace.features.reliability.queries import NewData, held_out_queries
+from ...core.workspace.features.reliability.scores import Reliability
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
 from ..widgets.legends import class_legend
 from ..widgets.parts import hint
+from ..widgets.score_words import error_words
 from ..widgets.sections import Section, captioned, on_subset, row_table, side_by_side
-from .figures import set_aside_figure
+from . import new_text
+from . import referral_text as text
+from .figures import referral_figure
+from .many import verdict_words
 from .plane import MAX_DOTS, Plane
-from .text import found_by_class, model_answer, proof_answer, reliability_answer, warnings_meaning
+from .text import model_answer, proof_answer
 
-_RISKIEST = 15
+_RISKIEST, _CLASSES_LISTED = 15, 12
 
 
 def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     reliability = Reliability(workspace, analysis)
-    unseen = unseen_queries(reliability)
-    verdicts, found, settings = unseen.report["verdict"].to_numpy(), reliability.evaluations(), reliability.settings
-
-    def tile(verdict: str) -> tuple[str, str, str]:
-        errors = reliability.errors[verdicts == verdict]
-        if not len(errors):
-            return capital(verdict), "0", ""
-        if reliability.regression:
-            return capital(verdict), f"{len(errors):,}", f"off by {number(errors.mean())} on average"
-        return capital(verdict), f"{len(errors):,}", f"{errors.sum():,.0f} predicted wrongly"
-
-    compared = {"weakRU": found["weak_ru"], "The model's own doubt": found["doubt"]}
-    riskiest = unseen.by_risk
+    referral, found = reliability.referral, reliability.evaluations()
+    risk = "the error to expect" if referral.is_number else "the chance that it is wrong"
+    header, classes = text.class_rows(referral)
     body = [
         html.P(
-            f"Each unseen case is set beside the {reliability.vicinities.search.k} training cases most like it. It is "
-            "unusual if those lie far away, and ambiguous if they disagree. weakRU is the chance of at least one, and "
-            f"brings caution from {settings.caution:g}. strongRU is the chance of both, and from {settings.danger:g} "
-            "the prediction should not be relied on. A number far outside the training range also brings caution."
+            f"Each prediction has a risk: {risk}, learned from cases that the model had not seen. "
+            + " ".join(filter(None, [text.policy_words(referral), text.promise_words(referral)]))
         ),
         on_subset(workspace, analysis),
-        parts.tiles(map(tile, VERDICTS)),
-        _by_class(reliability),
-        *_maps(reliability, rows),
-        html.H3("Do the warnings find the errors?"),
-        html.P(proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
+        parts.notes([*referral.policy_notes, *referral.risk_notes]),
+        parts.tiles(text.referral_tiles(referral)),
         captioned(
-            "aside", 220, set_aside_figure(compared, regression=reliability.regression),
-            "The error that remains when the riskiest cases go to a person instead; the sooner it falls, the better. "
-            "AUROC is the chance that an error scores higher than a good prediction: 0.5 is a coin toss.",
+            "referral", 230, referral_figure(referral),
+            f"The sooner a line falls, the better. {text.ranking_words(referral)} {text.calibration_words(referral)}",
         ),
+        parts.table(header, classes[:_CLASSES_LISTED]) if classes else None,
+        hint(f"The first {_CLASSES_LISTED} of {len(classes)} classes.") if len(classes) > _CLASSES_LISTED else None,
+        *_new_data(reliability),
+        html.H3("Where the training data is thin, or disagrees"),
+        *_maps(reliability, rows),
+        hint(proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
     ]  # fmt: skip
     if rows:
-        said = unseen.report["prediction"].iloc[riskiest[:_RISKIEST]]
+        held_out = held_out_queries(reliability)
+        listed = held_out.report.iloc[held_out.assessed.by_risk]
+        risks = (
+            error_words(None if out else one, referral.is_number)
+            for one, out in listed[["risk", "outside"]].to_numpy()[:_RISKIEST]
+        )
         more = {
-            "Verdict": list(verdicts[riskiest]),
-            "Model says": list(map(number if reliability.regression else str, said)),
+            "Verdict": verdict_words(listed),
+            "Model says": list(map(number if reliability.regression else label, listed["prediction"][:_RISKIEST])),
+            "Risk": list(risks),
         }
-        body += row_table("The riskiest unseen cases", analysis, unseen.rows[riskiest], _RISKIEST, **more)
-    meaning = warnings_meaning(found["weak_ru"])
-    return Section(
-        reliability_answer(reliability.warnings(), reliability.regression), body, meaning, model_answer(reliability)
+        body += row_table(f"The riskiest {referral.tested_on}", analysis, listed["row"].to_numpy(), _RISKIEST, **more)
+    meaning = (
+        "A case goes to a person if its prediction is among the riskiest, or if it is unlike all that the "
+        "model has seen."
     )
+    return Section(text.referral_answer(referral), body, meaning, model_answer(reliability))
 
 
-def _by_class(reliability: Reliability) -> html.P | None:
-    if reliability.regression:
-        return None
-    counts = zip(reliability.analysis.class_names, found_by_class(reliability), strict=True)
-    said = [f"{found:,} of {total:,} for {name}" for name, (found, total) in counts if total]
-    return hint(f"Unseen cases that the model gets right: {listed(said, limit=12)}.")
+def _new_data(reliability: Reliability) -> list[Any]:
+    if (new := NewData.of(reliability)) is None:
+        return []
+    title = html.H3(f"New cases: {new.table.name}")
+    if not new.judging.done:
+        return [title, hint(new.judging.words)]
+    found = new.check
+    moves = new_text.move_rows(found) if found.rows >= FEWEST else []
+    return [
+        title,
+        html.P(" ".join(say(found) for say in (new_text.check_answer, new_text.drift_answer, new_text.error_answer))),
+        parts.table(new_text.MOVE_HEADER, moves) if moves else None,
+    ]
 
 
 def _maps(reliability: Reliability, rows: bool) -> list[Any]:

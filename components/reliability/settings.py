@@ -18,7 +18,7 @@ def frame() -> html.Section:
         html.Div(id="ru-settings", className="fields"),
         advise.status(),
         html.Div(id="tuning-advice", className="stack"),
-        title="Settings",
+        title="Settings of the RU scores",
         tools=[press("Suggest settings", edit(suggest_settings))],
         name="tuning",
     )

@@ -5,28 +5,13 @@ import numpy as np
 from ...core.models.metrics import plain_metric
 from ...core.reliability.evaluation import Evaluation
 from ...core.words import listed, number, percent
-from ...core.workspace.features.reliability.jobs import refits
-from ...core.workspace.features.reliability.scores import Reliability, Warnings
+from ...core.workspace.features.reliability.scores import Reliability
 
 SCORE_TITLES = {"weak_ru": "weakRU", "strong_ru": "strongRU", "p_outlier": "Unusual", "p_uncertain": "Ambiguous"}
 
 _FEW_ERRORS = 15
 _TIE = 0.02
-_WEAK_AUROC = 0.6
 _CASES_TO_JUDGE = 5
-
-
-def reliability_answer(found: Warnings, regression: bool) -> str:
-    among, others = found.error_warned, found.error_others
-    if among is None:
-        return f"None of the {found.unseen:,} cases that the model has not seen gets a warning."
-    start = f"{found.warned:,} of {found.unseen:,} unseen cases {'gets' if found.warned == 1 else 'get'} a warning."
-    show = number if regression else percent
-    on_those = f"is off by {show(among)} on average for those" if regression else f"is wrong on {show(among)} of those"
-    if others is None:
-        return f"{start} The model {on_those}."
-    caveat = "" if among > others else ", so here the warnings do not single out its errors"
-    return f"{start} The model {on_those}, against {show(others)} {'for' if regression else 'of'} the rest{caveat}."
 
 
 def proof_answer(reliability: Reliability, name: str, ru: Evaluation, own: Evaluation) -> str:
@@ -55,8 +40,8 @@ def model_answer(reliability: Reliability) -> str:
         analysis.cases.y[training.unseen],
         reliability.errors.mean(),
     )
-    start = reliability.model_words
-    if refits(analysis, analysis.model_key, reliability.trained_on):
+    start = reliability.referral.model
+    if reliability.referral.refitted:
         start += f", trained on {len(learned):,} of them,"
     if reliability.regression:
         guessed = number(np.abs(truth - np.median(learned)).mean())
@@ -76,10 +61,3 @@ def found_by_class(reliability: Reliability) -> list[tuple[int, int]]:
     truth, count = reliability.analysis.cases.y[reliability.training.unseen], len(reliability.analysis.class_names)
     found, total = (np.bincount(part, minlength=count).tolist() for part in (truth[reliability.errors == 0], truth))
     return list(zip(found, total, strict=True))
-
-
-def warnings_meaning(ru: Evaluation) -> str:
-    meaning = "A warning means that the training data has few cases like this one, or that they disagree."
-    if ru.auroc is not None and ru.auroc < _WEAK_AUROC:
-        meaning += " On this table that says little about which predictions go wrong."
-    return meaning

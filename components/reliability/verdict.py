@@ -4,15 +4,17 @@ from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from dash import html
 
-from ...core.arrays import Floats
 from ...core.data.schema import label
-from ...core.errors import InputError
 from ...core.reliability.evidence import Evidence, gather_evidence
+from ...core.risk.assessor import Assessed
+from ...core.risk.words import risk_words
 from ...core.words import listed, number
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.features.reliability.cases import case_cells, case_values, current_case
+from ...core.workspace.features.reliability.cases import assess_case, case_cells, case_values, current_case
+from ...core.workspace.features.reliability.jobs import LARGEST
 from ...core.workspace.features.reliability.scores import Reliability
 from ...core.workspace.features.shared.axes import line_of, telling_axes
 from ...core.workspace.features.shared.case import Case
@@ -21,16 +23,15 @@ from ..widgets.cards import Drawn, View, draws
 from ..widgets.parts import card, config, hint, notes, table
 from .text import SCORE_TITLES
 
-_LEVELS = (("fine", "No warning"), ("caution", "Caution"), ("danger", "Do not rely on this prediction"))
 _MEANINGS = {
     "p_outlier": "few training cases are like it",
     "p_uncertain": "those like it disagree",
-    "weak_ru": "either; caution from {settings.caution:g}",
-    "strong_ru": "both; do not rely from {settings.danger:g}",
+    "weak_ru": "either",
+    "strong_ru": "both",
 }
 _NEIGHBOURS_LISTED, _COLUMNS_LISTED = 20, 40
 _NOTES_LISTED = 3
-_LIKELY = 0.5
+_LIKELY, _LARGELY = 0.5, 0.8
 _SPELLED_ALIKE = 0.75
 
 
@@ -42,77 +43,85 @@ def frame() -> html.Section:
 @draws("ru-verdict", "ru-brief", "ru-neighbours", "ru-parcoords.data-config", on=("case",))
 def show(view: View) -> Drawn:
     analysis, reliability = view.analysis, Reliability(view.workspace, view.analysis)
-    view.follows(reliability.model_job)
+    trained = view.follows(reliability.model_job)
     if not view.follows(reliability.search_job) or (case := current_case(reliability)) is None:
         return {}
     values = case_values(analysis, case)
-    evidence = gather_evidence(reliability.vicinities, values, case.row)
-    judged = _verdict(reliability, evidence, case, values)
+    evidence = gather_evidence(reliability.vicinities, values.clip(-LARGEST, LARGEST), case.row)
+    assessed = assess_case(reliability, case) if trained else None
+    verdict = (
+        _verdict(reliability, case, assessed) if assessed else [html.P(f"{case.title}. {reliability.model_job.words}")]
+    )
+    beyond = notes(_beyond(reliability, evidence, case, assessed.why_outside[0] if assessed else ""))
     highlight = {"values": line_of(analysis, values), "row": case.row, "neighbours": evidence.neighbors.tolist()}
     return {
-        "ru-verdict": judged,
-        "ru-brief": html.Div([*judged[:2], judged[3]], className="stack tight"),
+        "ru-verdict": [*verdict, beyond, *_evidence(reliability, evidence, case)],
+        "ru-brief": html.Div([*verdict, beyond], className="stack tight"),
         "ru-neighbours": _neighbour_table(analysis, evidence, case),
         "ru-parcoords.data-config": config(highlight=highlight),
     }
 
 
-def _verdict(reliability: Reliability, evidence: Evidence, case: Case, values: Floats) -> list[Any]:
-    table_of_scores = reliability.score(evidence.measures)
-    scores = table_of_scores.iloc[0]
-    level, words = _LEVELS[int(reliability.verdicts(table_of_scores, values[None])[0])]
-    far = bool(reliability.vicinities.encoder.far_beyond(values[None])[0])
+def _verdict(reliability: Reliability, case: Case, assessed: Assessed) -> list[Any]:
+    referral, row = reliability.referral, case.row
+    found = referral.verdicts(assessed).iloc[0]
+    was_learned = row is not None and referral.refitted and reliability.vicinities.position[row] >= 0
+    if found["refer"]:
+        level, words = "danger" if found["outside"] else "caution", f"{found['reason']} Send it to a person."
+    else:
+        level, words = "fine", f"{risk_words(found['risk'], is_number=referral.is_number)} Your policy keeps it."
+    in_pool = row is not None and reliability.vicinities.position[row] >= 0
+    role = "" if row is None else " (trained on)" if was_learned else " (in the pool)" if in_pool else " (unseen)"
+    return [
+        html.P(words, className=f"verdict {level}"),
+        html.P(f"{case.title}{role}{_prediction(reliability, assessed, found)}{_truth(reliability.analysis, row)}"),
+        hint("The model has learned from this very row, so a new case like it is riskier.") if was_learned else None,
+    ]
+
+
+def _prediction(reliability: Reliability, assessed: Assessed, found: "pd.Series[Any]") -> str:
+    if assessed.said.failures[0]:
+        return "."
+    [predicted], [doubt] = assessed.said.predicted, assessed.said.doubt
+    if reliability.regression:
+        within = f", and 9 times in 10 it lies from {number(found['low'])} to {number(found['high'])}"
+        return f": the model says {number(predicted)}{'' if np.isnan(found['low']) else within}."
+    said = reliability.analysis.class_names[predicted]
+    if assessed.said.ranks is not None and reliability.confidence.model.gives_probabilities:
+        said += f", and claims to be {1 - doubt:.0%} sure"
+    return f": the model says {said}."
+
+
+def _truth(analysis: Analysis, row: int | None) -> str:
+    if row is None or row not in analysis.cases.labelled:
+        return ""
+    truth = analysis.cases.y[row]
+    return f" The table says {analysis.class_names[truth] if analysis.class_names else number(truth)}."
+
+
+def _evidence(reliability: Reliability, evidence: Evidence, case: Case) -> list[Any]:
+    analysis, scores = reliability.analysis, reliability.score(evidence.measures).iloc[0]
+    marks = {"weak_ru": reliability.settings.caution, "strong_ru": reliability.settings.danger}
     meters = [
         html.Div(
             [
-                html.Span([html.B(SCORE_TITLES[key]), " ", html.Small(meaning.format(settings=reliability.settings))]),
-                html.B(f"{scores[key]:.2f}"),
+                html.Span([html.B(SCORE_TITLES[key]), " ", html.Small(meaning)]),
+                html.B(f"{scores[key]:.2f}{', high' if scores[key] >= marks.get(key, np.inf) else ''}"),
                 html.Div(html.I(style={"width": f"{scores[key]:.1%}"}), className="meter"),
             ],
             className="score",
         )
         for key, meaning in _MEANINGS.items()
     ]
+    lacking = "" in case_cells(analysis, case).values()
     return [
-        html.P(words, className=f"verdict {level}"),
-        html.P(_prediction(reliability, case, values)),
-        html.P(_reason(reliability.analysis, evidence, scores["p_outlier"], scores["p_uncertain"], far=far)),
-        notes(_beyond(reliability, evidence, case)),
+        html.P(_reason(analysis, evidence, scores["p_outlier"], scores["p_uncertain"], lacking=lacking)),
         *meters,
-        hint(
-            _distance(reliability.analysis, evidence, case) if scores["p_outlier"] >= _LIKELY / 2 else _radius(evidence)
-        ),
+        hint(_distance(analysis, evidence, case) if scores["p_outlier"] >= _LIKELY / 2 else _radius(evidence)),
     ]
 
 
-def _prediction(reliability: Reliability, case: Case, values: Floats) -> str:
-    analysis, row = reliability.analysis, case.row
-    role = "" if row is None else " (trained on)" if reliability.vicinities.position[row] >= 0 else " (unseen)"
-    try:
-        [predicted], [doubt] = reliability.confidence.answer(values[None] if row is None else np.array([row]))
-    except InputError as error:
-        return f"{case.title}{role}. {error}"
-    if np.isnan(predicted) or (not reliability.regression and predicted < 0):
-        return f"{case.title}{role}. It has no prediction."
-    if reliability.regression:
-        said = number(predicted) + ("" if np.isnan(doubt) else f", give or take {number(doubt)} between refits")
-    elif reliability.confidence.model.ranks(np.array([row or 0])) is None:
-        said = analysis.class_names[predicted]
-    else:
-        sure = (
-            f"{1 - doubt:.0%} sure"
-            if reliability.confidence.model.gives_probabilities
-            else f"with a confidence of {1 - doubt:.2f}"
-        )
-        said = f"{analysis.class_names[predicted]}, {sure}"
-    sentence = f"{case.title}{role}: the model says {said}."
-    if row is None or row not in analysis.cases.labelled:
-        return sentence
-    truth = analysis.cases.y[row]
-    return f"{sentence} The table says {number(truth) if reliability.regression else analysis.class_names[truth]}."
-
-
-def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: float, *, far: bool) -> str:
+def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: float, *, lacking: bool) -> str:
     targets = analysis.cases.y[evidence.neighbors]
     if analysis.cases.classes is None:
         found = f"{analysis.table.target} runs from {number(targets.min())} to {number(targets.max())}"
@@ -120,12 +129,15 @@ def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: f
         counts = np.bincount(targets)
         tally = [(counts[code], analysis.class_names[code]) for code in np.argsort(-counts) if counts[code]]
         found = listed(f"{count} {'is' if count == 1 else 'are'} {name}" for count, name in tally)
-    rare, split = unusual >= _LIKELY or far, ambiguous >= _LIKELY
-    start = "Few training cases are like it" if rare else "The training data has cases like it"
-    start = "It lies far outside the training data" if far else start
+        # The rank of their entropy says how unusual a tally is, and not whether it is close.
+        ambiguous = float(counts.max() < _LARGELY * len(targets))
+    rare, split = unusual >= _LIKELY, ambiguous >= _LIKELY
     mostly = "vary no more than is usual" if analysis.cases.classes is None else "largely agree"
-    agreement = "disagree" if split else "agree" if np.ptp(targets) == 0 else mostly
-    return f"{start}, {'and' if rare == split else 'but'} the {len(targets)} nearest {agreement}: {found}."
+    agreement = f"the {len(targets)} nearest {'disagree' if split else 'agree' if np.ptp(targets) == 0 else mostly}"
+    if lacking:
+        return f"With its gaps filled in, {agreement}: {found}."
+    start = "Few training cases are like it" if rare else "The training data has cases like it"
+    return f"{start}, {'and' if rare == split else 'but'} {agreement}: {found}."
 
 
 def _radius(evidence: Evidence) -> str:
@@ -151,21 +163,22 @@ def _distance(analysis: Analysis, evidence: Evidence, case: Case) -> str:
     return f"{_radius(evidence)} {apart}"
 
 
-def _beyond(reliability: Reliability, evidence: Evidence, case: Case) -> list[str]:
+def _beyond(reliability: Reliability, evidence: Evidence, case: Case, why_outside: str) -> list[str]:
+    """What the verdict does not say already."""
     schema, encoder, said = reliability.analysis.cases.schema, reliability.vicinities.encoder, []
     own = list(case_cells(reliability.analysis, case).values())
-    for feature in evidence.beyond[:_NOTES_LISTED]:
+    for feature in evidence.beyond:
         name, cell = schema.names[feature], own[feature]
-        if schema.levels[feature] is None:
-            low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
-            said.append(f"{name} is {cell}, outside the training range of {low} to {high}.")
-        else:
+        if schema.levels[feature] is not None:
             known = [label(level) for level in schema.levels[feature] or () if label(level) != cell]
-            guess = "".join(f" Did you mean “{close}”?" for close in get_close_matches(cell, known, 1, _SPELLED_ALIKE))
-            said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.{guess}")
-    if rest := len(evidence.beyond) - len(said):
-        said.append(f"{rest:,} more features are outside what the model has seen.")
-    return said
+            if close := get_close_matches(cell, known, 1, _SPELLED_ALIKE):
+                said.append(f"For {name}, did you mean “{close[0]}”?")
+            elif name not in why_outside:
+                said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.")
+        elif name not in why_outside:
+            low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
+            said.append(f"{name} is {cell}, beyond the training range of {low} to {high}.")
+    return said[:_NOTES_LISTED]
 
 
 def _neighbour_table(analysis: Analysis, evidence: Evidence, case: Case) -> list[Any]:

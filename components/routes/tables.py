@@ -9,15 +9,14 @@ from flask import Blueprint, Response, jsonify, request, send_file
 
 from ...core.arrays import Rows
 from ...core.data.export import csv_chunks
-from ...core.data.files import read_cells
 from ...core.data.reading import Reading
 from ...core.errors import check_choice
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.features.data.library import open_file, receive
 from ...core.workspace.features.data.splitting import open_test_file
+from ...core.workspace.features.reliability.queries import add_new_cases
 from ...core.workspace.features.shared.rows import cell_texts, sorted_rows
 from ...core.workspace.features.shared.selection import selected
-from ...core.workspace.features.shared.side_tables import add_side_table
 from ...core.workspace.workspace import Workspace
 from ..widgets.downloads import Download
 from .guard import text
@@ -59,8 +58,7 @@ def table_routes(workspace: Workspace, downloads: Iterable[Download]) -> Bluepri
     @routes.post("/<analysis_id>/<revision>/side/query")
     def upload_queries(**reference: str) -> Response:
         with receive(workspace, request.stream) as path:
-            cells = read_cells(path, name=given_name())[0]
-        add_side_table(workspace, workspace.analysis(**reference), "query", given_name(), cells)
+            add_new_cases(workspace, workspace.analysis(**reference), path, given_name())
         return text("")
 
     @routes.post("/<analysis_id>/<revision>/rows")

@@ -31,6 +31,17 @@ def jumps(sections: Mapping[str, str]) -> html.Nav:
     )
 
 
+def tabbed(name: str, tabs: Mapping[str, tuple[str, Any]], beside: Any = None) -> html.Div:
+    """Each tab has a title and a body. `<name>.value` is the key of the one on show."""
+    # Radio buttons, so that the arrow keys work. The style sheet shows the panel at the place of the one that is on.
+    options = [{"label": title, "value": key} for key, (title, _) in tabs.items()]
+    strip = html.Fieldset(
+        [html.Legend("Task", className="visually-hidden"), dbc.RadioItems(options, next(iter(tabs)), id=name)]
+    )
+    panels = [html.Section(body, className="stack") for _, body in tabs.values()]
+    return html.Div([html.Div(beside, className="beside-tabs"), strip, *panels], className="tabbed")
+
+
 def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), name: str | None = None) -> html.Section:
     head = [html.Div([html.H2(title), html.Div(list(tools), className="tools")], className="view-head")]
     return html.Section([*(head if title else []), *children], className="card", **attributes(id=name))

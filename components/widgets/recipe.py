@@ -155,16 +155,20 @@ class RecipeWriter:
         pandas = ["import pandas as pd"] if any("pd.concat" in line for line in lines) else []
         return "\n".join([*pandas, imports, "", f"table = {reading}", *lines])
 
-    def command(self, name: str | None, options: dict[str, Any]) -> str | None:
+    def command(self, name: str | None, options: dict[str, Any], *more_files: str) -> str | None:
         if self.file is None or isinstance(self._reading.get("test"), Name):
             return None
-        words = ["surelens", *filter(None, [name]), f"./{self.file}" if self.file.startswith("-") else self.file]
+        words = ["surelens", *filter(None, [name]), *map(as_argument, [self.file, *more_files])]
         for option, value in (self._reading | options).items():
             flag = f"--{_FLAGS.get(option, option).replace('_', '-')}"
             values = list(map("=".join, value.items())) if isinstance(value, dict) else value
             for one in values if isinstance(values, list) else [values]:
                 words += [flag] if one is True else [f"{flag}={one}"] if str(one)[:1] == "-" else [flag, str(one)]
         return shlex.join(words)
+
+
+def as_argument(file: str) -> str:
+    return f"./{file}" if file.startswith("-") else file
 
 
 class Name(str):

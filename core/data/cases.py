@@ -41,6 +41,7 @@ class Cases:
     weights: Floats | None = None
     library: str | None = None
     """That of the caller's frames, unless it is pandas."""
+    target_name: str | None = None
 
     @classmethod
     def from_xy(cls, X: Any, y: Any, task: Task | None = None, structure: Structure | None = None) -> "Cases":
@@ -63,7 +64,8 @@ class Cases:
         schema = Schema.infer(X)
         values, places = schema.to_values(X), tuple(range(frame.shape[1]))
         y = _encode_target(target, classes)
-        return cls(schema, values, y, classes, frame, places, schema.levels, structure or Structure(), library=library)
+        found = cls(schema, values, y, classes, frame, places, schema.levels, structure or Structure(), library=library)
+        return replace(found, target_name=None if target.name is None else column_name(target.name))
 
     @property
     def task(self) -> Task:

@@ -14,7 +14,7 @@ MISSING_SPELLINGS = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "#NV", "\\N"}
 )
 # Among words these are often real answers, so they mean "missing" only among numbers.
-_MISSING_AMONG_NUMBERS = frozenset(
+MISSING_AMONG_NUMBERS = frozenset(
     {"-", "--", "–", "—", ".", "na", "n.a.", "none", "missing", "unknown", "#div/0!", "#value!", "#num!"}
 )
 PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -22,6 +22,7 @@ _UNIT_SIGNS = "[$€£¥%]"
 _SPACING = "[ '’\u00a0\u202f]"
 _POINT_NUMBER = rf"{PLAIN_NUMBER}|[+-]?[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?:\.[0-9]*)?"
 _COMMA_NUMBER = r"[+-]?(?:[0-9]+,?[0-9]*|,[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?"
+_WITH_UNIT = r"([-+0-9.,]*[0-9]) ?([^\W\d_][^\d]{0,7}|°.?)"
 _ANY_NUMBER = re.compile(f"{_POINT_NUMBER}|{_COMMA_NUMBER}")
 
 
@@ -94,12 +95,12 @@ def tidy_text(
         missing = column.isin(MISSING_SPELLINGS)
         plain = column.str.fullmatch(PLAIN_NUMBER)
         if not (plain | missing).all():
-            blank = missing | column.str.lower().isin(_MISSING_AMONG_NUMBERS)
+            blank = missing | column.str.lower().isin(MISSING_AMONG_NUMBERS)
             bare, unit = _split_unit(_undress(column[~blank]))
             if len(bare) and bare.str.fullmatch(_ANY_NUMBER.pattern).mean() >= 0.9:
                 missing, dressed[name] = blank, bare
                 if unit:
-                    notes.append(f"{name!r} was read as numbers, without the unit {unit!r} that its cells carry.")
+                    notes.append(unit_note(str(name), unit))
         spellings.update(column[missing].unique())
         columns[name] = column.mask(missing)
 
@@ -133,12 +134,30 @@ def tidy_text(
     return pd.DataFrame(columns)
 
 
+def unit_note(name: str, unit: str) -> str:
+    """Stored with an analysis, and by this very text new rows are known to carry the same unit."""
+    return f"{name!r} was read as numbers, without the unit {unit!r} that its cells carry."
+
+
+def split_units(column: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[str]"]:
+    """Each cell's number and its unit; both are missing where it has no unit."""
+    parts = _undress(column).str.extract(f"^{_WITH_UNIT}$")
+    return parts[0], parts[1]
+
+
+def both_readings(column: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[str]"]:
+    """Each cell as a plain number if its decimal mark is a point, and if it is a comma; missing where it cannot be."""
+    bare = _undress(column)
+    point = bare.where(bare.str.fullmatch(_POINT_NUMBER)).str.replace(",", "")
+    return point, bare.where(bare.str.fullmatch(_COMMA_NUMBER)).str.replace(".", "").str.replace(",", ".")
+
+
 def _split_unit(column: "pd.Series[str]") -> tuple["pd.Series[str]", str]:
     """Take off a unit, as in `39.1 mm`, if every cell has the same one."""
-    found = re.fullmatch(r"[-+0-9.,]*[0-9] ?([^\W\d_][^\d]{0,7}|°.?)", column.iloc[0]) if len(column) else None
-    if not found or not column.str.endswith(found[1]).all():
+    found = re.fullmatch(_WITH_UNIT, column.iloc[0]) if len(column) else None
+    if not found or not column.str.endswith(found[2]).all():
         return column, ""
-    return column.str.removesuffix(found[1]).str.strip(), found[1]
+    return column.str.removesuffix(found[2]).str.strip(), found[2]
 
 
 def _undress(column: "pd.Series[str]") -> "pd.Series[str]":

@@ -18,8 +18,8 @@ from .reading import Reading
 if TYPE_CHECKING:
     from _csv import Reader
 
-_SEPARATORS = ("\t", ";", "|", ",", " ")  # of two that fit, the earlier is less likely to be part of a value
-_SNIFFED_LINES = 60
+SEPARATORS = ("\t", ";", "|", ",", " ")  # of two that fit, the earlier is less likely to be part of a value
+SNIFFED_LINES = 60
 
 
 def _records(text: str, separator: str) -> "Reader":
@@ -30,17 +30,17 @@ def _filled(record: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in record)
 
 
-def _guess_separator(head: str) -> str:
+def guess_separator(head: str) -> str:
     """The separator that cuts the most lines into the same number of cells."""
 
     def agreement(separator: str) -> float:
-        records = itertools.islice(_records(head, separator), _SNIFFED_LINES)
+        records = itertools.islice(_records(head, separator), SNIFFED_LINES)
         widths = Counter(len(record) for record in records if _filled(record))
         lines = max((count for width, count in widths.items() if width > 1), default=0)
         share = lines / max(widths.total(), 1)
         return share / 2 if separator == " " else share
 
-    best = max(_SEPARATORS, key=agreement)
+    best = max(SEPARATORS, key=agreement)
     return best if agreement(best) > 0.3 else ","
 
 
@@ -68,10 +68,10 @@ def parse_text(
 ) -> tuple[pd.DataFrame, list[str]]:
     """With `typed_numbers`, as from a workbook, a number with a decimal point is one whatever other cells say."""
     head = text[:4_000_000]
-    separator = reading.delimiter or _guess_separator(head)
+    separator = reading.delimiter or guess_separator(head)
     reader = _records(head, separator)
     sniffed = [
-        (reader.line_num, record) for record in itertools.islice(reader, _SNIFFED_LINES + (reading.header_row or 0))
+        (reader.line_num, record) for record in itertools.islice(reader, SNIFFED_LINES + (reading.header_row or 0))
     ]
     lines = [(end, record) for end, record in sniffed if _filled(record)]
     if not lines:
@@ -117,6 +117,13 @@ def parse_text(
     ), notes
 
 
+def too_many_cells(line: int, name: str, cells: int, width: int, separator: str) -> InputError:
+    return InputError(
+        f"Line {line:,} of {name} has {cells} cells, but the table has {width} columns. "
+        f"Put quotes around any value that contains {separator!r}, or name the separator and the header row."
+    )
+
+
 def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, notes: list[str]) -> pd.DataFrame:
     """The lines below the header as text, `width` cells each, without the empty ones."""
     reader = _records(body, separator)
@@ -126,10 +133,7 @@ def _parse_body(body: str, separator: str, width: int, skipped: int, name: str, 
             continue
         line = skipped + reader.line_num
         if _filled(record[width:]):
-            raise InputError(
-                f"Line {line:,} of {name} has {len(record)} cells, but the table has {width} columns. "
-                f"Put quotes around any value that contains {separator!r}, or name the separator and the header row."
-            )
+            raise too_many_cells(line, name, len(record), width, separator)
         widest = max(widest, len(record))
         if len(record) < width and _filled(record) > 1:
             short.append(line)

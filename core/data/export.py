@@ -1,5 +1,7 @@
 """Write files for the user: above all CSV that a spreadsheet opens without running any of it."""
 
+import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,7 +19,7 @@ def with_columns(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return both.set_axis(unique_names(list(both.columns), []), axis=1)
 
 
-def csv_chunks(cells: pd.DataFrame) -> Iterator[str]:
+def csv_chunks(cells: pd.DataFrame, *, with_header: bool = True) -> Iterator[str]:
     """The CSV text, piece by piece."""
     header = _defused(pd.Series(cells.columns, dtype="str")).tolist()
     for start in range(0, max(len(cells), 1), _CHUNK_ROWS):
@@ -26,12 +28,13 @@ def csv_chunks(cells: pd.DataFrame) -> Iterator[str]:
             name: column if column.dtype.kind in "biufM" else _defused(column.astype("str"))
             for name, column in chunk.items()
         }
-        yield pd.DataFrame(safe).to_csv(index=False, header=header if start == 0 else False, lineterminator="\r\n")
+        names = header if with_header and start == 0 else False
+        yield pd.DataFrame(safe).to_csv(index=False, header=names, lineterminator="\r\n")
 
 
 def _defused(text: "pd.Series[str]") -> "pd.Series[str]":
     """Put an apostrophe before what a spreadsheet would take for a formula."""
-    formula = text.str.match(r"[=+\-@\t\r]") & ~text.str.fullmatch(PLAIN_NUMBER)
+    formula = text.str.match(r"[=+\-@\t\r]") & ~text.str.fullmatch(f"{PLAIN_NUMBER}|[+-][0-9][0-9.,]*")
     return text.mask(formula, "'" + text)
 
 
@@ -50,8 +53,18 @@ def check_writable(path: Path) -> None:
 
 
 def write_text(path: Path, pieces: Iterable[str]) -> None:
+    """A file appears whole or not at all, and until then an older one stays."""
+    is_stream = path.exists() and not path.is_file()
+    draft = path if is_stream else path.resolve().with_name(f".surelens-{secrets.token_hex(4)}")
     try:
-        with path.open("w", encoding="utf-8", newline="") as file:
+        with draft.open("w", encoding="utf-8", newline="") as file:
             file.writelines(pieces)
+        if not is_stream:
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path.resolve())
     except OSError as error:
         raise InputError(f"{path} could not be written: {error.strerror}.") from None
+    finally:
+        if not is_stream:
+            draft.unlink(missing_ok=True)

@@ -6,11 +6,12 @@ import gzip
 import io
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import arff
 import charset_normalizer
@@ -48,7 +49,7 @@ def read_cells(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the file's cells and notes on how it was read. `name` is what the user calls the file."""
     name, reading = name or path.name, reading or Reading()
-    try:
+    with refused_if_unreadable(path, name):
         limits.check_bytes(path.stat().st_size, name)
         kind = file_format(name)
         if reading.sheet is not None and kind != "workbook":
@@ -61,12 +62,18 @@ def read_cells(
         else:
             text = _read_text(path, name, reading.encoding)
             cells, notes = _parse_arff(text, name) if kind == "arff" else parse_text(text, name, reading)
+    check_size(cells, name)
+    return cells, notes
+
+
+@contextmanager
+def refused_if_unreadable(path: Path, name: str) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise InputError(f"There is no file {str(path)!r}. Check its name and folder.") from None
     except (OSError, EOFError, zlib.error, csv.Error, zipfile.BadZipFile, pyarrow.ArrowException) as error:
         raise InputError(f"{name} could not be read: {getattr(error, 'strerror', None) or error}.") from None
-    check_size(cells, name)
-    return cells, notes
 
 
 def check_size(cells: pd.DataFrame, name: str) -> None:
@@ -76,23 +83,29 @@ def check_size(cells: pd.DataFrame, name: str) -> None:
     limits.check_shape(*cells.shape, name)
 
 
+def unpacked(file: IO[bytes], name: str) -> Any:
+    return gzip.open(file) if name.lower().endswith(".gz") else file
+
+
 def _read_text(path: Path, name: str, encoding: str | None) -> str:
-    opener: Any = gzip.open if name.lower().endswith(".gz") else open
-    with opener(path, "rb") as file:
+    with path.open("rb") as packed, unpacked(packed, name) as file:
         limits.check_text(file, name)
         file.seek(0)
         content: bytes = file.read()
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{name} could not be read with the encoding {encoding!r}: {error}.") from None
+    encoding = encoding or encoding_of(content, name)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{name} could not be read with the encoding {encoding!r}: {error}.") from None
+
+
+def encoding_of(content: bytes, name: str) -> str:
     match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding, or save it as UTF-8."
         )
-    return str(match)
+    return match.encoding
 
 
 def _parse_arff(text: str, name: str) -> tuple[pd.DataFrame, list[str]]:
@@ -126,15 +139,20 @@ def sheet_names(path: Path, name: str) -> list[str]:
         return [sheet.title for sheet in book.worksheets]
 
 
-def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
-    """A sheet goes through the same steps as a text file, so that titles, totals and typed numbers fare alike."""
+def first_sheet(path: Path, name: str, reading: Reading) -> tuple[str, str, list[str]]:
+    """The one that is named, or else the first with a table: as CSV text, its title, and those of the other tables."""
     with path.open("rb") as file, _open_workbook(file, name) as book:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if reading.sheet is not None:
             check_choice("sheet", reading.sheet, sheets)
         tables = [reading.sheet] if reading.sheet else [title for title in sheets if _has_columns(sheets[title])]
         title, *others = tables or list(sheets)[:1]
-        text = _sheet_text(sheets[title], name)
+        return _sheet_text(sheets[title], name), title, others
+
+
+def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
+    """A sheet goes through the same steps as a text file, so that titles, totals and typed numbers fare alike."""
+    text, title, others = first_sheet(path, name, reading)
     cells, notes = parse_text(text, name, replace(reading, separator=","), typed_numbers=True)
     if others:
         notes.insert(

@@ -11,6 +11,7 @@ from ..errors import InputError, check_choice
 from ..words import counted, quoted
 from .cells import column_name
 from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
+from .new_rows import check_columns, level_codes_like
 from .reading import Offer
 from .roles import NO_ROLES, Roles
 from .schema import label
@@ -140,7 +141,7 @@ def typed_table(
         Column(name, kind, count, kind in MODELLED_KINDS and name not in unused)
         for (name, kind), count in zip(kinds.items(), gaps, strict=True)
     )
-    return Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles)
+    return Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles, cells)
 
 
 def _without(cells: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
@@ -155,10 +156,10 @@ def _without(cells: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
     return pd.DataFrame(masked)
 
 
-def _merged(column: "pd.Series[Any]", known: Collection[Any] = ()) -> "pd.Series[Any]":
-    """Each label in its `known` spelling, or else its commonest."""
+def _merged(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Each label in its commonest spelling."""
     text = column.astype("str")
-    spellings = pd.Index([*map(str, known), *text.value_counts().index], dtype="str")
+    spellings = pd.Index(text.value_counts().index, dtype="str")
     chosen = dict(zip(spelled_alike(spellings)[::-1], spellings[::-1], strict=True))
     return text.map(dict(zip(spellings, spelled_alike(spellings).map(chosen), strict=True))).astype("str")
 
@@ -173,12 +174,9 @@ def typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
 def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool = False) -> pd.DataFrame:
     """Type a second table's cells as the first one's. Columns are matched by name, in any order."""
     wanted = [c for c in table.columns if c.feature or (with_target and c.name == table.target)]
-    if absent := [column.name for column in wanted if column.name not in cells]:
-        raise InputError(f"{name} lacks {counted(len(absent), 'column')} of the table: {quoted(absent)}.")
+    check_columns([column.name for column in wanted], cells.columns, name)
     cells = _without(cells, table._missing)
-    merged = [column.name for column in wanted if column.name in table._merged and column.kind == "categorical"]
-    cells = cells.assign(**{name: _merged(cells[name], table.frame[name].cat.categories) for name in merged})
-    frame = pd.DataFrame({column.name: typed(cells[column.name], column.kind) for column in wanted})
+    frame = pd.DataFrame({column.name: _typed_like(table, cells[column.name], column.kind) for column in wanted})
     for column in wanted:
         odd = cells[column.name][frame[column.name].isna()].dropna()
         if len(odd):
@@ -187,6 +185,16 @@ def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool
                 "Write a number there, or leave the cell empty."
             )
     return frame
+
+
+def _typed_like(table: Table, cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
+    """Each label is matched to the table's by itself, so that an odd one changes no other."""
+    if kind != "categorical":
+        return typed(cells, kind)
+    levels = table.frame[cells.name].cat.categories.tolist()
+    codes = level_codes_like(cells, levels, merged=cells.name in table._merged)
+    known = pd.Series(levels, dtype=object).reindex(codes).set_axis(cells.index)
+    return known.fillna(cells.astype(object)).rename(str(cells.name))
 
 
 def _settle_task(cells: "pd.Series[Any]", kind: Kind, task: Task | None, notes: list[str]) -> Task:

@@ -75,7 +75,7 @@ def read_table(
     )
     roles = roles_from(predictions, sample_weight)
     cells, notes, rule = with_test_source(*source_cells(source, reading), rule, test, reading, roles)
-    return build_table(
+    table = build_table(
         cells,
         notes,
         target=target,
@@ -87,6 +87,7 @@ def read_table(
         rule=rule,
         roles=roles,
     )
+    return replace(table, _spelling=reading.of_spelling)
 
 
 def source_cells(source: Source, reading: Reading | None = None) -> tuple[pd.DataFrame, list[str]]:

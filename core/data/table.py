@@ -1,7 +1,7 @@
 """A table as Surelens understands it: typed columns, a target, a task, the features, and what it is split by."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from .doubts.doubt import Doubt
 from .doubts.find import find_doubts
 from .doubts.probe import Probe
 from .kinds import Kind, Task
+from .reading import Reading
 from .roles import NO_ROLES, Roles, weights_in
 from .split_rule import SplitRule
 from .splits import Split
@@ -45,6 +46,9 @@ class Table:
     _missing: tuple[str, ...] = ()
     _merged: tuple[str, ...] = ()
     roles: Roles = NO_ROLES
+    _cells: pd.DataFrame | None = None
+    """As they were written."""
+    _spelling: Reading = field(default_factory=Reading)
 
     @property
     def features(self) -> list[str]:

@@ -1,10 +1,12 @@
 """Dates and durations as numbers."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..hush import hushed
 from ..words import quoted
@@ -43,11 +45,39 @@ def to_quantity(column: "pd.Series[Any]", *, order_only: bool = False) -> "pd.Se
         return to_numbers(column)
     codes, found = pd.factorize(column.astype("str"))
     text = pd.Series(found, name=column.name)
-    if unit == "days":
-        numbers = pd.to_timedelta(text, errors="coerce") / pd.Timedelta(days=1)
-    else:
-        numbers = _hours(text) if unit == "hours" else _days(text, order_only)
+    numbers = _days(text, order_only) if unit == DATE_UNIT else TimeSpelling(unit).read(text)
     return pd.Series(np.append(numbers.to_numpy(dtype=float), np.nan)[codes], column.index, name=column.name)
+
+
+@dataclass(frozen=True)
+class TimeSpelling:
+    """How a table writes the dates or durations of a column."""
+
+    unit: str
+    day_first: bool = False
+
+    @classmethod
+    def of(cls, cells: "pd.Series[Any]", numbers: Floats) -> "TimeSpelling | None":
+        """From its cells and what they were read as; None if they are plain numbers."""
+        if (unit := unit_of(cells)) is None:
+            return None
+        if unit != DATE_UNIT or cells.dtype.kind == "M":
+            return cls(unit)
+        written = pd.DataFrame({"text": cells.astype("str").to_numpy(), "days": numbers}).dropna()
+        written = written[written["text"].str.match(_DAY_AND_MONTH)].drop_duplicates("text").head(_SAMPLED_CELLS)
+        by_month = cls(unit).read(written["text"].astype("str"))
+        return cls(unit, day_first=not np.allclose(by_month, written["days"], rtol=0, atol=0.5))
+
+    def read(self, text: "pd.Series[str]") -> "pd.Series[Any]":
+        """Each cell by itself."""
+        if self.unit == "days":
+            return pd.to_timedelta(text, errors="coerce") / pd.Timedelta(days=1)
+        if self.unit == "hours":
+            return _hours(text)
+        text = _with_centuries(text.where(text.str.contains(_HAS_A_YEAR)))
+        day_first = text.str.match(_DAY_AND_MONTH if self.day_first else r"[0-9]{1,2}\.[0-9]{1,2}\.")
+        parts = [_each_date(text[day_first == first], day_first=first) for first in (True, False)]
+        return parts[0].reindex(text.index).fillna(parts[1])
 
 
 def _hours(text: "pd.Series[str]") -> "pd.Series[Any]":
@@ -58,6 +88,10 @@ def _hours(text: "pd.Series[str]") -> "pd.Series[Any]":
 
 
 def _days(text: "pd.Series[str]", order_only: bool) -> "pd.Series[Any]":
+    if text.str.match(_SHORT_YEAR).any() and text.str.match(_YEAR_FIRST).all():
+        raise InputError(
+            f"In {text.name!r}, {text.iloc[0]!r} could have the year first or last. Write the dates as 2024-03-31."
+        )
     text = _with_centuries(text)
     parts = text.str.extract(_DAY_AND_MONTH)
     short, first, second = parts[0].notna(), parts[0].astype(float), parts[2].astype(float)
@@ -89,10 +123,6 @@ def _with_centuries(text: "pd.Series[str]") -> "pd.Series[str]":
     parts = text.str.extract(_SHORT_YEAR).dropna()
     if parts.empty:
         return text
-    if text.str.match(_YEAR_FIRST).all():
-        raise InputError(
-            f"In {text.name!r}, {text.iloc[0]!r} could have the year first or last. Write the dates as 2024-03-31."
-        )
     years = 2000 + parts[1].astype(int)
     years -= 100 * (years > pd.Timestamp.now().year + 1)
     return (parts[0] + years.astype("str") + parts[2]).reindex(text.index).fillna(text).rename(str(text.name))
@@ -102,5 +132,9 @@ def _dates(text: "pd.Series[str]", *, day_first: bool) -> "pd.Series[Any]":
     """In the first cell's format, which is quick, and what does not fit that one by one."""
     with hushed():
         days = to_numbers(pd.to_datetime(text, dayfirst=day_first, errors="coerce", utc=True))
-        rest = pd.to_datetime(text[days.isna()], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-    return days.fillna(to_numbers(rest))
+    return days.fillna(_each_date(text[days.isna()], day_first=day_first))
+
+
+def _each_date(text: "pd.Series[str]", *, day_first: bool) -> "pd.Series[Any]":
+    with hushed():
+        return to_numbers(pd.to_datetime(text, format="mixed", dayfirst=day_first, errors="coerce", utc=True))

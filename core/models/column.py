@@ -34,6 +34,8 @@ class ColumnModel:
     classes: int
     cutoff: Cutoff | None
     """Only probabilities have one."""
+    positive: int | None = None
+    """The class that 1 stands for, where the column has 0 and 1 for classes with other names."""
 
     @classmethod
     def read(cls, column: "pd.Series[Any]", cases: Cases, positive: int | None, cutoff: Cutoff | None) -> "ColumnModel":
@@ -62,7 +64,7 @@ class ColumnModel:
                 "percentages or points, scale them from 0 to 1."
             )
         if numbers.dropna().isin([0, 1]).all():
-            return cls(name, (numbers if positive else 1 - numbers).to_numpy(), count, None)
+            return cls(name, (numbers if positive else 1 - numbers).to_numpy(), count, None, positive)
         return cls(name, numbers.to_numpy(), count, cutoff or Cutoff(USUAL_CUTOFF, positive))
 
     @property

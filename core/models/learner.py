@@ -46,6 +46,13 @@ class Learner:
     def encoded(self) -> Floats:
         return self.encoder.transform(self.cases.values)
 
+    def about(self, cases: Cases) -> "Learner":
+        """For other cases of the same kind, which it encodes as it does its own."""
+        other = Learner(self.model, cases, self._pool)
+        if not self.model.encodes_itself:
+            other.encoder = self.encoder
+        return other
+
     def answering(self, train: Rows) -> "Fitted | ColumnModel":
         """The user's model as it is or, if there is no such model, one trained on these rows."""
         if isinstance(self.model.as_it_is, ColumnModel):
@@ -110,13 +117,10 @@ def check_refittable(model: Model) -> None:
 
 
 class Fitted:
-    """A `Trainable`. Its answers have all the table's classes, whichever its training rows had."""
+    """A `Predictor`. Its answers have all the table's classes, whichever its training rows had."""
 
     def __init__(self, learner: Learner, estimator: Any, training: Any) -> None:
         self._learner, self.estimator, self._training = learner, estimator, training
-
-    def refit(self, train: Rows) -> "Fitted":
-        return self._learner.fit(train)
 
     def predict(self, queries: Queries) -> AnyArray:
         if (cutoff := self._learner.model.cutoff) is not None and self._has_ranks:

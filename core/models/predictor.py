@@ -1,6 +1,6 @@
 """What the methods may ask of a model, whatever it is and wherever it was trained."""
 
-from typing import Protocol, Self
+from typing import Protocol
 
 from ..arrays import AnyArray, Floats, Rows
 
@@ -22,10 +22,3 @@ class Predictor(Protocol):
     @property
     def gives_probabilities(self) -> bool:
         """Whether those scores are probabilities."""
-
-
-class Trainable(Predictor, Protocol):
-    """One that can also be fitted anew."""
-
-    def refit(self, train: Rows) -> Self:
-        """A copy that has learned from these rows alone."""

@@ -1,16 +1,18 @@
 """Whether a risk score, RU or a model's own doubt, finds the model's errors on cases that it has not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.stats import rankdata
 
-from ..arrays import AnyArray, Floats, Mask
-from ..models.metrics import Metric, confusion
+from ..arrays import AnyArray, Floats, Mask, Rows
+from ..models.metrics import Metric
 
 _BUCKETS = 10
 _LARGE_ERRORS = 0.25
-SET_ASIDE = np.linspace(0, 0.9, 19)
+_DRAWS, _FEWEST_DRAWS, _RESAMPLED_ROWS = 400, 100, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -27,70 +29,107 @@ class Evaluation:
     buckets: list[Bucket]
     correlations: dict[str, float | None]
     """Between the buckets' midpoints and each kind of performance, as in the paper's Table 1."""
+    intervals: dict[str, tuple[float, float] | None]
+    """Of those, 95%, from a bootstrap over the cases or their groups."""
     auroc: float | None
     """The chance that an error scores higher than a case that is no error."""
-    remaining_error: list[float]
-    """The error on the rest after setting aside each share in `SET_ASIDE`, the riskiest first."""
 
 
 def case_errors(truth: AnyArray, predicted: AnyArray, regression: bool) -> Floats:
     return np.asarray(np.abs(truth - predicted) if regression else truth != predicted, dtype=float)
 
 
-def evaluate(risk: Floats, truth: AnyArray, predicted: AnyArray, f1: Metric | None) -> Evaluation:
-    """`risk` runs from 0 to 1. `f1` says which class is the positive one; None means regression.
+def errors_to_find(errors: Floats, *, regression: bool) -> Mask:
+    """For regression, the quarter of the cases with the largest errors."""
+    return np.asarray(errors > (np.quantile(errors, 1 - _LARGE_ERRORS) if regression else 0))
 
-    For regression, the quarter of the cases with the largest errors count as the errors to find.
-    """
-    errors = case_errors(truth, predicted, f1 is None)
+
+def evaluate(
+    risk: Floats, truth: AnyArray, predicted: AnyArray, f1: Metric | None, groups: Rows | None = None
+) -> Evaluation:
+    """`risk` runs from 0 to 1. `f1` says which class is the positive one; None means regression."""
     places = np.minimum((risk * _BUCKETS).astype(int), _BUCKETS - 1)
+    members = np.arange(len(risk)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    rng, count = np.random.default_rng(0), int(members.max()) + 1
+    draws = np.clip(_RESAMPLED_ROWS // count, _FEWEST_DRAWS, _DRAWS)
+    weights = [np.ones(count), *(np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(draws))]
+    found, counts = _performances(weights, members, places, truth, predicted, f1), np.bincount(places)
     buckets = [
         Bucket(
             place / _BUCKETS,
             (place + 1) / _BUCKETS,
-            int(inside.sum()),
-            _performance(truth[inside], predicted[inside], f1),
+            int(counts[place]),
+            {name: _or_none(values[0, place]) for name, values in found.items()},
         )
-        for place in np.unique(places).tolist()
-        for inside in [places == place]
+        for place in np.flatnonzero(counts).tolist()
     ]
-    wrong = errors > (0 if f1 else np.quantile(errors, 1 - _LARGE_ERRORS))
-    # Cases of equal risk are set aside in no order, so each carries their mean error.
-    groups = np.unique(risk, return_inverse=True)[1]
-    kept = np.cumsum((np.bincount(groups, errors) / np.bincount(groups))[np.sort(groups)])
-    sizes = np.ceil((1 - SET_ASIDE) * len(risk) - 1e-9).astype(int)
-    correlations = {name: _correlation(buckets, name) for name in buckets[0].performance}
-    return Evaluation(buckets, correlations, _auroc(risk, wrong), (kept[sizes - 1] / sizes).tolist())
-
-
-def _performance(truth: AnyArray, predicted: AnyArray, f1: Metric | None) -> dict[str, float | None]:
-    if f1 is None:
-        return {"mse": float(np.mean((truth - predicted) ** 2))}
-    counts = confusion(truth, predicted, f1.classes)
-    right, actual, called = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
-    scored = np.arange(f1.classes) if f1.positive is None else np.array([f1.positive])
-
-    def rate(part: AnyArray, whole: AnyArray) -> float | None:
-        known = scored[whole[scored] > 0]
-        return float(np.mean(part[known] / whole[known])) if len(known) else None
-
-    return {
-        "accuracy": float(right.sum() / len(truth)),
-        "f1": rate(2 * right, actual + called),
-        "fpr": rate(called - right, len(truth) - actual),
-        "fnr": rate(actual - right, actual),
-    }
-
-
-def _correlation(buckets: list[Bucket], name: str) -> float | None:
-    pairs = np.array([(b.low, value) for b in buckets if (value := b.performance[name]) is not None])
-    return float(np.corrcoef(pairs.T)[0, 1]) if len(pairs) > 2 and np.ptp(pairs[:, 1]) else None
-
-
-def _auroc(risk: Floats, wrong: Mask) -> float | None:
-    errors, others = int(wrong.sum()), int((~wrong).sum())
-    return (
-        float((rankdata(risk)[wrong].sum() - errors * (errors + 1) / 2) / (errors * others))
-        if errors and others
-        else None
+    correlations = {name: _correlations(values) for name, values in found.items()}
+    return Evaluation(
+        buckets,
+        {name: _or_none(values[0]) for name, values in correlations.items()},
+        {name: _interval(values) for name, values in correlations.items()},
+        auroc(risk, errors_to_find(case_errors(truth, predicted, f1 is None), regression=f1 is None)),
     )
+
+
+def _performances(
+    weights: Sequence[AnyArray], members: Rows, places: Rows, truth: AnyArray, predicted: AnyArray, f1: Metric | None
+) -> dict[str, Floats]:
+    """For each weighting of the groups and each bucket; NaN where it is not defined."""
+    width = 1 if f1 is None else f1.classes
+
+    def sums(values: AnyArray, codes: AnyArray | int = 0) -> Floats:
+        """By weighting, bucket and class."""
+        cells = sparse.csr_array(
+            (values.astype(float), (places * width + codes, members)), (_BUCKETS * width, len(weights[0]))
+        )
+        return np.array([cells @ one for one in weights]).reshape(len(weights), _BUCKETS, width)
+
+    every = np.ones(len(truth))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if f1 is None:
+            return {"mse": (sums((truth - predicted) ** 2) / sums(every))[..., 0]}
+        right, actual, called = sums(truth == predicted, truth), sums(every, truth), sums(every, predicted)
+        total, scored = actual.sum(axis=2, keepdims=True), slice(None) if f1.positive is None else [f1.positive]
+
+        def rate(part: Floats, whole: Floats) -> Floats:
+            shares = (part / whole)[..., scored]
+            return np.asarray(np.nansum(shares, axis=2) / np.count_nonzero(~np.isnan(shares), axis=2))
+
+        return {
+            "accuracy": right.sum(axis=2) / total[..., 0],
+            "f1": rate(2 * right, actual + called),
+            "fpr": rate(called - right, total - actual),
+            "fnr": rate(actual - right, actual),
+        }
+
+
+def _correlations(values: Floats) -> Floats:
+    """Of each row with the buckets' order; NaN with fewer than three buckets, or if all are alike."""
+    known = ~np.isnan(values)
+    counts = known.sum(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        x, y = (np.where(known, one, 0) for one in (np.arange(_BUCKETS), values))
+        x, y = (np.where(known, one - one.sum(axis=1, keepdims=True) / counts, 0) for one in (x, y))
+        found = (x * y).sum(axis=1) / np.sqrt((x**2).sum(axis=1) * (y**2).sum(axis=1))
+    varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+    return np.where((counts[:, 0] > 2) & varies, found, np.nan)
+
+
+def _interval(correlations: Floats) -> tuple[float, float] | None:
+    own, drawn = correlations[0], correlations[1:]
+    if np.isnan(own) or np.isnan(drawn).mean() > 0.5:
+        return None
+    low, high = np.nanquantile(drawn, [0.025, 0.975])
+    return float(min(low, own)), float(max(high, own))
+
+
+def _or_none(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def auroc(risk: Floats, wrong: Mask) -> float | None:
+    errors, others = int(wrong.sum()), int((~wrong).sum())
+    if not errors or not others:
+        return None
+    return float((rankdata(risk)[wrong].sum() - errors * (errors + 1) / 2) / (errors * others))

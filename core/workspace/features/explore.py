@@ -67,7 +67,7 @@ def read_layer(workspace: Workspace, analysis: Analysis, name: str) -> Layer:
     if name != "correct":
         return Layer([Reliability(workspace, analysis).scores[name].to_numpy()])
     cases, on_pool = analysis.cases, trained_on(workspace, analysis) == "pool"
-    predicted = job.result.decided(analysis.model(analysis.model_key).cutoff) if on_pool else job.result.predicted
+    predicted = job.result.decided(analysis.model(analysis.model_key).cutoff) if on_pool else job.result.said.predicted
     if cases.classes is None:
         wrong = np.abs(predicted - cases.y)
     else:

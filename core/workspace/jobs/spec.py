@@ -33,6 +33,12 @@ class Work:
     """A command's further tables, by key."""
     also: Callable[["Spec[Any]"], None] = lambda spec: None
     """Answer a small question here and now, and keep the answer as that of a job of its own."""
+    kept_result: Callable[["Spec[Any]"], Any] = lambda spec: None
+
+    def result_of(self, spec: "Spec[Result]") -> Result:
+        """That of another job, which is run here unless it is done."""
+        found: Result | None = self.kept_result(spec)
+        return spec.run(self) if found is None else found
 
     @property
     def stored(self) -> Store:

@@ -33,12 +33,10 @@ def perform(ledger: Ledger, analysis: Analysis, spec: Spec[Any], workers: Worker
             ledger.note(job_id, share, spec.summary(so_far()) if so_far else None)
             reported = time.monotonic()
 
+    also, kept_result = partial(_also, ledger, analysis), partial(_kept_result, ledger, analysis)
     try:
-        ledger.keep(
-            analysis,
-            spec,
-            spec.run(Work(analysis, report, workers, ledger.store, also=partial(_also, ledger, analysis))),
-        )
+        work = Work(analysis, report, workers, ledger.store, also=also, kept_result=kept_result)
+        ledger.keep(analysis, spec, spec.run(work))
     except InputError as error:
         ledger.finish(job_id, "failed", f"{error}\n{error.details}".strip())
     except Exception as error:
@@ -54,6 +52,12 @@ def _also(ledger: Ledger, analysis: Analysis, spec: Spec[Any]) -> None:
         ledger.enter(analysis, spec, "done", summary=spec.summary(spec.run(Work(analysis, store=ledger.store))))
     except InputError as error:
         ledger.enter(analysis, spec, "failed", message=str(error))
+
+
+def _kept_result(ledger: Ledger, analysis: Analysis, spec: Spec[Any]) -> Any:
+    job_id = ledger.id_of(analysis, spec)
+    known = ledger.states([job_id]).get(job_id)
+    return ledger.result(job_id, spec) if known and known.done else None
 
 
 def end_tree(pid: int) -> None:

@@ -167,7 +167,7 @@ def _jobs(record: Record, revision: str, folder: Path) -> Iterator[Json]:
 
 
 def _question(kind: str, old: Json) -> tuple[str, Json] | None:
-    """None for a sketch, and for a fitted model, which never outlived its server."""
+    """None for a sketch, for a fitted model, which never outlived its server, and for new cases, which it misread."""
     training = _unusual({"training": old.get("move")}, {})
     match kind:
         case "projection":
@@ -181,8 +181,6 @@ def _question(kind: str, old: Json) -> tuple[str, Json] | None:
             return "TraceCurves" if kind == "noise" else "RankFeatures", {"settings": settings} | training
         case "vicinity" | "tuning":
             return "FindNeighbours" if kind == "vicinity" else "Tune", {"settings": _search(old["search"])} | training
-        case "query":
-            return "MeasureQueries", {"settings": _search(old["search"]), "table": old["table"]} | training
         case "subset" | "cost":
             return "FitSubset" if kind == "subset" else "CheckCost", {"model": old["model"], "move": old["move"]}
         case "proposal":

@@ -2,22 +2,27 @@
 
 import msgspec
 import numpy as np
+import pandas as pd
 
 from ....arrays import Floats
 from ....data.cells import typed_number
 from ....data.encoder import medians
+from ....data.new_rows import NewRows
 from ....data.schema import UNSEEN, label
-from ....errors import InputError, check_choice
+from ....errors import InputError, check_choice, check_range
+from ....risk.asking import further_columns
+from ....risk.assessor import Assessed
 from ...analysis import Analysis
 from ...edits import operation
 from ...workspace import Workspace
 from ..shared.case import Case, keep_case, kept_case
-from .queries import scored_queries
+from ..shared.side_tables import row_reader
+from .queries import NewData
 from .scores import Reliability
 
 
 def current_case(reliability: Reliability) -> Case | None:
-    """Until the user chooses one it is the riskiest unseen row, and None while that is being searched for."""
+    """Until the user chooses one it is the unseen row with the highest RU scores; None until those are known."""
     if case := kept_case(reliability.workspace, reliability.analysis):
         return case
     if not reliability.search_job.done:
@@ -33,20 +38,39 @@ def case_cells(analysis: Analysis, case: Case) -> dict[str, str]:
     return {name: case.cells.get(name, start[name]) for name in names}
 
 
-def case_values(analysis: Analysis, case: Case) -> Floats:
-    """Raises `InputError` if a column that it has a word in has since come to hold numbers."""
-    schema = analysis.cases.schema
+def case_rows(analysis: Analysis, case: Case) -> NewRows:
+    """As one new row. Its further columns are those of the row that it came from."""
+    schema, own = analysis.cases.schema, case_cells(analysis, case)
     values = np.full(len(schema.names), np.nan) if case.start is None else analysis.cases.values[case.start].copy()
+    unreadable = np.zeros(len(values), dtype=bool)
     for feature, (name, levels) in enumerate(zip(schema.names, schema.levels, strict=True)):
         if (cell := case.cells.get(name)) is None:
             continue
         if cell == "":
             values[feature] = np.nan
-        elif levels is None:
-            values[feature] = _number(name, cell)
+        elif levels is not None:
+            [values[feature]] = row_reader(analysis).codes(pd.Series([cell], name=name), levels)
         else:
-            values[feature] = next((code for code, level in enumerate(levels) if label(level) == cell), UNSEEN)
-    return values
+            try:
+                values[feature] = typed_number(cell)
+            except InputError:  # from a file, or typed before its column came to hold numbers
+                values[feature], unreadable[feature] = np.nan, True
+    further = {} if case.start is None else analysis.cells.iloc[case.start].to_dict()
+    cells = further | case.cells | own
+    if case.changed:
+        cells = {name: cell for name, cell in cells.items() if name not in analysis.table.roles.predictions}
+    return NewRows(pd.DataFrame([cells]), values[None], unreadable[None])
+
+
+def case_values(analysis: Analysis, case: Case) -> Floats:
+    return np.asarray(case_rows(analysis, case).values[0])
+
+
+def assess_case(reliability: Reliability, case: Case) -> Assessed:
+    assessor = reliability.referral.assessor
+    if case.row is None:
+        return assessor.of_new(case_rows(reliability.analysis, case))
+    return assessor.of_rows(np.array([case.row]))
 
 
 def _number(name: str, cell: str) -> float:
@@ -105,10 +129,16 @@ def choose_typical(workspace: Workspace, analysis: Analysis) -> None:
 @operation(redraws="case")
 def choose_listed(workspace: Workspace, analysis: Analysis, row: int) -> None:
     """One of the many cases: a row of the uploaded file or, without one, of the table."""
-    if (queries := scored_queries(Reliability(workspace, analysis))).name is None:
+    if (new := NewData.of(Reliability(workspace, analysis))) is None:
         return keep_case(workspace, analysis, Case(row))
-    schema, values = analysis.cases.schema, queries.values[row]
-    unknown = ~schema.is_numeric & (values == UNSEEN)
-    cells = _as_text(analysis, np.where(unknown, np.nan, values))
-    cells |= {name: str(queries.cells[name].iloc[row]) for name in np.array(schema.names)[unknown].tolist()}
-    return keep_case(workspace, analysis, Case(cells=cells, origin=f"Row {row} of {queries.name}"))
+    check_range("The row", row, 0, new.table.rows - 1, whole=True)
+    schema, read = analysis.cases.schema, new.rows.take(np.array([row]))
+    odd = read.unreadable[0] | (~schema.is_numeric & (read.values[0] == UNSEEN))
+    as_written = [
+        *np.array(schema.names)[odd].tolist(),
+        *further_columns(analysis.model(analysis.model_key), analysis.cases),
+    ]
+    written = read.cells.astype(object).fillna("").iloc[0]
+    cells = _as_text(analysis, np.where(odd, np.nan, read.values[0]))
+    cells |= {name: label(written[name]) for name in as_written if name in written}
+    return keep_case(workspace, analysis, Case(cells=cells, origin=f"Row {row} of {new.table.name}"))

@@ -1,18 +1,22 @@
-"""Many cases at once: those of an uploaded file or, without one, the table's own unseen rows."""
+"""Many cases at once: those of an uploaded file or, without one, the table's own held-out rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ....arrays import Floats, Mask, Rows
-from ....data.export import with_columns
-from ....data.interpret import read_like
-from ....models.column import ColumnModel, ColumnOfAnswers
-from ....models.confidence import Confidence
-from ....models.model import model_for
+from ....data.cells import unique_names
+from ....data.new_rows import NewRows
+from ....data.schema import UNSEEN, label
 from ....reliability.vicinity import Measures
-from ...analysis import Analysis
+from ....risk.asking import further_columns
+from ....risk.assessor import Assessed
+from ....risk.check import Check
+from ....risk.referral import Referral, beside
+from ...analysis import Analysis, Choices
 from ...edits import Outcome, operation
 from ...jobs.queue import Job
 from ...jobs.spec import Work
@@ -21,10 +25,14 @@ from ...storage.store import Store
 from ...workspace import Workspace
 from ..shared.axes import column_key
 from ..shared.selection import selected
-from ..shared.side_tables import SideTable, side_cells, side_table
+from ..shared.side_tables import SideTable, add_queries, side_rows, side_table
 from ..shared.steps import Steps, rows_selection, selected_rows
 from .jobs import MeasureQueries
-from .scores import VERDICTS, Reliability
+from .risk_jobs import AssessedFile, AssessFile
+from .scores import Reliability
+
+_ROWS_TOGETHER = 50_000
+"""Of each side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,59 +43,92 @@ class Queries:
     """Positions in the file, or in the table."""
     cells: pd.DataFrame
     values: Floats
+    assessed: Assessed
     report: pd.DataFrame
-
-    @property
-    def by_risk(self) -> Rows:
-        """Places in this list, the riskiest first."""
-        verdicts = self.report["verdict"].map(VERDICTS.index)
-        return np.lexsort((-self.report["radius"], -self.report["strong_ru"] - self.report["weak_ru"], -verdicts))
+    """The columns of `surelens score`, and then the row, the model's own doubt and the RU scores."""
 
     def with_scores(self) -> pd.DataFrame:
-        return with_columns(self.cells, self.report)
+        return beside(self.cells, self.report)
 
 
 @remembered(1)
-def _read(analysis: Analysis, store: Store, table: SideTable) -> tuple[pd.DataFrame, Floats]:
-    cells = side_cells(Work(analysis, store=store), table)
-    return cells, analysis.cases.schema.to_values(read_like(analysis.table, cells, table.name))
+def _read(analysis: Analysis, store: Store, table: SideTable) -> NewRows:
+    return side_rows(Work(analysis, store=store), table)
 
 
-@remembered(2)
-def _answers(analysis: Analysis, store: Store, table: SideTable, model: Confidence) -> tuple[Floats, Floats]:
-    cells, values = _read(analysis, store, table)
-    if not isinstance(column := model.model, ColumnModel):
-        return model.answer(values)
-    if column.name not in cells:  # nobody else knows what that model would say
-        return np.full(len(cells), -1 if column.classes else np.nan), np.full(len(cells), np.nan)
-    own = replace(analysis.estimator(analysis.model_key), model=ColumnOfAnswers(cells[column.name]))
-    return Confidence(model_for(own, analysis.cases, seed=0).as_it_is, []).answer(np.arange(len(cells)))
+@remembered(1)
+def _verdicts(analysis: Analysis, referral: Referral, assessed: Assessed) -> pd.DataFrame:
+    return referral.verdicts(assessed)
 
 
-def query_job(reliability: Reliability) -> Job[Measures] | None:
-    workspace, analysis = reliability.workspace, reliability.analysis
-    if (table := side_table(workspace, analysis, "query")) is None:
-        return None
-    spec = MeasureQueries(reliability.settings.for_search(), table, reliability.trained_on)
-    return workspace.jobs.ensure(analysis, spec)
+@remembered(1)
+def _check(analysis: Analysis, referral: Referral, rows: NewRows, found: AssessedFile, name: str) -> Check:
+    return referral.checked([(rows, found.assessed)], name, drift=found.drift)
 
 
-def unseen_queries(reliability: Reliability) -> Queries:
-    analysis, rows, trained = reliability.analysis, reliability.training.unseen, reliability.model_job.result
-    values = analysis.cases.values[rows]
-    report = reliability.report(values, reliability.measures.take(rows), trained.predicted[rows], trained.doubt[rows])
-    return Queries(None, rows, analysis.cells.iloc[rows], values, report)
+def _queries(
+    reliability: Reliability, name: str | None, rows: Rows, read: NewRows, assessed: Assessed, measures: Measures
+) -> Queries:
+    scores, doubt = reliability.score(measures), assessed.said.doubt
+    own = {"row": rows} | ({"spread": doubt} if reliability.regression else {"confidence": 1 - doubt})
+    verdicts = _verdicts(reliability.analysis, reliability.referral, assessed).assign(**own)
+    report = pd.concat([verdicts, scores.assign(ru_mark=reliability.marks(scores))], axis=1)
+    return Queries(name, rows, read.cells, read.values, assessed, report)
+
+
+def held_out_queries(reliability: Reliability) -> Queries:
+    analysis, tested = reliability.analysis, reliability.model_job.result.tested
+    values = analysis.cases.values[tested.rows]
+    read = NewRows(analysis.cells.iloc[tested.rows], values, np.zeros(values.shape, dtype=bool))
+    return _queries(reliability, None, tested.rows, read, tested.assessed, reliability.measures.take(tested.rows))
+
+
+@dataclass(frozen=True)
+class NewData:
+    """An uploaded file, as an analysis's model and policy judge it."""
+
+    reliability: Reliability
+    table: SideTable
+
+    @classmethod
+    def of(cls, reliability: Reliability) -> "NewData | None":
+        table = side_table(reliability.workspace, reliability.analysis, "query")
+        return None if table is None else cls(reliability, table)
+
+    @property
+    def measuring(self) -> Job[Measures]:
+        own = self.reliability
+        spec = MeasureQueries(own.settings.for_search(), self.table, own.trained_on)
+        return own.workspace.jobs.ensure(own.analysis, spec)
+
+    @property
+    def judging(self) -> Job[AssessedFile]:
+        """Raises `InputError` until the model is trained."""
+        own, _ = self.reliability, self.reliability.model_job.result
+        return own.workspace.jobs.ensure(own.analysis, AssessFile(own.analysis.model_key, self.table, own.trained_on))
+
+    @property
+    def rows(self) -> NewRows:
+        return _read(self.reliability.analysis, self.reliability.workspace.store, self.table)
+
+    @property
+    def check(self) -> Check:
+        own = self.reliability
+        return _check(own.analysis, own.referral, self.rows, self.judging.result, self.table.name)
+
+    @property
+    def queries(self) -> Queries:
+        found = self.rows, self.judging.result.assessed, self.measuring.result
+        return _queries(self.reliability, self.table.name, np.arange(self.table.rows), *found)
+
+
+def add_new_cases(workspace: Workspace, analysis: Analysis, path: Path, name: str) -> None:
+    add_queries(workspace, analysis, path, name, further_columns(analysis.model(analysis.model_key), analysis.cases))
 
 
 def scored_queries(reliability: Reliability) -> Queries:
     """Raises `InputError` while a job is still at work."""
-    if (job := query_job(reliability)) is None:
-        return unseen_queries(reliability)
-    assert isinstance(job.spec, MeasureQueries)
-    source = reliability.analysis, reliability.workspace.store, job.spec.table
-    cells, values = _read(*source)
-    report = reliability.report(values, job.result, *_answers(*source, reliability.confidence))
-    return Queries(job.spec.table.name, np.arange(len(cells)), cells, values, report)
+    return new.queries if (new := NewData.of(reliability)) else held_out_queries(reliability)
 
 
 def selected_queries(workspace: Workspace, analysis: Analysis, queries: Queries, steps: Steps) -> Mask | None:
@@ -106,7 +147,29 @@ def selected_queries(workspace: Workspace, analysis: Analysis, queries: Queries,
 
 
 @operation(redraws=None)
-def select_warned(workspace: Workspace, analysis: Analysis) -> Outcome:
-    queries = unseen_queries(Reliability(workspace, analysis))
-    warned = queries.rows[queries.report["verdict"] != VERDICTS[0]]
-    return Outcome(select=rows_selection(analysis, warned, "the unseen cases with a warning"))
+def select_referred(workspace: Workspace, analysis: Analysis) -> Outcome:
+    referral = Reliability(workspace, analysis).referral
+    tested = referral.trained.tested
+    rows = tested.rows[referral.referred(tested.assessed)]
+    return Outcome(select=rows_selection(analysis, rows, f"the {referral.tested_on} that go to a person"))
+
+
+@operation()
+def open_together(workspace: Workspace, analysis: Analysis) -> Outcome | None:
+    """The training rows and the new ones as one table, whose target is which of the two a row is."""
+    reliability, schema = Reliability(workspace, analysis), analysis.cases.schema
+    if (new := NewData.of(reliability)) is None:
+        return None
+    old = analysis.cases.values[analysis.cases.splitter.sample(reliability.training.rows, _ROWS_TOGETHER)]
+    rows = new.rows.take(np.sort(np.random.default_rng(0).permutation(new.table.rows)[:_ROWS_TOGETHER]))
+    columns = dict[str, Any]()
+    for name, levels, column in zip(schema.names, schema.levels, np.vstack([old, rows.values]).T, strict=True):
+        columns[name] = column
+        if levels is not None:
+            written = pd.Series(rows.cells[name].map(label).array, range(len(old), len(column)))
+            known = pd.Series(list(map(label, levels))).reindex(column).reset_index(drop=True)
+            columns[name] = known.mask(column == UNSEEN, written).astype("str")
+    *_, target = unique_names([*schema.names, "old or new"], [])
+    cells = pd.DataFrame(columns | {target: np.repeat(["old", "new"], [len(old), len(rows.values)])})
+    choices = Choices(target, "classification", {name: analysis.table.kinds[name] for name in schema.names})
+    return Outcome(open=workspace.store.add(f"{analysis.name} against {new.table.name}", cells, [], choices).id)

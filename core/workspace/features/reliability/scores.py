@@ -1,6 +1,5 @@
 """RU scores of an analysis, and the model that they are about."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,39 +14,23 @@ from ....reliability.calibration import share_below
 from ....reliability.evaluation import Evaluation, case_errors, evaluate
 from ....reliability.tuning import Tuning
 from ....reliability.vicinity import Measures, Vicinities
+from ....risk.referral import Referral
+from ....risk.training import Trained
 from ...analysis import Analysis
 from ...edits import operation
 from ...jobs.queue import Job
 from ...jobs.spec import Work
-from ...memo import remembered
 from ...workspace import Workspace
 from ..shared.kept import Typed, change_settings, kept_settings, typed_value
 from ..shared.training import Training, trained_on, training_rows
-from .jobs import FindNeighbours, TableMeasures, TrainedModel, TrainModel, Tune, refits, ru_scores, vicinities_of
+from .jobs import FindNeighbours, TableMeasures, Tune, ru_scores, vicinities_of
+from .policy import kept_policy
+from .risk_jobs import TrainModel, referral_of
 from .settings import RUSettings
 
-VERDICTS = ("no warning", "caution", "do not rely")
 _MAX_NEIGHBORS = 200
 """On the page, whose maps search for them at thousands of points."""
 _KEY = "reliability"
-
-
-@dataclass(frozen=True)
-class Warnings:
-    """The model's errors on unseen cases with and without a warning: the share wrong, or the mean error."""
-
-    warned: int
-    unseen: int
-    error_warned: float | None
-    error_others: float | None
-
-
-@remembered(2)
-def _confidence(analysis: Analysis, key: str, trained: TrainedModel) -> Confidence:
-    if not trained.estimators:
-        return Confidence(analysis.model(key).as_it_is, [])
-    model, *committee = map(analysis.learner(key).restored, trained.estimators)
-    return Confidence(model, committee)
 
 
 class Reliability:
@@ -68,7 +51,7 @@ class Reliability:
         return self.workspace.jobs.ensure(self.analysis, FindNeighbours(self.settings.for_search(), self.trained_on))
 
     @cached_property
-    def model_job(self) -> Job[TrainedModel]:
+    def model_job(self) -> Job[Trained]:
         return self.workspace.jobs.ensure(self.analysis, TrainModel(self.analysis.model_key, self.trained_on))
 
     def tuning_job(self, *, start: bool = False) -> Job[Tuning] | None:
@@ -79,9 +62,6 @@ class Reliability:
 
     def needs(self) -> list[Job[Any]]:
         return [self.search_job, self.model_job]
-
-    def extras(self) -> list[Job[Any] | None]:
-        return []
 
     @property
     def measures(self) -> Measures:
@@ -101,53 +81,40 @@ class Reliability:
         """Every row's; a training row is left out of its own vicinity."""
         return self.score(self.measures)
 
-    @property
-    def confidence(self) -> Confidence:
-        return _confidence(self.analysis, self.analysis.model_key, self.model_job.result)
+    @cached_property
+    def referral(self) -> Referral:
+        """Raises `InputError` until the model is trained."""
+        job, policy = self.model_job, kept_policy(self.workspace, self.analysis)
+        assert isinstance(job.spec, TrainModel)
+        return referral_of(self.analysis, self.workspace.store, job.spec, job.result, policy)
 
     @property
-    def model_words(self) -> str:
-        analysis = self.analysis
-        return analysis.model(analysis.model_key).words(refitted=refits(analysis, analysis.model_key, self.trained_on))
+    def confidence(self) -> Confidence:
+        return self.referral.assessor.confidence
 
     @cached_property
     def errors(self) -> Floats:
         """On the unseen rows."""
         unseen = self.training.unseen
-        return case_errors(self.analysis.cases.y[unseen], self.model_job.result.predicted[unseen], self.regression)
+        return case_errors(self.analysis.cases.y[unseen], self.model_job.result.said.predicted[unseen], self.regression)
 
-    def verdicts(self, scores: pd.DataFrame, values: Floats) -> AnyArray:
-        """Positions in `VERDICTS`. A wild number barely moves a distance over many features, so it warns alone."""
-        caution = (scores["weak_ru"] >= self.settings.caution) | self.vicinities.encoder.far_beyond(values)
-        return np.where(scores["strong_ru"] >= self.settings.danger, 2, caution)
-
-    def warnings(self) -> Warnings:
-        unseen = self.training.unseen
-        warned = self.verdicts(self.scores.iloc[unseen], self.analysis.cases.values[unseen]) > 0
-        among, others = (float(self.errors[part].mean()) if part.any() else None for part in (warned, ~warned))
-        return Warnings(int(warned.sum()), len(warned), among, others)
+    def marks(self, scores: pd.DataFrame) -> AnyArray:
+        """The higher of the RU scores that has reached its mark, if any."""
+        reached = [scores["strong_ru"] >= self.settings.danger, scores["weak_ru"] >= self.settings.caution]
+        return np.select(reached, ["strong", "weak"], "")
 
     def evaluations(self) -> dict[str, Evaluation]:
         """For each RU score and for the model's own `doubt`, on the unseen rows."""
-        cases, unseen, trained = self.analysis.cases, self.training.unseen, self.model_job.result
+        cases, unseen, said = self.analysis.cases, self.training.unseen, self.model_job.result.said
         risks = {name: column.to_numpy()[unseen] for name, column in self.scores.drop(columns="radius").items()}
-        doubt = np.nan_to_num(trained.doubt[unseen])
+        doubt = np.nan_to_num(said.doubt[unseen])
         if self.regression or not self.confidence.model.gives_probabilities:
             risks["doubt"] = share_below(doubt, doubt)
         else:
             risks["doubt"] = (doubt / (1 - 1 / len(cases.classes or ()))).clip(0, 1)
-        f1, predicted = None if self.regression else Metric.for_cases("f1", cases), trained.predicted[unseen]
-        return {str(name): evaluate(risk, cases.y[unseen], predicted, f1) for name, risk in risks.items()}
-
-    def report(self, values: Floats, measures: Measures, predicted: AnyArray, doubt: Floats) -> pd.DataFrame:
-        """What a user takes away for each case."""
-        scores, labels = self.score(measures), self.analysis.cases.labels
-        said = (
-            {"prediction": predicted, "spread": doubt}
-            if labels is None
-            else {"prediction": pd.Series(labels).reindex(predicted).to_numpy(), "confidence": 1 - doubt}
-        )
-        return scores.assign(verdict=np.array(VERDICTS)[self.verdicts(scores, values)], **said)
+        f1, predicted = None if self.regression else Metric.for_cases("f1", cases), said.predicted[unseen]
+        groups = None if cases.structure.groups is None else cases.structure.groups[unseen]
+        return {str(name): evaluate(risk, cases.y[unseen], predicted, f1, groups) for name, risk in risks.items()}
 
 
 @operation(any_revision=True)

@@ -1,4 +1,4 @@
-"""The settings of the RU scores and of their verdicts."""
+"""The settings of the RU scores, and the policy for referral."""
 
 from typing import Annotated, Self
 
@@ -16,8 +16,8 @@ def _share(label: str, why: str, *, low: float = 0, flag: str | None = None) -> 
 class RUSettings(Settings, frozen=True):
     """Those that `RUScorer` has too go by its names, and reach its `Calibration` by them."""
 
-    caution: Annotated[float, About("Caution from weakRU", "Unusual or ambiguous.", low=0, high=1)] = 0.5
-    danger: Annotated[float, About("Do not rely from strongRU", "Both at once.", low=0, high=1)] = 0.5
+    caution: Annotated[float, About("Mark weakRU from", "It is evidence, and changes no verdict.", low=0, high=1)] = 0.5
+    danger: Annotated[float, About("Mark strongRU from", "Likewise.", low=0, high=1)] = 0.5
     n_neighbors: Annotated[
         int, About("Neighbours (k)", "How many similar cases to look at.", low=1, flag="neighbors")
     ] = 10
@@ -38,3 +38,21 @@ class RUSettings(Settings, frozen=True):
     def for_search(self) -> Self:
         """Only those that call for a new search for neighbours."""
         return type(self)(n_neighbors=self.n_neighbors, metric=self.metric, outlier_score=self.outlier_score)
+
+
+class Policy(Settings, frozen=True):
+    """At most one of the two is set."""
+
+    refer: Annotated[
+        float | None,
+        About("Cases that a person can review", low=0, high=1, percent=True, empty="0.1", flag="refer"),
+    ] = None
+    max_error: Annotated[
+        float | None,
+        About(
+            "Or promise at most this error among the rest",
+            "A share or, for a numeric target, a mean error in its units.",
+            low=0,
+            flag="max-error",
+        ),
+    ] = None

@@ -14,6 +14,7 @@ from ...workspace import Workspace
 from ..model.judging import Judging
 from ..model.robustness import Robustness
 from ..noise.curves import Noise
+from ..reliability.queries import NewData
 from ..reliability.scores import Reliability
 from ..rules.sets import RuleSets
 from ..shared.doubts import Doubts
@@ -53,11 +54,17 @@ class ReportedModel(Judging):
         return [*jobs, *(Robustness(self).jobs() if compared else [])]
 
 
+class ReportedReliability(Reliability):
+    def extras(self) -> list[Job[Any] | None]:
+        new = NewData.of(self)
+        return [new.judging] if new and self.model_job.done else []
+
+
 # The short ones first, since only two jobs run at once.
 ANSWERS: dict[str, type[Answer]] = {
     "doubts": ReportedDoubts,
     "model": ReportedModel,
-    "reliability": Reliability,
+    "reliability": ReportedReliability,
     "rules": RuleSets,
     "subsets": Runs,
     "noise": Noise,

@@ -2,16 +2,23 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 import pandas as pd
 
+from ....data.cells import frame_cells
 from ....data.interpret import read_like
+from ....data.limits import check_bytes, check_shape
+from ....data.new_rows import NewRows, RowReader, check_columns
+from ....data.new_sources import NewSource
+from ....data.reading import Reading
 from ...analysis import Analysis
 from ...edits import operation
 from ...jobs.spec import Work
+from ...memo import remembered
 from ...settings import as_json
 from ...storage.disk import write_parquet
 from ...storage.store import Store
@@ -26,6 +33,8 @@ class SideTable(msgspec.Struct, frozen=True):
     key: str
     """Its cells are kept under this."""
     rows: int
+    separator: str | None = None
+    """That of a text file whose cells are kept as they were written."""
 
 
 def _path(store: Store, analysis: Analysis, table: SideTable) -> Path:
@@ -38,10 +47,27 @@ def side_table(workspace: Workspace, analysis: Analysis, role: Role) -> SideTabl
     return None if kept is None else msgspec.convert(kept, SideTable)
 
 
-def add_side_table(workspace: Workspace, analysis: Analysis, role: Role, name: str, cells: pd.DataFrame) -> None:
-    """Refused unless it has the analysis's features and, as a test set, its target."""
-    read_like(analysis.table, cells, name, with_target=role == "test")
-    table = SideTable(name, secrets.token_hex(8), len(cells))
+@remembered(1)
+def row_reader(analysis: Analysis) -> RowReader:
+    options = {name: value for name, value in analysis.choices.file.items() if name != "name"}
+    return RowReader(analysis.cases, analysis.table, Reading(**options).of_spelling)
+
+
+def add_queries(workspace: Workspace, analysis: Analysis, path: Path, name: str, further: Sequence[str] = ()) -> None:
+    """Refused unless the file has the analysis's features, and the `further` columns."""
+    check_bytes(path.stat().st_size, name)
+    pieces, count, separator = [], 0, None
+    for rows in NewSource(path, row_reader(analysis), further, name=name).pieces():
+        count, separator = count + len(rows.cells), rows.separator
+        check_shape(count, rows.cells.shape[1], name)
+        pieces.append(rows.cells)
+    add_side_table(workspace, analysis, "query", name, frame_cells(pd.concat(pieces))[0], separator)
+
+
+def add_side_table(
+    workspace: Workspace, analysis: Analysis, role: Role, name: str, cells: pd.DataFrame, separator: str | None = None
+) -> None:
+    table = SideTable(name, secrets.token_hex(8), len(cells), separator)
     write_parquet(cells, _path(workspace.store, analysis, table))
     drop_side_table(workspace, analysis, role)
     workspace.store.set_state(analysis.id, f"{role} table", as_json(table))
@@ -63,3 +89,13 @@ def side_cells(work: Work, table: SideTable) -> pd.DataFrame:
 
 def read_side_table(work: Work, table: SideTable, *, with_target: bool = False) -> pd.DataFrame:
     return read_like(work.analysis.table, side_cells(work, table), table.name, with_target=with_target)
+
+
+def side_source(work: Work, table: SideTable) -> NewSource:
+    return NewSource(side_cells(work, table), row_reader(work.analysis), name=table.name, separator=table.separator)
+
+
+def side_rows(work: Work, table: SideTable) -> NewRows:
+    cells = side_cells(work, table)
+    check_columns(work.analysis.table.features, cells.columns, table.name)
+    return row_reader(work.analysis).read(cells, table.separator)

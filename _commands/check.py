@@ -1,0 +1,58 @@
+"""`surelens check`."""
+
+import sys
+from argparse import Namespace
+
+from ..core.errors import InputError
+from .options import Add, json_option, referral_options
+
+PURPOSE = "tell how new cases differ from the old, and fail if a bound is broken"
+EXAMPLE = "--min accuracy=0.9 --max outside=0.05"
+FAILED = 1
+
+
+def options(add: Add) -> None:
+    names = "outside, referred, expected_error, drift; with targets also kept_error, or a score such as accuracy or r2"
+    add("--min", action="append", default=[], metavar="METRIC=X", help=f"{names}; may be repeated")
+    add("--max", action="append", default=[], metavar="METRIC=X", help="likewise; shares run from 0 to 1")
+    referral_options(add)
+    json_option(add)
+
+
+def _bounds(flag: str, pairs: list[str]) -> dict[str, float]:
+    from ..core.data.cells import typed_number
+
+    found = dict[str, float]()
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise InputError(f"{flag} takes METRIC=X, such as {flag} outside=0.05, not {pair!r}.")
+        if name in found:
+            raise InputError(f"{flag} names {name} twice. Give one bound.")
+        found[name] = typed_number(value) / (100 if "%" in value else 1)
+    return found
+
+
+def run(args: Namespace) -> int | None:
+    from ..components.reliability import new_text
+    from ..core.risk.check import bounds_from
+    from .inputs import referral_for
+    from .output import print_result, progress_bar
+
+    least, most = _bounds("--min", args.min), _bounds("--max", args.max)
+    analysis, referral, source = referral_for(args)
+    bounds = bounds_from(least, most, is_number=referral.is_number)
+    with progress_bar(f"Checking {source.name}") as show:
+        found = referral.checked(referral.assessed(source, show), source.name).against(bounds)
+    lines = [new_text.check_answer(found), new_text.drift_answer(found)]
+    lines += [
+        f"  {column}: {what}, {old} of the old and {new} of the new"
+        for column, what, old, new in new_text.move_rows(found)
+    ]
+    lines += [new_text.error_answer(found)]
+    lines += [f"  {name:<24}{value:>9}  {within}" for name, value, within in new_text.metric_rows(found)]
+    lines += [f"{'Passed' if bound.passed else 'FAILED'}: {bound}." for bound in found.bounds]
+    print_result(args, found.to_dict(), lines, analysis)
+    if args.json:
+        sys.stderr.writelines(f"FAILED: {bound}.\n" for bound in found.bounds if not bound.passed)
+    return None if found.passed else FAILED

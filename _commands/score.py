@@ -1,0 +1,52 @@
+"""`surelens score`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..core.errors import InputError
+from .options import Add, json_option, referral_options
+
+PURPOSE = "give each new case a prediction, its risk, and whether it should go to a person"
+EXAMPLE = "--refer 0.1 --out scored.csv"
+
+
+def options(add: Add) -> None:
+    add("--out", metavar="SCORED.csv", help="default: standard output")
+    referral_options(add)
+    json_option(add)
+
+
+def run(args: Namespace) -> None:
+    from ..components.reliability.new_text import counts_answer
+    from ..components.reliability.referral_text import policy_words, referral_answer
+    from ..core.data.export import csv_chunks, write_text
+    from ..core.risk.referral import beside
+    from .inputs import referral_for
+    from .output import check_out, print_findings, print_result, progress_bar
+
+    if args.json and not args.out:
+        raise InputError("With --json, standard output holds the summary. Name a file for the rows with --out.")
+    check_out(args.out, args.file, args.new, args.test)
+    analysis, referral, source = referral_for(args)
+    counts = {"rows": 0, "referred": 0, "outside": 0}
+
+    def text() -> Iterator[str]:
+        with progress_bar(f"Scoring {source.name}") as show:
+            for rows, assessed in referral.assessed(source, show):
+                verdicts = referral.verdicts(assessed)
+                yield from csv_chunks(beside(rows.cells, verdicts), with_header=not counts["rows"])
+                counts["rows"] += len(verdicts)
+                counts["referred"] += int(verdicts["refer"].sum())
+                counts["outside"] += int(verdicts["outside"].sum())
+
+    if args.out:
+        write_text(Path(args.out), text())
+    else:
+        sys.stdout.writelines(text())
+    lines = [counts_answer(source.name, **counts), f"{policy_words(referral)} {referral_answer(referral)}"]
+    if args.out:
+        return print_result(args, counts | referral.to_dict(), [f"Wrote {args.out}. {lines[0]}", lines[1]], analysis)
+    print(*lines, sep="\n", file=sys.stderr)
+    return print_findings(analysis, referral.notes)

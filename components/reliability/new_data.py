@@ -1,0 +1,62 @@
+"""A file of new cases as a whole: how many are referred, what has moved, and the error to expect."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.errors import InputError
+from ...core.risk.check import Check
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.reliability.queries import NewData, open_together
+from ...core.workspace.features.reliability.scores import Reliability
+from ..widgets import parts, pickers
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, press
+from ..widgets.parts import card, columns, hint
+from . import new_text as text
+from .tabs import TAB
+
+_INVITATION = (
+    "Each new case gets a prediction, its risk, and whether it should go to a person. You also see which columns have "
+    "moved since training, and the error to expect. The file needs no targets; if it has them, the model is scored."
+)
+
+
+def frame(analysis: Analysis) -> html.Section:
+    side = html.Div([pickers.query_upload(analysis, "Score a file of new cases")], className="stack")
+    body = html.Div([show.status(), html.Div(id="new-data", className="stack")])
+    return card(
+        columns(body, side, widths="minmax(0, 1fr) 240px"),
+        title="New cases against the old",
+        tools=[html.Div(id="new-tools", className="tools")],
+        name="new",
+    )
+
+
+@draws("new-data", "new-tools", tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    reliability = Reliability(view.workspace, view.analysis)
+    if (new := NewData.of(reliability)) is None or tab != "many":
+        return {"new-data": hint(_INVITATION)}
+    tools = [
+        press("Explore old and new together", edit(open_together, path="/explore")),
+        pickers.forget_side_table("query"),
+    ]
+    try:
+        ready = view.follows(reliability.model_job) and view.needs(new.judging)
+        return {"new-tools": tools, "new-data": summary(new.check) if ready else None}
+    except InputError as error:  # the way to forget the file must stay
+        return {"new-tools": tools, "new-data": html.P(str(error), className="problem")}
+
+
+def summary(found: Check) -> list[Any]:
+    moves, metrics = text.move_rows(found), text.metric_rows(found)
+    scores = parts.table(["", "New cases", "95% within"], metrics)
+    return [
+        html.P(text.check_answer(found), className="lead-in"),
+        html.P(text.drift_answer(found)),
+        parts.table(text.MOVE_HEADER, moves) if moves else None,
+        html.P(text.error_answer(found)),
+        html.Details([html.Summary("All scores"), scores], className="settings") if metrics else None,
+        parts.notes(found.own_notes),
+    ]

@@ -1,0 +1,62 @@
+"""The policy for referral, and what it does to the held-out rows."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.workspace.features.reliability.policy import set_budget, set_promise
+from ...core.workspace.features.reliability.queries import select_referred
+from ...core.workspace.features.reliability.scores import Reliability
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import graph
+from ..widgets.controls import edit, press
+from ..widgets.parts import card, columns, field, hint
+from . import referral_text as text
+from .figures import bands_figure, referral_figure
+from .tabs import TAB
+
+_WIDTHS = "minmax(0, 1fr) minmax(0, 1fr)"
+
+
+def frame() -> list[Any]:
+    chart = card(
+        show.status(), graph("ru-curves", 300), html.P(id="ru-ranking", className="hint"),
+        title="The error that is left when the riskiest go to a person",
+    )  # fmt: skip
+    select = press("Select the referred cases", edit(select_referred))
+    policy = card(html.Div(id="ru-policy", className="stack"), title="Which cases go to a person?", tools=[select])
+    bands = card(html.P(id="ru-foretold"), graph("ru-bands", 220), title="Is the risk right?")
+    return [columns(chart, policy, widths=_WIDTHS), columns(bands, html.Div(id="ru-classes"), widths=_WIDTHS)]
+
+
+@draws("ru-policy", "ru-curves.figure", "ru-ranking", "ru-foretold", "ru-bands.figure", "ru-classes", tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    reliability = Reliability(view.workspace, view.analysis)
+    if tab != "referral" or not view.follows(reliability.model_job):
+        return {}
+    referral = reliability.referral
+
+    def typed(title: str, operation: Any, value: float | None, scale: int, example: str) -> html.Label:
+        shown = "" if value is None else f"{scale * value:.12g}"
+        return field(title, controls.text(title, edit(operation), shown, placeholder=example, eager=False))
+
+    promise = ("Or promise at most, % wrong", set_promise, referral.max_error, 100, "such as 3")
+    if referral.is_number:
+        promise = ("Or promise a mean error of at most", set_promise, referral.max_error, 1, "in the target's units")
+    fields = [typed("We can review, %", set_budget, referral.refer, 100, "such as 10"), typed(*promise)]
+    header, rows = text.class_rows(referral)
+    return {
+        "ru-policy": [
+            html.Div(fields, className="fields pair-of-fields"),
+            html.P(" ".join(filter(None, [text.policy_words(referral), text.promise_words(referral)]))),
+            parts.notes(referral.policy_notes),
+            parts.tiles(text.referral_tiles(referral)),
+            hint(f"Counted on the {referral.tested_on}. The policy also holds for new cases, and in the report."),
+        ],
+        "ru-curves.figure": referral_figure(referral),
+        "ru-ranking": text.ranking_words(referral),
+        "ru-foretold": text.calibration_words(referral),
+        "ru-bands.figure": bands_figure(referral),
+        "ru-classes": card(parts.table(header, rows, "wrapping"), title="By class") if rows else None,
+    }

@@ -1,0 +1,186 @@
+"""Sum up new cases as they pass, and hold the sums against bounds."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask, Rows
+from ..data.groups import group_codes
+from ..data.new_rows import NewRows, RowReader
+from ..data.structure import Structure
+from ..errors import InputError, check_choice, check_range
+from ..evaluation.intervals import Resampling, Score
+from ..evaluation.scores import ERRORS, TITLES, Outcomes
+from ..words import counted, quoted
+from .asking import Said
+from .assessor import Assessed
+from .drift import COMPARED, Drift, measure_drift
+from .performance import error_among
+
+WITHOUT_TARGETS = ("outside", "referred", "expected_error", "drift")
+_OTHER_NAMES = {"refer": "referred", "sensitivity": "recall", "mae": ERRORS[0], "rmse": ERRORS[1]}
+_OF_NUMBERS = (*ERRORS, "r2")
+
+
+@dataclass(frozen=True)
+class Bound:
+    metric: str
+    kind: str
+    """`min` or `max`."""
+    bound: float
+    value: float | None = None
+
+    @property
+    def passed(self) -> bool:
+        """What could not be measured has not passed."""
+        if self.value is None:
+            return False
+        return round(self.value, 12) >= self.bound if self.kind == "min" else round(self.value, 12) <= self.bound
+
+    def __str__(self) -> str:
+        side = {("min", True): "at least", ("min", False): "below the least allowed,", ("max", True): "at most"}
+        if self.value is None:
+            return f"{self.metric} could not be measured on these rows"
+        digits = next((n for n in range(4, 13) if f"{self.value:.{n}g}" != f"{self.bound:.{n}g}"), 4)
+        where = side.get((self.kind, self.passed), "above the most allowed,")
+        return f"{self.metric} is {self.value:.{digits}g}, {where} {self.bound:g}"
+
+
+def bounds_from(least: Mapping[str, float], most: Mapping[str, float], *, is_number: bool) -> list[Bound]:
+    own = [name for name in TITLES if (name in _OF_NUMBERS) == is_number]
+    found = []
+    for kind, given in (("min", least), ("max", most)):
+        for name, bound in given.items():
+            check_choice("metric", metric := _OTHER_NAMES.get(name, name), [*WITHOUT_TARGETS, "kept_error", *own])
+            in_units = is_number and metric in (*ERRORS, "expected_error", "kept_error")
+            check_range(f"The bound on {name}", bound, -np.inf if metric == "r2" else 0, np.inf if in_units else 1)
+            found.append(Bound(metric, kind, float(bound)))
+    return found
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """What `Referral.check` returns. An error is the share of wrong classes or, for a number, the mean absolute one."""
+
+    model: str
+    name: str
+    is_number: bool
+    rows: int
+    outside: float
+    referred: float
+    expected_error: float | None
+    """The mean risk of the cases that are not outside."""
+    usual: dict[str, float | None]
+    """Those three on the table's own unseen rows."""
+    drift: Drift
+    labelled: int
+    metrics: dict[str, Score]
+    """On the rows with a target and a prediction. `kept_error` is among those that are not referred."""
+    notes: list[str]
+    own_notes: list[str]
+    """Those that are about these rows."""
+    bounds: list[Bound]
+
+    @property
+    def passed(self) -> bool:
+        return all(bound.passed for bound in self.bounds)
+
+    def against(self, bounds: list[Bound]) -> "Check":
+        values = {name: score.value for name, score in self.metrics.items()} | {"drift": self.drift.auc}
+        values |= {"outside": self.outside, "referred": self.referred, "expected_error": self.expected_error}
+        for name in (bound.metric for bound in bounds if bound.metric not in values):
+            cause = "a model that gives scores, and only classes that it knows"
+            raise InputError(f"{name} needs {cause if self.labelled else f'targets, and {self.name} has none'}.")
+        return replace(self, bounds=[replace(bound, value=values[bound.metric]) for bound in bounds])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `surelens check`."""
+        found = {name: value for name, value in asdict(self).items() if name not in ("name", "is_number", "own_notes")}
+        return {"passed": self.passed, **found, "bounds": [asdict(one) | {"passed": one.passed} for one in self.bounds]}
+
+    def __repr__(self) -> str:
+        failed = "".join(f"; {bound}" for bound in self.bounds if not bound.passed)
+        return (
+            f"<Check of {counted(self.rows, 'row')}: {self.outside:.1%} outside, {self.referred:.1%} referred{failed}>"
+        )
+
+
+class Tally:
+    """It keeps a sample of the rows and, of each row that has a target, a few numbers."""
+
+    def __init__(self, reader: RowReader) -> None:
+        self._reader, self._rng = reader, np.random.default_rng(0)
+        self.rows = self.outside = self.referred = self.unanswered = self.risked = 0
+        self.risk = 0.0
+        self._keys, self._sample, self._subjects = np.zeros(0), reader.cases.values[:0], pd.Series(dtype="str")
+        self._labelled: list[tuple[Floats, Said, Mask, pd.Series[Any]]] = []
+        self._odd_targets, self._odd_rows = dict[str, None](), 0
+
+    def _subjects_of(self, rows: NewRows) -> "pd.Series[Any]":
+        group = self._reader.group
+        return rows.cells[group].astype("str") if group in rows.cells else pd.Series(dtype="str")
+
+    def sample(self, rows: NewRows) -> None:
+        """Every row so far has had the same chance to be in it, however the rows came in pieces."""
+        keys = np.r_[self._keys, self._rng.random(len(rows.values))]
+        kept = np.sort(np.argsort(keys)[:COMPARED])
+        self._keys, self._sample = keys[kept], np.vstack([self._sample, rows.values])[kept]
+        if len(subjects := self._subjects_of(rows)):
+            self._subjects = pd.concat([self._subjects, subjects]).iloc[kept]
+
+    def add(self, rows: NewRows, assessed: Assessed, referred: Mask, targets: "pd.Series[Any] | None") -> None:
+        answered, inside = ~np.isnan(assessed.risk), np.isfinite(assessed.urgency)
+        self.rows, self.unanswered = self.rows + len(referred), self.unanswered + int(np.sum(~answered))
+        self.outside, self.referred = self.outside + int(assessed.outside.sum()), self.referred + int(referred.sum())
+        self.risked, self.risk = self.risked + int(inside.sum()), self.risk + float(assessed.risk[inside].sum())
+        if targets is None:
+            return
+        truth, odd = self._reader.answers(targets, rows.separator)
+        self._odd_rows += int(odd.sum())
+        if len(self._odd_targets) < COMPARED:
+            self._odd_targets |= dict.fromkeys(map(str, targets[odd].unique()))
+        if classes := self._reader.cases.classes:
+            truth = np.where(odd, len(classes), truth)
+        if (used := ~np.isnan(truth) & answered).any():
+            said = replace(assessed.said.take(used), failures=np.zeros(used.sum(), dtype=bool))
+            self._labelled.append((truth[used], said, referred[used], self._subjects_of(rows.take(used))))
+
+    def drift(self, training: Rows) -> Drift:
+        return measure_drift(self._reader, training, self._sample, self._groups(self._subjects))
+
+    def _groups(self, subjects: "pd.Series[Any]") -> Rows | None:
+        return group_codes(subjects, stem=self._reader.stem) if len(subjects) else None
+
+    @property
+    def labelled(self) -> int:
+        return sum(len(truth) for truth, *_ in self._labelled)
+
+    def metrics(self, positive: int | None) -> dict[str, Score]:
+        if not self._labelled:
+            return {}
+        cases, (truths, said, referred, subjects) = self._reader.cases, zip(*self._labelled, strict=True)
+        truth, predicted = np.concatenate(truths), np.concatenate([one.predicted for one in said])
+        ranks = None if said[0].ranks is None else np.vstack([one.ranks for one in said])
+        if cases.classes is not None:
+            truth = truth.astype(np.intp)
+            if truth.max() == len(cases.classes):
+                cases, ranks = replace(cases, classes=(*cases.classes, None)), None
+        new = replace(cases, y=truth, weights=None, structure=Structure(self._groups(pd.concat(subjects))))
+        outcomes = Outcomes(truth, predicted, ranks, len(cases.classes or ()), positive)
+        kept = np.flatnonzero(~np.concatenate(referred))
+        scores = Resampling(new, np.arange(len(truth))).scores(outcomes)
+        return scores | {"kept_error": error_among(new, kept, predicted[kept])}
+
+    def notes(self) -> list[str]:
+        cases, notes = self._reader.cases, []
+        if self.unanswered:
+            notes.append(f"The model has no prediction for {counted(self.unanswered, 'row')}, which no score counts.")
+        if self._odd_rows:
+            what = "no number, and is left out" if cases.classes is None else "no known class, and counts as an error"
+            notes.append(f"The target of {counted(self._odd_rows, 'row')} is {what}: {quoted(self._odd_targets, 3)}.")
+        if self._labelled and cases.weights is not None:
+            notes.append("Here every row counts once, whatever its weight.")
+        return notes

@@ -1,0 +1,124 @@
+"""From the signs of trouble in a prediction to its risk: the chance of a wrong class, or the expected error."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit, logit
+
+from ..arrays import AnyArray, Floats
+
+NEAR, WIDE = 10, 30
+"""How many neighbours are asked."""
+_DIGITS = 6
+_SUREST = 1e-6
+_BOUNDED_SIGNS = 4
+_PLACES = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """For some predictions."""
+
+    predicted: AnyArray
+    doubt: Floats
+    radius: Floats
+    near: Floats
+    wide: Floats
+    """How far the neighbours' targets lie from the prediction on average: for classes, the share that differ."""
+
+    @classmethod
+    def of(cls, predicted: AnyArray, doubt: Floats, radius: Floats, targets: AnyArray) -> "Signs":
+        """`targets` has those of each case's neighbours, the nearest first."""
+        gaps = np.abs(targets - predicted[:, None]) if predicted.dtype.kind == "f" else targets != predicted[:, None]
+        return cls(predicted, doubt, radius, gaps[:, :NEAR].mean(axis=1), gaps.mean(axis=1))
+
+    def take(self, places: AnyArray) -> "Signs":
+        return Signs(*(values[places] for values in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class RiskCurve:
+    """A logistic regression or, for a number, a gamma regression.
+
+    Its weights are drawn towards those of the model's own doubt alone, which is all that a few rows can support. More
+    doubt, disagreement or distance never lowers the risk.
+    """
+
+    is_number: bool
+    floors: Floats
+    """For the doubt, the radius and the gaps, so that 0 has a logarithm."""
+    quantiles: Floats
+    """Of the predictions of a number, whose errors often grow with it."""
+    centres: Floats
+    spreads: Floats
+    weights: Floats
+    level: float
+
+    @classmethod
+    def fit(cls, signs: Signs, errors: Floats) -> "RiskCurve":
+        is_number = signs.predicted.dtype.kind == "f"
+        floors = np.array([_typical(one) / 10 for one in (signs.doubt, signs.radius, signs.near)])
+        if not is_number:
+            floors[0] = max(np.min(signs.doubt, where=signs.doubt > 0, initial=0.5) / 2, _SUREST)
+        quantiles = np.quantile(signs.predicted, _PLACES)
+        plain = cls(is_number, floors, quantiles, np.zeros(1), np.ones(1), np.zeros(0), 0)
+        columns = plain._columns(signs)
+        plain = replace(plain, centres=columns.mean(axis=0), spreads=np.fmax(columns.std(axis=0), 1e-3))
+        columns = np.c_[np.ones(len(errors)), plain._columns(signs)]
+        if is_number:
+            scale = errors.mean() or floors[2]
+            means, sds = [np.log(scale), 0.2, 0.05, 0.05, 0.05, 0, 0], [3, 0.1, 0.15, 0.15, 0.1, 0.1, 0.1]
+        else:
+            means, sds = [-2, 1.5, 0.05, 0.05, 0.02], [2, 0.7, 0.2, 0.2, 0.1]
+        prior, precision = np.array(means), 1 / np.array(sds) ** 2
+
+        def cost(weights: Floats) -> tuple[float, Floats]:
+            loss, slopes = plain._loss(columns @ weights, errors)
+            off = weights - prior
+            return loss + precision @ off**2 / 2, columns.T @ slopes + precision * off
+
+        bounds = [(1e-3 if 0 < place <= _BOUNDED_SIGNS else None, None) for place in range(len(prior))]
+        found = minimize(cost, prior, jac=True, bounds=bounds, method="L-BFGS-B").x
+        return replace(plain, weights=found[1:], level=float(found[0]))
+
+    def levelled(self, signs: Signs, errors: Floats, give: float) -> "RiskCurve":
+        """Raised or lowered as a whole to suit other rows, which changes no order. `give` is how far it may be off."""
+        scores = self._scores(signs)
+        found = minimize_scalar(
+            lambda shift: self._loss(scores + shift, errors)[0] + (shift / give) ** 2 / 2, bounds=(-10, 10)
+        )
+        return replace(self, level=self.level + float(found.x))
+
+    def risk(self, signs: Signs) -> Floats:
+        """Rounded, since a model's last digits depend on how many rows it is asked about at once."""
+        scores = self._scores(signs).clip(-300, 300)
+        risk = np.exp(scores) if self.is_number else expit(scores)
+        unit = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(risk)))
+        return np.asarray(np.round(risk * unit) / unit)
+
+    def _scores(self, signs: Signs) -> Floats:
+        return np.asarray(self._columns(signs) @ self.weights + self.level)
+
+    def _columns(self, signs: Signs) -> Floats:
+        doubt, (least_doubt, least_radius, least_gap) = np.nan_to_num(signs.doubt), self.floors
+        radius = np.log(signs.radius + least_radius)
+        if self.is_number:
+            place = np.interp(signs.predicted, self.quantiles, _PLACES) - 0.5
+            gaps = np.log(signs.near + least_gap), np.log(signs.wide + least_gap)
+            columns = [np.log(doubt + least_doubt), *gaps, radius, place, place**2]
+        else:
+            columns = [logit(doubt.clip(least_doubt, 1 - _SUREST)), signs.near, signs.wide, radius]
+        return np.asarray((np.column_stack(columns) - self.centres) / self.spreads)
+
+    def _loss(self, scores: Floats, errors: Floats) -> tuple[float, Floats]:
+        """With its slope at each score."""
+        if not self.is_number:
+            return float(np.sum(np.logaddexp(0, scores) - errors * scores)), expit(scores) - errors
+        ratios = np.fmax(errors, self.floors[2] * 1e-6) * np.exp(-scores.clip(-300, 300))
+        return float(np.sum(ratios + scores)), 1 - ratios
+
+
+def _typical(values: Floats) -> float:
+    positive = values[values > 0]
+    return float(np.median(positive)) if len(positive) else 1.0

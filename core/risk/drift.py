@@ -1,0 +1,117 @@
+"""How new cases differ from the training rows, without their targets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from ..arrays import Floats, Rows
+from ..data.new_rows import RowReader
+from ..data.schema import UNSEEN
+from ..reliability.evaluation import auroc
+
+COMPARED = 3_000
+"""Rows of each side, at most."""
+FEWEST = 30
+_SMALL_MOVE, _FALSE_ALARMS = 0.05, 0.01
+_FOLDS, _TREES, _DEPTH = 3, 40, 6
+_TELLING_SHARE = 0.1
+_SLIGHT = 0.55
+_MISSING = -2.0
+
+
+@dataclass(frozen=True)
+class Move:
+    column: str
+    size: float
+    """The share of the cases that would have to change for both sides to look alike, at least."""
+    moved: bool
+    """Whether that is more than chance, and than a trifle."""
+    what: str
+    """The values whose share changed most."""
+    old: float
+    new: float
+
+
+@dataclass(frozen=True)
+class Drift:
+    columns: list[Move]
+    """Those that moved first, the largest first."""
+    auc: float | None
+    """How well a classifier tells new rows from old: 0.5 is not at all. None with too few rows."""
+    differs: bool
+    """Whether that is more than chance, and than a trifle."""
+    leans_on: list[str]
+
+    @property
+    def moved(self) -> list[Move]:
+        return [move for move in self.columns if move.moved]
+
+
+def measure_drift(reader: RowReader, training: Rows, new: Floats, groups: Rows | None) -> Drift:
+    """`groups` are those of the `new` rows, if they are known. A group counts as one case against chance."""
+    cases = reader.cases
+    rows = np.sort(np.random.default_rng(0).permutation(training)[:COMPARED])
+    old_groups = np.arange(len(rows)) if cases.structure.groups is None else cases.structure.groups[rows]
+    if groups is None:  # rows of a group most likely follow each other
+        groups = np.arange(len(new)) * len(np.unique(old_groups)) // len(rows)
+    counts = [_worth(one) for one in (old_groups, groups)]
+    old, noise = cases.values[rows], sum(1 / count for count in counts)
+    chance = np.sqrt(np.log(2 * old.shape[1] / _FALSE_ALARMS) / 2 * noise)
+    moves = []
+    for feature, name in enumerate(cases.schema.names):
+        compare = _of_numbers if cases.schema.is_numeric[feature] else _of_categories
+        size, usual, what, was, now = compare(reader, feature, old[:, feature], new[:, feature])
+        moves.append(Move(name, size, bool(size >= max(usual * np.sqrt(noise) + chance, _SMALL_MOVE)), what, was, now))
+    moves.sort(key=lambda move: (not move.moved, -move.size))
+    if min(len(old), len(new)) < FEWEST or min(counts) < 2 * _FOLDS:
+        return Drift(moves, None, False, [])
+    auc, shares = _told_apart(old, new, old_groups, groups)
+    differs = bool(auc >= max(0.5 + 3 * np.sqrt(noise / 12), _SLIGHT))
+    telling = [feature for feature in np.argsort(-shares) if differs and shares[feature] >= _TELLING_SHARE]
+    return Drift(moves, auc, differs, [cases.schema.names[feature] for feature in telling])
+
+
+def _worth(groups: Rows) -> float:
+    """As how many independent cases some rows count, if those of a group are alike."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
+
+
+def _of_numbers(reader: RowReader, feature: int, old: Floats, new: Floats) -> tuple[float, float, str, float, float]:
+    """Kolmogorov's distance, from above and from below; or that between the shares missing."""
+    sides = [np.sort(one[~np.isnan(one)]) for one in (old, new)]
+    found = [("missing", 1 - len(sides[0]) / len(old), 1 - len(sides[1]) / len(new))]
+    if len(cuts := np.unique(np.concatenate(sides))):
+        below = [np.searchsorted(side, cuts, "right") / len(one) for side, one in zip(sides, (old, new), strict=True)]
+        above = [share[-1] - share for share in below]
+        for words, (before, after) in (("above", above), ("up to", below)):
+            at = int(np.abs(after - before).argmax())
+            found.append((f"{words} {reader.words(feature, cuts[at])}", float(before[at]), float(after[at])))
+    what, was, now = max(found, key=lambda one: (round(abs(one[2] - one[1]), 9), one[2] > one[1]))
+    return abs(now - was), 0, what, was, now
+
+
+def _of_categories(reader: RowReader, feature: int, old: Floats, new: Floats) -> tuple[float, float, str, float, float]:
+    """The total variation distance, with what chance alone makes of it for one case."""
+    codes, members = np.unique(np.nan_to_num(np.r_[old, new], nan=_MISSING), return_inverse=True)
+    was, now = (np.bincount(side, minlength=len(codes)) / len(side) for side in np.split(members, [len(old)]))
+    both, at = np.bincount(members) / len(members), int((now - was).argmax())
+    what = {_MISSING: "missing", UNSEEN: "a new category"}.get(codes[at]) or f"“{reader.words(feature, codes[at])}”"
+    usual = float(np.sum(np.sqrt(both * (1 - both) / (2 * np.pi))))
+    return float(np.abs(now - was).sum() / 2), usual, what, float(was[at]), float(now[at])
+
+
+def _told_apart(old: Floats, new: Floats, old_groups: Rows, new_groups: Rows) -> tuple[float, Floats]:
+    """A forest's cross-validated ROC area, and each feature's share of its work."""
+    rng, is_new = np.random.default_rng(0), np.repeat([False, True], [len(old), len(new)])
+    values = np.vstack([old, new]).clip(-1e30, 1e30)
+    members = (np.unique(groups, return_inverse=True)[1] for groups in (old_groups, new_groups))
+    folds = np.concatenate([rng.permutation(one.max() + 1)[one] % _FOLDS for one in members])
+    areas, shares = [], np.zeros(old.shape[1])
+    for test in (folds == fold for fold in range(_FOLDS)):
+        forest = RandomForestClassifier(_TREES, max_depth=_DEPTH, min_samples_leaf=5, random_state=0)
+        forest.fit(values[~test], is_new[~test])
+        areas.append(auroc(forest.predict_proba(values[test])[:, 1], is_new[test]) or 0.0)
+        shares += forest.feature_importances_ / _FOLDS
+    return float(np.mean(areas)), shares

@@ -1,0 +1,253 @@
+"""A model, its risk, and the policy by which cases go to a person."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask
+from ..data.arguments import column_for
+from ..data.cells import unique_names
+from ..data.frames import as_pandas
+from ..data.new_rows import NewRows
+from ..data.new_sources import NewSource
+from ..errors import InputError, check_range
+from ..evaluation.intervals import Score
+from ..models.conformal import conformal_limit
+from ..parallel import Progress, no_progress
+from ..words import counted, number, percent
+from .asking import further_columns
+from .assessor import Assessed, Assessor
+from .check import Check, Tally, bounds_from
+from .drift import Drift
+from .limits import Promises, budget_limit
+from .performance import Performance
+from .training import Trained
+from .words import outside_words, risk_words
+
+USUAL_SHARE = 0.1
+_FEW_ERRORS = 15
+
+
+def check_policy(refer: float | None, max_error: float | None, *, is_number: bool) -> None:
+    if refer is not None and max_error is not None:
+        raise InputError("Give the share to refer or the most error among the rest, but not both.")
+    if refer is not None:
+        check_range("The share to refer", refer, 0, 1)
+    if max_error is not None:
+        check_range("The most error among the rest", max_error, 0, np.inf if is_number else 1)
+
+
+class Referral:
+    """What `calibrate_risk` returns.
+
+    Attributes
+    ----------
+    model, refitted : which model answers, in words, and whether it was trained here.
+    refer, max_error : the policy; one of them is None.
+    limit : a case is referred if it is outside, or its risk is above this. It is −∞ if every case is.
+    held_out : what the policy does to rows that had no part in the model, the risk or the limit.
+    """
+
+    def __init__(
+        self, assessor: Assessor, trained: Trained, *, refitted: bool, positive: int | None,
+        refer: float | None = None, max_error: float | None = None, tested_on: str = "held-out cases",
+    ) -> None:  # fmt: skip
+        self.assessor, self.trained, self._positive, self.tested_on = assessor, trained, positive, tested_on
+        self._cases, self._reader = assessor.learner.cases, assessor.surroundings.reader
+        self.is_number = self._cases.classes is None
+        check_policy(refer, max_error, is_number=self.is_number)
+        self.model, self.refitted = assessor.learner.model.words(refitted=refitted), refitted
+        self.refer, self.max_error = USUAL_SHARE if refer is None and max_error is None else refer, max_error
+        if max_error is None:
+            limit: float | None = budget_limit(trained.steering.assessed.urgency, self.refer or 0)
+        else:
+            limit = self._promises.limit_for(max_error)
+        self.limit, self.is_possible = -np.inf if limit is None else limit, limit is not None
+
+    @cached_property
+    def _fair(self) -> Mask:
+        """The rows of the stop set on which a promise and the intervals rest."""
+        return self.trained.untouched & ~self.trained.steering.assessed.outside
+
+    @cached_property
+    def _promises(self) -> Promises:
+        trial, fair, groups = self.trained.steering, self._fair, self._cases.structure.groups
+        groups = None if groups is None else groups[trial.rows[fair]]
+        foreseen = self.trained.foreseen[fair]
+        return Promises.on(trial.assessed.risk[fair], foreseen, trial.errors[fair], groups, self.is_number)
+
+    @cached_property
+    def _stretch(self) -> float:
+        """An interval reaches this many times the risk to either side."""
+        trial = self.trained.steering
+        return conformal_limit((trial.errors / trial.assessed.risk)[self._fair])
+
+    @cached_property
+    def held_out(self) -> Performance:
+        tested = self.trained.tested
+        return Performance.of(self._cases, tested, self.referred(tested.assessed), self.trained.weak_ru, self._stretch)
+
+    @property
+    def notes(self) -> list[str]:
+        model = self.assessor.learner.model
+        return [
+            *(model.training_notes(self._cases) if self.refitted else model.notes),
+            *self.policy_notes,
+            *self.risk_notes,
+        ]
+
+    @property
+    def risk_notes(self) -> list[str]:
+        trained, notes = self.trained, []
+        if not self.refitted:
+            pool = counted(len(self.assessor.surroundings.training), "row")
+            notes.append(f"What the model has seen is taken to be like the {pool} of this table's pool.")
+        if trained.errors_fitted_on < _FEW_ERRORS:
+            errors = "" if self.is_number else f" with {counted(trained.errors_fitted_on, 'error')}"
+            notes.append(f"The risk rests on only {counted(trained.fitted_on, 'prediction')}{errors}: a rough guide.")
+        return notes
+
+    @property
+    def policy_notes(self) -> list[str]:
+        steering, show = self.trained.steering.assessed, number if self.is_number else percent
+        if not self.is_possible:
+            lowest, cases = self._promises.lowest, counted(int(self._fair.sum()), "case")
+            remedy = "Set a budget instead."
+            if lowest is not None and (self.is_number or lowest < 0.999):
+                step = 10 ** (np.floor(np.log10(lowest)) - 1)
+                remedy = f"The least that they can back is {show(np.ceil(lowest / step) * step)}."
+            wanted = show(self.max_error or 0)
+            return [
+                f"The {cases} of the stop set cannot back a promise of {wanted}, so every case is referred. {remedy}"
+            ]
+        if self.refer is not None and (outside := steering.outside.mean()) > self.refer + 0.5 / len(steering.risk):
+            return [f"{percent(outside)} of the stop set is outside and is referred anyway, which is over the budget."]
+        if self.max_error is not None and self._cases.structure.times is not None:
+            return ["The promise holds only as long as later cases are like those of the stop set."]
+        return []
+
+    def referred(self, assessed: Assessed) -> Mask:
+        return np.isinf(assessed.urgency) | (assessed.urgency > self.limit)
+
+    def intervals(self, assessed: Assessed) -> tuple[Floats, Floats]:
+        """Missing for a case that is outside, or if the stop set is too small."""
+        reach = np.where(np.isfinite(reach := self._stretch * assessed.urgency), reach, np.nan)
+        floor = 0 if np.nanmin(self._cases.y) >= 0 else -np.inf
+        return np.maximum(assessed.said.predicted - reach, floor), np.maximum(assessed.said.predicted + reach, floor)
+
+    def verdicts(self, assessed: Assessed) -> pd.DataFrame:
+        said, referred, labels = assessed.said, self.referred(assessed), self._cases.labels
+        reasons = np.full(len(referred), "", dtype=object)
+        for row in np.flatnonzero(referred).tolist():
+            why, failure = assessed.why_outside[row], said.failures[row]
+            reasons[row] = " ".join(filter(None, [why and outside_words(why), failure]))
+            if not reasons[row]:
+                reasons[row] = risk_words(assessed.risk[row], is_number=self.is_number)
+                reasons[row] += "" if self.is_possible else " No limit can keep the promise."
+        predicted: Any = said.predicted
+        if labels is not None:  # with a gap among them, whole numbers would turn into fractions
+            predicted = pd.Series(labels, dtype=object if (predicted < 0).any() else None).reindex(predicted).array
+        columns = {"prediction": predicted, "risk": assessed.risk, "refer": referred, "outside": assessed.outside}
+        found = pd.DataFrame(columns).assign(reason=pd.Series(reasons, dtype="str"))
+        if self.is_number:
+            found["low"], found["high"] = self.intervals(assessed)
+        return found
+
+    def source(self, new: Any) -> NewSource:
+        return NewSource(new, self._reader, further_columns(self.assessor.learner.model, self._cases))
+
+    def assessed(self, source: NewSource, progress: Progress = no_progress) -> Iterator[tuple[NewRows, Assessed]]:
+        for rows in source.pieces():
+            yield rows, self.assessor.of_new(rows)
+            progress(source.done)
+
+    def score(self, new: Any) -> pd.DataFrame:
+        """Every row of a DataFrame, an array or a file, in order, with its `prediction`, `risk`, whether to `refer` it,
+        whether it is `outside`, and the `reason`. For a numeric target, `low` and `high` bound a 90% interval.
+        """
+        source = self.source(new)
+        pieces = [(rows.cells, self.verdicts(assessed)) for rows, assessed in self.assessed(source)]
+        own = pd.concat([cells for cells, _ in pieces]) if source.frame is None else source.frame
+        return beside(own, pd.concat([verdicts for _, verdicts in pieces]))
+
+    def check(
+        self, new: Any, y: Any = None, *, min: Mapping[str, float] | None = None, max: Mapping[str, float] | None = None
+    ) -> Check:
+        """How new cases differ from the training rows, and how the model fares on those that have a target.
+
+        Parameters
+        ----------
+        y : their targets, unless `new` has the target's column.
+        min, max : bounds by name, on `outside`, `referred`, `expected_error`, `drift`, `kept_error`, or a score of
+            `evaluate`. The result's `passed` says whether all hold.
+        """
+        bounds, source = bounds_from(min or {}, max or {}, is_number=self.is_number), self.source(new)
+        if y is not None and source.frame is None:
+            raise InputError("A file brings its own targets, in the target's column. Leave out y.")
+        targets = None if y is None else column_for(source.frame, as_pandas(y), "y")
+        return self.checked(self.assessed(source), source.name, targets).against(bounds)
+
+    def checked(
+        self,
+        pieces: Iterable[tuple[NewRows, Assessed]],
+        name: str,
+        targets: "pd.Series[Any] | None" = None,
+        drift: Drift | None = None,
+    ) -> Check:
+        """With the `drift`, if that is known already."""
+        tally, target = Tally(self._reader), self._reader.target
+        for rows, assessed in pieces:
+            own = rows.cells.get(target) if targets is None else targets.iloc[rows.cells.index]
+            tally.sample(rows)
+            tally.add(rows, assessed, self.referred(assessed), own)
+        unseen = Assessed.joined([self.trained.steering.assessed, self.trained.tested.assessed])
+        inside = unseen.risk[~unseen.outside]
+        usual = {"outside": float(unseen.outside.mean()), "referred": float(self.referred(unseen).mean())}
+        return Check(
+            self.model,
+            name,
+            self.is_number,
+            tally.rows,
+            tally.outside / tally.rows,
+            tally.referred / tally.rows,
+            tally.risk / tally.risked if tally.risked else None,
+            usual | {"expected_error": float(inside.mean()) if len(inside) else None},
+            drift or tally.drift(self.assessor.surroundings.training),
+            tally.labelled,
+            tally.metrics(self._positive),
+            [*self.notes, *tally.notes()],
+            tally.notes(),
+            [],
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The verdicts on the held-out rows, with each one's position and target."""
+        tested, labels = self.trained.tested, self._cases.labels
+        truth = self._cases.y[tested.rows]
+        own = pd.DataFrame({"row": tested.rows, "target": truth if labels is None else labels[truth]})
+        return beside(own, self.verdicts(tested.assessed))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `surelens score`, but for its counts of the new rows."""
+        policy = {"refer": self.refer, "max_error": self.max_error, "possible": self.is_possible}
+        policy["limit"] = self.limit if np.isfinite(self.limit) else None
+        about = {"model": self.model, "refitted": self.refitted}
+        return about | {"policy": policy, "held_out": asdict(self.held_out), "notes": self.notes}
+
+    def __repr__(self) -> str:
+        found, show = self.held_out, number if self.is_number else percent
+        kept: Score = found.kept_error
+        rest = (
+            "" if kept.value is None else f", error {show(kept.value)} on the rest against {show(found.error)} on all"
+        )
+        return f"<Referral by {self.model}: {found.referred:,} of {found.cases:,} {self.tested_on} referred{rest}>"
+
+
+def beside(own: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """The user's columns, with their labels and index, and then ours. Where a name is taken, ours gives way."""
+    names = unique_names([*map(str, own.columns), *verdicts.columns], [])[own.shape[1] :]
+    return own.assign(**{name: column.array for name, (_, column) in zip(names, verdicts.items(), strict=True)})

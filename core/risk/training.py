@@ -1,0 +1,148 @@
+"""Learn a model's risk from predictions for rows that it did not learn from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from ..data.cases import Cases
+from ..data.splits import Split
+from ..errors import InputError
+from ..models.column import ColumnModel
+from ..models.confidence import Confidence, committee_for
+from ..models.learner import FitError, Learner
+from ..parallel import Progress, no_progress
+from ..reliability.calibration import Calibration
+from ..reliability.evaluation import case_errors
+from ..words import counted
+from .asking import Said, confidence_of
+from .assessor import Assessed, Assessor, Learned, Surroundings
+from .curve import RiskCurve
+from .outside import usual_limit
+
+_FOLDS = 3
+_ENOUGH_TO_HALVE = {"classification": 3_000, "regression": 600}
+"""Rows of the stop set. With fewer, copies of the model are trained on folds of the pool."""
+_MOST_FITTING, _MOST_OWN = 12_000, 5_000
+_GIVE_IF_ALIKE, _GIVE_IF_NOT = 0.15, 1.0
+"""How far, in log odds, the risk on the stop set may well lie from that on the pool."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Rows whose targets are known, with what was made of them."""
+
+    rows: Rows
+    assessed: Assessed
+    errors: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    learned: Learned
+    said: Said
+    """For every row of the table."""
+    fitted_on: int
+    errors_fitted_on: int
+    steering: Trial
+    """The stop set, on which the limit for referral is chosen."""
+    untouched: Mask
+    """Those of its rows that had no part in the order of the risks."""
+    foreseen: Floats
+    """Their risks before their own errors had a say."""
+    tested: Trial
+    weak_ru: Floats
+    """Of the tested rows, under the default settings."""
+
+
+def train(
+    learner: Learner, surroundings: Surroundings, split: Split, *, refit: bool, spare: Rows | None = None,
+    progress: Progress = no_progress,
+) -> Trained:  # fmt: skip
+    """With `refit`, even a model that could answer as it is learns from the pool. `spare` rows are new to it too."""
+    cases = learner.cases
+    model = learner.fit(split.pool) if refit else learner.answering(split.pool)
+    estimators = [] if isinstance(model, ColumnModel) else [model, *committee_for(learner, split.pool)]
+    estimators = [one.estimator for one in estimators]
+    said = Said.by(confidence_of(learner, estimators), np.arange(len(cases.y)))
+    if gaps := int(np.sum(said.failures[split.unseen] != "")):
+        raise InputError(
+            f"{learner.model.title} has no prediction for {counted(gaps, 'unseen row')}. Split the table so that only "
+            "rows with a prediction are unseen."
+        )
+    progress(0.2)
+    fitting, fitting_said = _new_to_the_model(learner, split, said, refit, spare)
+    progress(0.5)
+    own = cases.splitter.sample(split.pool, _MOST_OWN)
+    searched = np.unique(np.concatenate([own, fitting, split.unseen]))
+    found = surroundings.of_rows(searched)
+    progress(0.9)
+    near_own, near_fitting, near_stop, near_tested = (
+        found.take(np.searchsorted(searched, rows)) for rows in (own, fitting, split.stop, split.held_out)
+    )
+
+    def errors(rows: Rows, of: Said) -> Floats:
+        return case_errors(cases.y[rows], of.predicted, cases.classes is None)
+
+    fitting_errors, stop_said = errors(fitting, fitting_said), said.take(split.stop)
+    curve = RiskCurve.fit(surroundings.signs(fitting_said, near_fitting), fitting_errors)
+    stop_signs, stop_errors = surroundings.signs(stop_said, near_stop), errors(split.stop, stop_said)
+    untouched = ~np.isin(split.stop, fitting)
+    give = _GIVE_IF_ALIKE if _of_one_kind(cases) and untouched.all() and spare is None else _GIVE_IF_NOT
+    learned = Learned(estimators, curve.levelled(stop_signs, stop_errors, give), usual_limit(near_own.measures.radius))
+    assessor, tested_said = Assessor(learner, surroundings, learned), said.take(split.held_out)
+    classes = None if cases.classes is None else len(cases.classes)
+    return Trained(
+        learned,
+        replace(said, ranks=None),
+        len(fitting),
+        int(np.count_nonzero(fitting_errors)),
+        Trial(split.stop, assessor.of_rows(split.stop, stop_said, near_stop), stop_errors),
+        untouched,
+        curve.risk(stop_signs),
+        Trial(
+            split.held_out,
+            assessor.of_rows(split.held_out, tested_said, near_tested),
+            errors(split.held_out, tested_said),
+        ),
+        Calibration().scores(near_tested.measures, near_own.measures, classes)["weak_ru"].to_numpy(),
+    )
+
+
+def _of_one_kind(cases: Cases) -> bool:
+    """Given or later rows may differ from the pool."""
+    return cases.structure.given is None and cases.structure.times is None
+
+
+def _new_to_the_model(learner: Learner, split: Split, said: Said, refit: bool, spare: Rows | None) -> tuple[Rows, Said]:
+    """The rows on which the risk is fitted, and what is said of them."""
+    cases, rows = learner.cases, split.pool[:0]
+    if spare is not None and len(spare) >= len(split.pool) / 2:
+        rows = spare
+    elif not refit and _of_one_kind(cases):
+        rows = split.pool[said.failures[split.pool] == ""]
+    elif refit and len(split.stop) < _ENOUGH_TO_HALVE[cases.task] and (folded := _out_of_fold(learner, split.pool)):
+        return np.sort(np.concatenate([test for test, _ in folded])), Said.joined(folded)
+    if len(rows) < len(split.stop) / 2:
+        rows = halved(cases, split.stop)[0]
+    rows = cases.splitter.sample(rows, _MOST_FITTING)
+    return rows, said.take(rows)
+
+
+def halved(cases: Cases, rows: Rows) -> tuple[Rows, Rows]:
+    """By group, if there are several. A single row is in both halves."""
+    first, second = cases.splitter.folds(rows, 2, rng := np.random.default_rng(0))
+    if not len(second):
+        first, second = np.array_split(rng.permutation(rows), 2)
+    return np.sort(first), np.sort(second if len(second) else first)
+
+
+def _out_of_fold(learner: Learner, pool: Rows) -> list[tuple[Rows, Said]]:
+    found = []
+    for rows, test in learner.cases.splitter.cross(pool, _FOLDS, np.random.default_rng(0), _MOST_FITTING):
+        try:
+            copy = Confidence(learner.fit(np.sort(rows)), committee_for(learner, np.sort(rows)))
+            found.append((test, Said.by(copy, test)))
+        except FitError:  # the other folds, or else the stop set, will do
+            continue
+    return found
