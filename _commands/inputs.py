@@ -120,12 +120,16 @@ def model_named(name: str | None, table: Table) -> Any:
 
 
 def stored_analysis(args: Namespace, workspace: Workspace) -> Analysis:
-    """A table or an exported analysis, with the seed and the model as the options set them."""
     path, reading, choices = Path(args.file), _reading_of(args), choices_of(args)
     if is_export(path.name) and (reading, choices, args.test) != (Reading(), Choices(), None):
         print_notes([OPTIONS_UNUSED])
     with status(f"Reading {args.file}"):
-        analysis = open_file(workspace, path, path.name, reading, choices, trainable=True, test=args.test)
+        return open_file(workspace, path, path.name, reading, choices, trainable=True, test=args.test)
+
+
+def set_up_analysis(args: Namespace, workspace: Workspace) -> Analysis:
+    """A table or an exported analysis, with the seed and the model as the options set them."""
+    analysis = stored_analysis(args, workspace)
     if args.seed is not None:
         set_seed(workspace, analysis, args.seed)
     if args.model is not None:
@@ -142,7 +146,7 @@ def referral_for(args: Namespace) -> tuple[Analysis, Referral, NewSource]:
     """By the page's own job. The options override the policy of an exported analysis."""
     given = given_settings(args, Policy())
     with tempfile.TemporaryDirectory(prefix="surelens-") as folder, closing(Workspace(folder)) as workspace:
-        analysis = stored_analysis(args, workspace)
+        analysis = set_up_analysis(args, workspace)
         policy = kept_policy(workspace, analysis) if given == Policy() else given
         check_policy(policy.refer, policy.max_error, is_number=not analysis.class_names)
         spec = TrainModel(analysis.model_key, trained_on(workspace, analysis))

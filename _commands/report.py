@@ -37,7 +37,7 @@ def run(args: Namespace) -> None:
     from ..core.workspace.features.report.findings import await_answers
     from ..core.workspace.features.report.writing import report_settings
     from ..core.workspace.workspace import Workspace
-    from .inputs import stored_analysis
+    from .inputs import set_up_analysis
     from .output import check_out, progress_bar
 
     check_out(args.out, args.file, args.test)
@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
         tempfile.TemporaryDirectory(prefix="surelens-") as folder,
         closing(Workspace(folder, args.scheduler or args.jobs)) as workspace,
     ):
-        analysis = stored_analysis(args, workspace)
+        analysis = set_up_analysis(args, workspace)
         settings = _written(args, report_settings(workspace, analysis))
         with progress_bar("Working out the report") as show:
             await_answers(workspace, analysis, settings.computed, show)

@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/reliability.py [FOLDER]
 
-FOLDER holds adult.csv.gz, diamonds.csv.gz and road_10k.csv.gz.
+FOLDER holds adult.csv.gz, diamonds.csv.gz, house_sales.csv.gz and road_10k.csv.gz.
 """
 
 import statistics
@@ -20,15 +20,22 @@ from sklearn.neighbors import NearestNeighbors
 from surelens.core import RUScorer, read_table
 from surelens.core.data.cases import Cases
 from surelens.core.data.opening import source_cells
+from surelens.core.models.learner import Learner
+from surelens.core.models.metrics import Metric
+from surelens.core.models.model import model_for
 from surelens.core.reliability.calibration import Calibration
+from surelens.core.reliability.evaluation import evaluate
 from surelens.core.reliability.evidence import gather_evidence
 from surelens.core.reliability.maps import measure_grid
 from surelens.core.reliability.vicinity import Search, Vicinities
 from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.features.reliability.cases import assess_case
 from surelens.core.workspace.features.reliability.scores import Reliability
+from surelens.core.workspace.features.shared.case import Case
 from surelens.core.workspace.workspace import Workspace
 
-TABLES = {"adult": "income", "diamonds": "price", "road_10k": "alt"}
+TABLES = {"adult": "income", "diamonds": "price", "house_sales": "price", "road_10k": "alt"}
+SPLITS = 5
 
 
 def seconds(work: Callable[[], Any], repeats: int) -> float:
@@ -73,26 +80,41 @@ def grid() -> None:
     print(f"An 80 × 80 map on 10,000 rows, with fitting: {1000 * ours:.0f} ms, {ours / bare:.2f}× the bare search")
 
 
-def table_1(path: Path, target: str, workspace: Workspace) -> None:
+def table_1(path: Path, target: str) -> None:
+    """Over several splits, since the last buckets hold a dozen cases or so."""
+    table, found = read_table(path, target, split="random"), {}
+    cases = table.cases()
+    f1 = None if cases.classes is None else Metric.for_cases("f1", cases)
+    for seed in range(SPLITS):
+        split = table.split(random_state=seed)
+        predicted = Learner(model_for("boosting", cases, seed), cases, split.pool).fit(split.pool).predict(split.unseen)
+        for k in (10, 50):
+            scorer = RUScorer(k, task=table.task).fit(table.X.iloc[split.pool], table.y.iloc[split.pool])
+            scores = scorer.score_cases(table.X.iloc[split.unseen])
+            for name in ("strong_ru", "weak_ru"):
+                judged = evaluate(scores[name].to_numpy(), cases.y[split.unseen], predicted, f1)
+                for kind in ("mse",) if f1 is None else ("accuracy", "fpr"):
+                    found.setdefault((k, name, kind), []).append((judged.correlations[kind], *judged.intervals[kind]))
+    for (k, name, kind), runs in found.items():
+        own, low, high = np.array(runs).T
+        spread = f"{own.min():.2f} to {own.max():.2f}; intervals {np.mean(high - low):.2f} wide"
+        print(f"{path.name}, k = {k}, {name}, {kind}: mean {own.mean():.2f}, {spread}", flush=True)
+
+
+def on_the_page(path: Path, target: str, workspace: Workspace) -> None:
     analysis = workspace.store.add(path.name, *source_cells(path), Choices(target=target, model="boosting"))
-    while any(job.active for now in [Reliability(workspace, analysis)] for job in (now.search_job, now.model_job)):
+    while any(job.active for job in Reliability(workspace, analysis).needs()):
         time.sleep(0.2)
     scored = Reliability(workspace, analysis)
-    for name, found in scored.evaluations().items():
-        correlations = ", ".join(f"{kind} {r:.2f}" for kind, r in found.correlations.items() if r is not None)
-        print(f"{path.name} {name}: {correlations}; AUROC {found.auroc:.2f}", flush=True)
     if target == "income":
-        case = analysis.cases.values[0]
+        values, made_up = analysis.cases.values[0], Case(0, changed=True)
         ours = seconds(
-            lambda: (
-                scored.score(gather_evidence(scored.vicinities, case).measures),
-                scored.confidence.answer(case[None]),
-            ),
+            lambda: (scored.score(gather_evidence(scored.vicinities, values).measures), assess_case(scored, made_up)),
             20,
         )
         search = NearestNeighbors(n_neighbors=10).fit(scored.vicinities.points)
         bare = seconds(lambda: search.kneighbors(scored.vicinities.points[:1]), 20)
-        print(f"One case on Adult, with the model's answer: {1000 * ours:.0f} ms, {ours / bare:.1f}× one bare query")
+        print(f"One case on Adult, with its verdict: {1000 * ours:.0f} ms, {ours / bare:.1f}× one bare query")
     if target == "alt":
         table = read_table(path, target)
         print(f"{path.name} estimator: {RUScorer().fit(table.X, table.y).distill(random_state=0).history[-1]}")
@@ -106,4 +128,6 @@ if __name__ == "__main__":
     grid()
     with tempfile.TemporaryDirectory() as folder:
         for name, target in TABLES.items() if sys.argv[1:] else ():
-            table_1(Path(sys.argv[1]) / f"{name}.csv.gz", target, Workspace(folder))
+            table_1(Path(sys.argv[1]) / f"{name}.csv.gz", target)
+            if name in ("adult", "road_10k"):
+                on_the_page(Path(sys.argv[1]) / f"{name}.csv.gz", target, Workspace(folder))

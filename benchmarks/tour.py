@@ -16,7 +16,7 @@ from surelens.core.data.samples import SAMPLES
 
 ANSWERS = {
     "Model": "a blind guess",
-    "Reliability": "get a warning",
+    "Reliability": "to a person",
     "Noise": "is noise",
     "Subsets": "are enough",
     "Rules": "rules cover",

@@ -3,6 +3,7 @@
 import json
 import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
@@ -20,6 +21,8 @@ from surelens.core.workspace.features.data.library import adopt_model, open_file
 from surelens.core.workspace.features.model import operations
 from surelens.core.workspace.features.model.judging import Judging
 from surelens.core.workspace.features.noise.curves import Noise
+from surelens.core.workspace.features.reliability import policy
+from surelens.core.workspace.features.reliability.queries import add_new_cases, scored_queries
 from surelens.core.workspace.features.reliability.scores import Reliability
 from surelens.core.workspace.features.rules.sets import RuleSets
 from surelens.core.workspace.features.shared import selection
@@ -43,7 +46,7 @@ def run(recipe, **names):
 def printed(recipe, capsys):
     capsys.readouterr()
     words = shlex.split(recipe.command)[1:]
-    assert main([*words, "--json", *([] if words[0] in ("inspect", "evaluate") else ["--jobs", "1"])]) == 0
+    assert main([*words, "--json", *([] if words[0] in ("inspect", "evaluate", "score") else ["--jobs", "1"])]) == 0
     return json.loads(capsys.readouterr().out)
 
 
@@ -77,6 +80,14 @@ def test_each_recipe_gives_its_pages_result(target, model, portable, workspace, 
     )
     scores = Reliability(workspace, analysis).scores.iloc[analysis.split.unseen]
     pd.testing.assert_frame_equal(run(recipes("reliability"))["scores"], scores, check_index_type=False)
+    policy.set_budget(workspace, analysis, "30")
+    new = write(frame[::2].assign(year=[1999, *frame["year"][::2][1:]]).to_csv(index=False), "-new.csv")
+    add_new_cases(workspace, analysis, new, new.name)
+    listed, verdicts = scored_queries(Reliability(workspace, analysis)), run(recipes("reliability"))["verdicts"]
+    pd.testing.assert_frame_equal(verdicts, listed.with_scores()[verdicts.columns])
+    assert verdicts.sort_values(["outside", "risk"], ascending=False).index.tolist() == listed.assessed.by_risk.tolist()
+    assert printed(recipes("reliability"), capsys)["referred"] == verdicts["refer"].sum()
+    np.testing.assert_array_equal(pd.read_csv("verdicts.csv")["risk"], verdicts["risk"])
     curves = Noise(workspace, analysis).curves.result.to_dict()["curves"]
     assert run(recipes("noise"))["result"].to_dict()["curves"] == printed(recipes("noise"), capsys)["curves"] == curves
     runs = sizes(Runs(workspace, analysis).result.to_dict()["runs"])

@@ -1,4 +1,4 @@
-"""Many cases ranked by risk: those of a file, or the table's held-out rows."""
+"""Many cases ranked by risk: those of a file, or the table's unseen rows."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from dash import html
 
 from ...core.arrays import Rows
 from ...core.data.schema import label
+from ...core.risk.words import OUTSIDE
 from ...core.words import number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.reliability.queries import NewData, Queries, scored_queries, selected_queries
@@ -72,13 +73,11 @@ def show(view: View, steps: Steps, in_chart: bool, tab: str) -> Drawn:
         return drawn
     queries = scored_queries(reliability)
     ranked, chosen = queries.assessed.by_risk, selected_queries(view.workspace, analysis, queries, steps)
-    whose = f"of {queries.name}" if queries.name else f"{reliability.referral.tested_on} of this table"
-    listing = [
-        f"These are the {len(ranked):,} {'cases ' if new else ''}{whose}. Brush the axes below to narrow the list."
-    ]
+    whose = f"cases of {queries.name}" if new else "unseen cases of this table"
+    listing = [f"These are the {len(ranked):,} {whose}. Brush the axes below to narrow the list."]
     if chosen is not None:
         ranked = ranked[chosen[ranked]]
-        listing = [f"Listed: the {len(ranked):,} {'cases ' if new else ''}{whose} that are within the selection."]
+        listing = [f"Listed: the {len(ranked):,} {whose} that are within the selection."]
     if len(ranked) > _LISTED:
         listing.append(f"Only the riskiest {_LISTED} are shown; the export has all, in their own order.")
     if in_chart and new:
@@ -88,7 +87,7 @@ def show(view: View, steps: Steps, in_chart: bool, tab: str) -> Drawn:
             f"The chart has {f'{_DRAWN} of them, picked at random,' if len(ranked) > _DRAWN else 'them'} dashed."
         )
     drawn["ru-many.columnDefs"], drawn["ru-many.rowData"] = _grid(queries, ranked[:_LISTED], reliability.regression)
-    listing.append("Click one, or press Enter on it, to see it among its neighbours below.")
+    listing.append("Click one, or press Enter on it, to see it and its verdict below.")
     return drawn | {"many-listing": " ".join(listing)}
 
 
@@ -104,7 +103,7 @@ def _grid(queries: Queries, places: Rows, regression: bool) -> tuple[list[Any], 
         "verdict": ("Verdict", verdict_words(report)),
         "prediction": ("Model says", text(report["prediction"], number if regression else label)),
         "risk": ("Expected error" if regression else "Risk", risk),
-        "reason": ("Reason", report["reason"]),
+        "reason": ("Reason", report["reason"].str.removeprefix(f"{OUTSIDE}: ")),
         **{f"c{i}": (str(name), text(column)) for i, (name, column) in enumerate(cells.items())},
         **{name: (title, report[name].round(2)) for name, title in SCORE_TITLES.items()},
     }

@@ -77,7 +77,7 @@ def metric_rows(found: Check) -> list[list[str]]:
         for name, score in found.metrics.items()
         if name in TITLES
     ]
-    if (kept := found.metrics.get("kept_error")) is not None:
+    if (kept := found.metrics.get("kept_error")) is not None and kept.value is not None:
         rows.append(
             ["Error among the rest", error_words(kept.value, found.is_number), error_interval(kept, found.is_number)]
         )

@@ -16,7 +16,7 @@ _WIDTHS = "minmax(0, 1fr) 350px"
 
 
 def _layout(analysis: Analysis) -> list[Any]:
-    chart = views.parcoords("The case (bold) and its neighbours", height=270, name="ru-parcoords")
+    chart = views.parcoords("The cases; in bold the chosen one, with its neighbours", height=330, name="ru-parcoords")
     tabs = {
         "case": ("One case", [columns(maps.frame(analysis), verdict.frame(), widths=_WIDTHS)]),
         "referral": ("Referral", referral.frame()),
@@ -30,7 +30,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         html.Div(id="ru-notes"),
         views.selection_bar(),
         columns(chart, case.frame(), widths=_WIDTHS),
-        parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases"),
+        html.Div(parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases"), id="ru-near"),
     ]
 
 

@@ -16,21 +16,19 @@ from . import referral_text as text
 from .figures import bands_figure, referral_figure
 from .tabs import TAB
 
-_WIDTHS = "minmax(0, 1fr) minmax(0, 1fr)"
-
 
 def frame() -> list[Any]:
-    chart = card(
-        show.status(), graph("ru-curves", 300), html.P(id="ru-ranking", className="hint"),
-        title="The error that is left when the riskiest go to a person",
-    )  # fmt: skip
     select = press("Select the referred cases", edit(select_referred))
     policy = card(html.Div(id="ru-policy", className="stack"), title="Which cases go to a person?", tools=[select])
-    bands = card(html.P(id="ru-foretold"), graph("ru-bands", 220), title="Is the risk right?")
-    return [columns(chart, policy, widths=_WIDTHS), columns(bands, html.Div(id="ru-classes"), widths=_WIDTHS)]
+    bands = html.Details([html.Summary("Is the risk right?"), graph("ru-bands", 240)], className="settings")
+    chart = card(
+        show.status(), graph("ru-curves", 300), html.P(id="ru-ranking", className="hint"), bands,
+        title="The error that is left when the riskiest go to a person",
+    )  # fmt: skip
+    return [columns(chart, policy, widths="minmax(0, 1fr) minmax(0, 1fr)")]
 
 
-@draws("ru-policy", "ru-curves.figure", "ru-ranking", "ru-foretold", "ru-bands.figure", "ru-classes", tab=TAB)
+@draws("ru-policy", "ru-curves.figure", "ru-ranking", "ru-bands.figure", tab=TAB)
 def show(view: View, tab: str) -> Drawn:
     reliability = Reliability(view.workspace, view.analysis)
     if tab != "referral" or not view.follows(reliability.model_job):
@@ -52,11 +50,10 @@ def show(view: View, tab: str) -> Drawn:
             html.P(" ".join(filter(None, [text.policy_words(referral), text.promise_words(referral)]))),
             parts.notes(referral.policy_notes),
             parts.tiles(text.referral_tiles(referral)),
+            parts.table(header, rows, "wrapping") if rows else None,
             hint(f"Counted on the {referral.tested_on}. The policy also holds for new cases, and in the report."),
         ],
         "ru-curves.figure": referral_figure(referral),
-        "ru-ranking": text.ranking_words(referral),
-        "ru-foretold": text.calibration_words(referral),
+        "ru-ranking": f"{text.ranking_words(referral)} {text.calibration_words(referral)}",
         "ru-bands.figure": bands_figure(referral),
-        "ru-classes": card(parts.table(header, rows, "wrapping"), title="By class") if rows else None,
     }

@@ -6,7 +6,7 @@ from ...core.risk.referral import Referral
 from ...core.words import counted, number, percent
 from ..widgets.score_words import error_interval, error_words
 
-ORDERS = {"risk": "Risk", "confidence": "The model's own confidence", "ru": "RU alone"}
+ORDERS = {"risk": "Risk", "confidence": "Own confidence", "ru": "RU alone"}
 _TIE = 0.02
 
 
@@ -22,6 +22,8 @@ def referral_answer(referral: Referral) -> str:
         return f"None of the {cases} goes to a person. {referral.model} {errs} {everywhere}."
     start = f"{found.referred:,} of {cases} ({percent(found.referred / found.cases)}) "
     start += f"{'goes' if found.referred == 1 else 'go'} to a person."
+    if not found.error:
+        return f"{start} {referral.model} makes no error on any of them, referred or not."
     kept, rest = error_words(found.kept_error.value, is_number), "on the rest" if is_number else "of the rest"
     return f"{start} {referral.model} {errs} {kept} {rest}, against {everywhere} {'for' if is_number else 'of'} all."
 

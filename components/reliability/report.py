@@ -10,7 +10,7 @@ from ...core.risk.drift import FEWEST
 from ...core.words import number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.reliability.maps import grid_canvas, map_features
-from ...core.workspace.features.reliability.queries import NewData, held_out_queries
+from ...core.workspace.features.reliability.queries import NewData, unseen_queries
 from ...core.workspace.features.reliability.scores import Reliability
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
@@ -53,8 +53,8 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         hint(proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
     ]  # fmt: skip
     if rows:
-        held_out = held_out_queries(reliability)
-        listed = held_out.report.iloc[held_out.assessed.by_risk]
+        unseen = unseen_queries(reliability)
+        listed = unseen.report.iloc[unseen.assessed.by_risk]
         risks = (
             error_words(None if out else one, referral.is_number)
             for one, out in listed[["risk", "outside"]].to_numpy()[:_RISKIEST]
@@ -64,7 +64,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
             "Model says": list(map(number if reliability.regression else label, listed["prediction"][:_RISKIEST])),
             "Risk": list(risks),
         }
-        body += row_table(f"The riskiest {referral.tested_on}", analysis, listed["row"].to_numpy(), _RISKIEST, **more)
+        body += row_table("The riskiest unseen cases", analysis, listed["row"].to_numpy(), _RISKIEST, **more)
     meaning = (
         "A case goes to a person if its prediction is among the riskiest, or if it is unlike all that the "
         "model has seen."

@@ -21,6 +21,7 @@ from ...core.workspace.features.shared.case import Case
 from ...core.workspace.features.shared.rows import cell_texts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.parts import card, config, hint, notes, table
+from .tabs import TAB
 from .text import SCORE_TITLES
 
 _MEANINGS = {
@@ -40,8 +41,8 @@ def frame() -> html.Section:
     return card(show.status(), body, title="One case", tools=[html.Div(id="ru-row")])
 
 
-@draws("ru-verdict", "ru-brief", "ru-neighbours", "ru-parcoords.data-config", on=("case",))
-def show(view: View) -> Drawn:
+@draws("ru-verdict", "ru-brief", "ru-neighbours", "ru-parcoords.data-config", "ru-near.hidden", on=("case",), tab=TAB)
+def show(view: View, tab: str) -> Drawn:
     analysis, reliability = view.analysis, Reliability(view.workspace, view.analysis)
     trained = view.follows(reliability.model_job)
     if not view.follows(reliability.search_job) or (case := current_case(reliability)) is None:
@@ -58,7 +59,10 @@ def show(view: View) -> Drawn:
         "ru-verdict": [*verdict, beyond, *_evidence(reliability, evidence, case)],
         "ru-brief": html.Div([*verdict, beyond], className="stack tight"),
         "ru-neighbours": _neighbour_table(analysis, evidence, case),
-        "ru-parcoords.data-config": config(highlight=highlight),
+        "ru-parcoords.data-config": config(highlight=highlight)
+        if tab == "case" or "case" in view.changed
+        else config(),
+        "ru-near.hidden": tab != "case",
     }
 
 

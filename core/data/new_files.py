@@ -67,7 +67,7 @@ class NewFile:
             for batch in file.iter_batches(rows_at_once(file.metadata.num_columns)):
                 self.done += batch.num_rows / file.metadata.num_rows
                 # As floats, long ids in a piece with a gap would lose digits.
-                yield frame_cells(batch.to_pandas(integer_object_nulls=True, ignore_metadata=True))[0]
+                yield frame_cells(batch.to_pandas(types_mapper=_whole_numbers, ignore_metadata=True))[0]
 
     def _of_text(self) -> Iterator[pd.DataFrame]:
         with self._path.open("rb") as packed, files.unpacked(packed, self.name) as file:
@@ -143,6 +143,10 @@ def rows_at_once(width: int) -> int:
     return max(min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // max(width, 1)), 1)
 
 
+def _whole_numbers(kind: pyarrow.DataType) -> pd.ArrowDtype | None:
+    return pd.ArrowDtype(kind) if pyarrow.types.is_integer(kind) else None
+
+
 def _records(lines: Iterable[str], separator: str) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
@@ -152,7 +156,7 @@ def _is_blank(record: list[str]) -> bool:
 
 
 def _telling_bytes(file: IO[bytes]) -> bytes:
-    """The first block that is not plain ASCII, without the half of a character in which it may end."""
+    """From the first block that is not plain ASCII, and without the half of a character at the end."""
     while (block := file.read(_BLOCK)).isascii() and len(block) == _BLOCK:
         pass
-    return block.rstrip(_BEYOND_ASCII) if len(block) == _BLOCK else block
+    return block + file.read(_BLOCK).rstrip(_BEYOND_ASCII)

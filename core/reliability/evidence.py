@@ -28,15 +28,21 @@ class Evidence:
     """The features in which it lies outside the training rows' range, or has a category that they lack."""
 
 
+def set_apart(vicinities: Vicinities, point: Floats, places: Rows) -> Rows:
+    """The features in which a case most differs from its neighbours. A category that most of them share is none."""
+    is_numeric = vicinities.cases.schema.is_numeric
+    squares = ((vicinities.points[places] - point) ** 2).mean(axis=0)
+    gaps = np.bincount(vicinities.encoder.features, squares, len(is_numeric))
+    telling = (gaps >= _TELLING_SHARE * gaps.sum()) & np.where(is_numeric, gaps > 0, gaps >= 1)
+    most = np.argsort(-gaps, kind="stable")
+    return np.asarray(most[telling[most]][:_FEATURES_NAMED])
+
+
 def gather_evidence(vicinities: Vicinities, values: Floats, row: int | None = None) -> Evidence:
     """A case that is a `row` of the table is left out of its own vicinity, with its group."""
     point, own = vicinities.encoder.transform(values[None]), -1 if row is None else vicinities.position[row]
     distances, places = vicinities.nearest(point, None if row is None else vicinities.left_out_by(np.array([row])))
     measures = vicinities.own.take(np.array([own])) if own >= 0 else vicinities.measures_of(point, distances, places)
-    gaps = np.bincount(
-        vicinities.encoder.features, ((vicinities.points[places[0]] - point) ** 2).mean(axis=0), len(values)
-    )
-    shares = gaps / (gaps.sum() or 1)
     typical = float(np.median(vicinities.own.radius))
     return Evidence(
         measures,
@@ -44,6 +50,6 @@ def gather_evidence(vicinities: Vicinities, values: Floats, row: int | None = No
         float(measures.radius[0] / typical) if typical else None,
         vicinities.training[places[0]],
         distances[0],
-        [f for f in np.argsort(-shares)[:_FEATURES_NAMED].tolist() if shares[f] >= _TELLING_SHARE],
+        set_apart(vicinities, point[0], places[0]).tolist(),
         np.flatnonzero(vicinities.encoder.beyond(values[None])[0]).tolist(),
     )

@@ -8,72 +8,14 @@ from typing import Any
 import numpy as np
 
 from ..arrays import AnyArray, Floats, Mask, Rows
-from ..data.new_rows import NewRows, RowReader
+from ..data.new_rows import NewRows
 from ..data.schema import UNSEEN
 from ..models.confidence import Confidence
 from ..models.learner import Learner
-from ..reliability.vicinity import Measures, Search, Vicinities
+from ..reliability.vicinity import Measures
 from .asking import Said, ask, confidence_of
-from .curve import NEAR, WIDE, RiskCurve, Signs
-from .outside import Familiar
-
-_FARTHEST = 1e6
-"""In ranges. The square of a wilder number could overflow."""
-_ENCODED_CELLS = 2_000_000
-_TELLING_SHARE, _FEATURES_NAMED = 0.1, 3
-
-
-@dataclass(frozen=True, eq=False)
-class Nearby:
-    """The training rows nearest to some cases."""
-
-    places: Rows
-    measures: Measures
-    """As for RU scores with their default settings."""
-
-    def take(self, places: AnyArray) -> "Nearby":
-        return Nearby(self.places[places], self.measures.take(places))
-
-
-class Surroundings:
-    def __init__(self, reader: RowReader, training: Rows) -> None:
-        self.reader, self.training = reader, training
-        self._vicinities = Vicinities(reader.cases, training, Search(WIDE))
-        self.familiar = Familiar(reader.cases, training)
-
-    @property
-    def near(self) -> int:
-        return min(NEAR, self._vicinities.search.k)
-
-    def of_rows(self, rows: Rows) -> Nearby:
-        """A row's own group is none of its neighbours."""
-        return self.of_values(self.reader.cases.values[rows], self._vicinities.left_out_by(rows))
-
-    def of_values(self, values: Floats, leave_out: Rows | None = None) -> Nearby:
-        vicinities, places, measures = self._vicinities, [], []
-        step = max(_ENCODED_CELLS // vicinities.encoder.width, 1)
-        for part in (slice(start, start + step) for start in range(0, len(values), step)):
-            points = self._points(values[part])
-            distances, found = vicinities.nearest(points, None if leave_out is None else leave_out[part])
-            places.append(found)
-            measures.append(list(vars(vicinities.measures_of(points, distances[:, :NEAR], found[:, :NEAR])).values()))
-        return Nearby(np.vstack(places), Measures(*np.hstack(measures)))
-
-    def _points(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return self._vicinities.encoder.transform(values).clip(-_FARTHEST, _FARTHEST)
-
-    def signs(self, said: Said, nearby: Nearby) -> Signs:
-        targets = self.reader.cases.y[self.training][nearby.places]
-        return Signs.of(said.predicted, said.doubt, nearby.measures.radius, targets)
-
-    def apart(self, values: Floats, places: Rows) -> Rows:
-        """The features that most set one case apart from its neighbours."""
-        vicinities = self._vicinities
-        gaps = ((vicinities.points[places[:NEAR]] - self._points(values[None])) ** 2).mean(axis=0)
-        shares = np.bincount(vicinities.encoder.features, gaps, len(values)) / (gaps.sum() or 1)
-        most = np.argsort(-shares, kind="stable")[:_FEATURES_NAMED]
-        return np.asarray(most[shares[most] >= _TELLING_SHARE])
+from .curve import RiskCurve
+from .surroundings import Nearby, Surroundings
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +70,7 @@ class Learned:
     estimators: list[Any]
     """The model's own, and then its committee's; none for a column of predictions."""
     curve: RiskCurve
-    usual_radius: float
+    usual_radii: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,12 +102,5 @@ class Assessor:
         surroundings, answered = self.surroundings, said.failures == ""
         signs, risk = surroundings.signs(said, nearby), np.full(len(values), np.nan)
         risk[answered] = self.learned.curve.risk(signs.take(answered))
-        remote = nearby.measures.radius > self.learned.usual_radius
-        why = surroundings.familiar.reasons(
-            surroundings.reader,
-            values,
-            written,
-            remote,
-            lambda row: surroundings.apart(values[row], nearby.places[row]),
-        )
+        why = surroundings.why_outside(values, written, nearby, self.learned.usual_radii)
         return Assessed(said, risk, signs.near, why, nearby.measures)

@@ -15,8 +15,9 @@ from ..models.given import given_as, positive_code, task_of
 from ..models.learner import Learner
 from ..models.model import model_for
 from ..parallel import resolve_seed
-from .assessor import Assessor, Surroundings
+from .assessor import Assessor
 from .referral import Referral, check_policy
+from .surroundings import Surroundings
 from .training import train
 
 

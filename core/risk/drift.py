@@ -15,7 +15,7 @@ COMPARED = 3_000
 FEWEST = 30
 _SMALL_MOVE, _FALSE_ALARMS = 0.05, 0.01
 _FOLDS, _TREES, _DEPTH = 3, 40, 6
-_TELLING_SHARE = 0.1
+_TELLING_SHARE, _TELLING_LOSS = 0.1, 0.02
 _SLIGHT = 0.55
 _MISSING = -2.0
 
@@ -66,10 +66,13 @@ def measure_drift(reader: RowReader, training: Rows, new: Floats, groups: Rows |
     moves.sort(key=lambda move: (not move.moved, -move.size))
     if min(len(old), len(new)) < FEWEST or min(counts) < 2 * _FOLDS:
         return Drift(moves, None, False, [])
-    auc, shares = _told_apart(old, new, old_groups, groups)
+    auc, shares, losses = _told_apart(old, new, old_groups, groups)
     differs = bool(auc >= max(0.5 + 3 * np.sqrt(noise / 12), _SLIGHT))
-    telling = [feature for feature in np.argsort(-shares) if differs and shares[feature] >= _TELLING_SHARE]
-    return Drift(moves, auc, differs, [cases.schema.names[feature] for feature in telling])
+    # A forest also spends splits on noise, and does not miss a column for which others stand in.
+    names, moved = cases.schema.names, {move.column for move in moves if move.moved}
+    telling = [at for at in np.argsort(-shares) if shares[at] >= _TELLING_SHARE]
+    leans_on = [names[at] for at in telling if names[at] in moved or losses[at] >= _TELLING_LOSS]
+    return Drift(moves, auc, differs, leans_on if differs else [])
 
 
 def _worth(groups: Rows) -> float:
@@ -102,16 +105,20 @@ def _of_categories(reader: RowReader, feature: int, old: Floats, new: Floats) ->
     return float(np.abs(now - was).sum() / 2), usual, what, float(was[at]), float(now[at])
 
 
-def _told_apart(old: Floats, new: Floats, old_groups: Rows, new_groups: Rows) -> tuple[float, Floats]:
-    """A forest's cross-validated ROC area, and each feature's share of its work."""
+def _told_apart(old: Floats, new: Floats, old_groups: Rows, new_groups: Rows) -> tuple[float, Floats, Floats]:
+    """A forest's cross-validated ROC area; each feature's share of its work, and the area lost by shuffling it."""
     rng, is_new = np.random.default_rng(0), np.repeat([False, True], [len(old), len(new)])
     values = np.vstack([old, new]).clip(-1e30, 1e30)
     members = (np.unique(groups, return_inverse=True)[1] for groups in (old_groups, new_groups))
     folds = np.concatenate([rng.permutation(one.max() + 1)[one] % _FOLDS for one in members])
-    areas, shares = [], np.zeros(old.shape[1])
+    auc, shares, losses = 0.0, np.zeros(old.shape[1]), np.zeros(old.shape[1])
     for test in (folds == fold for fold in range(_FOLDS)):
         forest = RandomForestClassifier(_TREES, max_depth=_DEPTH, min_samples_leaf=5, random_state=0)
         forest.fit(values[~test], is_new[~test])
-        areas.append(auroc(forest.predict_proba(values[test])[:, 1], is_new[test]) or 0.0)
-        shares += forest.feature_importances_ / _FOLDS
-    return float(np.mean(areas)), shares
+        area = auroc(forest.predict_proba(values[test])[:, 1], is_new[test]) or 0.0
+        auc, shares = auc + area, shares + forest.feature_importances_
+        for feature in np.flatnonzero(forest.feature_importances_ >= _TELLING_SHARE):
+            shuffled = values[test]
+            shuffled[:, feature] = rng.permutation(shuffled[:, feature])
+            losses[feature] += area - (auroc(forest.predict_proba(shuffled)[:, 1], is_new[test]) or 0.0)
+    return auc / _FOLDS, shares / _FOLDS, losses / _FOLDS

@@ -87,7 +87,7 @@ class Familiar:
         for row in np.flatnonzero(remote & ~is_odd).tolist():
             where = listed(names[feature] for feature in apart(row))
             reasons[row] = f"it lies farther from the training cases than {USUAL:.0%} of them do"
-            reasons[row] += f", most of all in {where}" if where else ""
+            reasons[row] += f", most of all in {where}" if where else ", by a rare mix of values"
         for row in np.flatnonzero(is_odd).tolist():
             odd, new, out, gaps = (
                 one[row].nonzero()[0].tolist() for one in (unreadable, found.new, found.out, lacking)
@@ -106,8 +106,8 @@ class Familiar:
         return float(max(least - value, value - most)) / (float(most - least) or np.inf)
 
 
-def usual_limit(measures: AnyArray) -> float:
-    return float(np.quantile(measures, USUAL, method="higher"))
+def usual_limit(measures: AnyArray, share: float = USUAL) -> float:
+    return float(np.quantile(measures, share, method="higher"))
 
 
 def _are_rarely_new(codes: Floats, groups: Rows) -> bool:

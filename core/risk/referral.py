@@ -204,7 +204,7 @@ class Referral:
             own = rows.cells.get(target) if targets is None else targets.iloc[rows.cells.index]
             tally.sample(rows)
             tally.add(rows, assessed, self.referred(assessed), own)
-        unseen = Assessed.joined([self.trained.steering.assessed, self.trained.tested.assessed])
+        unseen = self.trained.unseen.assessed
         inside = unseen.risk[~unseen.outside]
         usual = {"outside": float(unseen.outside.mean()), "referred": float(self.referred(unseen).mean())}
         return Check(
@@ -225,11 +225,11 @@ class Referral:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """The verdicts on the held-out rows, with each one's position and target."""
-        tested, labels = self.trained.tested, self._cases.labels
-        truth = self._cases.y[tested.rows]
-        own = pd.DataFrame({"row": tested.rows, "target": truth if labels is None else labels[truth]})
-        return beside(own, self.verdicts(tested.assessed))
+        """The verdicts on the table's unseen rows, after each one's `row`, `target`, and whether it is `held_out`."""
+        unseen, labels = self.trained.unseen, self._cases.labels
+        truth, held_out = self._cases.y[unseen.rows], np.isin(unseen.rows, self.trained.tested.rows)
+        own = {"row": unseen.rows, "target": truth if labels is None else labels[truth], "held_out": held_out}
+        return beside(pd.DataFrame(own), self.verdicts(unseen.assessed))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens score`, but for its counts of the new rows."""

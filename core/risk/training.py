@@ -1,6 +1,7 @@
 """Learn a model's risk from predictions for rows that it did not learn from."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from ..reliability.calibration import Calibration
 from ..reliability.evaluation import case_errors
 from ..words import counted
 from .asking import Said, confidence_of
-from .assessor import Assessed, Assessor, Learned, Surroundings
+from .assessor import Assessed, Assessor, Learned
 from .curve import RiskCurve
-from .outside import usual_limit
+from .surroundings import Surroundings
 
 _FOLDS = 3
 _ENOUGH_TO_HALVE = {"classification": 3_000, "regression": 600}
@@ -53,6 +54,14 @@ class Trained:
     tested: Trial
     weak_ru: Floats
     """Of the tested rows, under the default settings."""
+
+    @cached_property
+    def unseen(self) -> Trial:
+        """The stop set and the tested rows, in the table's order."""
+        both = self.steering, self.tested
+        rows, places = np.unique(np.concatenate([one.rows for one in both]), return_index=True)
+        assessed = Assessed.joined([one.assessed for one in both]).take(places)
+        return Trial(rows, assessed, np.concatenate([one.errors for one in both])[places])
 
 
 def train(
@@ -89,7 +98,7 @@ def train(
     stop_signs, stop_errors = surroundings.signs(stop_said, near_stop), errors(split.stop, stop_said)
     untouched = ~np.isin(split.stop, fitting)
     give = _GIVE_IF_ALIKE if _of_one_kind(cases) and untouched.all() and spare is None else _GIVE_IF_NOT
-    learned = Learned(estimators, curve.levelled(stop_signs, stop_errors, give), usual_limit(near_own.measures.radius))
+    learned = Learned(estimators, curve.levelled(stop_signs, stop_errors, give), near_own.usual_radii())
     assessor, tested_said = Assessor(learner, surroundings, learned), said.take(split.held_out)
     classes = None if cases.classes is None else len(cases.classes)
     return Trained(

@@ -2,7 +2,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 
-def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, write):
+def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, write, axe):
     app = open_app(penguins.frame, "/reliability", target="species", model="logistic")
     page, verdict, form = app.page, app.page.locator("#ru-verdict"), app.page.locator("#ru-form")
     expect(verdict).to_contain_text("(unseen)")
@@ -10,16 +10,15 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     expect(verdict).to_contain_text("Row 0 (trained on): the model says Adelie")
     expect(verdict).to_contain_text("agree: 10 are Adelie.")
     for name, value, said in [
-        ("body_mass_g", "9000", "outside the training range"),
-        ("island", "dream", "Did you mean “Dream”?"),
-        ("island", "<b>Atlantis</b>", "No training case has island “<b>Atlantis</b>”"),
+        ("body_mass_g", "9000", "body_mass_g 9000, where training ends at"),
+        ("island", "dream", "did you mean “Dream”?"),
+        ("island", "<b>Atlantis</b>", "no training case has island “<b>Atlantis</b>”"),
     ]:
         form.get_by_label(name).fill(value)
         page.keyboard.press("Enter")
         expect(verdict).to_contain_text(said)
     expect(verdict).to_contain_text("differs from them most in body_mass_g (9000;")
-    page.get_by_label("Do not rely from strongRU").fill("0")
-    expect(verdict.locator(".verdict")).to_have_text("Do not rely on this prediction")
+    expect(verdict.locator(".verdict.danger")).to_contain_text("Send it to a person.")
 
     for place, layer in enumerate(["conformal", "entropy", "coverage"]):
         page.get_by_label(f"Map {place + 1}").select_option(layer)
@@ -27,17 +26,35 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
         page.get_by_label("Show").select_option(mode)
         expect(page.locator("#ru-caption")).to_contain_text(caption)
 
-    new = penguins.X[:3].assign(bill_length_mm=[39, 400, 40]).iloc[:, ::-1]
-    page.locator("#many input[type=file]").set_input_files(write(new.to_csv(index=False), "new.csv"))
-    expect(page.locator("#many-words")).to_contain_text("3 cases in new.csv")
-    page.locator('#ru-many [row-index="0"] [col-id="verdict"]').click()
-    expect(verdict).to_contain_text("Row 1 of new.csv")
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Export scores").click()
-    scores = pd.read_csv(started.value.path())
-    assert (scores["radius"].idxmax(), scores["prediction"][0]) == (1, "Adelie")
+    page.get_by_role("radio", name="Referral").click()
+    page.get_by_label("We can review, %").fill("25")
+    page.keyboard.press("Enter")
+    expect(page.locator("#ru-policy")).to_contain_text("The budget is 25%")
+    expect(page.locator("#ru-curves .scatterlayer .trace")).to_have_count(5)
+    app.settle()
+    app.press("Select the referred cases")
+    app.expect_selected(int(page.get_by_test_id("answer").inner_text().split()[0]))
+    app.expect_no_barriers()
+    app.press("Clear")
 
+    page.get_by_role("radio", name="New data").click()
+    new = penguins.X[:3].assign(bill_length_mm=[39, 400, 40]).iloc[:, ::-1]
+    page.locator("#new input[type=file]").set_input_files(write(new.to_csv(index=False), "new.csv"))
+    expect(page.locator("#many-listing")).to_contain_text("3 cases of new.csv")
+    page.locator('#ru-many [row-index="0"] [col-id="verdict"]').click()
+    expect(page.locator("#ru-brief")).to_contain_text("Row 1 of new.csv")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Export verdicts").click()
+    scores = pd.read_csv(started.value.path())
+    assert (scores["outside"].tolist(), scores["prediction"][0]) == ([False, True, False], "Adelie")
+    app.expect_no_barriers()
+
+    page.get_by_role("radio", name="RU scores").click()
+    expect(page.locator("#proof-table")).to_contain_text("95% within")
     app.press("Suggest settings")
     suggested = page.locator("#tuning-advice .lead-in").inner_text().split()[5]
     app.press("Use these")
     expect(verdict).to_contain_text(f"the {suggested} nearest")
+    page.get_by_role("radio", name="New data").click()
+    app.press("Explore old and new together")
+    expect(app.view("parcoords")).to_contain_text("old or new")

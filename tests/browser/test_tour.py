@@ -24,12 +24,16 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     expect(page.locator("#model-cutoff")).to_contain_text("Of 1,000 tested")
 
     key("link", "Next")
-    expect(page.locator("#ru-verdict")).to_contain_text("Do not rely")
+    expect(page.locator("#ru-verdict")).to_contain_text("Send it to a person")
     key("button", "Show a typical biopsy")
-    expect(page.locator("#ru-verdict")).to_contain_text("No warning")
+    expect(page.locator("#ru-verdict")).to_contain_text("Your policy keeps it")
     app.expect_no_barriers()
 
-    page.get_by_role("button", name="Export scores").focus()
+    page.get_by_role("radio", name="One case").focus()
+    for _ in range(2):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#many-listing")).to_contain_text("unseen cases")
+    page.get_by_role("button", name="Export verdicts").focus()
     for pressed in ("Tab", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(pressed)
     second = page.locator('#ru-many [row-index="1"] [col-id="row"]').inner_text()

@@ -182,7 +182,26 @@ def test_an_evaluation_by_hand():
     ]  # fmt: skip
     assert found.auroc == pytest.approx(roc_auc_score(truth != predicted, risk))
     assert found.correlations["accuracy"] == pytest.approx(np.corrcoef([0, 5, 9], [1, 0.5, 0])[0, 1])
-    assert [found.remaining_error[share] for share in (0, 5, 8, 10)] == [3 / 8, 1 / 6, 0.5 / 5, 0]
+
+
+def test_a_correlations_interval_is_that_of_a_plain_bootstrap_and_wider_by_groups():
+    rng = np.random.default_rng(0)
+    risk = rng.beta(1, 4, 600)
+    truth = rng.normal(size=600) * (0.5 + risk)
+
+    def plain(rows):
+        means = pd.Series(truth[rows] ** 2).groupby((risk[rows] * 10).astype(int)).mean()
+        return np.corrcoef(means.index, means)[0, 1]
+
+    expected = np.quantile([plain(rng.integers(600, size=600)) for _ in range(1000)], [0.025, 0.975])
+    found = evaluate(risk, truth, 0 * truth, None)
+    assert found.correlations["mse"] == pytest.approx(plain(np.arange(600)))
+    assert found.intervals["mse"] == pytest.approx(expected, abs=0.1)
+    copies = np.repeat(np.arange(600), 20)
+    assert evaluate(risk[copies], truth[copies], 0.0 * copies, None, copies).intervals["mse"] == pytest.approx(
+        found.intervals["mse"]
+    )
+    assert np.ptp(evaluate(risk[copies], truth[copies], 0.0 * copies, None).intervals["mse"]) < np.ptp(expected) / 2
 
 
 def test_the_estimator_learns_the_scores_and_its_file_holds_no_row(tmp_path):

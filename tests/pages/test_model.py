@@ -57,7 +57,7 @@ def test_a_fitted_model_answers_as_it_is_on_every_page_or_says_that_it_is_a_copy
     )
     assert page.press("Export predictions")["old prediction"].tolist() == predicted.tolist()
     reliability = tab(analysis, "/reliability")
-    assert reliability.press("Export scores")["prediction"].tolist() == predicted.tolist()
+    assert reliability.press("Export verdicts")["prediction"].tolist() == predicted.tolist()
     assert "(as it is)" in reliability.text("doubt-mark")
     assert np.nansum(read_layer(workspace, analysis, "judged").columns[0]) == np.sum(predicted != test["default"])
     assert "(a refitted copy)" in tab(analysis, "/subsets").text("doubt-mark")
@@ -79,7 +79,7 @@ def test_a_cutoff_holds_everywhere_and_one_that_is_chosen_is_judged_on_other_row
     missed, false = 2 * np.sum(actual & ~called), 2 * np.sum(called & ~actual)
     assert f"Of 1,000 tested: {missed} of {2 * actual.sum()} missed, {false} false alarms" in page.text("model-cutoff")
     assert "cut-off 0.3) is right on" in page.headline and "500 test cases" in page.headline
-    exported = tab(page.analysis, "/reliability").press("Export scores")
+    exported = tab(page.analysis, "/reliability").press("Export verdicts")
     assert (exported["prediction"] == "yes").tolist() == (scores >= 0.3).tolist()
     assert Workbench(workspace, page.analysis).pool_fit.result.predicted.sum() > before
     assert "cut-off 0.3" in Noise(workspace, page.analysis).curves.result.curves[0].title
@@ -138,10 +138,16 @@ def test_a_column_of_predictions_is_judged_and_every_page_says_what_it_cannot_do
     assert re.match(f"The column “vendor” .* {100 * right:.3g}% .* of 1,200 cases", tab(analysis, "/model").headline)
     reliability = tab(analysis, "/reliability")
     reliability.set("ru-mode.value", "slice")
-    reliability.upload(frame[:5].drop(columns="vendor"))
-    assert (reliability.problems, reliability.press("Export scores")["prediction"].count()) == (set(), 0)
+    with refused("lacks 1 column of the table: 'vendor'"):
+        reliability.upload(frame[:5].drop(columns="vendor"))
+    reliability.fill("age", "33")
+    assert "no answer for any other case. Send it to a person." in reliability.text("ru-verdict")
     reliability.upload(frame[:5])
-    assert (reliability.press("Export scores")["prediction"] == "yes").tolist() == (frame["vendor"][:5] >= 0.5).tolist()
+    reliability.set("ru-tab.value", "many")
+    assert not reliability.problems
+    assert (reliability.press("Export verdicts")["prediction"] == "yes").tolist() == (
+        frame["vendor"][:5] >= 0.5
+    ).tolist()
     assert "cannot answer for noisy cases" in tab(analysis, "/noise").text("noise-notes")
     assert "holds only predictions" in tab(analysis, "/subsets").text("subset-words")
     assert "holds only predictions" in tab(analysis, "/report").text("report-subsets-body")

@@ -1,3 +1,14 @@
+import re
+
+import numpy as np
+import pandas as pd
+
+from surelens.cli import main
+from surelens.core.risk.words import risk_words
+from surelens.core.workspace.features.data.library import export
+from surelens.core.workspace.features.reliability.scores import Reliability
+
+
 def test_a_case_is_chosen_changed_and_there_again_on_the_next_visit(tab, refused):
     page = tab("penguins", "/reliability", "lda")
     assert page.text("ru-verdict").count(f"Row {page.field('Row')['value']} (unseen)") == 1
@@ -12,7 +23,7 @@ def test_a_case_is_chosen_changed_and_there_again_on_the_next_visit(tab, refused
     again = tab("penguins", "/reliability")
     assert [again.field(name)["value"] for name in ("Row", "body_mass_g", "island")] == ["", "9000", "dream"]
     assert "Row 0, changed" in again.text("ru-verdict")
-    assert "Did you mean “Dream”?" in again.text("ru-verdict")
+    assert "did you mean “Dream”?" in again.text("ru-verdict")
     again.press("Start from a typical case")
     assert "A typical case: the model says" in again.text("ru-verdict")
 
@@ -42,15 +53,95 @@ def test_every_kind_of_map(tab):
         assert caption in page.text("ru-caption")
 
 
-def test_many_cases_are_selected_uploaded_exported_and_forgotten(tab, iris):
+def test_new_cases_are_uploaded_listed_exported_set_beside_the_old_and_forgotten(tab, iris):
     page = tab("iris", "/reliability", "lda")
-    warned = int(page.text("ru-answer").split()[0])
-    page.press("Select those with a warning")
-    assert len(page["ru-many"]["rowData"]) == warned
-    page.upload(iris.X[:3].assign(**{"petal width (cm)": [0.2, 40, 0.2]}))
-    assert page["ru-many"]["rowData"][0]["row"] == page.press("Export scores")["radius"].idxmax() == 1
+    page.set("ru-tab.value", "many")
+    page.press("Select the referred cases")
+    assert len(page["ru-many"]["rowData"]) == int(page.headline.split()[0])
+    page.set("selection.data", [])
+    page.upload(iris.X[:4].assign(**{"petal width (cm)": [0.2, 40, "wide", 0.2]}).reindex([0, 1, 2, -1, 3]))
+    exported = page.press("Export verdicts")
+    assert exported["outside"].tolist() == exported["refer"].tolist() == [False, True, True, True, False]
+    assert exported["row"].tolist() == [0, 1, 2, 3, 4]
+    assert {row["row"] for row in page["ru-many"]["rowData"][:3]} == {1, 2, 3}
+    assert "Of 5 cases in more.csv, 3 (60%) go to a person" in page.text("new-data")
+    for row in (1, 2, 3):
+        page.send({"operation": "reliability.choose_listed", "topic": "case", "arguments": {"row": row}})
+        assert page.text("ru-verdict").startswith(
+            f"{exported['reason'][row]} Send it to a person.Row {row} of more.csv"
+        )
+    assert "New cases: more.csv" in tab(page.analysis, "/report").text("report-reliability-body")
+    both = tab(page.analysis, "/reliability")
+    both.set("ru-tab.value", "many")
+    both.press("Explore old and new together")
+    assert both.analysis.table.y.value_counts().to_dict() == {"old": 90, "new": 5}
+    assert both.analysis.table.features == iris.features
     page.press("Forget the file")
-    assert "the 60 unseen cases" in page.text("many-words")
+    assert "the 60 unseen cases" in page.text("many-listing")
+
+
+def test_a_policy_is_kept_and_holds_on_the_page_in_the_report_and_in_the_command(tab, refused, tmp_path, capsys):
+    page = tab("breast_cancer", "/reliability", "logistic")
+    page.set("ru-tab.value", "referral")
+    assert page.field("We can review, %")["value"] == "10"
+    with refused("from 0 to 100"):
+        page.fill("We can review, %", "130")
+    page.fill("Or promise at most, % wrong", "0,1")
+    assert page.headline.startswith("The promise cannot be backed, so all")
+    assert page.field("We can review, %")["value"] == ""
+    page.fill("We can review, %", "")  # leaving the empty field changes nothing
+    assert "The least that they can back is" in page.text("ru-policy")
+    page.fill("We can review, %", "30")
+    assert page.field("Or promise at most, % wrong")["value"] == ""
+    assert 0.2 < int(page.headline.split()[0]) / len(page.analysis.split.held_out) < 0.45
+    report = tab(page.analysis, "/report").text("report-reliability-body")
+    assert page.headline in report and "The budget is 30%" in report
+
+    new = page.analysis.cells[::5]
+    page.upload(new)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    with (tmp_path / "a.surelens").open("wb") as file:
+        export(page.workspace, page.analysis, file)
+    assert (
+        main(["score", str(tmp_path / "a.surelens"), str(tmp_path / "new.csv"), "--out", str(tmp_path / "o.csv")]) == 0
+    )
+    assert page.headline in capsys.readouterr().out
+    written = pd.read_csv(tmp_path / "o.csv")
+    pd.testing.assert_frame_equal(page.press("Export verdicts")[written.columns], written)
+    for row in (int(written["risk"].mask(written["outside"]).idxmax()), int(written["risk"].idxmin())):
+        page.send({"operation": "reliability.choose_listed", "topic": "case", "arguments": {"row": row}})
+        assert ("Send it to a person" in page.text("ru-verdict")) == written["refer"][row]
+        assert page.text("ru-verdict").startswith(risk_words(written["risk"][row], is_number=False))
+
+
+def test_a_number_gets_an_interval_and_a_promise_in_its_units(tab):
+    page = tab("diamonds", "/reliability", "linear")
+    assert re.search(r"the model says [\d,.-]+, and 9 times in 10 it lies from", page.text("ru-verdict"))
+    page.fill("carat", "9")
+    assert re.match(r"Outside what the model has seen: carat 9, where training ends at", page.text("ru-verdict"))
+    assert "9 times in 10" not in page.text("ru-verdict")
+    page.set("ru-tab.value", "referral")
+    page.fill("Or promise a mean error of at most", "600")
+    assert "The promise holds on the held-out cases" in page.text("ru-policy")
+    other = page.workspace.store.change(page.analysis.id, target="carat")
+    assert Reliability(page.workspace, other).referral.refer == 0.1
+
+
+def test_a_close_tally_of_neighbours_is_called_disagreement(tab, analyse):
+    rng = np.random.default_rng(0)
+    page = tab(analyse(pd.DataFrame({"x": rng.random(200), "y": rng.choice(list("abc"), 200)})), "/reliability", "lda")
+    for row in range(12):
+        page.fill("Row", str(row))
+        words, most = re.search(r"nearest ([a-z ]+): (\d+)", page.text("ru-verdict")).groups()
+        assert (words == "disagree") == (int(most) < 8)
+
+
+def test_a_subsets_verdicts_leave_the_held_out_rows_alone(tab):
+    tab("penguins", "/subsets", "lda").press("Everything")
+    page = tab("penguins", "/reliability")
+    page.fill("Trained on", "subset")
+    assert "cases of the stop set" in page.headline
+    assert page.press("Export verdicts")["row"].tolist() == page.analysis.split.stop.tolist()
 
 
 def test_a_subset_too_small_shows_no_answer_and_leaves_the_way_back(tab):
@@ -60,4 +151,4 @@ def test_a_subset_too_small_shows_no_answer_and_leaves_the_way_back(tab):
     assert "The subset is too small" in page["ru-answer-status"]["data-config"]
     assert (page.headline[:13], page.text("ru-verdict")) == ("No answer yet", "")
     page.fill("Trained on", "pool")
-    assert "unseen cases" in page.text("ru-answer")
+    assert "held-out cases" in page.text("ru-answer")

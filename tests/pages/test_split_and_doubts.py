@@ -47,7 +47,7 @@ def test_a_coin_toss_scores_about_a_half_on_every_page(tab, analyse, workspace, 
     scores = [
         float(re.search(r"scores ([\d.]+)", tab(analysis, "/noise").headline)[1]),
         shares(tab(analysis, "/rules").headline)[-2],
-        1 - shares(tab(analysis, "/reliability").headline)[0],
+        1 - shares(tab(analysis, "/reliability").headline)[-1],
         shares(re.search(r"is right on \S+", report.text("report-overview-body"))[0])[0],
         Workbench(workspace, analysis).settled.full_scores[0],
         cost.score,

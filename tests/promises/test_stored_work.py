@@ -52,6 +52,10 @@ def computed(monkeypatch):
     return kinds
 
 
+MARKS = {"": "no warning", "weak": "caution", "strong": "do not rely"}
+"""What the stored marks for RU scores were called when they were the verdict."""
+
+
 def imported(workspace, path):
     return library.open_file(workspace, path, path.name, Reading(), Choices())
 
@@ -85,7 +89,7 @@ def results(workspace, analysis):
         "held_out_score": bench.cost.result.subset.score,
         "proposed": bench.proposal.result.rows,
         "weak_ru": reliability.scores["weak_ru"].to_numpy(),
-        "query_verdicts": scored_queries(reliability).report["verdict"].tolist(),
+        "query_verdicts": scored_queries(reliability).report["ru_mark"].map(MARKS).tolist(),
         "advised_neighbours": reliability.tuning_job(start=True).result.n_neighbors,
         "found_rules": list(map(str, RuleSets(workspace, analysis).job.result.blocks)),
         "areas": [curve.auc for curve in noise.curves.result.curves],
@@ -119,7 +123,8 @@ def test_a_workspace_opens_whole_and_serves_its_results(stored, computed, versio
     analysis = workspace.analysis(expected["id"])
     assert_whole(workspace, analysis, expected)
     # A fitted model is never stored, and format 1's sureness did not know when a blind guess meets the goal.
-    assert computed == ({"TrainModel", "MeasureSureness", "CompareModels"} if version == 1 else {"TrainModel"})
+    again = {"TrainModel", "AssessFile", "MeasureQueries"}  # the last could misread a category
+    assert computed == again | ({"MeasureSureness", "CompareModels"} if version == 1 else set())
     assert_other_target_whole(workspace, analysis, expected)
 
 

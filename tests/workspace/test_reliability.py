@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from surelens.core import RUScorer
-from surelens.core.data.opening import source_cells
 from surelens.core.errors import InputError
 from surelens.core.models.neighbors import NeighborIndex
 from surelens.core.reliability.evidence import gather_evidence
@@ -11,9 +10,8 @@ from surelens.core.workspace.features.data.library import open_sample
 from surelens.core.workspace.features.explore import read_layer
 from surelens.core.workspace.features.reliability import scores
 from surelens.core.workspace.features.reliability.maps import error_cells, grid_canvas
-from surelens.core.workspace.features.reliability.queries import scored_queries, selected_queries
+from surelens.core.workspace.features.reliability.queries import add_new_cases, scored_queries, selected_queries
 from surelens.core.workspace.features.reliability.scores import Reliability
-from surelens.core.workspace.features.shared.side_tables import add_side_table
 from surelens.core.workspace.features.shared.training import choose_training, subset_of
 
 
@@ -69,16 +67,6 @@ def test_what_makes_a_case_unusual_is_named(scored):
     assert (next(iter(evidence.unusual)), sorted(evidence.beyond)) == (mass, sorted([mass, island]))
 
 
-def test_a_number_far_outside_the_training_range_warns_whatever_the_scores(scored):
-    cases = scored.analysis.cases
-    mass, values = cases.schema.names.index("body_mass_g"), cases.values[[0] * 4].copy()
-    seen = cases.values[scored.training.rows, mass]
-    low, high = np.nanmin(seen), np.nanmax(seen)
-    values[:, mass] = high + 0.24 * (high - low), high + 0.26 * (high - low), low - 0.26 * (high - low), np.nan
-    calm = pd.DataFrame({"weak_ru": [0] * 4, "strong_ru": 0})
-    assert scored.verdicts(calm, values).tolist() == [0, 1, 1, 0]
-
-
 def test_the_error_cells_hold_every_unseen_case_once(scored):
     places = np.column_stack([np.arange(344) % 3, np.arange(344) % 2]).astype(float)
     cells = error_cells(scored, places, [np.arange(4) - 0.5, np.arange(3) - 0.5])
@@ -87,14 +75,14 @@ def test_the_error_cells_hold_every_unseen_case_once(scored):
     assert (cells["errors"] * cells["counts"]).sum() == pytest.approx(scored.errors.sum())
 
 
-def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored):
+def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored, write):
     analysis = scored.analysis
     new = analysis.table.X.iloc[[0, 1, 2], ::-1].assign(body_mass_g=[3700, 30_000, 3300], weak_ru="mine")
     with pytest.raises(InputError, match=r"new\.csv lacks 1 column of the table: 'sex'"):
-        add_side_table(workspace, analysis, "query", "new.csv", source_cells(new.drop(columns="sex"))[0])
-    add_side_table(workspace, analysis, "query", "new.csv", source_cells(new)[0])
+        add_new_cases(workspace, analysis, write(new.drop(columns="sex").to_csv(index=False)), "new.csv")
+    add_new_cases(workspace, analysis, write(new.to_csv(index=False)), "new.csv")
     queries = scored_queries(scored)
-    assert queries.by_risk[0] == 1
+    assert queries.assessed.by_risk[0] == 1
     assert queries.with_scores()["weak_ru"].tolist() == ["mine"] * 3
     np.testing.assert_allclose(
         queries.with_scores()["weak_ru.1"], on_pool(scored, analysis.table.features).score_cases(new)["weak_ru"]

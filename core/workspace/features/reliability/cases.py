@@ -22,13 +22,13 @@ from .scores import Reliability
 
 
 def current_case(reliability: Reliability) -> Case | None:
-    """Until the user chooses one it is the unseen row with the highest RU scores; None until those are known."""
+    """Until the user chooses one it is the most ambiguous of the ordinary unseen rows; None until that is known."""
     if case := kept_case(reliability.workspace, reliability.analysis):
         return case
     if not reliability.search_job.done:
         return None
-    unseen = reliability.training.unseen
-    return Case(int(unseen[np.argmax(reliability.scores[["weak_ru", "strong_ru"]].sum(axis=1).to_numpy()[unseen])]))
+    scores, unseen = reliability.scores, reliability.training.unseen
+    return Case(int(unseen[(scores["p_uncertain"] - scores["p_outlier"]).to_numpy()[unseen].argmax()]))
 
 
 def case_cells(analysis: Analysis, case: Case) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Many cases at once: those of an uploaded file or, without one, the table's own held-out rows."""
+"""Many cases at once: those of an uploaded file or, without one, the table's own unseen rows."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,11 +76,11 @@ def _queries(
     return Queries(name, rows, read.cells, read.values, assessed, report)
 
 
-def held_out_queries(reliability: Reliability) -> Queries:
-    analysis, tested = reliability.analysis, reliability.model_job.result.tested
-    values = analysis.cases.values[tested.rows]
-    read = NewRows(analysis.cells.iloc[tested.rows], values, np.zeros(values.shape, dtype=bool))
-    return _queries(reliability, None, tested.rows, read, tested.assessed, reliability.measures.take(tested.rows))
+def unseen_queries(reliability: Reliability) -> Queries:
+    analysis, unseen = reliability.analysis, reliability.model_job.result.unseen
+    values = analysis.cases.values[unseen.rows]
+    read = NewRows(analysis.cells.iloc[unseen.rows], values, np.zeros(values.shape, dtype=bool))
+    return _queries(reliability, None, unseen.rows, read, unseen.assessed, reliability.measures.take(unseen.rows))
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def add_new_cases(workspace: Workspace, analysis: Analysis, path: Path, name: st
 
 def scored_queries(reliability: Reliability) -> Queries:
     """Raises `InputError` while a job is still at work."""
-    return new.queries if (new := NewData.of(reliability)) else held_out_queries(reliability)
+    return new.queries if (new := NewData.of(reliability)) else unseen_queries(reliability)
 
 
 def selected_queries(workspace: Workspace, analysis: Analysis, queries: Queries, steps: Steps) -> Mask | None:

@@ -6,10 +6,11 @@ import numpy as np
 
 from ....data.splits import Split
 from ....models.given import positive_code
-from ....risk.assessor import Assessed, Assessor, Surroundings
+from ....risk.assessor import Assessed, Assessor
 from ....risk.check import Tally
 from ....risk.drift import Drift
 from ....risk.referral import Referral
+from ....risk.surroundings import Surroundings
 from ....risk.training import Trained, halved, train
 from ...analysis import Analysis
 from ...jobs.spec import Spec, Work

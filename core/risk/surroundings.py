@@ -1,0 +1,105 @@
+"""Where cases lie among the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import AnyArray, Floats, Rows
+from ..data.cases import Cases
+from ..data.new_rows import NewRows, RowReader
+from ..reliability.evidence import set_apart
+from ..reliability.vicinity import Measures, Search, Vicinities
+from .asking import Said
+from .curve import NEAR, WIDE, Signs
+from .outside import USUAL, Familiar, usual_limit
+
+_FARTHEST = 1e6
+"""In ranges. The square of a wilder number could overflow."""
+_ENCODED_CELLS = 2_000_000
+_FEW_NUMBERS, _USUAL_BY_NUMBERS = 20, 0.995
+
+
+@dataclass(frozen=True, eq=False)
+class Nearby:
+    """The training rows nearest to some cases."""
+
+    places: Rows
+    measures: Measures
+    """As for RU scores with their default settings."""
+    by_numbers: "Nearby | None" = None
+
+    def take(self, places: AnyArray) -> "Nearby":
+        return Nearby(self.places[places], self.measures.take(places), self.by_numbers and self.by_numbers.take(places))
+
+    def usual_radii(self) -> tuple[float, float]:
+        """If these are training rows: the limits for the radius, and for that by numbers alone."""
+        numbers = self.by_numbers
+        limit = np.inf if numbers is None else usual_limit(numbers.measures.radius, _USUAL_BY_NUMBERS)
+        # Numbers with a few distinct values leave no distance to go by.
+        return usual_limit(self.measures.radius, USUAL), limit or np.inf
+
+
+class _Space:
+    """Some of the features."""
+
+    def __init__(self, cases: Cases, training: Rows, features: Rows, k: int) -> None:
+        self._features, self._all = features, len(features) == len(cases.schema.names)
+        self.vicinities = Vicinities(
+            cases if self._all else cases.with_features(features.tolist()), training, Search(k)
+        )
+
+    def _points(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            points = self.vicinities.encoder.transform(values if self._all else values[:, self._features])
+        return points.clip(-_FARTHEST, _FARTHEST)
+
+    def search(self, values: Floats, leave_out: Rows | None) -> Nearby:
+        vicinities, places, measures = self.vicinities, [], []
+        step = max(_ENCODED_CELLS // vicinities.encoder.width, 1)
+        for part in (slice(start, start + step) for start in range(0, len(values), step)):
+            points = self._points(values[part])
+            distances, found = vicinities.nearest(points, None if leave_out is None else leave_out[part])
+            places.append(found)
+            measures.append(list(vars(vicinities.measures_of(points, distances[:, :NEAR], found[:, :NEAR])).values()))
+        return Nearby(np.vstack(places), Measures(*np.hstack(measures)))
+
+    def apart(self, values: Floats, places: Rows) -> Rows:
+        return np.asarray(self._features[set_apart(self.vicinities, self._points(values[None])[0], places[:NEAR])])
+
+
+class Surroundings:
+    """Another category counts for more than a number's whole range, so a few numbers are also looked at alone."""
+
+    def __init__(self, reader: RowReader, training: Rows) -> None:
+        self.reader, self.training, cases = reader, training, reader.cases
+        self.familiar, numbers = Familiar(cases, training), np.flatnonzero(cases.schema.is_numeric)
+        self._whole = _Space(cases, training, np.arange(width := len(cases.schema.names)), WIDE)
+        is_mixed = 1 < len(numbers) < width and len(numbers) <= _FEW_NUMBERS
+        self._numbers = _Space(cases, training, numbers, NEAR) if is_mixed else None
+
+    def of_rows(self, rows: Rows) -> Nearby:
+        """A row's own group is none of its neighbours."""
+        return self.of_values(self.reader.cases.values[rows], self._whole.vicinities.left_out_by(rows))
+
+    def of_values(self, values: Floats, leave_out: Rows | None = None) -> Nearby:
+        found = self._whole.search(values, leave_out)
+        return Nearby(found.places, found.measures, self._numbers and self._numbers.search(values, leave_out))
+
+    def signs(self, said: Said, nearby: Nearby) -> Signs:
+        targets = self.reader.cases.y[self.training][nearby.places]
+        return Signs.of(said.predicted, said.doubt, nearby.measures.radius, targets)
+
+    def why_outside(
+        self, values: Floats, written: NewRows | None, nearby: Nearby, radii: tuple[float, float]
+    ) -> AnyArray:
+        numbers, by_numbers = nearby.by_numbers, np.zeros(len(values), dtype=bool)
+        if numbers is not None:
+            by_numbers = numbers.measures.radius > radii[1]
+
+        def apart(row: int) -> Rows:
+            if numbers and self._numbers and by_numbers[row]:
+                return self._numbers.apart(values[row], numbers.places[row])
+            return self._whole.apart(values[row], nearby.places[row])
+
+        remote = by_numbers | (nearby.measures.radius > radii[0])
+        return self.familiar.reasons(self.reader, values, written, remote, apart)
