@@ -1,6 +1,6 @@
 """Where cases lie among the training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -83,7 +83,7 @@ class Surroundings:
 
     def of_values(self, values: Floats, leave_out: Rows | None = None) -> Nearby:
         found = self._whole.search(values, leave_out)
-        return Nearby(found.places, found.measures, self._numbers and self._numbers.search(values, leave_out))
+        return found if self._numbers is None else replace(found, by_numbers=self._numbers.search(values, leave_out))
 
     def signs(self, said: Said, nearby: Nearby) -> Signs:
         targets = self.reader.cases.y[self.training][nearby.places]
