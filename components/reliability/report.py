@@ -23,14 +23,14 @@ from . import referral_text as text
 from .figures import referral_figure
 from .many import verdict_words
 from .plane import MAX_DOTS, Plane
-from .text import model_answer, proof_answer
+from .text import model_answer
 
 _RISKIEST, _CLASSES_LISTED = 15, 12
 
 
 def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     reliability = Reliability(workspace, analysis)
-    referral, found = reliability.referral, reliability.evaluations()
+    referral = reliability.referral
     risk = "the error to expect" if referral.is_number else "the chance that it is wrong"
     header, classes = text.class_rows(referral)
     body = [
@@ -42,15 +42,13 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         parts.notes([*referral.policy_notes, *referral.risk_notes]),
         parts.tiles(text.referral_tiles(referral)),
         captioned(
-            "referral", 230, referral_figure(referral),
+            "referral", 200, referral_figure(referral),
             f"The sooner a line falls, the better. {text.ranking_words(referral)} {text.calibration_words(referral)}",
         ),
         parts.table(header, classes[:_CLASSES_LISTED]) if classes else None,
         hint(f"The first {_CLASSES_LISTED} of {len(classes)} classes.") if len(classes) > _CLASSES_LISTED else None,
         *_new_data(reliability),
-        html.H3("Where the training data is thin, or disagrees"),
         *_maps(reliability, rows),
-        hint(proof_answer(reliability, "weakRU", found["weak_ru"], found["doubt"])),
     ]  # fmt: skip
     if rows:
         unseen = unseen_queries(reliability)
@@ -100,12 +98,13 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
         layer = canvas.layer(score)
         assert layer is not None
         traces = plane.scores(layer, dots, None) if rows else [plane.shading(layer)]
-        return captioned(score, 260, plane.figure([*traces, *plane.boundary(canvas.deciding_scores)]), caption)
+        return captioned(score, 225, plane.figure([*traces, *plane.boundary(canvas.deciding_scores)]), caption)
 
     words = "The maps know only these two features; the verdicts use all." if len(cases.schema.names) > 2 else ""
     if canvas.class_scores is not None:
         words += " The line is where the model, fitted to these two, changes its answer."
     return [
+        html.H3("Where the training data is thin, or disagrees (RU scores)"),
         side_by_side(
             panel("weak_ru", "weakRU: shaded where a case is unusual or ambiguous."),
             panel("strong_ru", "strongRU: shaded where it is both."),

@@ -12,6 +12,7 @@ from ..reliability.vicinity import Measures, Search, Vicinities
 from .asking import Said
 from .curve import NEAR, WIDE, Signs
 from .outside import USUAL, Familiar, usual_limit
+from .reasons import Reasons
 
 _FARTHEST = 1e6
 """In ranges. The square of a wilder number could overflow."""
@@ -102,4 +103,4 @@ class Surroundings:
             return self._whole.apart(values[row], nearby.places[row])
 
         remote = by_numbers | (nearby.measures.radius > radii[0])
-        return self.familiar.reasons(self.reader, values, written, remote, apart)
+        return Reasons(self.familiar, self.reader, values, written).of_all(remote, apart)

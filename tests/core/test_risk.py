@@ -150,6 +150,7 @@ def test_the_cases_that_most_need_a_warning_are_outside(diamonds):
         "every value is missing": dict.fromkeys(small.columns),
         "x, y and z are missing": dict.fromkeys("xyz"),
         "no training case has cut “Rose”": {"cut": "Rose"},
+        "cut “very-good” (but some have “Very Good”)": {"cut": "very-good"},
         "carat 3, where training ends at 1": {"carat": 3.0},
         "carat 1.01, where training ends at 1": just_out,
         "depth 1e+300": {"depth": 1e300},

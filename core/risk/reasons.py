@@ -1,0 +1,89 @@
+"""Say why a case is outside, in the table's own names and units."""
+
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import AnyArray, Floats, Mask, Rows
+from ..data.new_rows import NewRows, RowReader
+from ..data.schema import UNSEEN, label
+from ..words import counted, listed
+from .outside import USUAL, Familiar
+
+_NAMED = 3
+_LONGEST_CELL = 40
+
+
+class Reasons:
+    """For some cases. Rows of the table itself come without `written`."""
+
+    def __init__(self, familiar: Familiar, reader: RowReader, values: Floats, written: NewRows | None) -> None:
+        self._familiar, self._reader, self._values, self._names = familiar, reader, values, reader.cases.schema.names
+        self._unreadable = np.zeros(values.shape, dtype=bool) if written is None else written.unreadable
+        self._found, self._spellings = familiar.oddities(values), dict[int, dict[str, str]]()
+        self._cells = dict[int, AnyArray]()
+        for feature in np.flatnonzero((self._unreadable | (values == UNSEEN)).any(axis=0)).tolist():
+            if written is not None:
+                self._cells[feature] = written.cells[self._names[feature]].to_numpy(dtype=object)
+
+    def of_all(self, remote: Mask, apart: Callable[[int], Rows]) -> AnyArray:
+        """Empty text for a case that is inside. `apart` gives the features that make a `remote` one so."""
+        found, reasons = self._found, np.full(len(remote), "", dtype=object)
+        is_odd = (found.out | found.new | found.lacking | self._unreadable).any(axis=1)
+        for row in np.flatnonzero(is_odd).tolist():
+            reasons[row] = self._of_odd(row)
+        for row in np.flatnonzero(remote & ~is_odd).tolist():
+            where = listed(self._names[feature] for feature in apart(row))
+            how = f"most of all in {where}" if where else "by a rare mix of values"
+            reasons[row] = f"it lies farther from the training cases than {USUAL:.0%} of them do, {how}"
+        return reasons
+
+    def _of_odd(self, row: int) -> str:
+        found, unreadable = self._found, self._unreadable[row]
+        out = sorted(found.out[row].nonzero()[0].tolist(), key=lambda at: -self._overshoot(row, at))
+        faults = [(self._no_number, feature) for feature in unreadable.nonzero()[0].tolist()]
+        faults += [(self._new_category, feature) for feature in found.new[row].nonzero()[0].tolist()]
+        faults += [(self._beyond, feature) for feature in out]
+        said = self._gaps((found.lacking[row] & ~unreadable).nonzero()[0].tolist())
+        said += [words(row, feature) for words, feature in faults[:_NAMED]]
+        if len(faults) > _NAMED:
+            said.append(f"and {counted(len(faults) - _NAMED, 'more feature')}")
+        return "; ".join(said)
+
+    def _gaps(self, features: list[int]) -> list[str]:
+        if len(features) == len(self._names) > 1:
+            return ["every value is missing"]
+        which = listed((self._names[feature] for feature in features), limit=_NAMED + 1)
+        return [f"{which} {'is' if len(features) == 1 else 'are'} missing"] if features else []
+
+    def _no_number(self, row: int, feature: int) -> str:
+        return f"{self._names[feature]} is “{self._cell(row, feature)}”, which is no number"
+
+    def _new_category(self, row: int, feature: int) -> str:
+        if feature not in self._spellings:
+            known = (self._reader.words(feature, code) for code in self._familiar.levels[feature])
+            self._spellings[feature] = {_bare(level): level for level in known}
+        meant = self._spellings[feature].get(_bare(cell := self._cell(row, feature)))
+        hint = "" if meant is None else f" (but some have “{meant}”)"
+        return f"no training case has {self._names[feature]} “{cell}”{hint}"
+
+    def _beyond(self, row: int, feature: int) -> str:
+        value, familiar = self._values[row, feature], self._familiar
+        end, limits = ("ends", familiar.most) if value > familiar.most[feature] else ("starts", familiar.least)
+        own, limit = self._reader.words(feature, value), self._reader.words(feature, limits[feature])
+        return f"{self._names[feature]} {own}, where training {end} at {limit}"
+
+    def _overshoot(self, row: int, feature: int) -> float:
+        value, least, most = self._values[row, feature], self._familiar.least[feature], self._familiar.most[feature]
+        return float(max(least - value, value - most)) / (float(most - least) or np.inf)
+
+    def _cell(self, row: int, feature: int) -> str:
+        if feature not in self._cells:
+            return self._reader.words(feature, self._values[row, feature])
+        text = label(self._cells[feature][row])
+        return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…"
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower())) or text
