@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     run, args = parse(sys.argv[1:] if argv is None else argv)
     try:
         with _terminated_as_by_ctrl_c():
-            return run(args) or 0
+            run(args)
     except InputError as error:
         print(f"surelens: {error}", file=sys.stderr)
         return 2
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return int(args.status)
 
 
 @contextmanager

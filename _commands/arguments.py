@@ -34,8 +34,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"surelens: {message}. See `{self.prog} --help`.\n")
 
 
-def parse(argv: Sequence[str]) -> tuple[Callable[[argparse.Namespace], int | None], argparse.Namespace]:
-    """What to run, which may return an exit status, and its options."""
+def parse(argv: Sequence[str]) -> tuple[Callable[[argparse.Namespace], None], argparse.Namespace]:
+    """What to run, and its options. A command may set their `status`, which holds even if its output is cut off."""
     words = list(argv)
     if words and words[0] in _COMMANDS:
         command = _COMMANDS[name := words.pop(0)]
@@ -56,6 +56,7 @@ def parse(argv: Sequence[str]) -> tuple[Callable[[argparse.Namespace], int | Non
         parser.usage = "surelens [FILE] [options]\n       surelens COMMAND FILE [options]"
         if words and not Path(words[0]).exists() and (meant := get_close_matches(words[0], _COMMANDS, 1, 0.8)):
             parser.error(f"There is no command or file {words[0]!r}; perhaps you meant {meant[0]!r}")
+    parser.set_defaults(status=0)
     command.options(parser.add_argument)
     table_options(parser.add_argument_group("reading the table").add_argument)
     split_options(parser.add_argument_group("which rows test the model").add_argument)

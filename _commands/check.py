@@ -33,7 +33,7 @@ def _bounds(flag: str, pairs: list[str]) -> dict[str, float]:
     return found
 
 
-def run(args: Namespace) -> int | None:
+def run(args: Namespace) -> None:
     from ..components.reliability import new_text
     from ..core.risk.check import bounds_from
     from .inputs import referral_for
@@ -43,7 +43,8 @@ def run(args: Namespace) -> int | None:
     analysis, referral, source = referral_for(args)
     bounds = bounds_from(least, most, is_number=referral.is_number)
     with progress_bar(f"Checking {source.name}") as show:
-        found = referral.checked(referral.assessed(source, show), source.name).against(bounds)
+        found = referral.checked(referral.assessed(source, show), lambda: source.name).against(bounds)
+    args.status = 0 if found.passed else FAILED
     lines = [new_text.check_answer(found), new_text.drift_answer(found)]
     lines += [
         f"  {column}: {what}, {old} of the old and {new} of the new"
@@ -55,4 +56,3 @@ def run(args: Namespace) -> int | None:
     print_result(args, found.to_dict(), lines, analysis)
     if args.json:
         sys.stderr.writelines(f"FAILED: {bound}.\n" for bound in found.bounds if not bound.passed)
-    return None if found.passed else FAILED

@@ -28,6 +28,8 @@ def run(args: Namespace) -> None:
 
     if args.json and not args.out:
         raise InputError("With --json, standard output holds the summary. Name a file for the rows with --out.")
+    if args.out and Path(args.out).suffix.lower() in (".parquet", ".xlsx", ".gz"):
+        raise InputError(f"--out writes plain CSV, so name it {Path(args.out).name.split('.')[0]}.csv.")
     check_out(args.out, args.file, args.new, args.test)
     analysis, referral, source = referral_for(args)
     counts = {"rows": 0, "referred": 0, "outside": 0}

@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 import tracemalloc
 
 import pandas as pd
@@ -89,6 +91,7 @@ def test_check_exits_with_1_and_says_which_bound_failed(run, new):
         (["score", "--refer", "10"], "--refer must be a number from 0 to 1"),
         (["score", "--refer", "0.1", "--max-error", "0.1"], "not both"),
         (["score", "--json"], "--out"),
+        (["score", "--out", "o.parquet"], "name it o.csv"),
     ],
 )
 def test_bad_options_exit_with_2(run, new, words, cause):
@@ -99,3 +102,11 @@ def test_bad_options_exit_with_2(run, new, words, cause):
 def test_neither_input_is_overwritten_and_a_missing_one_is_named(run, new):
     assert "would overwrite an input" in run("score", new, "--out", new)[2]
     assert "There is no file" in run("check", new.with_name("absent.csv"))[2]
+
+
+@pytest.mark.processes
+def test_a_failed_check_fails_even_if_nobody_reads_its_output():
+    words = [sys.executable, "-m", "surelens.cli", "check", PENGUINS, PENGUINS, "--model", "lda", "--max", "referred=0"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (b"Traceback" in process.stderr.read(), process.wait()) == (False, 1)

@@ -73,7 +73,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
 def _new_data(reliability: Reliability) -> list[Any]:
     if (new := NewData.of(reliability)) is None:
         return []
-    title = html.H3(f"New cases: {new.table.name}")
+    title = html.H3(f"New cases: {new.table.title}")
     if not new.judging.done:
         return [title, hint(new.judging.words)]
     found = new.check

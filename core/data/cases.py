@@ -144,7 +144,7 @@ class Cases:
             if rows is not None and np.array_equal(column, self.values[rows, feature], equal_nan=True):
                 continue
             if levels is None:
-                columns[place] = _numbers_as(column, self.raw.dtypes.iloc[place])
+                columns[place] = numbers_as(column, self.raw.dtypes.iloc[place])
             else:
                 spelled = pd.Series([*levels, None], dtype=object).take(np.nan_to_num(column, nan=-1).astype(int))
                 columns[place] = _as_type(spelled, self.raw.dtypes.iloc[place]).reset_index(drop=True)
@@ -154,7 +154,7 @@ class Cases:
         return pd.DataFrame(dict(sorted(columns.items()))).set_axis(self.raw.columns, axis=1)
 
 
-def _numbers_as(values: Floats, dtype: Any) -> Any:
+def numbers_as(values: Floats, dtype: Any) -> Any:
     """In the type of their column, as far as it can hold them."""
     if dtype.kind in "mM":
         days = pd.Series(pd.to_timedelta(values, "D").round("us"))

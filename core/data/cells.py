@@ -22,6 +22,8 @@ _UNIT_SIGNS = "[$€£¥%]"
 _SPACING = "[ '’\u00a0\u202f]"
 _POINT_NUMBER = rf"{PLAIN_NUMBER}|[+-]?[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+(?:\.[0-9]*)?"
 _COMMA_NUMBER = r"[+-]?(?:[0-9]+,?[0-9]*|,[0-9]+)(?:[eE][+-]?[0-9]+)?|[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?"
+COMMA_NOTE = "Commas in numbers were read as decimal marks, so 1,5 would be 1.5."
+"""Stored with an analysis, as is `unit_note`. By these very texts, new rows are read as its table was."""
 _WITH_UNIT = r"([-+0-9.,]*[0-9]) ?([^\W\d_][^\d]{0,7}|°.?)"
 _ANY_NUMBER = re.compile(f"{_POINT_NUMBER}|{_COMMA_NUMBER}")
 
@@ -128,14 +130,13 @@ def tidy_text(
             notes.append(Offer(text, f"Read it as {other}", {"decimal": "." if mark == "," else ","}))
         columns[name] = numbers.reindex(cells.index).fillna(columns[name])
     if "," in votes.values():
-        notes.append("Commas in numbers were read as decimal marks, so 1,5 would be 1.5.")
+        notes.append(COMMA_NOTE)
     if spellings - {""}:
         notes.append(f"Cells that say {quoted(sorted(spellings - {''}))} were read as missing.")
     return pd.DataFrame(columns)
 
 
 def unit_note(name: str, unit: str) -> str:
-    """Stored with an analysis, and by this very text new rows are known to carry the same unit."""
     return f"{name!r} was read as numbers, without the unit {unit!r} that its cells carry."
 
 

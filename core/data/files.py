@@ -72,7 +72,15 @@ def refused_if_unreadable(path: Path, name: str) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InputError(f"There is no file {str(path)!r}. Check its name and folder.") from None
-    except (OSError, EOFError, zlib.error, csv.Error, zipfile.BadZipFile, pyarrow.ArrowException) as error:
+    except (
+        OSError,
+        UnicodeError,
+        EOFError,
+        zlib.error,
+        csv.Error,
+        zipfile.BadZipFile,
+        pyarrow.ArrowException,
+    ) as error:
         raise InputError(f"{name} could not be read: {getattr(error, 'strerror', None) or error}.") from None
 
 

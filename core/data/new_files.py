@@ -33,7 +33,8 @@ class NewFile:
 
     def __init__(self, path: Path, name: str, columns: Sequence[str], target: str | None, spelling: Reading) -> None:
         self._path, self.name, self._columns, self._target = path, name, list(columns), target
-        self._encoding = spelling.encoding
+        self._reading, self._encoding = spelling, spelling.encoding
+        self.sheet: str | None = None
         self.separator: str | None = None
         """Known from the first piece on, if the file is text."""
         self.done = 0.0
@@ -54,13 +55,18 @@ class NewFile:
             case "parquet":
                 yield from self._of_parquet()
             case "workbook":
-                yield from self._of_lines(
-                    io.StringIO(files.first_sheet(self._path, self.name, Reading())[0], None), typed=True
-                )
+                yield from self._of_workbook()
             case "arff":
                 yield files.read_cells(self._path, name=self.name, reading=Reading(encoding=self._encoding))[0]
             case _:
                 yield from self._of_text()
+
+    def _of_workbook(self) -> Iterator[pd.DataFrame]:
+        """The sheet with the name of the table's, if there is one."""
+        titles, own = files.sheet_names(self._path, self.name), self._reading.sheet
+        text, title, _ = files.first_sheet(self._path, self.name, Reading(sheet=own if own in titles else None))
+        self.sheet = title if len(titles) > 1 else None
+        yield from self._of_lines(io.StringIO(text, None), typed=True)
 
     def _of_parquet(self) -> Iterator[pd.DataFrame]:
         with pyarrow.parquet.ParquetFile(self._path) as file:
@@ -99,7 +105,7 @@ class NewFile:
         guessed, wanted = guess_separator("".join(head)), set(self._columns)
         found = {
             (separator, place): len(wanted.intersection(cell.strip() for cell in record))
-            for separator in (guessed, *SEPARATORS)
+            for separator in (guessed, self._reading.delimiter or guessed, *SEPARATORS)
             for place, record in enumerate(_records(head, separator))
         }
         if not any(line.strip() for line in head):
@@ -116,8 +122,6 @@ class NewFile:
         names = [cell.strip() for cell in header]
         if body and all(len(record) == len(names) + 1 for record in body) and any(r[-1].strip() for r in body):
             names.insert(0, "")  # R writes no name above its row names
-        while names and not names[-1] and not any("".join(record[len(names) - 1 :]).strip() for record in body):
-            names.pop()
         return unique_names(names, [])
 
     def _rows(self, reader: "Reader", skipped: int, width: int, *, keep_blank: bool) -> Iterator[list[str]]:

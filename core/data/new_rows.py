@@ -12,14 +12,16 @@ from ..arrays import AnyArray, Floats, Mask
 from ..errors import InputError
 from ..words import counted, quoted
 from .cases import Cases
-from .cells import MISSING_AMONG_NUMBERS, MISSING_SPELLINGS, both_readings, split_units, unit_note
+from .cells import COMMA_NOTE, MISSING_AMONG_NUMBERS, MISSING_SPELLINGS, both_readings, split_units, unit_note
 from .kinds import spelled_alike, to_numbers
 from .reading import Reading
 from .schema import UNSEEN, label
 from .table import Table
 from .times import DATE_UNIT, TimeSpelling
 
-_TRUTH = ("true", "false")
+_TRUTH = {"true": "1", "false": "0"}
+_ABSURD = 1.5
+"""In powers of ten: half way between two readings that differ by a thousand."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +40,24 @@ class NewRows:
 
 
 class RowReader:
-    """With a `table`, its missing codes, merged spellings, units and ways of writing dates hold too."""
+    """With a `table`, its missing codes, merged spellings, units and ways of writing dates hold too.
 
-    def __init__(self, cases: Cases, table: Table | None = None, spelling: Reading | None = None) -> None:
+    Without one, `group` may give the column of the groups and its `stem_parts`.
+    """
+
+    def __init__(
+        self,
+        cases: Cases,
+        table: Table | None = None,
+        spelling: Reading | None = None,
+        *,
+        group: tuple[str, int] | None = None,
+    ) -> None:
         self.cases, self._table = cases, table
         self.spelling = spelling or (table._spelling if table else Reading())
         self._codes = table._missing if table else ()
         self._numeric_codes = _as_numbers(self._codes)
-        self.group, self.stem = (table.rule.group, table.rule.stem) if table else (None, 0)
+        self.group, self.stem = (table.rule.group, table.rule.stem) if table else group or (None, 0)
 
     @property
     def columns(self) -> list[str]:
@@ -102,9 +114,10 @@ class RowReader:
         own = [unit for unit in units.dropna().unique() if unit_note(str(text.name), unit) in remarks]
         point, comma = (to_numbers(one).to_numpy() for one in both_readings(bare.where(units.isin(own), rest)))
         if mark is None:
-            by_point, by_comma = _remoteness(point, usual), _remoteness(comma, usual)
-            tie_for_comma = (separator == ";") & rest.str.contains(",").to_numpy()
-            takes_comma = (by_comma < by_point) | ((by_comma == by_point) & tie_for_comma)
+            has_comma = rest.str.contains(",").to_numpy()
+            # 1,200 and 1.200 are read as the table's own were, unless that is absurd for this column.
+            usually = (has_comma | points_may_group) if COMMA_NOTE in remarks else has_comma & (separator == ";")
+            takes_comma = _oddness(comma, usual) < _oddness(point, usual) + np.where(usually, _ABSURD, -_ABSURD)
         else:
             takes_comma = np.isnan(point) | ((mark == ",") & ~np.isnan(comma))
         numbers[rest.index] = np.where(takes_comma, comma, point)
@@ -149,7 +162,9 @@ def level_codes_like(
     numbers = to_numbers(bare).fillna(to_numbers(both_readings(bare)[1]))
     blank = bare.isin([*MISSING_SPELLINGS, *missing]) | numbers.isin(_as_numbers(missing))
     ways: list[tuple[Any, Any]] = [(text, known), (bare, known.str.strip())]
-    ways.append((bare.str.lower(), known.str.lower().where(known.str.lower().isin(_TRUTH))))
+    if known.str.lower().isin([*_TRUTH, *_TRUTH.values()]).all():
+        ways.append((bare.str.lower().replace(_TRUTH), known.str.lower().replace(_TRUTH)))
+    ways.append((bare.str.lower(), known.str.lower().where(known.str.lower().isin(list(_TRUTH)))))
     if not any(isinstance(level, str | bool | np.bool_) for level in levels):
         ways.append((numbers, to_numbers(known)))
         blank |= bare.str.lower().isin(MISSING_AMONG_NUMBERS)
@@ -180,9 +195,9 @@ def _magnitudes(values: Floats) -> Floats:
     return np.column_stack([np.fmin.reduce(sizes), np.fmax.reduce(sizes), whole])
 
 
-def _remoteness(numbers: Floats, usual: Floats) -> Floats:
-    """By what factor each lies outside the usual sizes. A fraction among whole numbers is a little off too."""
+def _oddness(numbers: Floats, usual: Floats) -> Floats:
+    """By how many powers of ten each lies outside the usual sizes. A fraction among whole numbers counts as two."""
     (least, most, whole), sizes = usual, np.abs(numbers)
     with np.errstate(all="ignore"):
         factor = np.fmax(np.fmax(least / sizes, sizes / most), 1)
-    return np.where(np.isnan(numbers), np.inf, np.minimum(factor, 1e300) + whole * (sizes % 1 != 0))
+    return np.where(np.isnan(numbers), np.inf, np.log10(np.minimum(factor, 1e300)) + 2 * whole * (sizes % 1 != 0))

@@ -15,6 +15,10 @@ from .new_rows import NewRows, RowReader, check_columns
 from .schema import as_frame
 
 
+def with_sheet(name: str, sheet: str | None) -> str:
+    return name if sheet is None else f"{name} (sheet {sheet!r})"
+
+
 class NewSource:
     """`further` columns are needed besides the features. A `separator` is that of the file which a frame came from."""
 
@@ -27,11 +31,20 @@ class NewSource:
         """The caller's own, unless it is a file."""
         self._file: NewFile | None = None
         if isinstance(new, str | os.PathLike):
-            self.name = name or Path(new).name
-            self._file = NewFile(Path(new), self.name, reader.columns, reader.target, reader.spelling)
+            self._name = name or Path(new).name
+            self._file = NewFile(Path(new), self._name, reader.columns, reader.target, reader.spelling)
         else:
-            self.name, self.frame = name or "The new table", as_frame(new)
+            self._name, self.frame = name or "The new table", as_frame(new)
             self._by_name = reader.cases.schema.named and isinstance(as_pandas(new), pd.DataFrame)
+
+    @property
+    def sheet(self) -> str | None:
+        """Of a workbook with several, once it has been opened."""
+        return self._file.sheet if self._file else None
+
+    @property
+    def name(self) -> str:
+        return with_sheet(self._name, self.sheet)
 
     @property
     def done(self) -> float:
@@ -48,9 +61,9 @@ class NewSource:
         assert self.frame is not None
         frame, features = self.frame.reset_index(drop=True), self._reader.cases.schema.names
         if not len(frame):
-            raise InputError(f"{self.name} has no rows of data.")
+            raise InputError(f"{self._name} has no rows of data.")
         if not self._by_name and frame.shape[1] != len(features):
-            raise InputError(f"{self.name} has {frame.shape[1]} features, but {len(features)} are expected.")
+            raise InputError(f"{self._name} has {frame.shape[1]} features, but {len(features)} are expected.")
         frame = frame.set_axis(
             unique_names(list(map(column_name, frame.columns)), []) if self._by_name else features, axis=1
         )

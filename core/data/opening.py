@@ -87,7 +87,7 @@ def read_table(
         rule=rule,
         roles=roles,
     )
-    return replace(table, _spelling=reading.of_spelling)
+    return replace(table, _spelling=reading)
 
 
 def source_cells(source: Source, reading: Reading | None = None) -> tuple[pd.DataFrame, list[str]]:

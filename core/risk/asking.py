@@ -1,25 +1,24 @@
 """Ask a model about new rows. One that it cannot answer gets no answer, and spoils no other."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import AnyArray, Floats, Rows
-from ..data.cases import Cases
+from ..arrays import AnyArray, Floats, Mask, Rows
+from ..data.cases import Cases, numbers_as
 from ..data.cells import MISSING_SPELLINGS, column_name
 from ..data.kinds import to_numbers
-from ..data.new_rows import NewRows, RowReader
+from ..data.new_rows import NewRows, RowReader, level_codes_like
 from ..data.schema import UNSEEN
 from ..models.column import ColumnModel
 from ..models.confidence import Confidence
 from ..models.learner import FitError, Learner
 from ..models.model import Model
-
-_MOST_FAILURES = 50
-"""Past so many rows on which it fails for no visible reason, the fault is not the rows'."""
+from ..words import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,42 +78,81 @@ def further_columns(model: Model, cases: Cases) -> list[str]:
 
 
 def ask(learner: Learner, estimators: Sequence[Any], reader: RowReader, rows: NewRows, oddities: AnyArray) -> Said:
-    """Rows with the same `oddities`, a number for each value, are taken to make the model fail alike."""
+    """`oddities` has a number for each value: 0 if it is ordinary, and else the same for those that are odd alike."""
     if learner.model.is_column:
         return _from_column(learner.model.as_it_is, reader, rows)
-    cases, unexplained = learner.cases, 0
+    asker, everything = _Asker(learner, estimators, rows, oddities), np.arange(len(rows.values))
+    # One gap turns a column of whole numbers into fractions, which a pipeline may spell otherwise in every row.
+    parts = _alike(everything, _misfits(learner.cases, rows)) if learner.model.encodes_itself else [everything]
+    return Said.joined([answered for places in parts for answered in asker.answers(places)])
 
-    def answer(places: Rows) -> Said:
-        some = rows.take(places)
-        raw = _as_raw(cases, some) if learner.model.encodes_itself else cases.raw
-        about = learner.about(replace(cases, values=some.values, raw=raw))
-        return Said.by(confidence_of(about, estimators), np.arange(len(places)))
 
-    def as_far_as_it_can(places: Rows, *, alike: bool) -> list[tuple[Rows, Said]]:
-        nonlocal unexplained
+def _alike(places: Rows, marks: AnyArray) -> list[Rows]:
+    if not marks.any():
+        return [places]
+    members = np.unique(marks, axis=0, return_inverse=True)[1]
+    return np.split(places[np.argsort(members, kind="stable")], np.cumsum(np.bincount(members))[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class _Asker:
+    learner: Learner
+    estimators: Sequence[Any]
+    rows: NewRows
+    oddities: AnyArray
+
+    def answers(self, places: Rows) -> list[tuple[Rows, Said]]:
+        with suppress(FitError):
+            return [(places, self._said(self._cases(places)))]
+        found = []
+        for alike in _alike(places, self.oddities[places]):
+            if why := self._hopeless(alike[0]):
+                found.append((alike, Said.nothing(self.learner.cases, len(alike), why)))
+            else:
+                found += self._by_halves(alike)
+        return found
+
+    def _by_halves(self, places: Rows) -> list[tuple[Rows, Said]]:
         try:
-            return [(places, answer(places))]
+            return [(places, self._said(self._cases(places)))]
         except FitError as error:
             if len(places) == 1:
-                unexplained += not alike
-                if unexplained > _MOST_FAILURES:
-                    raise
-                return [(places, Said.nothing(cases, 1, str(error)))]
-        if alike and (why := as_far_as_it_can(places[:1], alike=True)[0][1].failures[0]):
-            return [(places, Said.nothing(cases, len(places), why))]
-        return [part for half in np.array_split(places, 2) for part in as_far_as_it_can(half, alike=alike)]
+                return [(places, Said.nothing(self.learner.cases, 1, str(error)))]
+        return [part for half in np.array_split(places, 2) for part in self._by_halves(half)]
 
-    try:
-        return answer(np.arange(len(rows.values)))
-    except FitError:
-        kinds, members = np.unique(oddities, axis=0, return_inverse=True)
-    return Said.joined(
-        [
-            part
-            for number, kind in enumerate(kinds)
-            for part in as_far_as_it_can(np.flatnonzero(members == number), alike=kind.any())
-        ]
-    )
+    def _hopeless(self, place: int) -> str | None:
+        """Why, if the model fails even on a row of the table that is given this row's odd values."""
+        cases, odd = self.learner.cases, np.flatnonzero(self.oddities[place])
+        own, raw = self._cases(np.array([place])), cases.raw.iloc[:1].reset_index(drop=True)
+        for column in np.array(cases.raw_features)[odd].tolist() if self.learner.model.encodes_itself else ():
+            raw.isetitem(column, own.raw.iloc[:, column].array)
+        try:
+            self._said(replace(cases, values=np.where(self.oddities[place], own.values, cases.values[:1]), raw=raw))
+        except FitError:
+            return (
+                f"{self.learner.model.title} cannot predict with such a value in "
+                f"{listed(cases.schema.names[at] for at in odd)}."
+            )
+        return None
+
+    def _cases(self, places: Rows) -> Cases:
+        cases, some = self.learner.cases, self.rows.take(places)
+        raw = _as_raw(cases, some) if self.learner.model.encodes_itself else cases.raw
+        return replace(cases, values=some.values, raw=raw)
+
+    def _said(self, cases: Cases) -> Said:
+        return Said.by(confidence_of(self.learner.about(cases), self.estimators), np.arange(len(cases.values)))
+
+
+def _misfits(cases: Cases, rows: NewRows) -> Mask:
+    """For each column of whole numbers or truth values, the rows whose cell is not one."""
+    found, raw = [np.zeros(len(rows.values), dtype=bool)], _as_raw(cases, rows)
+    for place, dtype in enumerate(cases.raw.dtypes):
+        if dtype.kind in "biu" and raw.dtypes.iloc[place] != dtype:
+            numbers = to_numbers(raw.iloc[:, place]).to_numpy()
+            with np.errstate(invalid="ignore"):
+                found.append(numbers.astype(getattr(dtype, "numpy_dtype", dtype)) != numbers)
+    return np.column_stack(found)
 
 
 def _from_column(column: ColumnModel, reader: RowReader, rows: NewRows) -> Said:
@@ -143,7 +181,10 @@ def _as_raw(cases: Cases, rows: NewRows) -> pd.DataFrame:
             # A pipeline that was fitted on numbers in text expects text.
             if name in cells and (feature is None or dtype.kind == "O"):
                 raw.isetitem(place, _like(cells[name], dtype))
-        elif (new := rows.values[:, feature] == UNSEEN).any() and dtype.kind == "O":
+        elif (new := rows.values[:, feature] == UNSEEN).any() and dtype.kind in "iuf":
+            numbers = np.where(new, to_numbers(cells[name]), to_numbers(raw.iloc[:, place]))
+            raw.isetitem(place, numbers_as(numbers, dtype))
+        elif new.any() and dtype.kind == "O":
             column = raw.iloc[:, place].astype(object).mask(new, cells[name].astype(object))
             if isinstance(dtype, pd.CategoricalDtype):
                 added = [value for value in column[new].unique() if value not in dtype.categories]
@@ -158,4 +199,9 @@ def _like(cells: "pd.Series[Any]", dtype: Any) -> Any:
     cells = cells.mask(cells.isin(MISSING_SPELLINGS))
     if dtype.kind == "M":
         return pd.to_datetime(cells, errors="coerce", format="mixed")
-    return to_numbers(cells) if dtype.kind in "iuf" else cells.astype(dtype if dtype.kind == "O" else object)
+    if dtype.kind == "b":
+        codes = level_codes_like(cells, (False, True), merged=False)
+        return codes.astype(bool) if (codes >= 0).all() else np.where(codes >= 0, codes, np.nan)
+    if dtype.kind in "iuf":
+        return numbers_as(to_numbers(cells).to_numpy(), dtype)
+    return cells.astype(dtype if dtype.kind == "O" else object)

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from ..data.arguments import cases_from, check_same_order, column_for_both
+import pandas as pd
+
+from ..data.arguments import cases_from, check_same_order, column_for, column_for_both
 from ..data.cases import Cases
 from ..data.cells import column_name
 from ..data.frames import as_pandas
+from ..data.groups import stem_parts
 from ..data.kinds import Task
 from ..data.new_rows import RowReader
 from ..data.table import Table
@@ -69,7 +72,10 @@ def calibrate_risk(
     if predictions is not None:
         model = _column(cases, table, frames, predictions)
     seed, given = resolve_seed(random_state), given_as(model, cutoff=cutoff, positive=positive, raw=raw)
-    parts, reader = cases.splitter.split(cases.labelled, seed), RowReader(cases, table)
+    parts, reader = (
+        cases.splitter.split(cases.labelled, seed),
+        RowReader(cases, table, group=_group_column(frames[0], group)),
+    )
     learner = Learner(model_for(given, cases, seed), cases, parts.pool)
     surroundings, refit = Surroundings(reader, parts.pool), not learner.model.is_fixed
     trained = train(learner, surroundings, parts, refit=refit)
@@ -77,6 +83,16 @@ def calibrate_risk(
         Assessor(learner, surroundings, trained.learned), trained,
         refitted=refit, positive=positive_code(cases, positive), refer=refer, max_error=max_error,
     )  # fmt: skip
+
+
+def _group_column(X: Any, group: Any) -> tuple[str, int] | None:
+    """Its name, by which it is found in new cases, and its stem."""
+    if group is None:
+        return None
+    column = column_for(group if pd.api.types.is_list_like(group) else X, group, "group")
+    if column.name is None:
+        return None
+    return column_name(column.name), stem_parts(column)
 
 
 def _of_table(table: Table, others: dict[str, Any]) -> Cases:

@@ -17,11 +17,13 @@ from ..evaluation.scores import ERRORS, TITLES, Outcomes
 from ..words import counted, quoted
 from .asking import Said
 from .assessor import Assessed
-from .drift import COMPARED, Drift, measure_drift
+from .drift import COMPARED, FEWEST, Drift, measure_drift
 from .performance import error_among
 
 WITHOUT_TARGETS = ("outside", "referred", "expected_error", "drift")
 _OTHER_NAMES = {"refer": "referred", "sensitivity": "recall", "mae": ERRORS[0], "rmse": ERRORS[1]}
+_MOST_UNSCORED = 0.05
+"""A score that leaves out more of the rows with a target cannot vouch for them."""
 _OF_NUMBERS = (*ERRORS, "r2")
 
 
@@ -77,6 +79,8 @@ class Check:
     """Those three on the table's own unseen rows."""
     drift: Drift
     labelled: int
+    unscored: int
+    """Further rows with a target, but without a prediction."""
     metrics: dict[str, Score]
     """On the rows with a target and a prediction. `kept_error` is among those that are not referred."""
     notes: list[str]
@@ -90,9 +94,11 @@ class Check:
 
     def against(self, bounds: list[Bound]) -> "Check":
         values = {name: score.value for name, score in self.metrics.items()} | {"drift": self.drift.auc}
+        if self.unscored > _MOST_UNSCORED * (self.labelled + self.unscored):
+            values |= dict.fromkeys(TITLES)
         values |= {"outside": self.outside, "referred": self.referred, "expected_error": self.expected_error}
         for name in (bound.metric for bound in bounds if bound.metric not in values):
-            cause = "a model that gives scores, and only classes that it knows"
+            cause = "a model that gives scores, and targets that are classes of the table"
             raise InputError(f"{name} needs {cause if self.labelled else f'targets, and {self.name} has none'}.")
         return replace(self, bounds=[replace(bound, value=values[bound.metric]) for bound in bounds])
 
@@ -113,7 +119,7 @@ class Tally:
 
     def __init__(self, reader: RowReader) -> None:
         self._reader, self._rng = reader, np.random.default_rng(0)
-        self.rows = self.outside = self.referred = self.unanswered = self.risked = 0
+        self.rows = self.outside = self.referred = self.unanswered = self.unscored = self.risked = 0
         self.risk = 0.0
         self._keys, self._sample, self._subjects = np.zeros(0), reader.cases.values[:0], pd.Series(dtype="str")
         self._labelled: list[tuple[Floats, Said, Mask, pd.Series[Any]]] = []
@@ -144,6 +150,7 @@ class Tally:
             self._odd_targets |= dict.fromkeys(map(str, targets[odd].unique()))
         if classes := self._reader.cases.classes:
             truth = np.where(odd, len(classes), truth)
+        self.unscored += int(np.sum(~np.isnan(truth) & ~answered))
         if (used := ~np.isnan(truth) & answered).any():
             said = replace(assessed.said.take(used), failures=np.zeros(used.sum(), dtype=bool))
             self._labelled.append((truth[used], said, referred[used], self._subjects_of(rows.take(used))))
@@ -164,14 +171,17 @@ class Tally:
         cases, (truths, said, referred, subjects) = self._reader.cases, zip(*self._labelled, strict=True)
         truth, predicted = np.concatenate(truths), np.concatenate([one.predicted for one in said])
         ranks = None if said[0].ranks is None else np.vstack([one.ranks for one in said])
-        if cases.classes is not None:
-            truth = truth.astype(np.intp)
-            if truth.max() == len(cases.classes):
-                cases, ranks = replace(cases, classes=(*cases.classes, None)), None
-        new = replace(cases, y=truth, weights=None, structure=Structure(self._groups(pd.concat(subjects))))
-        outcomes = Outcomes(truth, predicted, ranks, len(cases.classes or ()), positive)
+        groups, count = self._groups(pd.concat(subjects)), len(cases.classes or ())
+        new = replace(cases, y=truth.astype(np.intp) if count else truth, weights=None, structure=Structure(groups))
+        known, scores = np.flatnonzero(truth < count) if count else np.arange(len(truth)), {}
+        if len(known):
+            outcomes = Outcomes(new.y, predicted, ranks, count, positive).take(known)
+            scores = Resampling(new, known).scores(outcomes)
+        if len(known) < len(truth):  # a class that the table lacks is an error, but has no score of its own
+            new = replace(new, classes=(*(cases.classes or ()), None))
+            everything = Outcomes(new.y, predicted, None, count + 1, None)
+            scores |= Resampling(new, np.arange(len(truth))).scores(everything, ("accuracy",))
         kept = np.flatnonzero(~np.concatenate(referred))
-        scores = Resampling(new, np.arange(len(truth))).scores(outcomes)
         return scores | {"kept_error": error_among(new, kept, predicted[kept])}
 
     def notes(self) -> list[str]:
@@ -181,6 +191,11 @@ class Tally:
         if self._odd_rows:
             what = "no number, and is left out" if cases.classes is None else "no known class, and counts as an error"
             notes.append(f"The target of {counted(self._odd_rows, 'row')} is {what}: {quoted(self._odd_targets, 3)}.")
+        if cases.structure.groups is not None and not len(self._subjects) and self.rows >= FEWEST:
+            notes.append(
+                f"The new rows' {cases.structure.nouns} are not known. If they repeat, drift may be overstated and the "
+                "intervals are too narrow."
+            )
         if self._labelled and cases.weights is not None:
             notes.append("Here every row counts once, whatever its weight.")
         return notes

@@ -28,8 +28,10 @@ class Oddities:
 class Familiar:
     """What the training rows span. Each is held against those of the other groups, as a new case would be."""
 
-    def __init__(self, cases: Cases, training: Rows) -> None:
-        values, self._numeric = cases.values[training], cases.schema.is_numeric
+    def __init__(self, cases: Cases, training: Rows, ranged: Rows) -> None:
+        """Only the `ranged` features can be out of range."""
+        values, is_numeric = cases.values[training], cases.schema.is_numeric
+        self._numeric = is_numeric & np.isin(np.arange(len(is_numeric)), ranged)
         groups = np.arange(len(training)) if cases.structure.groups is None else cases.structure.groups[training]
         self.least, self.most = np.fmin.reduce(values), np.fmax.reduce(values)
         alone = np.zeros(len(values), dtype=int)
@@ -41,7 +43,7 @@ class Familiar:
         self._never_missing = ~gaps.any(axis=0)
         self.levels = {
             feature: np.unique(values[~gaps[:, feature], feature])
-            for feature in np.flatnonzero(~self._numeric).tolist()
+            for feature in np.flatnonzero(~is_numeric).tolist()
             if _are_rarely_new(values[:, feature], groups)
         }
 

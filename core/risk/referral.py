@@ -1,6 +1,6 @@
 """A model, its risk, and the policy by which cases go to a person."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -30,6 +30,8 @@ from .words import outside_words, risk_words
 
 USUAL_SHARE = 0.1
 _FEW_ERRORS = 15
+_TOO_FEW = 0.75
+"""Of a budget."""
 
 
 def check_policy(refer: float | None, max_error: float | None, *, is_number: bool) -> None:
@@ -105,7 +107,12 @@ class Referral:
         trained, notes = self.trained, []
         if not self.refitted:
             pool = counted(len(self.assessor.surroundings.training), "row")
-            notes.append(f"What the model has seen is taken to be like the {pool} of this table's pool.")
+            notes.append(f"A case counts as outside if it is unlike the {pool} of this table's pool.")
+        if not self.refitted and self._cases.structure.given is None and self._cases.structure.times is None:
+            notes.append(
+                "Every row of this table is taken to be new to the model. If it has learned from them, the risks and "
+                "any promise are far too hopeful: then give it test rows."
+            )
         if trained.errors_fitted_on < _FEW_ERRORS:
             errors = "" if self.is_number else f" with {counted(trained.errors_fitted_on, 'error')}"
             notes.append(f"The risk rests on only {counted(trained.fitted_on, 'prediction')}{errors}: a rough guide.")
@@ -126,6 +133,12 @@ class Referral:
             ]
         if self.refer is not None and (outside := steering.outside.mean()) > self.refer + 0.5 / len(steering.risk):
             return [f"{percent(outside)} of the stop set is outside and is referred anyway, which is over the budget."]
+        if self.refer and (used := self.referred(steering).mean()) < _TOO_FEW * self.refer - 1 / len(steering.risk):
+            nearest = np.mean(steering.urgency >= steering.urgency[~self.referred(steering)].max())
+            return [
+                f"Many cases have the very same risk, so only {percent(used)} of the stop set is referred. The next "
+                f"possible share is {percent(nearest)}."
+            ]
         if self.max_error is not None and self._cases.structure.times is not None:
             return ["The promise holds only as long as later cases are like those of the stop set."]
         return []
@@ -189,16 +202,16 @@ class Referral:
         if y is not None and source.frame is None:
             raise InputError("A file brings its own targets, in the target's column. Leave out y.")
         targets = None if y is None else column_for(source.frame, as_pandas(y), "y")
-        return self.checked(self.assessed(source), source.name, targets).against(bounds)
+        return self.checked(self.assessed(source), lambda: source.name, targets).against(bounds)
 
     def checked(
         self,
         pieces: Iterable[tuple[NewRows, Assessed]],
-        name: str,
+        name: Callable[[], str],
         targets: "pd.Series[Any] | None" = None,
         drift: Drift | None = None,
     ) -> Check:
-        """With the `drift`, if that is known already."""
+        """With the `drift`, if that is known already. A file's `name` is whole once it has been read."""
         tally, target = Tally(self._reader), self._reader.target
         for rows, assessed in pieces:
             own = rows.cells.get(target) if targets is None else targets.iloc[rows.cells.index]
@@ -209,7 +222,7 @@ class Referral:
         usual = {"outside": float(unseen.outside.mean()), "referred": float(self.referred(unseen).mean())}
         return Check(
             self.model,
-            name,
+            name(),
             self.is_number,
             tally.rows,
             tally.outside / tally.rows,
@@ -218,6 +231,7 @@ class Referral:
             usual | {"expected_error": float(inside.mean()) if len(inside) else None},
             drift or tally.drift(self.assessor.surroundings.training),
             tally.labelled,
+            tally.unscored,
             tally.metrics(self._positive),
             [*self.notes, *tally.notes()],
             tally.notes(),

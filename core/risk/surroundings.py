@@ -73,9 +73,14 @@ class Surroundings:
 
     def __init__(self, reader: RowReader, training: Rows) -> None:
         self.reader, self.training, cases = reader, training, reader.cases
-        self.familiar, numbers = Familiar(cases, training), np.flatnonzero(cases.schema.is_numeric)
-        self._whole = _Space(cases, training, np.arange(width := len(cases.schema.names)), WIDE)
-        is_mixed = 1 < len(numbers) < width and len(numbers) <= _FEW_NUMBERS
+        features = np.arange(len(cases.schema.names))
+        # Every later case lies beyond the training rows in time, and that is what such a split has tested.
+        if (times := cases.structure.times) is not None:
+            others = [at for at in features if not np.array_equal(cases.values[:, at], times, equal_nan=True)]
+            features = np.array(others or features)
+        self.familiar, numbers = Familiar(cases, training, features), features[cases.schema.is_numeric[features]]
+        self._whole = _Space(cases, training, features, WIDE)
+        is_mixed = 1 < len(numbers) < len(features) and len(numbers) <= _FEW_NUMBERS
         self._numbers = _Space(cases, training, numbers, NEAR) if is_mixed else None
 
     def of_rows(self, rows: Rows) -> Nearby:

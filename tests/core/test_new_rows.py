@@ -148,3 +148,27 @@ def test_long_ids_in_parquet_keep_their_digits_beside_a_gap(reader, write, tmp_p
 def test_what_is_ambiguous_is_refused_with_its_cause(reader, write, content, cause):
     with pytest.raises(InputError, match=cause):
         values(reader, write(content))
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [(";", ["3", "2,5", "6.533", "1,043"]), ("\t", ["3", "2,5", "1,043", "9000"]), ("~", ["1", "2.5"])],
+)
+def test_a_tables_own_file_gives_its_own_values(write, separator, cells):
+    path = write(f"x{separator}y\n" + "".join(f"{cell}{separator}{i % 3}\n" for i, cell in enumerate(cells * 9)))
+    table = read_table(path, "y", separator=separator)
+    np.testing.assert_array_equal(values(reader_of(table), path), table.X)
+
+
+def test_the_sheet_with_the_tables_name_is_read_and_named(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
+        for name, start in (("old", 100), ("data", 0)):
+            pd.DataFrame({"x": start + np.arange(9) / 2, "y": np.arange(9) % 2}).to_excel(
+                book, sheet_name=name, index=False
+            )
+    source = NewSource(path, reader_of(read_table(path, "y", sheet="data")))
+    assert (next(source.pieces()).values.max(), source.name) == (4, "two.xlsx (sheet 'data')")
+
+
+def test_one_and_zero_are_truth_values(reader, write):
+    assert values(reader, write(CLEAN.replace("TRUE", "1").replace("FALSE", "0"))).tolist() == VALUES

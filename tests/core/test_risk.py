@@ -8,10 +8,11 @@ from scipy.stats import binom
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PowerTransformer
 
 from surelens.app import plot
 from surelens.core import calibrate_risk, evaluate, read_table
@@ -208,6 +209,45 @@ def test_by_time_the_risk_is_that_of_the_later_rows():
     assert found.mean_risk == pytest.approx(found.error, abs=0.04)
 
 
+def test_a_later_time_alone_does_not_make_a_case_outside():
+    X, y, _ = loans(1000)
+    assert calibrate_risk("logistic", X.assign(day=X.index), y, time="day").held_out.outside < 10
+
+
+def test_a_budget_that_ties_leave_unused_says_so():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"ward": rng.choice(["a", "b"], 1000)})
+    referral = calibrate_risk("logistic", X, (X["ward"] == "a") ^ (rng.random(1000) < 0.2))
+    assert referral.held_out.referred == 0
+    assert "The next possible share is" in referral.notes[0]
+
+
+def test_a_gap_or_a_failure_in_one_row_changes_no_other_for_a_pipeline():
+    X, y, _ = loans(400)
+    X = X.assign(kids=X.index % 3, owner=X.index % 2 == 0, income=1.0 + X.index % 9)
+    columns = make_column_transformer(
+        (
+            make_pipeline(FunctionTransformer(lambda part: part.astype(str)), OneHotEncoder(handle_unknown="ignore")),
+            ["kids", "owner"],
+        ),
+        (SimpleImputer(), ["debt"]),
+        (PowerTransformer("box-cox"), ["income"]),
+    )
+    model = make_pipeline(columns, LogisticRegression()).fit(X, y)
+    referral, new = calibrate_risk(FrozenEstimator(model), X, y), X[:200].astype(object)
+    clean = referral.score(new)[ADDED]
+    new.loc[0, "kids"], new.loc[1, "owner"], new.loc[2:9, "debt"], new.loc[[2, *range(140, 200)], "income"] = (
+        None,
+        "maybe",
+        None,
+        0,
+    )
+    scored = referral.score(new)
+    pd.testing.assert_frame_equal(scored[ADDED][10:140], clean[10:140])
+    assert scored["prediction"].isna().equals(new["income"] == 0)
+    assert "strictly positive" in scored["reason"][150]
+
+
 def test_a_fitted_pipeline_answers_as_it_is_and_a_row_that_it_fails_on_spoils_no_other():
     (X, y, _), (test, truth, _), (other, known, _) = loans(600), loans(600, 1), loans(80, 2)
     X, test, other = (one.assign(weight=np.arange(len(one)) % 7) for one in (X, test, other))
@@ -225,7 +265,7 @@ def test_a_fitted_pipeline_answers_as_it_is_and_a_row_that_it_fails_on_spoils_no
         assert not referral.refitted
         assert scored["prediction"][~fails].tolist() == model.predict(new[~fails]).tolist()
         assert scored["prediction"].isna().equals(fails) and scored["refer"][fails].all()
-        assert "could not predict: Found unknown categories ['east']" in scored["reason"][53]
+        assert "cannot predict with such a value in region" in scored["reason"][53]
         with pytest.raises(InputError, match="lacks 1 column of the table: 'weight'"):
             referral.score(new.drop(columns="weight"))
     assert "a copy is refitted" in calibrate_risk(model, X, y).notes[0]
@@ -237,6 +277,10 @@ def test_a_column_of_predictions_is_read_in_new_rows_cell_by_cell():
     scored = referral.score(X[:5].assign(vendor=["1", "0", "0,35", "", "7"]))
     assert scored["prediction"].fillna("").tolist() == ["yes", "no", "yes", "", ""]
     assert scored["refer"].tolist() == [False, False, True, True, True]
+    assert "far too hopeful" in referral.notes[-1]
+    for gaps, passes in ((5, True), (50, False)):
+        new = X[:200].assign(vendor=chance.mask(X.index < gaps))
+        assert referral.check(new, y[:200], min={"accuracy": 0.5}).passed == passes
 
 
 def test_pieces_change_nothing_and_the_callers_index_and_columns_stay(referral, monkeypatch):
@@ -269,6 +313,9 @@ def test_new_subjects_are_no_drift(coin_toss):
     new = coin_toss[~is_old].sort_values("subject_id")
     for found in (referral.check(new), referral.check(new.drop(columns="subject_id"))):
         assert (found.drift.moved, found.drift.differs) == ([], False)
+    assert "subjects are not known" in found.notes[-1]
+    referral = calibrate_risk("lda", coin_toss[is_old].drop(columns="y"), coin_toss["y"][is_old], group="subject_id")
+    assert not referral.check(coin_toss[~is_old]).drift.differs
 
 
 def test_a_check_scores_as_scikit_learn_does_and_names_the_bounds_that_fail(referral):
@@ -283,6 +330,7 @@ def test_a_check_scores_as_scikit_learn_does_and_names_the_bounds_that_fail(refe
     odd = referral.check(X, y.mask(y.index < 70, "maybe").mask(y.index >= 600))
     assert (odd.labelled, odd.metrics["accuracy"].value) == (600, np.sum((scored["prediction"] == y)[70:600]) / 600)
     assert "counts as an error: 'maybe'" in odd.notes[-1]
+    assert odd.metrics["roc_auc"] == referral.check(X[70:600], y[70:600]).metrics["roc_auc"]
     assert not referral.check(X, y.replace("yes", "no"), min={"recall": 0}).passed  # it cannot be measured
 
 

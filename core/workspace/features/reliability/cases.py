@@ -141,4 +141,4 @@ def choose_listed(workspace: Workspace, analysis: Analysis, row: int) -> None:
     written = read.cells.astype(object).fillna("").iloc[0]
     cells = _as_text(analysis, np.where(odd, np.nan, read.values[0]))
     cells |= {name: label(written[name]) for name in as_written if name in written}
-    return keep_case(workspace, analysis, Case(cells=cells, origin=f"Row {row} of {new.table.name}"))
+    return keep_case(workspace, analysis, Case(cells=cells, origin=f"Row {row} of {new.table.title}"))

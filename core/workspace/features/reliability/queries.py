@@ -63,7 +63,7 @@ def _verdicts(analysis: Analysis, referral: Referral, assessed: Assessed) -> pd.
 
 @remembered(1)
 def _check(analysis: Analysis, referral: Referral, rows: NewRows, found: AssessedFile, name: str) -> Check:
-    return referral.checked([(rows, found.assessed)], name, drift=found.drift)
+    return referral.checked([(rows, found.assessed)], lambda: name, drift=found.drift)
 
 
 def _queries(
@@ -114,12 +114,12 @@ class NewData:
     @property
     def check(self) -> Check:
         own = self.reliability
-        return _check(own.analysis, own.referral, self.rows, self.judging.result, self.table.name)
+        return _check(own.analysis, own.referral, self.rows, self.judging.result, self.table.title)
 
     @property
     def queries(self) -> Queries:
         found = self.rows, self.judging.result.assessed, self.measuring.result
-        return _queries(self.reliability, self.table.name, np.arange(self.table.rows), *found)
+        return _queries(self.reliability, self.table.title, np.arange(self.table.rows), *found)
 
 
 def add_new_cases(workspace: Workspace, analysis: Analysis, path: Path, name: str) -> None:
@@ -172,4 +172,4 @@ def open_together(workspace: Workspace, analysis: Analysis) -> Outcome | None:
     *_, target = unique_names([*schema.names, "old or new"], [])
     cells = pd.DataFrame(columns | {target: np.repeat(["old", "new"], [len(old), len(rows.values)])})
     choices = Choices(target, "classification", {name: analysis.table.kinds[name] for name in schema.names})
-    return Outcome(open=workspace.store.add(f"{analysis.name} against {new.table.name}", cells, [], choices).id)
+    return Outcome(open=workspace.store.add(f"{analysis.name} against {new.table.title}", cells, [], choices).id)

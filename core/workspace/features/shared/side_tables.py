@@ -13,7 +13,7 @@ from ....data.cells import frame_cells
 from ....data.interpret import read_like
 from ....data.limits import check_bytes, check_shape
 from ....data.new_rows import NewRows, RowReader, check_columns
-from ....data.new_sources import NewSource
+from ....data.new_sources import NewSource, with_sheet
 from ....data.reading import Reading
 from ...analysis import Analysis
 from ...edits import operation
@@ -35,6 +35,12 @@ class SideTable(msgspec.Struct, frozen=True):
     rows: int
     separator: str | None = None
     """That of a text file whose cells are kept as they were written."""
+    sheet: str | None = None
+    """Which was read, if there were several."""
+
+    @property
+    def title(self) -> str:
+        return with_sheet(self.name, self.sheet)
 
 
 def _path(store: Store, analysis: Analysis, table: SideTable) -> Path:
@@ -50,24 +56,27 @@ def side_table(workspace: Workspace, analysis: Analysis, role: Role) -> SideTabl
 @remembered(1)
 def row_reader(analysis: Analysis) -> RowReader:
     options = {name: value for name, value in analysis.choices.file.items() if name != "name"}
-    return RowReader(analysis.cases, analysis.table, Reading(**options).of_spelling)
+    return RowReader(analysis.cases, analysis.table, Reading(**options))
 
 
 def add_queries(workspace: Workspace, analysis: Analysis, path: Path, name: str, further: Sequence[str] = ()) -> None:
     """Refused unless the file has the analysis's features, and the `further` columns."""
     check_bytes(path.stat().st_size, name)
     pieces, count, separator = [], 0, None
-    for rows in NewSource(path, row_reader(analysis), further, name=name).pieces():
+    source = NewSource(path, row_reader(analysis), further, name=name)
+    for rows in source.pieces():
         count, separator = count + len(rows.cells), rows.separator
         check_shape(count, rows.cells.shape[1], name)
         pieces.append(rows.cells)
-    add_side_table(workspace, analysis, "query", name, frame_cells(pd.concat(pieces))[0], separator)
+    add_side_table(
+        workspace, analysis, "query", name, frame_cells(pd.concat(pieces))[0], separator=separator, sheet=source.sheet
+    )
 
 
 def add_side_table(
-    workspace: Workspace, analysis: Analysis, role: Role, name: str, cells: pd.DataFrame, separator: str | None = None
+    workspace: Workspace, analysis: Analysis, role: Role, name: str, cells: pd.DataFrame, **read: str | None
 ) -> None:
-    table = SideTable(name, secrets.token_hex(8), len(cells), separator)
+    table = SideTable(name, secrets.token_hex(8), len(cells), **read)
     write_parquet(cells, _path(workspace.store, analysis, table))
     drop_side_table(workspace, analysis, role)
     workspace.store.set_state(analysis.id, f"{role} table", as_json(table))
