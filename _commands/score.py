@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
 from .options import Add, json_option, referral_options
@@ -23,6 +24,7 @@ def run(args: Namespace) -> None:
     from ..components.reliability.referral_text import policy_words, referral_answer
     from ..core.data.export import csv_chunks, write_text
     from ..core.risk.referral import beside
+    from ..core.words import quoted
     from .inputs import referral_for
     from .output import check_out, print_findings, print_result, progress_bar
 
@@ -34,11 +36,15 @@ def run(args: Namespace) -> None:
     analysis, referral, source = referral_for(args)
     counts = {"rows": 0, "referred": 0, "outside": 0}
 
+    renamed: list[str] = []
+
     def text() -> Iterator[str]:
         with progress_bar(f"Scoring {source.name}") as show:
             for rows, assessed in referral.assessed(source, show):
                 verdicts = referral.verdicts(assessed)
-                yield from csv_chunks(beside(rows.cells, verdicts), with_header=not counts["rows"])
+                both = beside(rows.cells, verdicts)
+                renamed[:] = [name for name in both.columns[rows.cells.shape[1] :] if name not in verdicts]
+                yield from csv_chunks(both, with_header=not counts["rows"])
                 counts["rows"] += len(verdicts)
                 counts["referred"] += int(verdicts["refer"].sum())
                 counts["outside"] += int(verdicts["outside"].sum())
@@ -48,7 +54,13 @@ def run(args: Namespace) -> None:
     else:
         sys.stdout.writelines(text())
     lines = [counts_answer(source.name, **counts), f"{policy_words(referral)} {referral_answer(referral)}"]
+    summary: dict[str, Any] = referral.to_dict() | counts
+    if renamed:
+        summary["notes"] = [
+            f"{source.name} has columns of the same names, so the verdict's are {quoted(renamed)}.",
+            *referral.notes,
+        ]
     if args.out:
-        return print_result(args, counts | referral.to_dict(), [f"Wrote {args.out}. {lines[0]}", lines[1]], analysis)
+        return print_result(args, summary, [f"Wrote {args.out}. {lines[0]}", lines[1]], analysis)
     print(*lines, sep="\n", file=sys.stderr)
-    return print_findings(analysis, referral.notes)
+    return print_findings(analysis, summary["notes"])

@@ -56,8 +56,9 @@ def error_answer(found: Check) -> str:
             error_words(one, found.is_number) for one in (found.expected_error, found.usual["expected_error"])
         )
         expected = f"be off by {now} on average" if found.is_number else f"be wrong on {now}"
-        words = f"Where cases are not outside, expect {found.model} to {expected} (usually {usual})"
+        words = f"Where cases are not outside, expect {found.model} to {expected}"
         words += ", if the target still follows the features as it did."
+        words += f" For the table's own unseen cases the risk foretold {usual}."
         if found.outside >= _MANY_OUTSIDE:
             words += f" For the {percent(found.outside)} outside there is no telling."
     if not found.labelled:
@@ -65,7 +66,7 @@ def error_answer(found: Check) -> str:
     own = found.metrics["mean_absolute_error"].value if found.is_number else 1 - (found.metrics["accuracy"].value or 0)
     errs = "off by" if found.is_number else "wrong on"
     return (
-        f"{words} On all {counted(found.labelled, 'row')} with a target it is {errs} "
+        f"{words} On the {counted(found.labelled, 'row')} with a target it is {errs} "
         f"{error_words(own, found.is_number)}."
     )
 

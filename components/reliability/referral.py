@@ -47,11 +47,14 @@ def show(view: View, tab: str) -> Drawn:
     return {
         "ru-policy": [
             html.Div(fields, className="fields pair-of-fields"),
-            html.P(" ".join(filter(None, [text.policy_words(referral), text.promise_words(referral)]))),
+            html.P(" ".join(filter(None, [text.policy_words(referral), text.outcome_words(referral)]))),
             parts.notes(referral.policy_notes),
             parts.tiles(text.referral_tiles(referral)),
             parts.table(header, rows, "wrapping") if rows else None,
-            hint(f"Counted on the {referral.tested_on}. The policy also holds for new cases, and in the report."),
+            hint(
+                f"Counted on the {referral.tested_on}, which had no part in the model or the limit. The same "
+                "limit is used for new cases, and in the report."
+            ),
         ],
         "ru-curves.figure": referral_figure(referral),
         "ru-ranking": f"{text.ranking_words(referral)} {text.calibration_words(referral)}",

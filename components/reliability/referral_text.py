@@ -7,7 +7,7 @@ from ...core.words import counted, number, percent
 from ..widgets.score_words import error_interval, error_words
 
 ORDERS = {"risk": "Risk", "confidence": "Own confidence", "ru": "RU alone"}
-_TIE = 0.02
+_TIE, _OVER = 0.02, 1.25
 
 
 def referral_answer(referral: Referral) -> str:
@@ -43,11 +43,13 @@ def policy_words(referral: Referral) -> str:
         return f"{rule}, and for no other reason."
     risk = f"expected error is above {number(limit)}" if is_number else f"risk is above {100 * limit:.3g} in 100"
     steering = counted(len(referral.trained.steering.rows), "other case")
-    return f"{rule}, or if its {risk}. That limit was chosen on {steering}."
+    return f"{rule}, or if its {risk}. That limit was chosen on {steering}, the stop set."
 
 
-def promise_words(referral: Referral) -> str | None:
-    """Whether it held on the held-out rows."""
+def outcome_words(referral: Referral) -> str | None:
+    """Whether the promise, or the budget, held on the held-out rows."""
+    if referral.refer and (share := referral.held_out.referred / referral.held_out.cases) > _OVER * referral.refer:
+        return f"On the {referral.tested_on} it refers {percent(share)}: the real load can be that far over the budget."
     kept, promised = referral.held_out.kept_error, referral.max_error
     if promised is None or kept.value is None:
         return None

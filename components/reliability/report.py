@@ -36,7 +36,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     body = [
         html.P(
             f"Each prediction has a risk: {risk}, learned from cases that the model had not seen. "
-            + " ".join(filter(None, [text.policy_words(referral), text.promise_words(referral)]))
+            + " ".join(filter(None, [text.policy_words(referral), text.outcome_words(referral)]))
         ),
         on_subset(workspace, analysis),
         parts.notes([*referral.policy_notes, *referral.risk_notes]),
@@ -81,6 +81,7 @@ def _new_data(reliability: Reliability) -> list[Any]:
     return [
         title,
         html.P(" ".join(say(found) for say in (new_text.check_answer, new_text.drift_answer, new_text.error_answer))),
+        parts.notes(found.own_notes),
         parts.table(new_text.MOVE_HEADER, moves) if moves else None,
     ]
 

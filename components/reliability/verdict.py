@@ -32,6 +32,7 @@ _MEANINGS = {
 }
 _NEIGHBOURS_LISTED, _COLUMNS_LISTED = 20, 40
 _NOTES_LISTED = 3
+_LOW_RISK = 0.1
 _LIKELY, _LARGELY = 0.5, 0.8
 _SPELLED_ALIKE = 0.75
 
@@ -73,7 +74,9 @@ def _verdict(reliability: Reliability, case: Case, assessed: Assessed) -> list[A
     if found["refer"]:
         level, words = "danger" if found["outside"] else "caution", f"{found['reason']} Send it to a person."
     else:
-        level, words = "fine", f"{risk_words(found['risk'], is_number=referral.is_number)} Your policy keeps it."
+        is_low = not referral.is_number and found["risk"] < _LOW_RISK
+        level, kept = ("fine", "It is not referred.") if is_low else ("plain", "Only riskier cases are referred.")
+        words = f"{risk_words(found['risk'], is_number=referral.is_number)} {kept}"
     in_pool = row is not None and reliability.vicinities.position[row] >= 0
     role = "" if row is None else " (trained on)" if was_learned else " (in the pool)" if in_pool else " (unseen)"
     return [
@@ -138,6 +141,8 @@ def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: f
     rare, split = unusual >= _LIKELY, ambiguous >= _LIKELY
     mostly = "vary no more than is usual" if analysis.cases.classes is None else "largely agree"
     agreement = f"the {len(targets)} nearest {'disagree' if split else 'agree' if np.ptp(targets) == 0 else mostly}"
+    if analysis.cases.classes is not None:
+        agreement += " with each other"
     if lacking:
         return f"With its gaps filled in, {agreement}: {found}."
     start = "Few training cases are like it" if rare else "The training data has cases like it"

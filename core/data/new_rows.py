@@ -84,7 +84,7 @@ class RowReader:
         """Targets or predictions, as class codes or numbers; and where there is something that is neither."""
         if self.cases.classes is None:
             return self.numbers(column, _magnitudes(self.cases.y[:, None])[0], separator)
-        codes = self.codes(column, self.cases.classes)
+        codes = level_codes_like(column, self.cases.classes, merged=True, missing=self._codes)
         return np.where(codes == UNSEEN, np.nan, codes), codes == UNSEEN
 
     def numbers(self, column: "pd.Series[Any]", usual: Floats, separator: str | None) -> tuple[Floats, Mask]:

@@ -29,11 +29,12 @@ class Evidence:
 
 
 def set_apart(vicinities: Vicinities, point: Floats, places: Rows) -> Rows:
-    """The features in which a case most differs from its neighbours. A category that most of them share is none."""
+    """Where a case most differs from its neighbours: numbers beyond all of theirs, and categories that most lack."""
     is_numeric = vicinities.cases.schema.is_numeric
-    squares = ((vicinities.points[places] - point) ** 2).mean(axis=0)
-    gaps = np.bincount(vicinities.encoder.features, squares, len(is_numeric))
-    telling = (gaps >= _TELLING_SHARE * gaps.sum()) & np.where(is_numeric, gaps > 0, gaps >= 1)
+    offsets, features = vicinities.points[places] - point, vicinities.encoder.features
+    gaps = np.bincount(features, (offsets**2).mean(axis=0), len(is_numeric))
+    aside = np.bincount(features, (offsets.min(axis=0) > 0) | (offsets.max(axis=0) < 0), len(is_numeric)) > 0
+    telling = (gaps >= _TELLING_SHARE * gaps.sum()) & np.where(is_numeric, aside, gaps >= 1)
     most = np.argsort(-gaps, kind="stable")
     return np.asarray(most[telling[most]][:_FEATURES_NAMED])
 

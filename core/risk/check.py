@@ -14,6 +14,7 @@ from ..data.structure import Structure
 from ..errors import InputError, check_choice, check_range
 from ..evaluation.intervals import Resampling, Score
 from ..evaluation.scores import ERRORS, TITLES, Outcomes
+from ..models.neighbors import point_hashes
 from ..words import counted, quoted
 from .asking import Said
 from .assessor import Assessed
@@ -24,6 +25,8 @@ WITHOUT_TARGETS = ("outside", "referred", "expected_error", "drift")
 _OTHER_NAMES = {"refer": "referred", "sensitivity": "recall", "mae": ERRORS[0], "rmse": ERRORS[1]}
 _MOST_UNSCORED = 0.05
 """A score that leaves out more of the rows with a target cannot vouch for them."""
+_MORE_COPIES = 0.05
+"""Than among the table's own unseen rows."""
 _OF_NUMBERS = (*ERRORS, "r2")
 
 
@@ -98,8 +101,8 @@ class Check:
             values |= dict.fromkeys(TITLES)
         values |= {"outside": self.outside, "referred": self.referred, "expected_error": self.expected_error}
         for name in (bound.metric for bound in bounds if bound.metric not in values):
-            cause = "a model that gives scores, and targets that are classes of the table"
-            raise InputError(f"{name} needs {cause if self.labelled else f'targets, and {self.name} has none'}.")
+            lack = "the model gives only classes" if self.labelled else f"{self.name} has no targets like the table's"
+            raise InputError(f"{name} cannot be measured: {lack}.")
         return replace(self, bounds=[replace(bound, value=values[bound.metric]) for bound in bounds])
 
     def to_dict(self) -> dict[str, Any]:
@@ -108,19 +111,21 @@ class Check:
         return {"passed": self.passed, **found, "bounds": [asdict(one) | {"passed": one.passed} for one in self.bounds]}
 
     def __repr__(self) -> str:
+        facts = [f"{self.outside:.1%} outside", f"{self.referred:.1%} referred"]
+        facts.append(f"{counted(len(self.drift.moved), 'column')} moved")
+        facts += [f"{name} {score.value:.4g}" for name, score in list(self.metrics.items())[:1]]
         failed = "".join(f"; {bound}" for bound in self.bounds if not bound.passed)
-        return (
-            f"<Check of {counted(self.rows, 'row')}: {self.outside:.1%} outside, {self.referred:.1%} referred{failed}>"
-        )
+        return f"<Check of {counted(self.rows, 'row')}: {', '.join(facts)}{failed}>"
 
 
 class Tally:
     """It keeps a sample of the rows and, of each row that has a target, a few numbers."""
 
-    def __init__(self, reader: RowReader) -> None:
+    def __init__(self, reader: RowReader, training: Rows) -> None:
         self._reader, self._rng = reader, np.random.default_rng(0)
         self.rows = self.outside = self.referred = self.unanswered = self.unscored = self.risked = 0
-        self.risk = 0.0
+        self.risk, self._training, self._learned = 0.0, training, 0
+        self._hashes = point_hashes(reader.cases.values[training]).unique()
         self._keys, self._sample, self._subjects = np.zeros(0), reader.cases.values[:0], pd.Series(dtype="str")
         self._labelled: list[tuple[Floats, Said, Mask, pd.Series[Any]]] = []
         self._odd_targets, self._odd_rows = dict[str, None](), 0
@@ -142,6 +147,7 @@ class Tally:
         self.rows, self.unanswered = self.rows + len(referred), self.unanswered + int(np.sum(~answered))
         self.outside, self.referred = self.outside + int(assessed.outside.sum()), self.referred + int(referred.sum())
         self.risked, self.risk = self.risked + int(inside.sum()), self.risk + float(assessed.risk[inside].sum())
+        self._learned += self._among_training(rows.values)
         if targets is None:
             return
         truth, odd = self._reader.answers(targets, rows.separator)
@@ -155,28 +161,35 @@ class Tally:
             said = replace(assessed.said.take(used), failures=np.zeros(used.sum(), dtype=bool))
             self._labelled.append((truth[used], said, referred[used], self._subjects_of(rows.take(used))))
 
-    def drift(self, training: Rows) -> Drift:
-        return measure_drift(self._reader, training, self._sample, self._groups(self._subjects))
+    def _among_training(self, values: Floats) -> int:
+        return int(point_hashes(values).isin(self._hashes).sum())
+
+    def drift(self) -> Drift:
+        return measure_drift(self._reader, self._training, self._sample, self._groups(self._subjects))
 
     def _groups(self, subjects: "pd.Series[Any]") -> Rows | None:
         return group_codes(subjects, stem=self._reader.stem) if len(subjects) else None
 
     @property
     def labelled(self) -> int:
+        """None count if not one is a class of the table: they are then spelled otherwise."""
+        classes = self._reader.cases.classes
+        if classes and all((truth == len(classes)).all() for truth, *_ in self._labelled):
+            return 0
         return sum(len(truth) for truth, *_ in self._labelled)
 
     def metrics(self, positive: int | None) -> dict[str, Score]:
-        if not self._labelled:
+        if not self.labelled:
             return {}
         cases, (truths, said, referred, subjects) = self._reader.cases, zip(*self._labelled, strict=True)
         truth, predicted = np.concatenate(truths), np.concatenate([one.predicted for one in said])
         ranks = None if said[0].ranks is None else np.vstack([one.ranks for one in said])
         groups, count = self._groups(pd.concat(subjects)), len(cases.classes or ())
         new = replace(cases, y=truth.astype(np.intp) if count else truth, weights=None, structure=Structure(groups))
-        known, scores = np.flatnonzero(truth < count) if count else np.arange(len(truth)), {}
-        if len(known):
-            outcomes = Outcomes(new.y, predicted, ranks, count, positive).take(known)
-            scores = Resampling(new, known).scores(outcomes)
+        known = np.flatnonzero(truth < count) if count else np.arange(len(truth))
+        scores = Resampling(new, known).scores(Outcomes(new.y, predicted, ranks, count, positive).take(known))
+        if count and not np.ptp(truth[known]):
+            scores["balanced_accuracy"] = Score(None)
         if len(known) < len(truth):  # a class that the table lacks is an error, but has no score of its own
             new = replace(new, classes=(*(cases.classes or ()), None))
             everything = Outcomes(new.y, predicted, None, count + 1, None)
@@ -186,10 +199,18 @@ class Tally:
 
     def notes(self) -> list[str]:
         cases, notes = self._reader.cases, []
+        others = np.delete(cases.values, self._training, axis=0)
+        usual = self._among_training(others) / len(others)
+        if self._learned > (usual + _MORE_COPIES) * self.rows + 3 * np.sqrt(usual * self.rows):
+            notes.append(
+                f"{self._learned:,} of these {counted(self.rows, 'row')} equal a training row in every feature, so "
+                "the scores and risks on them are too good. Check rows that the model has not seen."
+            )
         if self.unanswered:
             notes.append(f"The model has no prediction for {counted(self.unanswered, 'row')}, which no score counts.")
         if self._odd_rows:
-            what = "no number, and is left out" if cases.classes is None else "no known class, and counts as an error"
+            what = "no number" if cases.classes is None else "no class of the table"
+            what += ", and counts as an error" if cases.classes and self.labelled else ", and is left out"
             notes.append(f"The target of {counted(self._odd_rows, 'row')} is {what}: {quoted(self._odd_targets, 3)}.")
         if cases.structure.groups is not None and not len(self._subjects) and self.rows >= FEWEST:
             notes.append(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from ..arrays import Floats, Rows
+from ..arrays import Floats, Mask, Rows
 from ..data.new_rows import RowReader
 from ..data.schema import UNSEEN
 from ..reliability.evaluation import auroc
@@ -17,6 +17,7 @@ _SMALL_MOVE, _FALSE_ALARMS = 0.05, 0.01
 _FOLDS, _TREES, _DEPTH = 3, 40, 6
 _TELLING_SHARE, _TELLING_LOSS = 0.1, 0.02
 _SLIGHT = 0.55
+_COMMON = 5
 _MISSING = -2.0
 
 
@@ -57,6 +58,7 @@ def measure_drift(reader: RowReader, training: Rows, new: Floats, groups: Rows |
         groups = np.arange(len(new)) * len(np.unique(old_groups)) // len(rows)
     counts = [_worth(one) for one in (old_groups, groups)]
     old, noise = cases.values[rows], sum(1 / count for count in counts)
+    old, new = _with_rare_levels_as_one(old, new, ~cases.schema.is_numeric)
     chance = np.sqrt(np.log(2 * old.shape[1] / _FALSE_ALARMS) / 2 * noise)
     moves = []
     for feature, name in enumerate(cases.schema.names):
@@ -73,6 +75,16 @@ def measure_drift(reader: RowReader, training: Rows, new: Floats, groups: Rows |
     telling = [at for at in np.argsort(-shares) if shares[at] >= _TELLING_SHARE]
     leans_on = [names[at] for at in telling if names[at] in moved or losses[at] >= _TELLING_LOSS]
     return Drift(moves, auc, differs, leans_on if differs else [])
+
+
+def _with_rare_levels_as_one(old: Floats, new: Floats, is_category: Mask) -> tuple[Floats, Floats]:
+    """Only a new row can have a category that the table lacks, which would give it away even without any drift."""
+    both = np.vstack([old, new])
+    for feature in np.flatnonzero(is_category):
+        codes, counts = np.unique(old[:, feature], return_counts=True)
+        column = both[:, feature]
+        column[~np.isin(column, codes[counts >= _COMMON]) & ~np.isnan(column)] = UNSEEN
+    return both[: len(old)], both[len(old) :]
 
 
 def _worth(groups: Rows) -> float:
@@ -100,7 +112,9 @@ def _of_categories(reader: RowReader, feature: int, old: Floats, new: Floats) ->
     codes, members = np.unique(np.nan_to_num(np.r_[old, new], nan=_MISSING), return_inverse=True)
     was, now = (np.bincount(side, minlength=len(codes)) / len(side) for side in np.split(members, [len(old)]))
     both, at = np.bincount(members) / len(members), int((now - was).argmax())
-    what = {_MISSING: "missing", UNSEEN: "a new category"}.get(codes[at]) or f"“{reader.words(feature, codes[at])}”"
+    what = {_MISSING: "missing", UNSEEN: "a new or rare category"}.get(
+        codes[at]
+    ) or f"“{reader.words(feature, codes[at])}”"
     usual = float(np.sum(np.sqrt(both * (1 - both) / (2 * np.pi))))
     return float(np.abs(now - was).sum() / 2), usual, what, float(was[at]), float(now[at])
 
@@ -121,4 +135,4 @@ def _told_apart(old: Floats, new: Floats, old_groups: Rows, new_groups: Rows) ->
             shuffled = values[test]
             shuffled[:, feature] = rng.permutation(shuffled[:, feature])
             losses[feature] += area - (auroc(forest.predict_proba(shuffled)[:, 1], is_new[test]) or 0.0)
-    return auc / _FOLDS, shares / _FOLDS, losses / _FOLDS
+    return max(auc / _FOLDS, 0.5), shares / _FOLDS, losses / _FOLDS

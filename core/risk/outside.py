@@ -52,7 +52,9 @@ class Familiar:
         with np.errstate(over="ignore"):
             beyond = np.where(self._numeric, np.fmax(self.least - values, values - self.most), 0)
         out = beyond > 0
-        counts = (out & (beyond > _FAR * span) & (span > 0)).any(axis=1) | (out.sum(axis=1) > self._most_out)
+        # Below zero, where no training row is, a number is most likely a code for missing.
+        far = out & ((beyond > _FAR * span) | ((values < 0) & (self.least >= 0))) & (span > 0)
+        counts = far.any(axis=1) | (out.sum(axis=1) > self._most_out)
         new, gaps = np.zeros(values.shape, dtype=bool), np.isnan(values)
         for feature, levels in self.levels.items():
             new[:, feature] = ~np.isin(values[:, feature], levels) & ~gaps[:, feature]

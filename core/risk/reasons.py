@@ -35,8 +35,8 @@ class Reasons:
             reasons[row] = self._of_odd(row)
         for row in np.flatnonzero(remote & ~is_odd).tolist():
             where = listed(self._names[feature] for feature in apart(row))
-            how = f"most of all in {where}" if where else "by a rare mix of values"
-            reasons[row] = f"it lies farther from the training cases than {USUAL:.0%} of them do, {how}"
+            what = f"unusual {where}" if where else "a rare mix of values"
+            reasons[row] = f"{what}, farther from the training cases than {USUAL:.0%} of them lie"
         return reasons
 
     def _of_odd(self, row: int) -> str:

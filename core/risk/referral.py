@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Mask, Rows
 from ..data.arguments import column_for
 from ..data.cells import unique_names
 from ..data.frames import as_pandas
@@ -30,6 +30,7 @@ from .words import outside_words, risk_words
 
 USUAL_SHARE = 0.1
 _FEW_ERRORS = 15
+_FAR_OFF, _FEW_POINTS = 0.25, 0.05
 _TOO_FEW = 0.75
 """Of a budget."""
 
@@ -113,10 +114,22 @@ class Referral:
                 "Every row of this table is taken to be new to the model. If it has learned from them, the risks and "
                 "any promise are far too hopeful: then give it test rows."
             )
+        found, show = self.held_out, number if self.is_number else percent
+        if abs(found.mean_risk - found.error) > max(_FAR_OFF * found.error, 0 if self.is_number else _FEW_POINTS):
+            own, steering = self._count(trained.tested.rows), self._count(trained.steering.rows)
+            notes.append(
+                f"The risk foretold an error of {show(found.mean_risk)} on the {self.tested_on} ({own}), and it was "
+                f"{show(found.error)}. On those that set its level and the limit ({steering}) it was "
+                f"{show(trained.steering.errors.mean())}. Expect these figures to swing as much."
+            )
         if trained.errors_fitted_on < _FEW_ERRORS:
             errors = "" if self.is_number else f" with {counted(trained.errors_fitted_on, 'error')}"
             notes.append(f"The risk rests on only {counted(trained.fitted_on, 'prediction')}{errors}: a rough guide.")
         return notes
+
+    def _count(self, rows: Rows) -> str:
+        structure = self._cases.structure
+        return counted(len(rows), "case") if structure.groups is None else structure.counted(rows)
 
     @property
     def policy_notes(self) -> list[str]:
@@ -212,7 +225,7 @@ class Referral:
         drift: Drift | None = None,
     ) -> Check:
         """With the `drift`, if that is known already. A file's `name` is whole once it has been read."""
-        tally, target = Tally(self._reader), self._reader.target
+        tally, target = Tally(self._reader, self.assessor.surroundings.training), self._reader.target
         for rows, assessed in pieces:
             own = rows.cells.get(target) if targets is None else targets.iloc[rows.cells.index]
             tally.sample(rows)
@@ -229,7 +242,7 @@ class Referral:
             tally.referred / tally.rows,
             tally.risk / tally.risked if tally.risked else None,
             usual | {"expected_error": float(inside.mean()) if len(inside) else None},
-            drift or tally.drift(self.assessor.surroundings.training),
+            drift or tally.drift(),
             tally.labelled,
             tally.unscored,
             tally.metrics(self._positive),

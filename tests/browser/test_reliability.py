@@ -8,7 +8,7 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     expect(verdict).to_contain_text("(unseen)")
     page.get_by_label("Row", exact=True).fill("0")
     expect(verdict).to_contain_text("Row 0 (trained on): the model says Adelie")
-    expect(verdict).to_contain_text("agree: 10 are Adelie.")
+    expect(verdict).to_contain_text("agree with each other: 10 are Adelie.")
     for name, value, said in [
         ("body_mass_g", "9000", "body_mass_g 9000, where training ends at"),
         ("island", "dream", "did you mean “Dream”?"),

@@ -26,7 +26,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     key("link", "Next")
     expect(page.locator("#ru-verdict")).to_contain_text("Send it to a person")
     key("button", "Show a typical biopsy")
-    expect(page.locator("#ru-verdict")).to_contain_text("Your policy keeps it")
+    expect(page.locator("#ru-verdict")).to_contain_text("It is not referred")
     app.expect_no_barriers()
 
     page.get_by_role("radio", name="One case").focus()

@@ -152,6 +152,7 @@ def test_the_cases_that_most_need_a_warning_are_outside(diamonds):
         "x, y and z are missing": dict.fromkeys("xyz"),
         "no training case has cut “Rose”": {"cut": "Rose"},
         "cut “very-good” (but some have “Very Good”)": {"cut": "very-good"},
+        "carat -0.01, where training starts at": {"carat": -0.01},
         "carat 3, where training ends at 1": {"carat": 3.0},
         "carat 1.01, where training ends at 1": just_out,
         "depth 1e+300": {"depth": 1e300},
@@ -304,7 +305,17 @@ def test_drift_names_what_moved_and_foretells_the_error(referral):
     scored = referral.score(X).query("not outside")
     assert moved.expected_error == pytest.approx(np.mean(scored["prediction"] != y[scored.index]), abs=0.02)
     [move] = referral.check(loans(900, 2)[0].replace({"region": {"west": "east"}})).drift.moved
-    assert (move.column, move.what, move.old) == ("region", "a new category", 0)
+    assert (move.column, move.what, move.old) == ("region", "a new or rare category", 0)
+
+
+def test_a_column_of_many_rare_categories_is_no_drift_and_training_rows_are_named():
+    X, y, _ = loans(1400)
+    X = X.assign(cabin=np.where(X.index % 3, "none", X.index.astype(str)))
+    referral = calibrate_risk("logistic", X[:1000], y[:1000])
+    found = referral.check(X[1000:], y[1000:].str.upper())
+    assert (found.drift.differs, found.drift.moved, found.own_notes, found.labelled) == (False, [], [], 400)
+    assert referral.check(X[:1000]).own_notes[0].startswith("600 of these 1,000 rows equal a training row")
+    assert referral.check(X[1000:], y[1000:] == "yes").metrics == {}
 
 
 def test_new_subjects_are_no_drift(coin_toss):
@@ -363,7 +374,7 @@ def test_bad_arguments_are_refused(referral):
         "Give the targets": lambda: calibrate_risk("lda", X),
         "Leave out group": lambda: calibrate_risk("lda", read_table(X.assign(y=y)), group="region"),
         "Did you mean 'accuracy'": lambda: referral.check(X, y, min={"acuracy": 0.5}),
-        "accuracy needs targets": lambda: referral.check(X, min={"accuracy": 0.5}),
+        "accuracy cannot be measured: The new table has no targets": lambda: referral.check(X, min={"accuracy": 0.5}),
         "from 0 to 1, not 5": lambda: referral.check(X, max={"outside": 5}),
     }.items():
         with pytest.raises(InputError, match=cause):

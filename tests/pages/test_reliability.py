@@ -133,7 +133,7 @@ def test_a_close_tally_of_neighbours_is_called_disagreement(tab, analyse):
     for row in range(12):
         page.fill("Row", str(row))
         words, most = re.search(r"nearest ([a-z ]+): (\d+)", page.text("ru-verdict")).groups()
-        assert (words == "disagree") == (int(most) < 8)
+        assert words.startswith("disagree") == (int(most) < 8)
 
 
 def test_a_subsets_verdicts_leave_the_held_out_rows_alone(tab):

@@ -92,12 +92,12 @@ class AssessFile(Spec[AssessedFile], frozen=True):
         analysis, surroundings = work.analysis, _surroundings(work.analysis, work.store, self.training)
         learned = work.result_of(TrainModel(self.model, self.training)).learned
         assessor, source = Assessor(analysis.learner(self.model), surroundings, learned), side_source(work, self.table)
-        tally, parts = Tally(surroundings.reader), []
+        tally, parts = Tally(surroundings.reader, surroundings.training), []
         for rows in source.pieces():
             parts.append(assessor.of_new(rows))
             tally.sample(rows)
             work.report(source.done)
-        return AssessedFile(Assessed.joined(parts), tally.drift(surroundings.training))
+        return AssessedFile(Assessed.joined(parts), tally.drift())
 
     def is_quick(self, work: Work) -> bool:
         few = self.table.rows * len(work.analysis.table.features) <= _QUICK_CELLS
