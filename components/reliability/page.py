@@ -30,7 +30,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         html.Div(id="ru-notes"),
         views.selection_bar(),
         columns(chart, case.frame(), widths=_WIDTHS),
-        html.Div(parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases"), id="ru-near"),
+        parts.with_first_tab(parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases")),
     ]
 
 

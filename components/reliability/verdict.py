@@ -42,7 +42,7 @@ def frame() -> html.Section:
     return card(show.status(), body, title="One case", tools=[html.Div(id="ru-row")])
 
 
-@draws("ru-verdict", "ru-brief", "ru-neighbours", "ru-parcoords.data-config", "ru-near.hidden", on=("case",), tab=TAB)
+@draws("ru-verdict", "ru-brief", "ru-neighbours", "ru-parcoords.data-config", on=("case",), tab=TAB)
 def show(view: View, tab: str) -> Drawn:
     analysis, reliability = view.analysis, Reliability(view.workspace, view.analysis)
     trained = view.follows(reliability.model_job)
@@ -63,7 +63,6 @@ def show(view: View, tab: str) -> Drawn:
         "ru-parcoords.data-config": config(highlight=highlight)
         if tab == "case" or "case" in view.changed
         else config(),
-        "ru-near.hidden": tab != "case",
     }
 
 

@@ -11,7 +11,7 @@ from ...core.words import counted, number, percent
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.shared.axes import view_axes
 from ...core.workspace.features.shared.projections import lda_job
-from ...core.workspace.features.subsets.divide import Divided, divided, quick_score
+from ...core.workspace.features.subsets.divide import Divided, divided, quick_scores
 from ...core.workspace.features.subsets.operations import keep_divided, select_divided
 from ..widgets import parts
 from ..widgets.cards import Drawn, View, draws
@@ -19,6 +19,7 @@ from ..widgets.charts import blank, graph
 from ..widgets.controls import edit, press
 from ..widgets.parts import card, hint
 from .division_figure import division_figure
+from .tabs import TAB, TO_THE_WORKBENCH
 
 _CUTS = "divide-cuts.value"
 _LDA = "LDA score"
@@ -31,9 +32,8 @@ def frame(analysis: Analysis) -> html.Section:
     picture = html.Div([graph("divide-figure", 220), parts.named_slider("Cut between areas", slider, "cuts")])
     return card(
         hint(
-            "Where one class is alone, the case at the border stands for all the others. Where classes overlap, every "
-            "case counts. Move the handles below the chart to shift the cuts. A model that also needs typical cases "
-            "will score poorly on these alone: then add a step or two."
+            "Where one class is alone, a few cases stand for all the others. Where classes overlap, every case counts. "
+            "Move the handles below the chart to shift the cuts."
         ),
         show.status(),
         parts.columns(
@@ -51,9 +51,11 @@ def frame(analysis: Analysis) -> html.Section:
 @draws(
     *("divide-areas", "divide-tools", "divide-figure.figure", _CUTS),
     *(f"divide-cuts.{part}" for part in ("min", "max", "step", "disabled")),
-    axis="divide-axis.value", cuts=_CUTS,
+    axis="divide-axis.value", cuts=_CUTS, tab=TAB,
 )  # fmt: skip
-def show(view: View, axis: str, cuts: list[float]) -> Drawn:
+def show(view: View, axis: str, cuts: list[float], tab: str) -> Drawn:
+    if tab != "divide":
+        return {}
     workspace, analysis, split = view.workspace, view.analysis, view.analysis.split
     if axis == "lda" and not view.needs(lda_job(workspace, analysis)):
         return {_CUTS: []}
@@ -72,8 +74,8 @@ def show(view: View, axis: str, cuts: list[float]) -> Drawn:
         "divide-tools": [
             press("Select them", edit(select_divided, axis=axis, cuts=found.cuts), title="Select those cases"),
             press(
-                "Keep overlap and border cases", edit(keep_divided, axis=axis, cuts=found.cuts),
-                kind="tool primary", title="Make them the subset", then="by-hand",
+                "Keep these cases", edit(keep_divided, axis=axis, cuts=found.cuts),
+                kind="tool primary", title="Make them the subset", data_set=TO_THE_WORKBENCH,
             ),
         ],
     }  # fmt: skip
@@ -94,11 +96,15 @@ def _answer(analysis: Analysis, found: Divided, name: str) -> str:
     if not found.cuts:
         return f"Along {name} the classes overlap everywhere, so there is nothing to cut."
     pool = analysis.split.pool
-    answer = f"The overlap and the border cases are {len(found.kept):,} of the {len(pool):,} in the pool."
-    if (score := quick_score(analysis, found.kept)) is not None:
-        answer += f" Trained on them alone, the model's accuracy is {percent(score)}."
+    answer = f"The overlap, with some cases of each pure area, is {len(found.kept):,} of the {len(pool):,} in the pool."
     if lacking := int(np.isnan(found.values[pool]).sum()):
         answer += f" That includes {counted(lacking, 'case')} with no {name}."
+    if scores := quick_scores(analysis, found):
+        alone, with_rules = map(percent, scores)
+        answer += (
+            f" Trained on them, the model is right on {alone} of the stop set; with pure areas decided by rule, "
+            f"on {with_rules}."
+        )
     return answer
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from dash import html
 
+from ...core.data.export import numbered
 from ...core.models.metrics import format_score
 from ...core.sureness.result import SurenessResult
 from ...core.sureness.whole_groups import by_group
@@ -22,6 +23,7 @@ from ..widgets.controls import edit, press
 from ..widgets.downloads import Download
 from ..widgets.parts import hint
 from .miniatures import miniatures_figure
+from .tabs import TO_THE_WORKBENCH
 
 _STAGES = 6
 _AXES = 10
@@ -43,7 +45,7 @@ def frame() -> html.Section:
 
 @Download
 def run_table(workspace: Workspace, analysis: Analysis, job: str, run: int) -> pd.DataFrame:
-    return analysis.cells.iloc[np.sort(Runs(workspace, analysis).subset(job, run))]
+    return numbered(analysis.cells, np.sort(Runs(workspace, analysis).subset(job, run)))
 
 
 @draws("sureness-subsets", "sureness-run-tools", _OPTIONS, _RUN, chosen=_RUN)
@@ -58,11 +60,11 @@ def show(view: View, chosen: str) -> Drawn:
     listed = {f"{job.id} {run}": run for run in ranked}
     run, result = listed.get(chosen, ranked[len(ranked) // 2]), runs.result
     tools = [
-        press("Start from it by hand", edit(start_from_run, job=job.id, run=run), then="by-hand"),
+        press("Start from it by hand", edit(start_from_run, job=job.id, run=run), data_set=TO_THE_WORKBENCH),
         run_table.button("Export run", view.analysis, f"run {run + 1}.csv", job=job.id, run=run),
     ]
     return {
-        "sureness-subsets": _subsets(view.analysis, result, run),
+        "sureness-subsets": _subsets(view.analysis, result, run, grew=runs.bench.settings.direction == "grow"),
         "sureness-run-tools": tools,
         _OPTIONS: [
             {"value": key, "label": f"{n + 1}: {result.runs[n].size:,} {result._units}"} for key, n in listed.items()
@@ -76,7 +78,7 @@ def _ranked(result: SurenessResult) -> list[int]:
     return sorted((n for n, run in enumerate(result.runs) if run.converged), key=lambda n: result.runs[n].size)
 
 
-def _subsets(analysis: Analysis, result: SurenessResult, chosen: int) -> list[Any]:
+def _subsets(analysis: Analysis, result: SurenessResult, chosen: int, *, grew: bool) -> list[Any]:
     axes, ranked = telling_axes(analysis, _AXES), _ranked(result)
 
     def title(start: str, size: int, score: float | None) -> str:
@@ -112,7 +114,7 @@ def _subsets(analysis: Analysis, result: SurenessResult, chosen: int) -> list[An
     return [
         hint(other_split) if aside else None,
         graph("sureness-extremes", 250, miniatures_figure(analysis, axes, extremes, named_axes=True)),
-        html.B(f"How run {chosen + 1} grew"),
+        html.B(f"How run {chosen + 1} grew" if grew else f"What run {chosen + 1} kept, a part at a time"),
         graph("sureness-growth", 150, miniatures_figure(analysis, axes, stages, named_axes=False)),
         hint(f"A line for each case, up to 150 a panel; those of earlier stages are faint.{cut}"),
     ]

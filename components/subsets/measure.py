@@ -24,7 +24,10 @@ _WIDTHS = "minmax(0, 3fr) minmax(0, 2fr)"
 def frames() -> tuple[html.Section, html.Section]:
     settling = html.Div([graph("sureness-mean", 210), html.P(id="sureness-settling", className="hint")])
     overview = card(
-        hint("The same search many times over, each on a new split of the table, with the goal and step above."),
+        hint(
+            "The same search many times over, each on a new split of the table, with the goal above and the "
+            "step that is set under “By hand”."
+        ),
         html.Div(id="sureness-tiles"),
         columns(graph("sureness-runs", 270), graph("sureness-sizes", 270), widths=_WIDTHS),
         columns(html.Div(id="sureness-table"), settling, widths=_WIDTHS),

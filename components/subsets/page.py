@@ -1,4 +1,4 @@
-"""The workbench, where a subset is grown by hand, and below it the measure over many splits."""
+"""The workbench, where a subset is grown by hand; the measure over many splits; and a cut along one direction."""
 
 from typing import Any
 
@@ -12,38 +12,36 @@ from ..widgets.questions import QUESTIONS
 from . import comparison, cost, divide, errors, inside, measure, moves, overlay, proposals, settings, workbench
 from .recipe import recipe
 
-_SECTIONS = {
-    "by-hand": "By hand",
-    "cost": cost.TITLE,
-    "divide": "Divide and classify",
-    "runs": "Many runs",
-}
 _THREE_TO_TWO = "minmax(0, 3fr) minmax(0, 2fr)"
 
 
 def _layout(analysis: Analysis) -> list[Any]:
     _, regression = analysis.split, analysis.cases.classes is None
-    sections = {name: words for name, words in _SECTIONS.items() if not (regression and name == "divide")}
     chart = views.parcoords("The subset (in colour) among all cases", height=240, subset=True, name="subset-parcoords")
     overview, tipping = measure.frames()
+    tabs = {
+        "hand": ("By hand", [workbench.frame(analysis, overlay.switch())]),
+        "runs": ("Many runs", [overview, inside.frame(), columns(comparison.frame(), tipping, widths=_THREE_TO_TWO)]),
+    }
+    if not regression:
+        tabs["divide"] = ("Divide and classify", [divide.frame(analysis)])
+    other_views = columns(
+        views.heatmap("Heatmap", height=300, subset=True),
+        views.scatter("Map", height=300, subset=True),
+        widths="minmax(0, 2fr) minmax(0, 3fr)",
+    )
     return [
         parts.page_head(PAGE.question, name="sureness", aside=html.Div(id="subset-model", className="tools")),
-        html.Div([settings.goal_frame(analysis), parts.jumps(sections)], className="goal-row"),
+        html.Div(settings.goal_frame(analysis), className="goal-row"),
         *(card.status() for card in (settings.show, measure.show, workbench.show, overlay.show)),
-        workbench.frame(analysis, overlay.switch()),
+        parts.tabbed("subset-tab", tabs),
         views.selection_bar(),
-        columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"),
-        columns(moves.frame(), errors.frame(), widths=_THREE_TO_TWO),
-        columns(
-            views.heatmap("Heatmap", height=300, subset=True),
-            views.scatter("Map", height=300, subset=True),
-            widths="minmax(0, 2fr) minmax(0, 3fr)",
+        parts.with_first_tab(
+            columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"),
+            columns(moves.frame(), errors.frame(), widths=_THREE_TO_TWO),
+            other_views,
+            cost.frame(),
         ),
-        cost.frame(),
-        None if regression else divide.frame(analysis),
-        overview,
-        inside.frame(),
-        columns(comparison.frame(), tipping, widths=_THREE_TO_TWO),
     ]
 
 
@@ -56,6 +54,6 @@ PAGE = Page(
         part.show
         for part in (workbench, proposals, settings, moves, errors, overlay, cost, measure, divide, inside, comparison)
     ),
-    downloads=(workbench.subset_table, inside.run_table),
+    downloads=(workbench.subset_table, workbench.parts_table, inside.run_table),
     clicks={"subset-history.clickData": "historyPoint"},
 )

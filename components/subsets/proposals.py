@@ -67,7 +67,7 @@ def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
             reject: f"Reject: {reject} {named}, so that it is not proposed again",
         }
         buttons = [
-            press(capital(action), edit(operations.move_row, action=action, row=row), title=title, repeatable=True)
+            press(capital(action), edit(operations.move_row, action=action, row=row), title=title)
             for action, title in titles.items()
         ]
         text = html.Div([html.Div([name, what], className="proposal-head"), html.Small(reason)])

@@ -15,7 +15,12 @@ from ..widgets.controls import edit
 from ..widgets.forms import Form
 
 _MODES = {"threshold": "at least", "within": "below the whole pool's by at most"}
-_FOR_REGRESSION = {"random": "chance", "margin": "largest error", "k-center": "spread (k-center)"}
+_FOR_REGRESSION = {
+    "random": "chance",
+    "margin": "largest error",
+    "k-center": STRATEGIES["k-center"],
+    "cover": STRATEGIES["cover"],
+}
 _PLACED = ("unit", "step", "hand_direction", "hand_strategy", "splits", "direction", "strategy", "others")
 
 

@@ -111,7 +111,7 @@ def sureness_table(result: SurenessResult) -> list[tuple[str, str, str]]:
     if result.noise_reduction is not None:
         gain = f"{scale * result.noise_reduction:+.2g}{unit}".replace("-", "−")
         facts.append(
-            ("Noise reduction", gain, "held-out score minus the whole pool's: above 0, fewer cases did better")
+            ("Gain from fewer cases", gain, "held-out score minus the whole pool's (the paper's noise reduction)")
         )
     for part in pools if len(pools := result._by_ratio) > 1 else []:
         sureness = "–" if part.sureness is None else percent(part.sureness)

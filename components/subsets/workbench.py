@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from dash import html
 
+from ...core.data.export import numbered
 from ...core.sureness.goal import DEFAULT_MARGIN, guessing_note, meets
 from ...core.words import capital, counted, percent
 from ...core.workspace.analysis import Analysis
@@ -16,7 +17,7 @@ from ...core.workspace.features.subsets.workbench import Workbench
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
 from ..widgets.cards import Drawn, View, draws
-from ..widgets.controls import edit, press
+from ..widgets.controls import edit, link, press
 from ..widgets.downloads import Download
 from ..widgets.legends import class_legend
 from ..widgets.pickers import SELECTION
@@ -26,7 +27,16 @@ _WEAK_R2 = 0.4
 
 @Download
 def subset_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
-    return analysis.cells.iloc[subset_of(workspace, analysis).rows()]
+    return numbered(analysis.cells, subset_of(workspace, analysis).rows())
+
+
+@Download
+def parts_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
+    """Every row with its part, so that the subset can be scored again elsewhere."""
+    split, part = analysis.split, np.full(len(analysis.cells), "", dtype=object)
+    part[split.pool], part[split.stop], part[split.held_out] = "rest of the pool", "stop set", "held out"
+    part[subset_of(workspace, analysis).rows()] = "subset"
+    return numbered(analysis.cells, np.arange(len(part)), part=part)
 
 
 def frame(analysis: Analysis, beside: Any) -> html.Section:
@@ -46,6 +56,7 @@ def frame(analysis: Analysis, beside: Any) -> html.Section:
         press("Undo move", edit(operations.undo), repeatable=True),
         press("Redo move", edit(operations.redo), repeatable=True),
         subset_table.button("Export subset", analysis, "subset.csv"),
+        parts_table.button("Export all parts", analysis, "parts.csv"),
     ]
     below = html.Div([html.P(id="subset-words", className="hint", role="status"), beside], className="goal-row")
     return parts.card(html.Div(id="subset-tiles"), below, title="Try it by hand", tools=moves, name="by-hand")
@@ -67,9 +78,13 @@ def _tiles(bench: Workbench) -> html.Div:
     whole = f"of {pool:,} in the training pool"
     if bench.whole_groups:
         whole = f"of the pool's {analysis.cases.structure.counted(analysis.split.pool)}; {counted(move.size, 'case')}"
-    held = [f"{np.sum(standings == kind):,} {kind.name.lower()}" for kind in Standing if kind > 1 and kind in standings]
+    about: list[Any] = [whole]
+    for kind in (Standing.PINNED, Standing.BANNED):
+        if count := int(np.sum(standings == kind)):
+            asked = edit(operations.select_held, pinned=kind == Standing.PINNED)
+            about += ["; ", link(f"{count:,} {kind.name.lower()}", asked, title="Select them")]
     size = html.Span(f"{taken:,}", **parts.attributes(data_testid="subset-size"))
-    facts: list[tuple[str, Any, Any]] = [("In the subset", size, "; ".join([whole, *held]))]
+    facts: list[tuple[str, Any, Any]] = [("In the subset", size, about)]
     [scores] = bench.scores([move])
     for place, criterion in enumerate(bench.goal.criteria):
         metric, title = criterion.metric, capital(criterion.metric.title)

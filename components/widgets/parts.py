@@ -42,6 +42,11 @@ def tabbed(name: str, tabs: Mapping[str, tuple[str, Any]], beside: Any = None) -
     return html.Div([html.Div(beside, className="beside-tabs"), strip, *panels], className="tabbed")
 
 
+def with_first_tab(*children: Any) -> html.Div:
+    """More of the first tab, for below what all tabs share."""
+    return html.Div(list(children), className="stack with-first-tab")
+
+
 def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), name: str | None = None) -> html.Section:
     head = [html.Div([html.H2(title), html.Div(list(tools), className="tools")], className="view-head")]
     return html.Section([*(head if title else []), *children], className="card", **attributes(id=name))

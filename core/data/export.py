@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..arrays import AnyArray, Rows
 from ..errors import InputError
 from .cells import PLAIN_NUMBER, unique_names
 
@@ -17,6 +18,11 @@ def with_columns(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """The user's columns and then ours. Where a name is taken, ours gives way: `weak_ru.1`."""
     both = pd.concat([cells.reset_index(drop=True), added.reset_index(drop=True)], axis=1)
     return both.set_axis(unique_names(list(both.columns), []), axis=1)
+
+
+def numbered(cells: pd.DataFrame, rows: Rows, **more: AnyArray) -> pd.DataFrame:
+    """Some rows, each followed by its number."""
+    return with_columns(cells.iloc[rows], pd.DataFrame({"row": rows, **more}))
 
 
 def csv_chunks(cells: pd.DataFrame, *, with_header: bool = True) -> Iterator[str]:

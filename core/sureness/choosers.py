@@ -10,10 +10,10 @@ from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.schema import class_words
-from ..errors import InputError
 from ..models.learner import FitError, Fitted, Learner
 from ..models.nearest import NearestClassifier
 from ..models.neighbors import NeighborIndex, rounded
+from ..words import number
 
 _SHORTLIST = 5
 
@@ -85,7 +85,7 @@ class Chooser:
         return class_words((self._cases.classes or ())[int(code)])
 
 
-class _Margin(Chooser):
+class MarginChooser(Chooser):
     """Adds the cases that the model is least sure of, and removes those that it is surest of."""
 
     def _add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None) -> Choice:
@@ -114,25 +114,35 @@ class _Margin(Chooser):
         if cases.classes is None:
             errors = np.zeros(len(cases.y))
             errors[rows] = np.abs(fitted.predict(rows) - cases.y[rows])
-            words = "The model is off by only {:,.4g} here." if inside else "The model is off by {:,.4g} here."
-            return Choice(rows[np.argsort(-errors[rows], kind="stable")], lambda row: words.format(errors[row]))
+            words = "The model is off by only" if inside else "The model is off by"
+            order = np.argsort(-errors[rows], kind="stable")
+            return Choice(rows[order], lambda row: f"{words} {number(errors[row])} here.")
         scores = self._class_scores(members, rows, fitted)
         second, best = np.zeros((2, len(cases.y)), dtype=np.intp)
         second[rows], best[rows] = np.argsort(scores, axis=1, kind="stable")[:, -2:].T
         margins = np.diff(np.sort(scores, axis=1)[:, -2:], axis=1)[:, 0]
 
         def reason(row: int) -> str:
+            """A rank says nothing of how close the call is, so the model's own figure is given where it has one."""
+            said, rival = self._name(best[row]), self._name(second[row])
+            if fitted.gives_probabilities and not self._is_nearest:
+                said += f" ({scores[np.flatnonzero(rows == row)[0]].max():.0%} sure)"
             if inside:
-                return f"The model has little doubt that it is {self._name(best[row])}."
-            if best[row] == cases.y[row]:
-                return f"The model only just prefers this to {self._name(second[row])}."
-            return f"The model narrowly takes it for {self._name(best[row])}."
+                return f"Among the clearest cases in the subset: the model says {said}."
+            if best[row] == self._cases.y[row]:
+                return f"Among the least clear cases left: the model says {said}, and next {rival}."
+            return f"Among the least clear cases left, and the model takes it for {said}."
 
         return Choice(rows[np.argsort(margins, kind="stable")], reason)
 
+    @property
+    def _is_nearest(self) -> bool:
+        model = self._learner.model
+        return isinstance(model.estimator, NearestClassifier | KNeighborsClassifier) and not model.encodes_itself
+
     def _class_scores(self, members: Rows, rows: Rows, fitted: Fitted) -> Floats:
         estimator, points = self._learner.model.estimator, self._learner.encoded
-        if not isinstance(estimator, NearestClassifier | KNeighborsClassifier) or self._learner.model.encodes_itself:
+        if not self._is_nearest:
             return fitted.class_scores(rows)
         # A few votes take too few values to rank by. What counts is how near a class is to having a majority.
         scores, y = np.full((len(rows), len(self._cases.classes or ())), -np.inf), self._cases.y[members]
@@ -143,7 +153,7 @@ class _Margin(Chooser):
         return scores
 
 
-class _KCenter(Chooser):
+class KCenterChooser(Chooser):
     """Adds the case farthest from the subset, and removes the one nearest to another."""
 
     def _add(self, members: Rows, candidates: Rows, count: int, fitted: Fitted | None) -> Choice:
@@ -176,7 +186,7 @@ class _KCenter(Chooser):
         )
 
 
-class _Border(Chooser):
+class BorderChooser(Chooser):
     """Adds the cases nearest to another class, and removes the farthest, with the classes taking turns."""
 
     @cached_property
@@ -201,9 +211,3 @@ class _Border(Chooser):
     def _remove(self, members: Rows, candidates: Rows, fitted: Fitted | None) -> Choice:
         ranked = candidates[np.argsort(-self._rivals[1][candidates], kind="stable")]
         return Choice(ranked, lambda row: "Of its class, it lies farthest from any other class.")
-
-
-def chooser(strategy: str, learner: Learner, order: Rows) -> Chooser:
-    if strategy == "border" and learner.cases.classes is None:
-        raise InputError("Border cases lie between classes, but the target is a quantity. Choose another strategy.")
-    return {"random": Chooser, "margin": _Margin, "k-center": _KCenter, "border": _Border}[strategy](learner, order)

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 
+_FEWEST_TYPICAL = 3
+
 
 @dataclass(frozen=True)
 class Area:
@@ -56,14 +58,26 @@ class Division:
         return found
 
     def kept(self, training: Rows) -> Mask:
-        """The cases in overlap areas or without a value, and from each pure area the case next to each of its cuts."""
+        """The cases in overlap areas or without a value, and some of each pure area.
+
+        Those are evenly spread over it, from border to border. With the border cases alone, most models would learn
+        only the overlap, which is no picture of the classes.
+        """
         keep = np.zeros(len(self._y), dtype=bool)
-        keep[training[self._area[training] < 0]] = True
-        for area, pure in enumerate(self._pure):
-            inside = training[self._area[training] == area]
-            if pure and len(inside):
+        keep[training[~self._in_a_pure_area(training)]] = True
+        count = max(_FEWEST_TYPICAL, int(keep.sum()) // max(sum(self._pure), 1))
+        for area in np.flatnonzero(self._pure):
+            if len(inside := training[self._area[training] == area]):
                 own = inside[self._y[inside] == np.bincount(self._y[inside]).argmax()]
-                ends = own[[self._values[own].argmin(), self._values[own].argmax()]]
-                inside = ends[[area > 0, area < len(self._pure) - 1]]
-            keep[inside] = True
+                ranked = own[np.argsort(self._values[own], kind="stable")]
+                keep[ranked[np.linspace(0, len(own) - 1, min(count, -(-len(own) // 2) + 1)).round().astype(int)]] = True
         return keep
+
+    def decided(self, training: Rows, test: Rows, predicted: Rows) -> Rows:
+        """As the paper means it: in a pure area by that area's class, and elsewhere as `predicted`."""
+        labels = np.array([*(-1 if area.label is None else area.label for area in self.areas(training, test)), -1])
+        by_rule = self._in_a_pure_area(test) & (labels[self._area[test]] >= 0)
+        return np.where(by_rule, labels[self._area[test]], predicted)
+
+    def _in_a_pure_area(self, rows: Rows) -> Mask:
+        return np.asarray(np.array([*self._pure, False])[self._area[rows]])

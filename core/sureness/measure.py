@@ -36,7 +36,7 @@ def measure_sureness(
     *,
     preset: Literal["default", "paper"] | None = None,
     direction: Literal["grow", "shrink"] = "grow",
-    strategy: Literal["random", "margin", "k-center", "border"] = "random",
+    strategy: Literal["random", "margin", "k-center", "border", "cover"] = "random",
     metric: _OneMetric | Sequence[_OneMetric] | None = None,
     threshold: float | Sequence[float | None] | None = None,
     within: float | Sequence[float | None] | None = None,
@@ -70,8 +70,8 @@ def measure_sureness(
         held-out rows.
     direction : "grow" adds cases until the goal is met; "shrink" removes them until it is first missed.
     strategy : how each step's cases are chosen. Only "random" measures the model's sureness; "margin" (those the
-        model is least sure of), "k-center" (the least like the subset) and "border" (the nearest to another class)
-        search for a small subset.
+        model is least sure of), "k-center" (the least like the subset), "border" (the nearest to another class) and
+        "cover" (those that mend most errors on the pool) search for a small subset.
     metric : "accuracy" (the default), "balanced_accuracy", "f1", "recall:CLASS", "precision:CLASS" or "f1:CLASS";
         "r2" for regression; or a function of `(y_true, y_pred)` that is higher when better, or true when met.
         With a list all must be met, and the first is the reported score.

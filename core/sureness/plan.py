@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError, check_choice, check_range
 
-STRATEGIES = ("random", "margin", "k-center", "border")
+STRATEGIES = ("random", "margin", "k-center", "border", "cover")
 _MAX_RUNS = 1_000_000
 
 

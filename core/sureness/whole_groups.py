@@ -1,11 +1,27 @@
-"""Choose whole groups to add to a subset, or to take out, by a strategy that chooses cases."""
+"""The chooser for a strategy, which may add whole groups to a subset, or take them out."""
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Rows
+from ..errors import InputError
 from ..models.learner import Fitted, Learner
-from .choosers import Choice, Chooser, chooser
+from .choosers import BorderChooser, Choice, Chooser, KCenterChooser, MarginChooser
+from .cover import CoverChooser
+
+_CHOOSERS = {
+    "random": Chooser,
+    "margin": MarginChooser,
+    "k-center": KCenterChooser,
+    "border": BorderChooser,
+    "cover": CoverChooser,
+}
+
+
+def chooser(strategy: str, learner: Learner, order: Rows) -> Chooser:
+    if strategy == "border" and learner.cases.classes is None:
+        raise InputError("Border cases lie between classes, but the target is a quantity. Choose another strategy.")
+    return _CHOOSERS[strategy](learner, order)
 
 
 class GroupChooser(Chooser):

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -46,8 +48,10 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer):
     for verdict, said in (("Add", "Added"), ("Ban", "Banned")):
         app.settle()
         row = page.locator(".proposal .link").first.inner_text().lower()
-        page.locator(".proposal").get_by_role("button", name=verdict).first.click()
+        page.locator(".proposal").get_by_role("button", name=verdict).first.dblclick(delay=150)
         expect(words).to_contain_text(f"{said} {row}.")
+    app.settle()
+    expect(page.locator("#subset-tiles")).to_contain_text("1 banned")
     app.press("Play")
     expect(words).to_contain_text("The goal is met")
     expect(page.locator("#subset-cost")).to_contain_text("hidden")
@@ -55,14 +59,18 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer):
     expect(page.locator("#subset-cost")).to_contain_text("Truth covered")
     expect(page.locator("#subset-checks")).to_have_text("Used once.")
 
+    page.get_by_role("radio", name="Divide and classify").click()
     areas = page.locator("#divide-areas .lead-in")
     before = areas.inner_text()
     app.drag(page.locator("#divide-cuts [role=slider]").last, (0.5, 0.5), (-4, 0.5))
     expect(areas).not_to_have_text(before)
-    app.press("Keep overlap and border cases")
+    app.settle()
+    kept = int(re.search(r"is (\d+) of", areas.inner_text())[1])
+    app.press("Keep these cases")
     expect(words).to_contain_text("Kept the overlap")
-    assert int(areas.inner_text().split()[7]) - int(size.inner_text()) in (0, 1)  # the banned case stays out
+    assert kept - int(size.inner_text()) in (0, 1)  # the banned case stays out
 
+    page.get_by_role("radio", name="Many runs").click()
     page.get_by_label("Splits", exact=True).fill("4")
     expect(page.locator("#sureness-run option:not([hidden])")).to_have_count(4)
     app.press("Start from it by hand")

@@ -85,10 +85,11 @@ class Tab:
     def press(self, text, within=None):
         area = self[within]["children"] if within else self._page
         button = next(one for one in nodes(area) if one.keys() & _ACTIONS and text_of(one.get("children")) == text)
-        if "data-set" in button:
-            return self.set(*json.loads(button["data-set"]))
-        if "data-edits" in button:
-            return [self.send(asked) for asked in json.loads(button["data-edits"])][-1]
+        if "data-download" not in button:
+            receipts = [self.send(asked) for asked in json.loads(button.get("data-edits", "[]"))]
+            if "data-set" in button:
+                self.set(*json.loads(button["data-set"]))
+            return receipts[-1] if receipts else None
         asked = json.loads(button["data-download"])
         answer = self.client.post(f"/_surelens/{self.analysis_id}/download/{asked['name']}", json=self._given(asked))
         if answer.status_code != 200:

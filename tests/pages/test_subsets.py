@@ -1,7 +1,10 @@
 import re
 
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from surelens.core.words import percent
+from surelens.core.workspace.features.shared.selection import selected
 from surelens.core.workspace.features.shared.side_tables import add_side_table
 from surelens.core.workspace.features.shared.steps import rows_selection
 
@@ -70,11 +73,53 @@ def test_the_goal_is_typed_in_percent_and_play_stops_at_it(page, refused):
 
 
 def test_moved_cuts_are_the_ones_that_are_kept(page):
+    page.set("subset-tab.value", "divide")
     found, cuts = page.text("divide-areas"), page["divide-cuts"]["value"]
     page.set("divide-cuts.value", [*cuts[:-1], page["divide-cuts"]["max"] - 1])
     assert page.text("divide-areas") != found
-    page.press("Keep overlap and border cases")
-    assert size(page) == int(page.text("divide-areas").split()[7])
+    kept = int(re.search(r"is (\d+) of", page.text("divide-areas"))[1])
+    page.press("Keep these cases")
+    assert (size(page), page["subset-tab"]["value"]) == (kept, "hand")
+
+
+def test_what_divide_and_classify_offers_scores_well(tab):
+    page = tab("breast_cancer", "/subsets")
+    page.set("subset-tab.value", "divide")
+    page.press("Keep these cases")
+    assert "meets the goal of 95%" in page.text("subset-tiles")
+
+
+def test_a_pin_and_a_ban_never_override_each_other_and_can_be_selected(page, refused):
+    pool = page.analysis.split.pool
+    for action, rows in (("Pin", pool[:3]), ("Ban", pool[2:6])):
+        page.set("selection.data", rows_selection(page.analysis, rows, "some"))
+        page.press(action)
+    assert "skipped 1 pinned" in page.text("subset-words")
+    page.press("3 banned")
+    assert (
+        selected(page.workspace, page.analysis, page["selection"]["data"]).nonzero()[0].tolist() == pool[3:6].tolist()
+    )
+    with refused("3 banned. Release them first"):
+        page.press("Pin")
+
+
+def test_the_exported_parts_give_the_subsets_score_again(tab):
+    page = tab("iris", "/subsets", "lda")
+    page.press("Add a step")
+    parts = page.press("Export all parts")
+    subset, stop = (parts[parts["part"] == name] for name in ("subset", "stop set"))
+    assert subset["row"].tolist() == page.press("Export subset")["row"].tolist()
+    features = page.analysis.table.features
+    score = LinearDiscriminantAnalysis().fit(subset[features], subset["species"]).score(stop[features], stop["species"])
+    assert percent(score) in page.text("subset-tiles")
+
+
+def test_the_cover_proposes_and_runs(page):
+    page.fill("Choose cases by", "cover")
+    assert "fewer on the pool" in page.text("subset-proposals")
+    page.fill("Runs go by", "cover")
+    assert "well chosen" in page.headline
+    assert "--strategy cover" in page.text("Subsets-recipe")
 
 
 def test_other_models(page):

@@ -123,7 +123,7 @@ def test_a_workspace_opens_whole_and_serves_its_results(stored, computed, versio
     analysis = workspace.analysis(expected["id"])
     assert_whole(workspace, analysis, expected)
     # A fitted model is never stored, and format 1's sureness did not know when a blind guess meets the goal.
-    again = {"TrainModel", "AssessFile", "MeasureQueries"}  # the last could misread a category
+    again = {"TrainModel", "AssessFile", "MeasureQueries", "Propose"}  # the last two have been corrected
     assert computed == again | ({"MeasureSureness", "CompareModels"} if version == 1 else set())
     assert_other_target_whole(workspace, analysis, expected)
 

@@ -167,7 +167,7 @@ def _jobs(record: Record, revision: str, folder: Path) -> Iterator[Json]:
 
 
 def _question(kind: str, old: Json) -> tuple[str, Json] | None:
-    """None for a sketch, for a fitted model, which never outlived its server, and for new cases, which it misread."""
+    """None for a sketch, for a fitted model, which never outlived its server, and for corrected kinds of answer."""
     training = _unusual({"training": old.get("move")}, {})
     match kind:
         case "projection":
@@ -183,8 +183,6 @@ def _question(kind: str, old: Json) -> tuple[str, Json] | None:
             return "FindNeighbours" if kind == "vicinity" else "Tune", {"settings": _search(old["search"])} | training
         case "subset" | "cost":
             return "FitSubset" if kind == "subset" else "CheckCost", {"model": old["model"], "move": old["move"]}
-        case "proposal":
-            return "Propose", {name: value for name, value in old.items() if name != "size"}
         case "sureness" | "comparison":
             plan = {name: value for name, value in old["plan"].items() if name not in ("metric", "threshold", "within")}
             settings = _unusual(plan, _RUNS) | {"criteria": _criteria(old["plan"])}

@@ -36,8 +36,8 @@ _SAID = ("not in the subset", "in the subset", "pinned", "banned")
 _ACTIONS: dict[str, tuple[str, dict[Standing, Standing]]] = {
     "add": ("Added", {Standing.OUT: Standing.IN}),
     "remove": ("Removed", {Standing.IN: Standing.OUT}),
-    "pin": ("Pinned", dict.fromkeys((Standing.OUT, Standing.IN, Standing.BANNED), Standing.PINNED)),
-    "ban": ("Banned", dict.fromkeys((Standing.OUT, Standing.IN, Standing.PINNED), Standing.BANNED)),
+    "pin": ("Pinned", dict.fromkeys((Standing.OUT, Standing.IN), Standing.PINNED)),
+    "ban": ("Banned", dict.fromkeys((Standing.OUT, Standing.IN), Standing.BANNED)),
     "release": ("Released", {Standing.PINNED: Standing.IN, Standing.BANNED: Standing.OUT}),
 }
 
@@ -107,7 +107,8 @@ class Subset:
             reasons |= {_SAID[kind]: int((before == kind).sum()) for kind in Standing if kind not in changes}
             skipped = " and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
             if not (changed := in_pool[np.isin(before, list(changes))]).size:
-                raise InputError(f"Nothing changed. Of these cases: {skipped}.")
+                held = action != "release" and (before >= Standing.PINNED).any()
+                raise InputError(f"Nothing changed. Of these cases: {skipped}.{' Release them first.' if held else ''}")
             for old, new in changes.items():
                 standings[in_pool[before == old]] = new
             cases = f"row {changed[0]}" if len(changed) == 1 else counted(len(changed), "case")

@@ -23,7 +23,7 @@ class Divided:
     """For each area between them."""
     division: Division
     kept: Rows
-    """The overlap and the border cases of the pool."""
+    """Of the pool: the overlap, and some cases of each pure area."""
 
 
 def divided(workspace: Workspace, analysis: Analysis, axis: str, moved: list[float] | None = None) -> Divided:
@@ -38,10 +38,15 @@ def divided(workspace: Workspace, analysis: Analysis, axis: str, moved: list[flo
     return Divided(values, cuts, pure, division, np.flatnonzero(division.kept(pool)))
 
 
-def quick_score(analysis: Analysis, rows: Rows) -> float | None:
-    """The plain score on the stop set of a subset that has not been made; None if that would take long, or fails."""
-    if fit_is_quick(analysis, analysis.model_key, len(rows)):
+def quick_scores(analysis: Analysis, found: Divided) -> tuple[float, float] | None:
+    """On the stop set: of the model trained on the kept cases, and with the pure areas decided by rule instead.
+
+    None if that would take long, or fails.
+    """
+    split = analysis.split
+    if fit_is_quick(analysis, analysis.model_key, len(found.kept)):
         with suppress(InputError):
-            predicted = analysis.learner(analysis.model_key).fit(rows).predict(analysis.split.stop)
-            return stop_score(analysis, predicted).stop_score
+            predicted = analysis.learner(analysis.model_key).fit(found.kept).predict(split.stop)
+            with_rules = found.division.decided(split.pool, split.stop, predicted)
+            return stop_score(analysis, predicted).stop_score, stop_score(analysis, with_rules).stop_score
     return None

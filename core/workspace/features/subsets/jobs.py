@@ -28,7 +28,7 @@ from .cost import Cost, shrinking_cost
 from .settings import Criterion, SubsetSettings
 
 _REASONS = 10
-_QUICK_MOVES = 25
+_QUICK_MOVES, _COVER_FITS = 25, 20
 
 
 def _size(work: Work, move: int) -> int:
@@ -106,6 +106,7 @@ class Proposal:
 
 class Propose(Spec[Proposal], frozen=True):
     title = "Choosing the next cases"
+    version = 2
     model: str
     move: int
     strategy: str
@@ -129,6 +130,8 @@ class Propose(Spec[Proposal], frozen=True):
         analysis, size = work.analysis, _size(work, self.move)
         if self.strategy == "margin":
             return fit_is_quick(analysis, self.model, size)
+        if self.strategy == "cover":
+            return analysis.size <= 50_000 and fit_is_quick(analysis, self.model, _COVER_FITS * size)
         compared = len(analysis.split.pool) if self.strategy == "border" else size + self.count
         return self.strategy == "random" or compared * analysis.size <= 3e8
 

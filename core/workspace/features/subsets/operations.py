@@ -13,6 +13,7 @@ from ....sureness.goal import DEFAULT_MARGIN
 from ...analysis import Analysis
 from ...edits import Outcome, operation
 from ...workspace import Workspace
+from ..shared.history import Standing
 from ..shared.kept import Typed, change_settings, typed_value
 from ..shared.selection import selected
 from ..shared.steps import Steps, rows_selection
@@ -108,6 +109,13 @@ def move_row(workspace: Workspace, analysis: Analysis, action: Action, row: int)
     _apply(Workbench(workspace, analysis), action, np.array([row]))
 
 
+@operation(redraws=None)
+def select_held(workspace: Workspace, analysis: Analysis, pinned: bool) -> Outcome:
+    kind = Standing.PINNED if pinned else Standing.BANNED
+    rows = np.flatnonzero(subset_of(workspace, analysis).standings() == kind)
+    return Outcome(select=rows_selection(analysis, rows, f"the {kind.name.lower()} cases"))
+
+
 @_move
 def empty(workspace: Workspace, analysis: Analysis) -> None:
     subset_of(workspace, analysis).reset(analysis.split.pool[:0], "Emptied the subset.")
@@ -127,13 +135,13 @@ def start_from_run(workspace: Workspace, analysis: Analysis, job: str, run: int)
 @_move
 def keep_divided(workspace: Workspace, analysis: Analysis, axis: str, cuts: list[float]) -> None:
     rows = divided(workspace, analysis, axis, cuts).kept
-    subset_of(workspace, analysis).reset(rows, "Kept the overlap and the border cases.")
+    subset_of(workspace, analysis).reset(rows, "Kept the overlap, and some cases of each pure area.")
 
 
 @operation(redraws=None)
 def select_divided(workspace: Workspace, analysis: Analysis, axis: str, cuts: list[float]) -> Outcome:
     rows = divided(workspace, analysis, axis, cuts).kept
-    return Outcome(select=rows_selection(analysis, rows, "the overlap and the border cases"))
+    return Outcome(select=rows_selection(analysis, rows, "the overlap, and some cases of each pure area"))
 
 
 @_move

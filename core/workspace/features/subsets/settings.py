@@ -8,7 +8,13 @@ from ....errors import InputError
 from ...settings import About, Settings
 
 DIRECTIONS = {"grow": "Grow", "shrink": "Shrink"}
-STRATEGIES = {"random": "chance", "margin": "doubt (margin)", "k-center": "spread (k-center)", "border": "class border"}
+STRATEGIES = {
+    "random": "chance",
+    "margin": "doubt (margin)",
+    "k-center": "spread (k-center)",
+    "border": "class border",
+    "cover": "gain (cover)",
+}
 _UNITS = {"cases": "cases", "groups": "whole groups"}
 _PRESETS = {"default": "With held-out cases", "paper": "As in the paper, without"}
 
