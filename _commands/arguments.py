@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn
 
-from . import app, check, evaluate, inspect, noise, reliability, report, rules, score, sureness
+from . import app, check, evaluate, inspect, labels, noise, reliability, report, rules, score, sureness
 from .options import split_options, table_options
 
 _COMMANDS = {
@@ -17,6 +17,7 @@ _COMMANDS = {
     "check": check,
     "noise": noise,
     "sureness": sureness,
+    "labels": labels,
     "rules": rules,
     "report": report,
 }

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .data.opening import read_table
     from .evaluation.judge import evaluate
     from .hyperblocks.classifier import HyperblockClassifier
+    from .labels.review import review_labels
     from .noise.curve import ddr_curve
     from .reliability.estimator import RUEstimator
     from .reliability.scorer import RUScorer
@@ -25,6 +26,7 @@ __all__ = [
     "evaluate",
     "measure_sureness",
     "read_table",
+    "review_labels",
 ]
 
 _HOMES = {
@@ -36,6 +38,7 @@ _HOMES = {
     "evaluate": ".evaluation.judge",
     "measure_sureness": ".sureness.measure",
     "read_table": ".data.opening",
+    "review_labels": ".labels.review",
 }
 
 

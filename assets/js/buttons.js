@@ -29,6 +29,19 @@ async function fetchFile({ name, file, arguments: given, live }) {
   download(await (await request(`${analysis}/download/${name}?revision=${revision}`, options)).blob(), file);
 }
 
+/** A button on show may name a key that presses it, except while something is being typed. @param {KeyboardEvent} event */
+function pressByKey(event) {
+  const { key, target, ctrlKey, metaKey, altKey, repeat } = event;
+  const typing =
+    target instanceof Element && target.matches("input:not([type=radio], [type=checkbox]), textarea, select");
+  if (typing || ctrlKey || metaKey || altKey || repeat || !key) return;
+  const buttons = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("button[data-key]"));
+  const found = [...buttons].find((button) => button.dataset.key === key.toLowerCase() && button.offsetParent);
+  if (!found) return;
+  event.preventDefault(); // it may put the cursor into a field
+  found.click();
+}
+
 export function listenForButtons() {
   document.addEventListener("click", ({ target, detail: clicks }) => {
     const data = (target instanceof Element && target.closest("button")?.dataset) || {};
@@ -39,6 +52,7 @@ export function listenForButtons() {
     if (key !== "Enter" || !(target instanceof HTMLInputElement)) return;
     target.closest("[data-enter-presses]")?.querySelector("button")?.click();
   });
+  document.addEventListener("keydown", pressByKey);
   // A message is about the last thing that was done, so it goes when the next one begins.
   for (const type of ["pointerdown", "input"]) {
     document.addEventListener(type, ({ target }) => {

@@ -1,4 +1,4 @@
-"""The workbench, where a subset is grown by hand; the measure over many splits; and a cut along one direction."""
+"""The workbench, where a subset is grown by hand; and a tab for each of the other tasks."""
 
 from typing import Any
 
@@ -9,7 +9,21 @@ from ..widgets import parts, views
 from ..widgets.page import Page
 from ..widgets.parts import columns
 from ..widgets.questions import QUESTIONS
-from . import comparison, cost, divide, errors, inside, measure, moves, overlay, proposals, settings, workbench
+from . import (
+    comparison,
+    cost,
+    divide,
+    errors,
+    growth,
+    inside,
+    labels,
+    measure,
+    moves,
+    overlay,
+    proposals,
+    settings,
+    workbench,
+)
 from .recipe import recipe
 
 _THREE_TO_TWO = "minmax(0, 3fr) minmax(0, 2fr)"
@@ -25,6 +39,8 @@ def _layout(analysis: Analysis) -> list[Any]:
     }
     if not regression:
         tabs["divide"] = ("Divide and classify", [divide.frame(analysis)])
+    tabs["labels"] = ("Wrong labels", labels.suspects_frame())
+    tabs["next"] = ("More data", [growth.frame(), *labels.wanted_frame()])
     other_views = columns(
         views.heatmap("Heatmap", height=300, subset=True),
         views.scatter("Map", height=300, subset=True),
@@ -35,6 +51,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         html.Div(settings.goal_frame(analysis), className="goal-row"),
         *(card.status() for card in (settings.show, measure.show, workbench.show, overlay.show)),
         parts.tabbed("subset-tab", tabs),
+        labels.decisions_frame(analysis),
         views.selection_bar(),
         parts.with_first_tab(
             columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"),
@@ -50,10 +67,18 @@ PAGE = Page(
     QUESTIONS["subsets"],
     _layout,
     recipe,
-    cards=tuple(
-        part.show
-        for part in (workbench, proposals, settings, moves, errors, overlay, cost, measure, divide, inside, comparison)
+    cards=(
+        *(part.show for part in (workbench, proposals, settings, moves, errors, overlay, cost)),
+        *(part.show for part in (measure, divide, inside, comparison, growth)),
+        *(labels.show_suspects, labels.show_wanted, labels.show_decisions),
     ),
-    downloads=(workbench.subset_table, workbench.parts_table, inside.run_table),
+    downloads=(
+        workbench.subset_table,
+        workbench.parts_table,
+        inside.run_table,
+        labels.corrected_table,
+        labels.decisions_table,
+    ),
+    recipe_topics=("subset",),
     clicks={"subset-history.clickData": "historyPoint"},
 )

@@ -1,11 +1,13 @@
 """The many runs, outside the app."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...core import measure_sureness
 from ...core.workspace.features.subsets.jobs import goal_arguments
+from ...core.workspace.features.subsets.labels import Labels
 from ...core.workspace.features.subsets.runs import Runs
-from ..widgets.recipe import Recipe, RecipeWriter
+from ..widgets.recipe import Recipe, RecipeWriter, call
 
 
 def recipe(writer: RecipeWriter) -> Recipe:
@@ -16,9 +18,21 @@ def recipe(writer: RecipeWriter) -> Recipe:
         return writer.whole("These runs use your test file.")
     goal = {name: _unlisted(values) for name, values in goal_arguments(settings.criteria).items()}
     preset = None if settings.preset == "default" else settings.preset
-    return writer.method(
+    found = writer.method(
         "sureness", measure_sureness, [writer.analysis.model_key], settings, by_row=runs.by_row, preset=preset, **goal
     )
+    labels = Labels(writer.workspace, writer.analysis)
+    if found.python is None or "read_table" not in found.python or not labels.was_asked:
+        return found
+    structure = {name: value for name, value in writer.structure().items() if name != "sample_weight"}
+    options = structure | writer.task | {"random_state": writer.analysis.choices.seed}
+    lines = [
+        "",
+        "from surelens.core import review_labels",
+        "",
+        f"review = {call('review_labels', ['table.X', 'table.y'], options)}",
+    ]
+    return replace(found, python="\n".join([found.python, *lines, "print(review.suspects, review.to_label)"]))
 
 
 def _unlisted(values: list[Any]) -> Any:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from dash import html
 
 from ...core.words import capital
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.shared.history import Move
+from ...core.workspace.features.subsets.labels import Labels
 from ...core.workspace.features.subsets.runs import Runs
 from ...core.workspace.features.subsets.workbench import Workbench
 from ...core.workspace.workspace import Workspace
@@ -14,7 +16,9 @@ from ..widgets import parts
 from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
+from . import label_text
 from .figures import runs_figure, sizes_figure
+from .growth import CAVEAT, growth_figure
 from .text import checks_words, cost_sentence, runs_answer, settling_words, sureness_facts, sureness_meaning
 
 _SUBSET_ROWS = 100
@@ -36,14 +40,45 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         ),
         parts.notes(result.notes),
         *_by_hand(runs.bench, rows),
+        *_labels(Labels(workspace, analysis), rows),
     ]
     meaning = sureness_meaning(result)
     return Section(runs_answer(runs, result), body, meaning)
 
 
+def _labels(labels: Labels, rows: bool) -> list[Any]:
+    """As far as they were looked into."""
+    analysis, shown = labels.analysis, list[Any]()
+    if labels.was_asked and labels.job.done:
+        words = [label_text.suspects_answer(analysis.cases, labels.job.result)]
+        if labels.log:
+            words.append(
+                f"Reviewed by hand: {label_text.decisions_words(labels)}. The rest of this report has the "
+                "table's own labels."
+            )
+        if labels.effect and labels.effect.done:
+            words.append(label_text.effect_words(labels, labels.effect.result))
+        shown += [html.H3("Are the labels right?"), html.P(" ".join(words))]
+    if rows and labels.log:
+        log = labels.log_table().iloc[:, -2:]
+        said = {
+            capital(name): column.tolist()
+            for name, (_, column) in zip(("decision", "new label"), log.items(), strict=True)
+        }
+        shown += row_table("The decisions", analysis, np.array([one.row for one in labels.log]), _SUBSET_ROWS, **said)
+    if (job := labels.growth(start=False)) and job.done:
+        is_number = analysis.cases.classes is None
+        shown += [
+            html.H3("Would twice the data help?"),
+            html.P(label_text.growth_answer(job.result, is_number=is_number)),
+            captioned("growth", 200, growth_figure(job.result, is_number=is_number), CAVEAT),
+        ]
+    return shown
+
+
 def _by_hand(bench: Workbench, rows: bool) -> list[Any]:
     analysis, current, moves = bench.analysis, bench.history.current, list(bench.history.snapshots)
-    if len(bench.history.done) > 1 and current not in moves:
+    if len(bench.history.done) > 1 + len(bench.subset.decisions()) and current not in moves:
         moves.append(current)
     if not moves:
         return []

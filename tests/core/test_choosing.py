@@ -63,7 +63,7 @@ def test_the_cover_adds_the_case_that_mends_most_of_the_pool(model):
     X = rng.normal(size=(36, 2))
     cases, pool = Cases.from_xy(X, X @ [1, 2.5] + X[:, 0] ** 2 if model == "linear" else X @ [1, 2] > 0), np.arange(36)
     learner = Learner(resolve_model(model, cases.task, 0), cases, pool)
-    members = np.array([cases.y.argmin(), np.argsort(-cases.y, kind="stable")[3]])
+    members = np.argsort(cases.y, kind="stable")[[0, 1, 2, 3, 4, -1, -2, -3]]
 
     def losses(rows):
         return np.abs(learner.fit(np.sort(rows)).predict(pool) - cases.y)

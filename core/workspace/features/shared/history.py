@@ -1,10 +1,12 @@
 """The training subset of an analysis, and the moves that led to it."""
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +59,17 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """About one row's label."""
+
+    row: int
+    action: str
+    """keep, label or leave out."""
+    value: float | None = None
+    """The new label, in the coding of `Cases.y`."""
+
+
+@dataclass(frozen=True)
 class History:
     done: list[Move]
     """From the start to the current move."""
@@ -77,6 +90,7 @@ class Subset:
     def __init__(self, store: Store, analysis: Analysis) -> None:
         self._database, self._analysis = store.database, analysis
         self._pool, self._key = analysis.split.pool, [analysis.id, analysis.split_name]
+        self._decisions_key = [analysis.id, f"decisions {analysis.split_name}"]
 
     def history(self) -> History:
         with self._database.transaction() as connection:
@@ -130,6 +144,29 @@ class Subset:
             return said
 
         self._move(change)
+
+    def decide(self, decision: Decision, words: str) -> None:
+        """A move that leaves the subset as it is."""
+        with self._database.transaction(write=True) as connection:
+            current = self._moves(connection)[-1].id
+            parent, standings = self._stored_id(connection, current), self._standings(connection, current)
+            kept = self._decisions(connection) | {
+                str(self._insert(connection, parent, standings, words)): astuple(decision)
+            }
+            connection.execute("REPLACE INTO state VALUES (?, ?, ?)", [*self._decisions_key, json.dumps(kept)])
+
+    def decisions(self) -> list[Decision]:
+        """Those among the moves that led to the current one, in turn."""
+        with self._database.transaction() as connection:
+            done, kept = _history(self._moves(connection)).done, self._decisions(connection)
+        return [Decision(*kept[str(move.id)]) for move in done if str(move.id) in kept]
+
+    def _decisions(self, connection: sqlite3.Connection) -> dict[str, Any]:
+        """By the id of their move."""
+        found = connection.execute(
+            "SELECT value FROM state WHERE analysis = ? AND key = ?", self._decisions_key
+        ).fetchone()
+        return dict(json.loads(found[0])) if found else {}
 
     def undo(self) -> None:
         self._visit(lambda moves: _history(moves).done[-2:-1], "There is no earlier move to go back to.")

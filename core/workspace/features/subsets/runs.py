@@ -11,6 +11,7 @@ from ...jobs.queue import Job
 from ...workspace import Workspace
 from ..shared.side_tables import side_table
 from .jobs import CompareModels, Comparison, MeasureSureness, goes_by_row
+from .labels import Labels
 from .settings import Criterion, SubsetSettings
 from .workbench import Workbench
 
@@ -93,8 +94,13 @@ class Runs:
         return [self.job or self.bench.pool_fit]
 
     def extras(self) -> list[Job[Any] | None]:
-        """For what was done by hand."""
-        history = self.bench.history
+        """For what was looked at, or done, by hand."""
+        history, labels = self.bench.history, Labels(self._workspace, self.analysis)
+        jobs: list[Job[Any] | None] = [
+            labels.job if labels.was_asked else None,
+            labels.effect,
+            labels.growth(start=False),
+        ]
         if len(history.done) == 1 and not history.snapshots:
-            return []
-        return [self.bench.fit, self.bench.cost, self.bench.rescoring]
+            return jobs
+        return [*jobs, self.bench.fit, self.bench.cost, self.bench.rescoring]

@@ -1,0 +1,46 @@
+"""`surelens labels`."""
+
+from argparse import Namespace
+
+from .options import Add, json_option, model_option, seed_option
+
+PURPOSE = "list the labels that look wrong, and the rows to label next"
+EXAMPLE = "--top 40"
+
+
+def options(add: Add) -> None:
+    json_option(add)
+    add("--top", type=int, default=20, metavar="N", help="how many of each to list (default: 20)")
+    add("--growth", action="store_true", help="also say whether twice the data would help the model")
+    model_option(add)
+    seed_option(add)
+
+
+def run(args: Namespace) -> None:
+    import numpy as np
+
+    from ..components.subsets import label_text as text
+    from ..core.errors import InputError, check_range
+    from ..core.labels.review import LabelReview
+    from ..core.workspace.features.subsets.label_jobs import FindSuspects, MeasureGrowth
+    from ..core.workspace.features.subsets.labels import target_words
+    from ..core.workspace.jobs.spec import Work
+    from .inputs import with_models, work_on
+    from .output import answer, print_result
+
+    check_range("--top", args.top, 1, np.inf, whole=True)
+    if args.model and not args.growth:
+        raise InputError("--model is for --growth. The labels are judged by four models of Surelens's own.")
+    analysis, [model] = with_models(work_on(args).analysis, args, [args.model])
+    cases, work = analysis.cases, Work(analysis)
+    growth = answer(MeasureGrowth(model), work) if args.growth else None
+    queues = answer(FindSuspects(args.top), work)
+    lines = [text.suspects_answer(cases, queues), ""]
+    for one in queues.suspects:
+        has, suggested = (target_words(analysis, value) for value in (one.label, one.suggested))
+        lines.append(f"Row {one.row}: {has}, perhaps {suggested}. {text.suspect_words(cases, one)}.")
+    if queues.to_label:
+        lines += ["", text.waiting_words(cases), "", *(f"Row {one.row}: {one.reason}" for one in queues.to_label)]
+    if growth:
+        lines += ["", f"Would twice the data help? {text.growth_answer(growth, is_number=cases.classes is None)}"]
+    print_result(args, LabelReview(cases, queues, growth).to_dict(), lines, analysis, tested=args.growth)

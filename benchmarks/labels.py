@@ -1,0 +1,125 @@
+"""Finding flipped labels, beside cleanlab; and whether the gain from twice the data comes as foretold.
+
+    .venv/bin/python benchmarks/labels.py FOLDER [suspects | growth ...]
+
+FOLDER holds the files of `TABLES`, at any depth. For the comparison, install `cleanlab`.
+"""
+
+import importlib.util
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from surelens.core import evaluate, read_table, review_labels
+from surelens.core.data.cases import Cases
+from surelens.core.data.encoder import Encoder
+from surelens.core.data.samples import SAMPLES
+from surelens.core.labels.growth import measure_growth
+from surelens.core.models.learner import Learner
+from surelens.core.models.model import model_for
+
+TABLES = {
+    "adult.csv.gz": "income",
+    "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn",
+    "titanic_train.csv": "Survived",
+    "wbc_original_683.csv.gz": "class",
+    "wdbc_kaggle_data.csv": "diagnosis",
+    "digits": "digit",
+}
+SINGLE = {
+    "logistic": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
+    "boosting": HistGradientBoostingClassifier(random_state=0),
+    "extra trees": ExtraTreesClassifier(random_state=0),
+    "k-NN": KNeighborsClassifier(15),
+}
+FLIPPED, MOST_ROWS, SEEDS = 0.05, 6_000, 3
+
+
+def table_in(folder, name, target):
+    return read_table(SAMPLES[name].path if name in SAMPLES else next(folder.rglob(name)), target)
+
+
+def ours(X, y, wrong, task):
+    found = review_labels(X, y, top=len(y), task=task).suspects
+    return average_precision_score(wrong[found["row"]], found["score"])
+
+
+def by_cleanlab(points, y, wrong):
+    """With each single model's out-of-fold probabilities."""
+    from cleanlab.rank import get_label_quality_scores
+
+    folds = KFold(5, shuffle=True, random_state=0)
+    said = {
+        name: cross_val_predict(model, points, y, cv=folds, method="predict_proba") for name, model in SINGLE.items()
+    }
+    return {name: average_precision_score(wrong, -get_label_quality_scores(y, one)) for name, one in said.items()}
+
+
+def suspects(folder):
+    for name, target in TABLES.items():
+        table, runs = table_in(folder, name, target), []
+        cases = table.cases()
+        for rng in map(np.random.default_rng, range(SEEDS)):
+            rows = rng.permutation(len(cases.y))[:MOST_ROWS]
+            wrong, count = rng.random(len(rows)) < FLIPPED, len(cases.classes)
+            y = (cases.y[rows] + wrong * rng.integers(1, count, len(rows))) % count
+            start = time.perf_counter()
+            runs.append({"Surelens": ours(table.X.iloc[rows], y, wrong, "classification")})
+            seconds = time.perf_counter() - start
+            if importlib.util.find_spec("cleanlab"):
+                points = Encoder(cases.schema, cases.values[rows]).transform(cases.values[rows])
+                runs[-1] |= by_cleanlab(points, y, wrong)
+        print(f"{name[:16]:<16} {pd.DataFrame(runs).mean().round(3).to_dict()}; {seconds:.0f} s", flush=True)
+    table, rng = table_in(folder, "diamonds.csv.gz", "price"), np.random.default_rng(0)
+    rows = rng.permutation(len(table.y))[:MOST_ROWS]
+    wrong, y = rng.random(len(rows)) < FLIPPED, table.y.to_numpy()[rows]
+    print(
+        "diamonds, with swapped prices: "
+        f"{ours(table.X.iloc[rows], np.where(wrong, rng.permutation(y), y), wrong, 'regression'):.3f}"
+    )
+
+
+def growth(folder):
+    """Foretold from a pool of 600. What came is the mean gain from 600 to 1,200 rows, on 4,000 others."""
+    for name, target, models in (
+        ("adult.csv.gz", "income", ("logistic", "tree", "knn")),
+        ("WA_Fn-UseC_-Telco-Customer-Churn.csv", "Churn", ("logistic", "knn")),
+        ("diamonds.csv.gz", "price", ("linear", "tree", "knn")),
+    ):
+        table = table_in(folder, name, target)
+        for model in models:
+            foretold, came = [], []
+            for rng in map(np.random.default_rng, range(20)):
+                rows = rng.permutation(len(table.y))
+                own, test = rows[:1000], (table.X.iloc[rows[-4000:]], table.y.iloc[rows[-4000:]])
+                cases = Cases.from_xy(table.X.iloc[own], table.y.iloc[own])
+                split = cases.splitter.split(cases.labelled, 0)
+                gain = measure_growth(Learner(model_for(model, cases, 0), cases, split.pool), split, 0).gain
+                foretold.append((gain.value, gain.low, gain.high))
+                scores = [
+                    evaluate(model, table.X.iloc[rows[:n]], table.y.iloc[rows[:n]], test=test) for n in (600, 1200)
+                ]
+                before, after = (next(iter(one.models[0].metrics.values())).value for one in scores)
+                came.append(before - after if table.task == "regression" else after - before)
+            value, low, high = np.array(foretold).T
+            inside = np.mean((low <= np.mean(came)) & (np.mean(came) <= high))
+            print(
+                f"{name[:16]:<16} {model:<8} foretold {value.mean():.4g}, came {np.mean(came):.4g}; inside "
+                f"{inside:.0%}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[2:] or ("suspects", "growth"):
+        {"suspects": suspects, "growth": growth}[part](Path(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""Which labels look wrong, which rows to label next, and whether more data would help."""

@@ -1,0 +1,120 @@
+"""A second opinion on every row's target, from several kinds of model that have not learned from that row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import nnls
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from ..arrays import Floats, Rows
+from ..data.cases import Cases
+from ..errors import InputError
+from ..hush import hushed
+from ..parallel import Progress, no_progress
+from ..words import counted
+
+_FOLDS, _MOST_TRAINING, _MOST_CELLS = 5, 20_000, 4_000_000
+_FEWEST = 20
+_NEIGHBORS = 15
+_ROUNDS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """For every row of the table. One without a target has the mean of the folds' opinions."""
+
+    each: Floats
+    """By kind of model, row and class; for a number there is one class, which holds the prediction."""
+    weights: Floats
+
+    @property
+    def mixed(self) -> Floats:
+        return np.asarray(np.tensordot(self.weights, self.each, 1))
+
+
+def second_opinion(cases: Cases, points: Floats, seed: int, progress: Progress = no_progress) -> Opinion:
+    """`points` are the encoded rows. Folds keep groups together."""
+    labelled, rng = cases.labelled, np.random.default_rng([seed, 2])
+    folds = [fold for fold in cases.splitter.folds(labelled, _FOLDS, rng) if len(fold)]
+    if len(labelled) < _FEWEST or len(folds) < 2:
+        raise InputError(f"{counted(len(labelled), 'row')} with a target cannot judge each other. It takes {_FEWEST}.")
+    unlabelled, each = np.setdiff1d(np.arange(len(cases.y)), labelled), None
+    limit = min(_MOST_TRAINING, max(_MOST_CELLS // points.shape[1], _FEWEST))
+    for done, test in enumerate(folds):
+        training, asked = cases.splitter.sample(np.setdiff1d(labelled, test), limit, seed), np.r_[test, unlabelled]
+        said = np.array(list(_opinions(cases, points, training, asked, seed)))
+        each = np.zeros((len(said), len(cases.y), said.shape[2])) if each is None else each
+        each[:, test] = said[:, : len(test)]
+        each[:, unlabelled] += said[:, len(test) :] / len(folds)
+        progress((done + 1) / len(folds))
+    assert each is not None
+    y = cases.y[labelled]
+    if cases.classes is None:
+        return Opinion(each, _robust_weights(each[:, labelled, 0], y))
+    return Opinion(each, likeliest_weights(each[:, labelled, y], 1 / len(cases.classes)))
+
+
+def _opinions(cases: Cases, points: Floats, training: Rows, asked: Rows, seed: int) -> Iterator[Floats]:
+    y, count = cases.y[training], len(cases.classes or ())
+    for model in _models(len(training), seed, is_number=not count):
+        said = np.zeros((len(asked), count or 1))
+        with hushed():
+            if not count:
+                said[:, 0] = model.fit(points[training], y).predict(points[asked])
+            elif np.ptp(y):
+                said[:, np.unique(y)] = model.fit(points[training], y).predict_proba(points[asked])
+            else:
+                said[:, y[0]] = 1
+        yield said
+
+
+def _models(rows: int, seed: int, *, is_number: bool) -> list[Any]:
+    neighbors, leaf = min(_NEIGHBORS, rows), int(np.clip(rows // 20, 2, 20))
+    boosting = {"min_samples_leaf": leaf, "early_stopping": False, "random_state": seed}
+    if is_number:
+        return [
+            make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 4, 7))),
+            HistGradientBoostingRegressor(loss="absolute_error", max_iter=150, **boosting),
+            ExtraTreesRegressor(60, min_samples_leaf=3, max_features=0.5, random_state=seed),
+            KNeighborsRegressor(neighbors),
+        ]
+    return [
+        make_pipeline(StandardScaler(), LogisticRegression(C=0.3, max_iter=300)),
+        HistGradientBoostingClassifier(max_iter=60, max_depth=5, l2_regularization=3, max_features=0.5, **boosting),
+        ExtraTreesClassifier(100, min_samples_leaf=2, random_state=seed),
+        KNeighborsClassifier(neighbors),
+    ]
+
+
+def likeliest_weights(own: Floats, by_chance: float) -> Floats:
+    """From the probability that each model gives to each row's own label, by expectation–maximisation.
+
+    A further model that only guesses takes the blame for wrong labels, so that they favour no timid model.
+    """
+    own = np.vstack([own, np.full(own.shape[1], by_chance)])
+    weights = np.full(len(own), 1 / len(own))
+    for _ in range(_ROUNDS):
+        weights = weights * (own / (weights @ own)).mean(axis=1)
+    return np.asarray((weights[:-1] + 1e-12) / (weights[:-1] + 1e-12).sum())
+
+
+def _robust_weights(predicted: Floats, y: Floats) -> Floats:
+    """Least absolute errors, by reweighting, so that a wild target has little say."""
+    centre, weights = np.median(y), np.full(len(predicted), 1 / len(predicted))
+    for _ in range(10):
+        errors = np.abs(weights @ predicted - y)
+        scale = 1 / np.sqrt(np.fmax(errors, np.median(errors) / 10 or 1e-9))
+        found = nnls((predicted - centre).T * scale[:, None], (y - centre) * scale)[0]
+        weights = found / found.sum() if found.sum() else weights
+    return weights

@@ -1,0 +1,30 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def test_labels_are_reviewed_and_typed_by_keyboard(open_app, penguins, axe, in_this_process):
+    app = open_app(penguins.frame, "/subsets", target="sex", model="lda")
+    page, said = app.page, app.page.locator("#decisions")
+    page.keyboard.press("k")  # its button is on another tab
+    page.get_by_role("radio", name="Wrong labels").click()
+    expect(page.locator("#suspect")).to_contain_text("where the other rows suggest")
+    for key, words in (("c", "Corrected row"), ("l", "Left out row"), ("k", "Kept the label"), ("u", "Undid a move")):
+        app.settle()
+        page.keyboard.press(key)
+        expect(said).to_contain_text(words)
+    app.expect_no_barriers()
+    page.get_by_label("Goal 1", exact=True).press("k")
+    page.keyboard.press("Backspace")
+
+    page.get_by_role("radio", name="More data").click()
+    expect(page.locator("#wanted")).to_contain_text("11 rows have no target")
+    app.settle()
+    page.keyboard.press("2")
+    expect(said).to_contain_text("to male")
+    expect(page.locator("#growth-words")).to_contain_text("in place of")
+    app.expect_no_barriers()
+    assert pd.read_csv(app.download("Export decisions"))["decision"].tolist() == [
+        "corrected",
+        "left out",
+        "newly labelled",
+    ]

@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize_scalar
+
+from surelens.cli import main
+from surelens.core import review_labels
+from surelens.core.data.cases import Cases
+from surelens.core.errors import InputError
+from surelens.core.labels.growth import doubling_gains, measure_growth
+from surelens.core.labels.mixture import likeliest_weights
+from surelens.core.models.learner import Learner
+from surelens.core.models.model import model_for
+
+
+def test_flipped_labels_come_first_with_their_true_class(cancer):
+    flipped = np.random.default_rng(0).choice(len(cancer.y), 40, replace=False)
+    y = cancer.y.astype(str)
+    y.iloc[flipped] = y.iloc[flipped].map({"benign": "malignant", "malignant": "benign"})
+    review = review_labels(cancer.X, y, top=40)
+    found = review.suspects[review.suspects["row"].isin(flipped)]
+    assert len(found) >= 33
+    assert found["suggested"].tolist() == cancer.y.iloc[found["row"]].tolist()
+    assert found["label"].tolist() == y.iloc[found["row"]].tolist()
+    assert review.suspects["score"].is_monotonic_decreasing
+    assert 35 <= review.to_dict()["likely_wrong"] <= 60
+
+
+def test_a_wrong_number_is_judged_by_the_error_that_is_usual_there():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.uniform(1, 100, 900), "other": rng.random(900)}).sort_values("x", ignore_index=True)
+    y = X["x"] * (1 + rng.normal(size=900) / 10)
+    y[[40, 500]] += [15, 5000]  # the first is smaller than many honest errors
+    found = review_labels(X, y, top=2).suspects
+    assert found["row"].tolist() == [500, 40]
+    assert found["suggested"].tolist() == pytest.approx(X["x"][[500, 40]].tolist(), abs=4)
+
+
+def test_a_subjects_other_rows_do_not_vouch_for_its_label():
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(60), 8)
+    X = pd.DataFrame(rng.normal(size=(60, 4))[who] + rng.normal(size=(480, 4)) / 50)
+    X[0] += np.sign(X[0])
+    found = review_labels(X, (X[0] > 0) ^ (who == 7), group=who, top=8).suspects
+    assert set(who[found["row"]]) == {7}
+
+
+def test_the_weights_are_those_of_the_greatest_likelihood():
+    own = np.random.default_rng(0).beta([[4], [3]], [[1], [1]], (2, 400))
+    best = minimize_scalar(lambda share: -np.log([share, 1 - share] @ own).sum(), bounds=(0, 1)).x
+    assert likeliest_weights(own, 1e-9)[0] == pytest.approx(best, abs=0.01)
+
+
+def test_rows_to_label_are_doubtful_and_spread_out():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (500, 2))
+    X[300:330] = rng.normal([0, 0.9], 0.002, (30, 2))  # a crowd on the boundary
+    y = pd.Series(np.where(X[:, 0] > 0, "right", "left")).mask(np.arange(500) >= 300)
+    review = review_labels(X, y, top=12)
+    rows = review.to_label["row"].to_numpy()
+    assert len(set(rows)) == 12 and rows.min() >= 300 and review.suspects["row"].max() < 300
+    assert np.abs(X[rows, 0]).mean() < 0.15
+    assert np.sum(rows < 330) <= 6
+    assert review_labels(X, y, top=5).to_label.equals(review.to_label[:5])
+
+
+def test_a_power_law_is_carried_on_exactly():
+    sizes = np.array([50, 100, 200, 400])
+    curves = np.array([0.1 + 2 * sizes**-0.5, np.full(4, 0.2), 0.1 + sizes / 1e4])
+    assert doubling_gains(sizes, curves) == pytest.approx([2 * (400**-0.5 - 800**-0.5), 0, 0], abs=1e-9)
+
+
+def test_the_gain_of_least_squares_is_near_its_closed_form():
+    def error(rows):
+        return np.sqrt(2 / np.pi * (1 + 1 / rows) * (rows - 2) / (rows - 7))
+
+    gains = []
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(600, 5))
+        cases = Cases.from_xy(X, X.sum(axis=1) + rng.normal(size=600))
+        split = cases.splitter.split(cases.labelled, seed)
+        gains.append(measure_growth(Learner(model_for("linear", cases, 0), cases, split.pool), split, seed).gain.value)
+    assert np.mean(gains) == pytest.approx(error(360) - error(720), abs=0.004)
+
+
+def test_the_command_lists_what_python_does(penguins, write, capsys):
+    path = write(penguins.frame[::2].to_csv(index=False))
+    assert main(["labels", str(path), "--target", "sex", "--top", "3", "--growth", "--model", "lda", "--json"]) == 0
+    printed, frame = json.loads(capsys.readouterr().out), pd.read_csv(path)
+    expected = review_labels(frame.drop(columns="sex"), frame["sex"], top=3, model="lda").to_dict()
+    assert printed | {"notes": []} == expected
+    assert list(printed["suspects"][0]) == ["row", "label", "suggested", "score"]
+    assert frame["sex"][[one["row"] for one in printed["to_label"]]].isna().tolist() == [True] * 3
+
+
+def test_too_few_rows_are_refused():
+    with pytest.raises(InputError, match="It takes 20"):
+        review_labels(np.arange(10)[:, None], np.arange(10) % 2)
