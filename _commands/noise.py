@@ -43,7 +43,8 @@ def run(args: Namespace) -> None:
     lines += [f"{'blind guess':<{width}}  {result.baseline_auc:z.3f}", "", noise_ties(result)]
     if args.rank:
         losses = answer(RankFeatures(settings.but(models=models[:1]), "all", most=None), work).losses
-        found["losses"] = list(map(asdict, losses))
+        for name, is_group in (("losses", False), ("group_losses", True)):
+            found[name] = [asdict(one) for one in losses if (one.count > 1) == is_group]
         lines += ["", "Lost when one feature is pure noise:"]
         lines += [f"{_with_margin(one.loss, one.margin):>15}  {one.feature}" for one in losses]
     if args.estimate:

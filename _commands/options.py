@@ -11,7 +11,8 @@ Add = Callable[..., object]
 """`ArgumentParser.add_argument`."""
 _Settings = TypeVar("_Settings", bound=Settings)
 _MODELS = (
-    "svm, linear-svm, lda, logistic, linear, knn, tree, forest, boosting, mlp, hyperblocks, or package.module:factory"
+    "svm, linear-svm, lda, logistic, linear, knn, tree, forest, boosting, mlp, hyperblocks, cnn, "
+    "or package.module:factory"
 )
 _DEFAULT_MODEL = "default: svm, or above 5,000 rows logistic or linear"
 _PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}

@@ -8,7 +8,7 @@ from ..core.errors import InputError
 from ..core.workspace.features.subsets.settings import Criterion, SubsetSettings
 from .options import Add, fitting_options, given_settings, json_option, model_option, settings_options
 
-PURPOSE = "measure how few cases a model needs (Model Sureness)"
+PURPOSE = "measure how few cases, or features, a model needs (Model Sureness)"
 EXAMPLE = "--model svm --within 0.02"
 _USUAL = SubsetSettings(splits=100)
 
@@ -37,6 +37,7 @@ def _criteria(args: Namespace) -> list[Criterion]:
 
 
 def run(args: Namespace) -> None:
+    from ..components.subsets import feature_text
     from ..components.subsets.text import settling_words, sureness_answer, sureness_facts, sureness_table
     from ..core.sureness.measure import out_of_reach
     from ..core.workspace.features.subsets.jobs import MeasureSureness, goes_by_row, plan_of, study_of
@@ -52,6 +53,11 @@ def run(args: Namespace) -> None:
     result = answer(MeasureSureness(model, settings, by_row=by_row), work)
     lines = [sureness_answer(result), "", f"{'Model':<26}{result.model}"]
     lines += [f"{name:<26}{value:<19} {why}" for name, value, why in sureness_facts(result) + sureness_table(result)]
+    if result.over != "rows":
+        lines = [f"{sureness_answer(result)} {feature_text.held_out_words(result)}", ""]
+        for name, share, others, either in feature_text.kept_rows(result):
+            lines.append(f"{share:>7}  {name}" + (others and f" (stands in for {others}; one of them in {either})"))
+        lines.append(feature_text.rest_words(result))
     analysis = work.analysis
     if by_row:  # what is said of the split must be about these runs
         analysis = replace(analysis, table=replace(analysis.table, rule=analysis.table.rule.without_group()))
@@ -59,4 +65,6 @@ def run(args: Namespace) -> None:
     if args.out:
         if not (met := [run for run in result.runs if run.converged]):
             raise InputError(f"No run met the goal, so there is no subset to write to {args.out}.")
-        write_csv(args.out, work.analysis.cells.iloc[min(met, key=lambda run: run.size).rows])
+        best = max(met, key=lambda run: run.sureness) if result.over != "rows" else min(met, key=lambda run: run.size)
+        dropped = [name for name in analysis.table.features if name not in best.features]
+        write_csv(args.out, analysis.cells.iloc[best.rows].drop(columns=dropped))

@@ -14,6 +14,7 @@ from dash import Dash, Input, Output, dcc, html, no_update, set_props
 from ..core.errors import InputError
 from ..core.workspace.analysis import Analysis
 from ..core.workspace.features.data import library
+from ..core.workspace.features.shared.pictures import has_pictures
 from ..core.workspace.workspace import Workspace
 from .pages import PAGES
 from .routes.edits import edit_routes
@@ -125,6 +126,7 @@ def page_at(workspace: Workspace, analysis: Analysis, path: str) -> html.Div:
         data_analysis=analysis.id,
         data_visit=(visit := secrets.token_hex(8)),
         data_revision="" if page.any_revision else analysis.revision,
+        data_pictures="true" if has_pictures(workspace, analysis) else None,
         data_opened=json.dumps([edit(library.visit), *tour_edits(workspace, analysis, path)]),
     )
     # A fresh key makes React build new elements, which the canvas views take as their cue to mount.

@@ -3,8 +3,9 @@
 /** @import { Step, View } from "./types.js" */
 /** @import { Session } from "./session.js" */
 import { request } from "./api.js";
-import { notify } from "./dom.js";
+import { el, notify } from "./dom.js";
 import { counted } from "./format.js";
+import { showsPictures, thumbnail } from "./pictures.js";
 import { maskOf, withRows } from "./selection.js";
 
 /** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
@@ -13,6 +14,23 @@ export function rowGrid(root, session, signal) {
     .getApiAsync("row-grid")
     .then((api) => signal.aborted || connect(root, api, session, signal), notify);
   return {};
+}
+
+/** The grid takes a plain function for a React component, and a class for one of its own. @param {Session} session */
+function pictureCell(session) {
+  return class {
+    element = el("span", {});
+    /** @param {{data?: {row: number}}} cell */
+    init({ data }) {
+      if (data) this.element.append(thumbnail(session, data.row));
+    }
+    getGui() {
+      return this.element;
+    }
+    refresh() {
+      return false;
+    }
+  };
 }
 
 /** @param {HTMLElement} root @param {any} api @param {Session} session @param {AbortSignal} signal */
@@ -50,6 +68,21 @@ function connect(root, api, session, signal) {
       source: "grid",
     });
   });
+  if (showsPictures()) {
+    const [first, ...others] = api.getColumnDefs();
+    api.setGridOption("columnDefs", [
+      first,
+      {
+        colId: "picture",
+        headerName: "Picture",
+        cellRenderer: pictureCell(session),
+        pinned: "left",
+        sortable: false,
+        width: 80,
+      },
+      ...others,
+    ]);
+  }
   // Dash installs a source of its own once the grid is ready, which may be after we have installed ours.
   api.addEventListener("modelUpdated", () => api.isDestroyed() || api.getGridOption("datasource")?.ours || list());
   session.on(["selection"], signal, () => session.dragging || session.source === "grid" || list());

@@ -4,6 +4,7 @@
 /** @import { Session } from "./session.js" */
 import { el, fill, placeWithinWindow } from "./dom.js";
 import { valueText } from "./format.js";
+import { showsPictures, thumbnail } from "./pictures.js";
 
 const MAX_VALUES = 10;
 const tip = el("div", { class: "tip", role: "tooltip", hidden: true });
@@ -29,6 +30,7 @@ export function showRow(event, session, row, axes) {
     `Row ${row}`,
     listed.map((axis) => [axis.name, valueText(axis, axis.values[row])]),
   );
+  if (showsPictures()) tip.querySelector("dl")?.before(thumbnail(session, row, "large"));
 }
 
 export function hideTip() {

@@ -6,22 +6,27 @@ import numpy as np
 from dash import dcc, html
 
 from ...core.data.files import file_format, sheet_names
+from ...core.data.pictures import reduced_side
 from ...core.data.reading import Offer
 from ...core.words import quoted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.data import choices
 from ...core.workspace.features.data.library import copy_with_a_fair_split, source_file
 from ...core.workspace.features.data.readings import earlier_readings, read_again
+from ...core.workspace.features.data.reduction import reduce_pictures
+from ...core.workspace.features.shared.pictures import has_pictures, picture_setting, set_pictures
 from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import Asked, edit, link
 from ..widgets.legends import class_legend
 from ..widgets.parts import card, field, hint
 from ..widgets.pickers import model_select
+from ..widgets.pictures import thumbnail
 from ..widgets.questions import QUESTIONS
 from . import roles, split
 from .text import UNFAIR_SPLIT, data_answer, reading_words
 
+_SHOWN = 6
 _TASKS = {"classification": "A class", "regression": "A number"}
 _SEPARATORS = {"": "Detect", "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Space"}
 _DECIMALS = {"": "Detect", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
@@ -59,7 +64,7 @@ def show(view: View) -> Drawn:
         "data-answer": data_answer(analysis),
         "data-setup": fields,
         "data-classes": class_legend(analysis, np.arange(len(read.frame))),
-        "data-notes": _remarks(analysis),
+        "data-notes": [_remarks(analysis), _pictures(view)],
         "data-questions": [
             dcc.Link([html.Small(name.title()), words], href=f"/{name}?analysis={analysis.id}")
             for name, words in QUESTIONS.items()
@@ -98,6 +103,20 @@ def _remarks(analysis: Analysis) -> html.Ul | None:
     return html.Ul([html.Li(item) for item in items], className="notes") if items else None
 
 
+def _pictures(view: View) -> html.Div | None:
+    if not has_pictures(view.workspace, view.analysis) or (side := view.analysis.square_side) is None:
+        return None
+    words: list[Any] = [f"Each row is shown as a picture of {side} × {side} pixels. "]
+    if small := reduced_side(side):
+        words.append(
+            link(f"Crop and pool them to {small} × {small}, as the sureness paper does", edit(reduce_pictures))
+        )
+    return html.Div(
+        [*(thumbnail(view, row) for row in range(min(_SHOWN, len(view.analysis.cells)))), hint(words)],
+        className="pictures",
+    )
+
+
 def _options(view: View) -> list[Any]:
     chosen, given = view.analysis.choices, view.analysis.choices.file
 
@@ -116,6 +135,12 @@ def _options(view: View) -> list[Any]:
         typed("Also means missing", edit(choices.set_missing), codes, "such as -999; unknown", "In every column."),
         typed("Seed of the split", edit(choices.set_seed), chosen.seed, "0", "Another seed gives other test cases."),
     ]
+    if side := view.analysis.square_side:
+        kinds = {"guess": "Guess", "yes": f"Yes, {side} × {side}", "no": "No"}
+        chosen_kind = controls.select(
+            "Pictures", edit(set_pictures), kinds, picture_setting(view.workspace, view.analysis)
+        )
+        fields.append(field("Pictures", chosen_kind, "Whether the features are pixels, row by row."))
     if (source := source_file(view.workspace, view.analysis)) is None or view.analysis.table.rule.test:
         return fields
     kind = file_format(given["name"])

@@ -34,8 +34,10 @@ def show(view: View) -> Drawn:
         if noise.settings.when == "always"
         else "The model is trained on the data as measured, and then meets the spoiled feature."
     )
-    if len(found.losses) < found.of:
-        how += f" The {len(found.losses)} most telling of {found.of:,} features were tried."
+    if (tried := sum(one.count == 1 for one in found.losses)) < len(found.losses):
+        how += " Features that say nearly the same are also spoiled together."
+    if tried < found.of:
+        how += f" The {tried} most telling of {found.of:,} features were tried."
     drawn = found.losses[:_DRAWN]
     return {
         "noise-ranking": [

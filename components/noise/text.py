@@ -56,10 +56,16 @@ def losses_answer(losses: Sequence[Loss], model: str, metric: str) -> str:
     clear = [one for one in losses if one.loss > (one.margin or 0)]
     if not clear:
         return f"{model} can do without any one feature: no loss stands out from chance."
-    if len(clear) > 1 and clear[0].loss - clear[1].loss < (clear[0].margin or 0):
-        both = f"{clear[0].feature} as on {clear[1].feature}"
-        return f"{model} leans about as much on {both}: without the first, {metric} falls by {clear[0].loss:.2g}."
-    return f"{model} leans most on {clear[0].feature}: without it, {metric} falls by {clear[0].loss:.2g}."
+    first = clear[0]
+    if first.count > 1:
+        return (
+            f"{model} leans most on {first.feature}, which stand in for each other: without them, {metric} falls "
+            f"by {first.loss:.2g}."
+        )
+    if len(clear) > 1 and first.loss - clear[1].loss < (first.margin or 0):
+        both = f"{first.feature} as on {clear[1].feature}"
+        return f"{model} leans about as much on {both}: without the first, {metric} falls by {first.loss:.2g}."
+    return f"{model} leans most on {first.feature}: without it, {metric} falls by {first.loss:.2g}."
 
 
 def metric_meaning(metric: str) -> str:

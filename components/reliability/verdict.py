@@ -21,6 +21,7 @@ from ...core.workspace.features.shared.case import Case
 from ...core.workspace.features.shared.rows import cell_texts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.parts import card, config, hint, notes, table
+from ..widgets.pictures import strip
 from .tabs import TAB
 from .text import SCORE_TITLES
 
@@ -59,7 +60,7 @@ def show(view: View, tab: str) -> Drawn:
     return {
         "ru-verdict": [*verdict, beyond, *_evidence(reliability, evidence, case)],
         "ru-brief": html.Div([*verdict, beyond], className="stack tight"),
-        "ru-neighbours": _neighbour_table(analysis, evidence, case),
+        "ru-neighbours": [_pictures(view, evidence, case), *_neighbour_table(analysis, evidence, case)],
         "ru-parcoords.data-config": config(highlight=highlight)
         if tab == "case" or "case" in view.changed
         else config(),
@@ -187,6 +188,13 @@ def _beyond(reliability: Reliability, evidence: Evidence, case: Case, why_outsid
             low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
             said.append(f"{name} is {cell}, beyond the training range of {low} to {high}.")
     return said[:_NOTES_LISTED]
+
+
+def _pictures(view: View, evidence: Evidence, case: Case) -> html.Div | None:
+    rows = np.array([*([] if case.row is None else [case.row]), *evidence.neighbors[:_NEIGHBOURS_LISTED]])
+    place = view.analysis.position(view.analysis.table.target)
+    targets = cell_texts(view.analysis, rows, slice(place, place + 1))
+    return strip(view, rows, [f"{row}: {target or '?'}" for row, [target] in zip(rows, targets, strict=True)])
 
 
 def _neighbour_table(analysis: Analysis, evidence: Evidence, case: Case) -> list[Any]:

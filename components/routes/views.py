@@ -9,6 +9,7 @@ from ...core.noise.experiment import Design
 from ...core.workspace.features.explore import arrangement, layer_job, read_layer
 from ...core.workspace.features.noise.preview import noisy_columns
 from ...core.workspace.features.shared.axes import view_axes
+from ...core.workspace.features.shared.pictures import picture_of
 from ...core.workspace.features.shared.selection import deleted_names, kept_selection, saved_names
 from ...core.workspace.features.shared.steps import pandas_query
 from ...core.workspace.features.shared.waiting import retry_jobs
@@ -53,6 +54,11 @@ def view_routes(workspace: Workspace) -> Blueprint:
         chunks: Iterator[bytes] = (values.tobytes().ljust(_padded(values.nbytes), b"\0") for values in arrays)
         length = sum(_padded(values.nbytes) for values in arrays)
         return Response(chunks, mimetype=_BINARY, headers={"Content-Length": str(length)})
+
+    @routes.get("/picture/<int:row>")
+    def picture(row: int, **reference: str) -> Response:
+        headers = {"Cache-Control": "private, max-age=3600", "Cross-Origin-Resource-Policy": "same-origin"}
+        return Response(picture_of(workspace.analysis(**reference), row), mimetype="image/png", headers=headers)
 
     @routes.get("/noisy")
     def noisy(**reference: str) -> Response:

@@ -20,6 +20,7 @@ from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, press
 from ..widgets.downloads import Download
 from ..widgets.parts import card, columns, hint
+from ..widgets.pictures import strip
 from . import label_text as text
 from .tabs import TAB
 
@@ -92,7 +93,12 @@ def show_suspects(view: View, tab: str) -> Drawn:
     ]
     likely = [one.row for one in labels.job.result.suspects[: labels.job.result.likely]]
     return {
-        "suspect": [answer, html.P([_row(row), said]), html.Div(buttons, className="tools"), *_beside(labels, row)],
+        "suspect": [
+            answer,
+            html.P([_row(row), said]),
+            html.Div(buttons, className="tools"),
+            *_beside(view, labels, row),
+        ],
         "suspects-waiting": [
             parts.table(
                 ["Case", "Has", "Suggested", "Times usual" if cases.classes is None else "Its label gets"], rows
@@ -127,7 +133,7 @@ def show_wanted(view: View, tab: str) -> Drawn:
             answer,
             html.P([_row(row), f". {queue[0].reason}"]),
             html.Div(buttons, className="tools"),
-            *_beside(labels, row),
+            *_beside(view, labels, row),
         ],
         "wanted-waiting": parts.table(
             ["Case", "Why"], [[_row(one.row), one.reason] for one in queue[1 : _WAITING + 1]], "wrapping"
@@ -166,7 +172,7 @@ def _other_label(analysis: Analysis, row: int, title: str, card_name: str) -> ht
     return html.Span([box, to_the_box], className="tools")
 
 
-def _beside(labels: Labels, row: int) -> list[Any]:
+def _beside(view: View, labels: Labels, row: int) -> list[Any]:
     """The case, and its nearest cases with their labels as the table has them."""
     analysis, near = labels.analysis, labels.nearest(row)
     names = [analysis.table.target, *(axis.name for axis in telling_axes(analysis, _FEATURES))]
@@ -177,6 +183,7 @@ def _beside(labels: Labels, row: int) -> list[Any]:
         for one, cells in zip(rows, cell_texts(analysis, rows), strict=True)
     ]
     return [
-        parts.table(["Row", *names], body, "first-marked"),
+        strip(view, rows, [f"{line[0]}: {line[1] or '?'}" for line in body])
+        or parts.table(["Row", *names], body, "first-marked"),
         hint(f"The case, and the {len(near)} that are most like it."),
     ]

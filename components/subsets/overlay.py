@@ -1,12 +1,14 @@
 """The subset's own hyperblocks, drawn over it and rebuilt as it changes."""
 
 from contextlib import suppress
+from typing import Any
 
 import dash_bootstrap_components as dbc
 
 from ...core.errors import InputError
 from ...core.words import counted
 from ...core.workspace.features.rules.sets import RuleSets
+from ...core.workspace.features.shared.axes import view_axes
 from ...core.workspace.features.shared.training import subset_of
 from ..widgets.bands import as_bands
 from ..widgets.cards import Drawn, View, draws
@@ -25,9 +27,12 @@ def show(view: View, wanted: bool) -> Drawn:
     if wanted:
         with suppress(InputError):  # the workbench already says that the subset is too small
             job = sets.subset_job(subset_of(view.workspace, view.analysis).history().current.id)
+    shown: dict[str, Any] = {"subset": True}
+    if dropped := subset_of(view.workspace, view.analysis).dropped():
+        shown["only"] = [key for key, axis in view_axes(view.analysis).items() if axis.name not in dropped]
     if job is None or not view.needs(job):
-        return {_LABEL: "Draw its rules", _CHART: config(subset=True)}
+        return {_LABEL: "Draw its rules", _CHART: config(**shown)}
     blocks = job.result.blocks
     bands = as_bands(view.analysis, blocks, sets.settings.bands)
     part = f"{len(bands)} of " if len(bands) < len(blocks) else ""
-    return {_LABEL: f"Draw {part}its {counted(len(blocks), 'rule')}", _CHART: config(subset=True, bands=bands)}
+    return {_LABEL: f"Draw {part}its {counted(len(blocks), 'rule')}", _CHART: config(**shown, bands=bands)}

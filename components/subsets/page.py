@@ -14,6 +14,7 @@ from . import (
     cost,
     divide,
     errors,
+    features,
     growth,
     inside,
     labels,
@@ -22,6 +23,7 @@ from . import (
     overlay,
     proposals,
     settings,
+    sheet,
     workbench,
 )
 from .recipe import recipe
@@ -39,6 +41,7 @@ def _layout(analysis: Analysis) -> list[Any]:
     }
     if not regression:
         tabs["divide"] = ("Divide and classify", [divide.frame(analysis)])
+    tabs["features"] = ("Features", features.frame())
     tabs["labels"] = ("Wrong labels", labels.suspects_frame())
     tabs["next"] = ("More data", [growth.frame(), *labels.wanted_frame()])
     other_views = columns(
@@ -56,6 +59,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         parts.with_first_tab(
             columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"),
             columns(moves.frame(), errors.frame(), widths=_THREE_TO_TWO),
+            sheet.frame(),
             other_views,
             cost.frame(),
         ),
@@ -69,7 +73,7 @@ PAGE = Page(
     recipe,
     cards=(
         *(part.show for part in (workbench, proposals, settings, moves, errors, overlay, cost)),
-        *(part.show for part in (measure, divide, inside, comparison, growth)),
+        *(part.show for part in (measure, divide, inside, comparison, features, growth, sheet)),
         *(labels.show_suspects, labels.show_wanted, labels.show_decisions),
     ),
     downloads=(

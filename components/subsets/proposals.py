@@ -14,6 +14,7 @@ from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, press
 from ..widgets.legends import target_of
 from ..widgets.parts import config, hint
+from ..widgets.pictures import thumbnail
 from ..widgets.split_words import group_name
 
 
@@ -46,12 +47,12 @@ def show(view: View) -> Drawn:
     proposed = bench.proposal.result
     return {
         "subset-controls": [step, play],
-        "subset-proposals": _entries(bench, proposed),
+        "subset-proposals": _entries(view, bench, proposed),
         "subset-marks.data-config": config(marks=[rows[0] for rows in proposed.units(PROPOSALS_SHOWN)]),
     }
 
 
-def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
+def _entries(view: View, bench: Workbench, proposed: Proposal) -> list[Any]:
     analysis, (accept, reject) = bench.analysis, ("add", "ban") if bench.growing else ("remove", "pin")
     if not proposed.rows:
         return [hint(f"There are no more cases to {accept}.")]
@@ -70,7 +71,7 @@ def _entries(bench: Workbench, proposed: Proposal) -> list[Any]:
             press(capital(action), edit(operations.move_row, action=action, row=row), title=title)
             for action, title in titles.items()
         ]
-        text = html.Div([html.Div([name, what], className="proposal-head"), html.Small(reason)])
+        text = html.Div([html.Div([thumbnail(view, row), name, what], className="proposal-head"), html.Small(reason)])
         return html.Div([text, *buttons], className="proposal")
 
     shown = list(map(entry, proposed.units(PROPOSALS_SHOWN), proposed.reasons))

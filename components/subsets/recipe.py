@@ -21,18 +21,19 @@ def recipe(writer: RecipeWriter) -> Recipe:
     found = writer.method(
         "sureness", measure_sureness, [writer.analysis.model_key], settings, by_row=runs.by_row, preset=preset, **goal
     )
-    labels = Labels(writer.workspace, writer.analysis)
-    if found.python is None or "read_table" not in found.python or not labels.was_asked:
+    if runs.over_features(start=False) and (own := runs.feature_settings):
+        how = f"For the Features tab, set over to {own.over!r} and splits to {own.splits}, and go by chance."
+        found = replace(found, remark=f"{found.remark} {how}".strip())
+    if "read_table" not in (found.python or "") or not Labels(writer.workspace, writer.analysis).was_asked:
         return found
     structure = {name: value for name, value in writer.structure().items() if name != "sample_weight"}
     options = structure | writer.task | {"random_state": writer.analysis.choices.seed}
     lines = [
-        "",
         "from surelens.core import review_labels",
         "",
         f"review = {call('review_labels', ['table.X', 'table.y'], options)}",
     ]
-    return replace(found, python="\n".join([found.python, *lines, "print(review.suspects, review.to_label)"]))
+    return replace(found, python="\n".join([found.python or "", "", *lines, "print(review.suspects, review.to_label)"]))
 
 
 def _unlisted(values: list[Any]) -> Any:

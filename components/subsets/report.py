@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from ...core.words import capital
+from ...core.words import capital, listed
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.shared.history import Move
 from ...core.workspace.features.subsets.labels import Labels
@@ -16,7 +16,8 @@ from ..widgets import parts
 from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
-from . import label_text
+from . import feature_text, label_text
+from .features import METHOD
 from .figures import runs_figure, sizes_figure
 from .growth import CAVEAT, growth_figure
 from .text import checks_words, cost_sentence, runs_answer, settling_words, sureness_facts, sureness_meaning
@@ -40,10 +41,26 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         ),
         parts.notes(result.notes),
         *_by_hand(runs.bench, rows),
+        *_features(runs),
         *_labels(Labels(workspace, analysis), rows),
     ]
     meaning = sureness_meaning(result)
     return Section(runs_answer(runs, result), body, meaning)
+
+
+def _features(runs: Runs) -> list[Any]:
+    """If they were looked into."""
+    if (job := runs.over_features(start=False)) is None or not job.done:
+        return []
+    result = job.result
+    words = f"{runs_answer(runs, result)} {feature_text.held_out_words(result)}"
+    table = parts.table(feature_text.KEPT_HEADER, feature_text.kept_rows(result), "wrapping")
+    return [
+        html.H3("Which features does it need?"),
+        html.P(words),
+        table,
+        hint(f"{METHOD} {feature_text.rest_words(result)}"),
+    ]
 
 
 def _labels(labels: Labels, rows: bool) -> list[Any]:
@@ -87,7 +104,8 @@ def _by_hand(bench: Workbench, rows: bool) -> list[Any]:
     def row(move: Move, scores: Any) -> list[Any]:
         counts = class_legend(analysis, bench.subset.rows(move.id)) if rows or move.size >= FEWEST_CASES else ""
         score = "–" if scores is None else metric.format(scores[0])
-        return [move.name or "As it now stands", f"{move.size:,}", score, counts]
+        fewer = f", without {listed(dropped, limit=3)}" if (dropped := bench.subset.dropped(move.id)) else ""
+        return [move.name or "As it now stands", f"{move.size:,}{fewer}", score, counts]
 
     header = ["Snapshot", "Cases", f"{capital(metric.title)} on the stop set", ""]
     shown = [html.H3("Subsets chosen by hand"), parts.table(header, map(row, moves, bench.scores(moves)), "wrapping")]

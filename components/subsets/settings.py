@@ -21,7 +21,7 @@ _FOR_REGRESSION = {
     "k-center": STRATEGIES["k-center"],
     "cover": STRATEGIES["cover"],
 }
-_PLACED = ("unit", "step", "hand_direction", "hand_strategy", "splits", "direction", "strategy", "others")
+_PLACED = ("unit", "step", "hand_direction", "hand_strategy", "splits", "direction", "strategy", "others", "over")
 
 
 def goal_frame(analysis: Analysis) -> html.Div:

@@ -8,6 +8,7 @@ from ...core.words import capital, counted, percent
 from ...core.workspace.features.subsets.cost import Cost
 from ...core.workspace.features.subsets.runs import Runs
 from ...core.workspace.features.subsets.workbench import Workbench
+from .feature_text import needed_words
 
 _OFTEN = 3
 _CLOSE = ", close to what they all achieve"
@@ -26,7 +27,10 @@ def sureness_answer(result: SurenessResult) -> str:
     goal = _goal_words(result)
     if result._is_met_by_guessing:
         wanted = goal.removesuffix(_CLOSE)
-        return f"Even a blind guess meets the goal of {wanted}, so it cannot show how many cases are needed."
+        return (
+            f"Even a blind guess meets the goal of {wanted}, so it cannot show how "
+            f"{'many cases are' if result.over == 'rows' else 'much is'} needed."
+        )
     if result.mean_size is None:
         most = round(np.mean([run.size for run in result.runs]))
         return f"Not even {'all ' if most >= result.pool_size else ''}{most:,} training {result._units} reach {goal}."
@@ -37,8 +41,10 @@ def sureness_answer(result: SurenessResult) -> str:
         if several
         else f"{result.mean_size:,.0f} of {result.pool_size:,}"
     )
+    if result.over != "rows":
+        needed, cases = needed_words(result), ""
     start = "At most" if any(run.capped and run.converged for run in result.runs) else "On average"
-    answer = f"{start} {needed} {cases} are enough for {goal}"
+    answer = f"{start} {f'{needed} {cases}'.strip()} are enough for {goal}"
     if result.convergence_rate < 0.9:
         answer += f", in the {percent(result.convergence_rate)} of runs that meet it at all"
     if result.mean_held_out_score is None:

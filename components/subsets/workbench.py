@@ -10,12 +10,13 @@ from ...core.data.export import numbered
 from ...core.sureness.goal import DEFAULT_MARGIN, guessing_note, meets
 from ...core.words import capital, counted, percent
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.axes import telling_axes
 from ...core.workspace.features.shared.history import Standing, members_of
 from ...core.workspace.features.shared.training import subset_of
 from ...core.workspace.features.subsets import operations
 from ...core.workspace.features.subsets.workbench import Workbench
 from ...core.workspace.workspace import Workspace
-from ..widgets import parts
+from ..widgets import controls, parts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, link, press
 from ..widgets.downloads import Download
@@ -23,6 +24,7 @@ from ..widgets.legends import class_legend
 from ..widgets.pickers import SELECTION
 
 _WEAK_R2 = 0.4
+_FEATURES_LISTED = 60
 
 
 @Download
@@ -59,16 +61,39 @@ def frame(analysis: Analysis, beside: Any) -> html.Section:
         parts_table.button("Export all parts", analysis, "parts.csv"),
     ]
     below = html.Div([html.P(id="subset-words", className="hint", role="status"), beside], className="goal-row")
-    return parts.card(html.Div(id="subset-tiles"), below, title="Try it by hand", tools=moves, name="by-hand")
+    features = html.Details(
+        [html.Summary(id="subset-feature-count"), html.Div(id="subset-features", className="stack tight")],
+        className="settings",
+    )
+    return parts.card(html.Div(id="subset-tiles"), below, features, title="Try it by hand", tools=moves, name="by-hand")
 
 
-@draws("subset-tiles", "subset-words", on=("subset",))
+@draws("subset-tiles", "subset-words", "subset-features", "subset-feature-count", on=("subset",))
 def show(view: View) -> Drawn:
     bench = Workbench(view.workspace, view.analysis)
     if bench.fit.status != "failed":  # the words below say why, and the next move may well mend it
         view.needs(bench.fit)
     view.follows(bench.pool_fit)
-    return {"subset-tiles": _tiles(bench), "subset-words": _words(bench, view.remark)}
+    dropped, count = bench.subset.dropped(), len(view.analysis.table.features)
+    return {
+        "subset-tiles": _tiles(bench),
+        "subset-words": _words(bench, view.remark),
+        "subset-feature-count": f"Features: {count - len(dropped):,} of {count:,}",
+        "subset-features": _features(view.analysis, dropped),
+    }
+
+
+def _features(analysis: Analysis, dropped: tuple[str, ...]) -> list[Any]:
+    names = [axis.name for axis in telling_axes(analysis, _FEATURES_LISTED)]
+    kept = [name for name in names if name not in dropped]
+    ticks = controls.checks(
+        "Features of the subset", edit(operations.tick_feature), {name: name for name in names}, kept
+    )
+    words = "Untick one to drop it. That is a move, and holds on this tab; other pages go on with all features. "
+    if len(names) < len(analysis.table.features):
+        words += f"The {len(names)} most telling are listed. "
+    restore = link("Restore all", edit(operations.keep_features, names=None)) if dropped else None
+    return [html.Div(ticks, className="in-a-row"), parts.hint([words, restore])]
 
 
 def _tiles(bench: Workbench) -> html.Div:

@@ -12,7 +12,7 @@ from ..words import number
 from .mixture import Opinion
 
 _LIKELY_WRONG = {"classification": 0.8, "regression": 8.0}
-_SHORTLIST = 5
+_SHORTLIST = 3
 _ROWS_A_LEAF = 100
 
 
@@ -89,7 +89,7 @@ def _to_label(opinion: Opinion, cases: Cases, points: Floats, top: int) -> list[
         if cases.classes is None:
             return f"The models' guesses run from {number(said[:, place].min())} to {number(said[:, place].max())}."
         first, second = (
-            f"{class_words(cases.classes[code])} {said[place, code]:.0%}" for code in np.argsort(-said[place])[:2]
+            f"{said[place, code]:.0%} to {class_words(cases.classes[code])}" for code in np.argsort(-said[place])[:2]
         )
         return f"The models give {first} and {second}."
 

@@ -22,6 +22,7 @@ from ..data.kinds import Task
 from ..errors import InputError, check_choice
 from ..hyperblocks.classifier import HyperblockClassifier
 from ..words import quoted
+from .cnn import ConvolutionalClassifier, check_installed
 from .nearest import NearestClassifier, NearestRegressor
 
 
@@ -61,12 +62,14 @@ _NAMED = {
         3_000,
     ),
     "hyperblocks": _Named("Hyperblock rules", HyperblockClassifier, None, 5_000),
+    "cnn": _Named("Convolutional network", ConvolutionalClassifier, None, 0),
 }
 
 
-def named_models(task: Task) -> dict[str, str]:
+def named_models(task: Task, *, for_pictures: bool = False) -> dict[str, str]:
     """The titles of the models that suit a task, by name."""
-    return {name: m.title for name, m in _NAMED.items() if task == "classification" or m.regressor}
+    found = {name: m.title for name, m in _NAMED.items() if task == "classification" or m.regressor}
+    return {name: title for name, title in found.items() if for_pictures or name != "cnn"}
 
 
 def default_model(task: Task, rows: int) -> str:
@@ -86,4 +89,6 @@ def named_estimator(name: str, task: Task) -> tuple[str, Any, int]:
             f"The model {name!r} predicts classes, but the target is a quantity. "
             f"For regression choose from {quoted(named_models(task), 15)}."
         )
+    if name == "cnn":
+        check_installed()
     return named.title, make(), named.quick_cells

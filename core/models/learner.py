@@ -18,6 +18,7 @@ from ..data.schema import UNSEEN, level_codes
 from ..errors import InputError, first_line
 from ..hush import hushed
 from ..words import counted, quoted
+from .cnn import ConvolutionalClassifier
 from .column import ColumnModel
 from .libraries import Recoded, by_pairs, needs_codes
 from .model import Model, answers_in_codes
@@ -35,6 +36,7 @@ class Learner:
     def __init__(self, model: Model, cases: Cases, pool: Rows) -> None:
         self.model, self.cases, self._pool = model, cases, pool
         self._has_fitted = False
+        self._dropped = np.zeros(len(cases.schema.names), dtype=bool)
         # The user's own estimator may refer to classes by name, as `class_weight` does.
         self._labels = None if model.is_named else cases.labels
 
@@ -44,7 +46,27 @@ class Learner:
 
     @cached_property
     def encoded(self) -> Floats:
-        return self.encoder.transform(self.cases.values)
+        return self._encode(self.cases.values)
+
+    def _encode(self, values: Floats) -> Floats:
+        encoded = self.encoder.transform(values)
+        if not self._dropped.any():
+            return encoded
+        unused = self._dropped[self.encoder.features]
+        # A picture must stay square.
+        return encoded * ~unused if isinstance(self.model.estimator, ConvolutionalClassifier) else encoded[:, ~unused]
+
+    def keeping(self, features: Rows) -> "Learner":
+        """One that sees only these. A model that takes the raw columns gets the others as a constant."""
+        other = self.about(self.cases)
+        other._dropped = ~np.isin(np.arange(len(self._dropped)), features)
+        return other
+
+    @cached_property
+    def _typical(self) -> Floats:
+        """For each feature, a value that the pool has: its middle one."""
+        ranked = np.sort(self.cases.values[self._pool], axis=0)
+        return np.asarray(ranked[np.count_nonzero(~np.isnan(ranked), axis=0) // 2, np.arange(ranked.shape[1])])
 
     def about(self, cases: Cases) -> "Learner":
         """For other cases of the same kind, which it encodes as it does its own."""
@@ -104,7 +126,11 @@ class Learner:
 
     def _inputs(self, queries: Any) -> Any:
         if not self.model.encodes_itself:
-            return self.encoded[queries] if queries.ndim == 1 else self.encoder.transform(queries)
+            return self.encoded[queries] if queries.ndim == 1 else self._encode(queries)
+        if self._dropped.any():
+            rows = queries if queries.ndim == 1 else None
+            values = np.where(self._dropped, self._typical, queries if rows is None else self.cases.values[rows])
+            return self.model.inputs(self.cases.as_raw(values, rows), self.cases)
         return self.model.inputs(
             self.cases.raw.iloc[queries] if queries.ndim == 1 else self.cases.as_raw(queries), self.cases
         )

@@ -6,10 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from ..data.stand_ins import stand_ins
 from ..errors import InputError
 from ..parallel import Progress, Workers, map_in_order, no_progress
+from ..words import listed
 from .curve import margin_of_error
 from .experiment import Experiment
+
+_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -17,25 +21,31 @@ class Loss:
     feature: str
     loss: float
     margin: float | None
+    count: int = 1
+    """Above 1, it is a group of features that stand in for each other, spoiled together."""
 
 
 def rank_features(
     experiment: Experiment, features: Sequence[int], workers: Workers = 1, progress: Progress = no_progress
 ) -> list[Loss]:
-    """What the first model's test score loses when each feature alone is pure noise; the largest loss first."""
+    """What the first model's test score loses when a feature, or a group, is pure noise; the largest first."""
     if experiment.design.noise == "labels":
         raise InputError("Noise on the labels cannot rank the features. Choose a noise on the features.")
-    points = [(draw, feature) for draw in range(experiment.design.draws) for feature in (None, *features)]
+    sets = [[feature] for feature in features] + stand_ins(experiment.cases, features)
+    points = [(draw, spoiled) for draw in range(experiment.design.draws) for spoiled in ([], *sets)]
     scores = []
     for score in map_in_order(partial(_score, experiment), points, workers):
         scores.append(score)
         progress(len(scores) / len(points))
     table, names = np.reshape(scores, (experiment.design.draws, -1)), experiment.cases.schema.names
-    losses = (table[:, :1] - table[:, 1:]).T
-    found = [Loss(names[f], float(own.mean()), margin_of_error(own)) for f, own in zip(features, losses, strict=True)]
+    found = [
+        Loss(listed((names[at] for at in spoiled), limit=_NAMED), float(own.mean()), margin_of_error(own), len(spoiled))
+        for spoiled, own in zip(sets, (table[:, :1] - table[:, 1:]).T, strict=True)
+    ]
     return sorted(found, key=lambda one: -one.loss)
 
 
-def _score(experiment: Experiment, point: tuple[int, int | None]) -> float:
-    ratios = (np.arange(len(experiment.cases.schema.names)) != point[1]).astype(float)
+def _score(experiment: Experiment, point: tuple[int, list[int]]) -> float:
+    ratios = np.ones(len(experiment.cases.schema.names))
+    ratios[point[1]] = 0
     return float(experiment.scores(point[0], ratios)[0, 1])

@@ -11,6 +11,7 @@ import numpy as np
 from ..data.arguments import cases_from
 from ..data.cases import Cases
 from ..data.kinds import Task
+from ..data.stand_ins import stand_ins
 from ..errors import InputError
 from ..models.given import given_as, task_of
 from ..models.learner import FitError, check_refittable
@@ -25,6 +26,7 @@ from .study import Study
 
 _OneMetric = str | Callable[[Any, Any], float]
 _FAILURES_AT_FIRST = 8
+_FEATURES_GROUPED = 1_200
 _CELLS_A_BATCH = 2_000_000
 _CELLS_WORTH_A_PROCESS = 200_000_000
 
@@ -48,6 +50,7 @@ def measure_sureness(
     keep_going: bool = False,
     prune: bool = False,
     unit: Literal["cases", "groups"] = "cases",
+    over: Literal["rows", "features", "both"] = "rows",
     group: Any = None,
     time: Any = None,
     split_by: Any = None,
@@ -84,6 +87,8 @@ def measure_sureness(
     keep_going : when shrinking, go on past a miss, and keep the smallest subset that passed.
     prune : afterwards drop every case that the goal is met without. This too makes it a search.
     unit : with "groups", whole groups are added and removed, and every size counts groups.
+    over : "features" searches for the fewest features with the whole pool. "both" then searches for cases with those
+        and with ever more features; each run has that `frontier`. Sureness is then the share of the cells left out.
     group, time, split_by : as for `read_table`; each has a value for each row, or names a column of `X`. They hold
         under "paper" too. The rows that `split_by` marks serve as `test` does.
     test : `(X, y)` of a given test set. It is the held-out set, and `X` is split 75:25; under "paper" it is the
@@ -95,7 +100,7 @@ def measure_sureness(
     """
     plan = Plan(
         preset or "default", direction, strategy, metric, threshold, within, step, max_steps, splits, repeats, ratios,
-        keep_going, prune, unit,
+        keep_going, prune, unit, over,
     )  # fmt: skip
     model = given_as(model, raw=raw, cutoff=cutoff, positive=positive)
     split = {"group": group, "time": time, "split_by": split_by, "test": test}
@@ -141,7 +146,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
     if plan.is_guided:
         notes.append("The cases were chosen, not drawn at random: this finds small subsets, and flatters the model.")
 
-    if study.update and not plan.is_guided:
+    if study.update and not plan.is_guided and plan.over == "rows":
         width = first.learner.encoder.width
         cells = width * (len(cases.y) + width)
         batch = max(1, min(250, _CELLS_A_BATCH // cells))
@@ -166,6 +171,8 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         "setup_notes": notes,
         "unit": cases.structure.noun if plan.unit == "groups" else "case",
         "_pools_vary": cases.structure.groups is not None or cases.structure.times is not None,
+        "over": plan.over,
+        "stand_ins": [] if plan.over == "rows" else _stand_ins(cases),
         "_blind_scores": None if np.isnan(blind).any() else blind.tolist(),
     }
     runs: list[Run] = []
@@ -183,3 +190,9 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         if runs:
             share = (len(runs) + len(failures)) / plan.runs
             yield share, SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]
+
+
+def _stand_ins(cases: Cases) -> list[list[str]]:
+    names = cases.schema.names
+    groups = stand_ins(cases, range(len(names))) if len(names) <= _FEATURES_GROUPED else []
+    return [[names[feature] for feature in group] for group in groups]

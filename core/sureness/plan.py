@@ -35,12 +35,18 @@ class Plan:
     keep_going: bool = False
     prune: bool = False
     unit: str = "cases"
+    over: str = "rows"
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("default", "paper"))
         check_choice("direction", self.direction, ("grow", "shrink"))
         check_choice("strategy", self.strategy, STRATEGIES)
         check_choice("unit", self.unit, ("cases", "groups"))
+        check_choice("value for over called", self.over, ("rows", "features", "both"))
+        if self.over != "rows" and (self.is_guided or (self.over == "features" and self.direction != "grow")):
+            raise InputError(
+                "A search over features has its own way of choosing. Leave out strategy, prune and direction."
+            )
         if self.step is not None and not (isinstance(self.step, float) and 0 < self.step < 1):
             check_range("The step, unless it is a share below 1,", self.step, 1, np.inf, whole=True)
         if self.max_steps is not None:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from statistics import fmean
 from typing import Any, Self
 
@@ -20,10 +20,11 @@ _SUMMARY = (
     "sureness", "convergence_rate", "mean_size", "sd_size", "min_size", "max_size", "mean_score", "sd_score",
     "mean_held_out_score", "noise_reduction", "lower_bound", "upper_bound", "sureness_per_attribute",
     "margin_of_error", "splits_needed", "fits", "model", "strategy", "metric", "pool_size", "step", "unit", "notes",
+    "over", "mean_features",
 )  # fmt: skip
 _RUN = (
     "converged", "size", "score", "held_out_score", "full_held_out_score", "threshold", "scores", "thresholds",
-    "split", "pool_size", "capped",
+    "split", "pool_size", "capped", "features",
 )  # fmt: skip
 _ROW_FIELDS = ("order", "tipping_rows", "stop_rows", "held_out_rows")
 
@@ -56,6 +57,11 @@ class Run:
     held_out_rows: Rows
     ratio: float | None = None
     """The pool's share that was asked for, if one was."""
+    features: list[str] = field(default_factory=list)
+    """Those that it kept, the most telling first if they were searched."""
+    feature_share: float = 1
+    frontier: list[tuple[int, int, float | None]] = field(default_factory=list)
+    """If features were searched: cases, features and held-out score of each reduced table that no other beats."""
 
     @property
     def rows(self) -> Rows:
@@ -71,7 +77,8 @@ class Run:
 
     @property
     def sureness(self) -> float:
-        return 1 - self.size / self.pool_size
+        """The share of the pool's cells that it does without."""
+        return 1 - self.size / self.pool_size * self.feature_share
 
     def __repr__(self) -> str:
         outcome = "met" if self.converged else "missed"
@@ -105,6 +112,9 @@ class SurenessResult:
     unit: str = "case"
     """What the sizes count: "case", or what one group is called."""
     _pools_vary: bool = False
+    over: str = "rows"
+    stand_ins: list[list[str]] = field(default_factory=list)
+    """If features were searched: the groups of those that say nearly the same."""
 
     @property
     def _units(self) -> str:
@@ -150,6 +160,16 @@ class SurenessResult:
         return _mean(run.size for run in self._converged)
 
     @property
+    def mean_features(self) -> float | None:
+        return _mean(run.feature_share * self.features for run in self._converged)
+
+    @property
+    def feature_shares(self) -> dict[str, float]:
+        """How often each feature is kept, if it ever is; the commonest first."""
+        counts = Counter(name for run in self._converged for name in run.features)
+        return {name: count / len(self._converged) for name, count in counts.most_common()}
+
+    @property
     def sd_size(self) -> float | None:
         return _sd([run.size for run in self._converged])
 
@@ -189,7 +209,7 @@ class SurenessResult:
         """No subset has less than one case a class, or two cases for regression."""
         return 1 - min([self.fewest_possible, *(run.size for run in self._converged)]) / max(
             run.pool_size for run in self.runs
-        )
+        ) / (1 if self.over == "rows" else self.features)
 
     @property
     def sureness_per_attribute(self) -> float | None:
@@ -254,16 +274,22 @@ class SurenessResult:
             {name: getattr(run, name) for name in _RUN}
             | {name: getattr(run, name).tolist() for name in ("rows", *_ROW_FIELDS[1:])}
             | {"curve": list(map(list, run.curve))}
+            | {
+                "frontier": [
+                    dict(zip(("size", "features", "held_out_score"), one, strict=True)) for one in run.frontier
+                ]
+            }
             for run in self.runs
         ]
-        return {name: getattr(self, name) for name in _SUMMARY} | {"runs": runs}
+        searched = {} if self.over == "rows" else {"feature_shares": self.feature_shares, "stand_ins": self.stand_ins}
+        return {name: getattr(self, name) for name in _SUMMARY} | searched | {"runs": runs}
 
     def _stored(self) -> dict[str, Any]:
         """For a job's summary. Of the rows it keeps the tipping ones, since the rest can come to many megabytes."""
         runs: list[dict[str, Any]] = [
-            {field.name: getattr(run, field.name) for field in fields(run)}
+            {part.name: getattr(run, part.name) for part in fields(run)}
             | {name: [] for name in _ROW_FIELDS}
-            | {"tipping_rows": run.tipping_rows.tolist()}
+            | {"tipping_rows": run.tipping_rows.tolist(), "features": [] if self.over == "rows" else run.features}
             for run in self.runs
         ]
         return {**vars(self), "runs": runs}

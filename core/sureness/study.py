@@ -1,7 +1,7 @@
 """The runs of one measurement: how each splits the table, and what is found out about its subset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..data.cases import Cases
 from ..data.splits import ShuffleSplitter, Split
 from ..models.learner import FitError, Learner
 from ..models.model import Model
+from .features import Point, fewest_features, frontier, held_out_score, ranked_features
 from .goal import Goal
 from .guided import prune, search_guided
 from .plan import Plan
@@ -104,6 +105,8 @@ class Study:
         plan, goal, trials = self.plan, self.goal, self.trials(runs)
         unknown = np.full((len(trials), len(goal.criteria)), np.nan)
         thresholds = goal.thresholds(self.full_scores(trials, "stop") if goal.is_relative else unknown)
+        if plan.over != "rows":
+            return [self._over_features(trial, wanted) for trial, wanted in zip(trials, thresholds, strict=True)]
         if plan.strategy == "random":
             found = search_prefixes(trials, plan, goal, thresholds, update=self.update)
         else:
@@ -121,6 +124,7 @@ class Study:
                 prune(trial, one, goal, wanted) for trial, one, wanted in zip(trials, found, thresholds, strict=True)
             ]
 
+        names = list(self.cases.schema.names)
         held_out = full_held_out = [None] * len(trials)
         if len(trials[0].split.held_out):
             tests = [trial.split.held_out for trial in trials]
@@ -132,12 +136,32 @@ class Study:
             Run(
                 one.converged, trial.size_of(one.rows), short, trial.split_number, trial.pool_size, one.scores, wanted,
                 score, full_score, one.fits, one.curve, one.rows, one.tipping, self._numbered(trial.split.stop),
-                self._numbered(trial.split.held_out), self._ratio(trial.split_number),
+                self._numbered(trial.split.held_out), self._ratio(trial.split_number), names,
             )
             for trial, one, short, wanted, score, full_score in zip(
                 trials, found, capped, thresholds.tolist(), held_out, full_held_out, strict=True
             )
         ]  # fmt: skip
+
+    def _over_features(self, trial: Trial, thresholds: Floats) -> Run:
+        """With cases too, the run's own result is the point of its frontier with the fewest cells."""
+        order, split, names = ranked_features(trial.learner, trial.split.pool), trial.split, self.cases.schema.names
+        points = [fewest_features(trial, self.goal, thresholds, order)]
+        if self.plan.over == "both" and points[0].found.converged:
+            points = frontier(trial, points[0], order, self.plan, self.goal, thresholds, update=self.update)
+        scores = [held_out_score(point, self.goal) for point in points]
+        best = min(range(len(points)), key=lambda place: points[place].cells)
+        found, whole = points[best].found, Point(order, trial, replace(points[0].found, rows=split.pool))
+        reduced = [
+            (trial.size_of(one.found.rows), len(one.features), score) for one, score in zip(points, scores, strict=True)
+        ]
+        return Run(
+            found.converged, trial.size_of(found.rows), False, trial.split_number, trial.pool_size, found.scores,
+            thresholds.tolist(), scores[best], held_out_score(whole, self.goal), found.fits, found.curve, found.rows,
+            found.tipping, self._numbered(split.stop), self._numbered(split.held_out), self._ratio(trial.split_number),
+            [names[feature] for feature in points[best].features], len(points[best].features) / len(names),
+            reduced,
+        )  # fmt: skip
 
     def _numbered(self, rows: Rows) -> Rows:
         """Rows by their position in the table that they came from."""

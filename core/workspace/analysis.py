@@ -16,6 +16,7 @@ from ..data.cells import looks_like_number, unique_names
 from ..data.doubts.doubt import Doubt
 from ..data.interpret import build_table
 from ..data.kinds import Kind, Task
+from ..data.pictures import square_side
 from ..data.roles import NO_ROLES, Roles
 from ..data.schema import label
 from ..data.split_rule import SplitRule
@@ -212,7 +213,15 @@ class Analysis:
     def models(self) -> dict[str, str]:
         """The titles of the models on offer, by key."""
         titles = unique_names(list(map(title_of, self.given_models.values())), [])
-        return dict(zip(self.given_models, titles, strict=True)) | named_models(self.table.task)
+        return dict(zip(self.given_models, titles, strict=True)) | named_models(
+            self.table.task, for_pictures=self.square_side is not None
+        )
+
+    @cached_property
+    def square_side(self) -> int | None:
+        """If its features could be the pixels of a square."""
+        kinds = {column.kind for column in self.table.columns if column.feature}
+        return square_side(len(self.table.features)) if kinds == {"numeric"} else None
 
     @property
     def trainable_models(self) -> dict[str, str]:

@@ -93,7 +93,7 @@ def results(workspace, analysis):
         "advised_neighbours": reliability.tuning_job(start=True).result.n_neighbors,
         "found_rules": list(map(str, RuleSets(workspace, analysis).job.result.blocks)),
         "areas": [curve.auc for curve in noise.curves.result.curves],
-        "losses": [one.feature for one in noise.ranking.result.losses],
+        "losses": [one.feature for one in noise.ranking.result.losses if one.count == 1],
         "run_sizes": [run.size for run in runs.result.runs],
         "tree_run_sizes": [run.size for run in runs.comparison.result["tree"].runs],
     }
@@ -123,7 +123,7 @@ def test_a_workspace_opens_whole_and_serves_its_results(stored, computed, versio
     analysis = workspace.analysis(expected["id"])
     assert_whole(workspace, analysis, expected)
     # A fitted model is never stored, and format 1's sureness did not know when a blind guess meets the goal.
-    again = {"TrainModel", "AssessFile", "MeasureQueries", "Propose"}  # the last two have been corrected
+    again = {"TrainModel", "AssessFile", "MeasureQueries", "Propose", "RankFeatures"}  # three have been corrected
     assert computed == again | ({"MeasureSureness", "CompareModels"} if version == 1 else set())
     assert_other_target_whole(workspace, analysis, expected)
 

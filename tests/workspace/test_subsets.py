@@ -168,7 +168,7 @@ def test_the_cost_of_a_linear_model_has_its_closed_form():
     cases = Cases.from_xy(X, X @ [2, 1, 0] + rng.normal(size=10_000))
     split = cases.splitter.split(cases.labelled, 0)
     learner = Learner(resolve_model("linear", "regression", 0), cases, split.pool)
-    cost = shrinking_cost(learner, split, split.pool[:300], no_progress)
+    cost = shrinking_cost(learner, learner, split, split.pool[:300], no_progress)
     for quality in (cost.subset, cost.pool):
         assert quality.coverage == pytest.approx(0.9, abs=0.01)
         assert quality.set_size == pytest.approx(2 * 1.645, rel=0.05)

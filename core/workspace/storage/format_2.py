@@ -176,9 +176,9 @@ def _question(kind: str, old: Json) -> tuple[str, Json] | None:
             return {"lda": "FindLda", "own noise": "EstimateOwnNoise", "lab": "RunLab"}[kind], {}
         case "predictions":
             return "FitPool", old
-        case "noise" | "ranking" if old.get("method") != "sketch":
+        case "noise" if old.get("method") != "sketch":
             settings = _unusual(old["design"] | {"models": old["models"]}, _NOISE)
-            return "TraceCurves" if kind == "noise" else "RankFeatures", {"settings": settings} | training
+            return "TraceCurves", {"settings": settings} | training
         case "vicinity" | "tuning":
             return "FindNeighbours" if kind == "vicinity" else "Tune", {"settings": _search(old["search"])} | training
         case "subset" | "cost":

@@ -127,7 +127,7 @@ def adopt_model(
     keys = [one.model if isinstance(one.model, str) else _key_of(one) for one in given]
     own = {key: one for key, one in zip(keys, given, strict=True) if not isinstance(one.model, str)}
     trial = replace(analysis, own_models=own, originals=originals)
-    for key in own:  # so that one which cannot answer for this table is refused at once
+    for key in keys:  # so that one which cannot answer for this table is refused at once
         trial.model(key)
     if originals is not None:
         workspace.store.originals[checksum(analysis.cells)] = originals

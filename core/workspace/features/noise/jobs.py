@@ -72,6 +72,7 @@ class Ranking:
 
 class RankFeatures(Spec[Ranking], frozen=True):
     title = "Spoiling one feature at a time"
+    version = 2
     settings: NoiseSettings
     training: TrainedOn = "pool"
     most: int | None = 30

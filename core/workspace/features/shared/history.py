@@ -90,7 +90,6 @@ class Subset:
     def __init__(self, store: Store, analysis: Analysis) -> None:
         self._database, self._analysis = store.database, analysis
         self._pool, self._key = analysis.split.pool, [analysis.id, analysis.split_name]
-        self._decisions_key = [analysis.id, f"decisions {analysis.split_name}"]
 
     def history(self) -> History:
         with self._database.transaction() as connection:
@@ -146,27 +145,50 @@ class Subset:
         self._move(change)
 
     def decide(self, decision: Decision, words: str) -> None:
-        """A move that leaves the subset as it is."""
-        with self._database.transaction(write=True) as connection:
-            current = self._moves(connection)[-1].id
-            parent, standings = self._stored_id(connection, current), self._standings(connection, current)
-            kept = self._decisions(connection) | {
-                str(self._insert(connection, parent, standings, words)): astuple(decision)
-            }
-            connection.execute("REPLACE INTO state VALUES (?, ?, ?)", [*self._decisions_key, json.dumps(kept)])
+        self._note("decisions", lambda done: (astuple(decision), words))
 
     def decisions(self) -> list[Decision]:
         """Those among the moves that led to the current one, in turn."""
         with self._database.transaction() as connection:
-            done, kept = _history(self._moves(connection)).done, self._decisions(connection)
-        return [Decision(*kept[str(move.id)]) for move in done if str(move.id) in kept]
+            return [Decision(*one) for one in self._notes_until(connection, "decisions")]
 
-    def _decisions(self, connection: sqlite3.Connection) -> dict[str, Any]:
+    def drop_features(self, change: Callable[[tuple[str, ...]], tuple[tuple[str, ...], str]]) -> None:
+        """`change` makes of the dropped ones those that are to be, and the words for that."""
+        self._note("dropped features", lambda done: change(self._still_features(done)))
+
+    def dropped(self, move: int | None = None) -> tuple[str, ...]:
+        """The features that the subset's model does without."""
+        with self._database.transaction() as connection:
+            return self._still_features(self._notes_until(connection, "dropped features", move))
+
+    def _still_features(self, noted: list[Any]) -> tuple[str, ...]:
+        last = set(noted[-1]) if noted else set()
+        return tuple(name for name in self._analysis.table.features if name in last)
+
+    def _note(self, kind: str, make: Callable[[list[Any]], tuple[Any, str]]) -> None:
+        """A move that leaves the rows as they are. `make` gives its note and its words, from the notes before it."""
+        with self._database.transaction(write=True) as connection:
+            (note, words), current = make(self._notes_until(connection, kind)), self._moves(connection)[-1].id
+            parent, standings = self._stored_id(connection, current), self._standings(connection, current)
+            kept = self._notes(connection, kind) | {str(self._insert(connection, parent, standings, words)): note}
+            connection.execute("REPLACE INTO state VALUES (?, ?, ?)", [*self._notes_key(kind), json.dumps(kept)])
+
+    def _notes_key(self, kind: str) -> list[str]:
+        return [self._analysis.id, f"{kind} {self._analysis.split_name}"]
+
+    def _notes(self, connection: sqlite3.Connection, kind: str) -> dict[str, Any]:
         """By the id of their move."""
         found = connection.execute(
-            "SELECT value FROM state WHERE analysis = ? AND key = ?", self._decisions_key
+            "SELECT value FROM state WHERE analysis = ? AND key = ?", self._notes_key(kind)
         ).fetchone()
         return dict(json.loads(found[0])) if found else {}
+
+    def _notes_until(self, connection: sqlite3.Connection, kind: str, move: int | None = None) -> list[Any]:
+        """Those of the moves that led to one, by default the current one."""
+        if not (kept := self._notes(connection, kind)):
+            return []
+        moves = sorted(self._moves(connection), key=lambda one: one.id == move)
+        return [kept[str(one.id)] for one in _history(moves).done if str(one.id) in kept]
 
     def undo(self) -> None:
         self._visit(lambda moves: _history(moves).done[-2:-1], "There is no earlier move to go back to.")

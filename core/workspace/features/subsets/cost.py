@@ -48,11 +48,12 @@ class Cost:
     shuffled_rows: int
 
 
-def shrinking_cost(learner: Learner, split: Split, subset: Rows, progress: Progress) -> Cost:
-    cases = learner.cases
+def shrinking_cost(own: Learner, whole: Learner, split: Split, subset: Rows, progress: Progress) -> Cost:
+    """The subset's `own` learner may lack some features."""
+    cases = whole.cases
     limit = max(_FEWEST_SHUFFLED_ROWS, _SHUFFLED_CELLS // len(cases.schema.names))
     shuffled, qualities = cases.splitter.sample(split.held_out, limit), []
-    for training in (subset, split.pool):
+    for learner, training in ((own, subset), (whole, split.pool)):
         fitted, rows = learner.fit(training), split.held_out
         predicted = fitted.predict(rows)
         qualities.append(

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ....errors import InputError
+from ....models.learner import Learner
 from ....sureness.choosers import Chooser
 from ....sureness.goal import DEFAULT_MARGIN
 from ....sureness.measure import prepare_study, trace_runs
@@ -35,6 +36,15 @@ def _size(work: Work, move: int) -> int:
     return len(Subset(work.stored, work.analysis).rows(move))
 
 
+@remembered(2)
+def _learner(analysis: Analysis, model: str, dropped: tuple[str, ...]) -> Learner:
+    if not dropped:
+        return analysis.learner(model)
+    if not len(kept := np.flatnonzero(~np.isin(analysis.table.features, dropped))):
+        raise InputError("Every feature is dropped. Restore one.")
+    return analysis.learner(model).keeping(kept)
+
+
 @dataclass(frozen=True, eq=False)
 class SubsetFit(StopScore):
     right: str
@@ -48,7 +58,8 @@ class FitSubset(Spec[SubsetFit], frozen=True):
 
     def run(self, work: Work) -> SubsetFit:
         analysis, stop = work.analysis, work.analysis.split.stop
-        predicted = analysis.learner(self.model).fit(Subset(work.stored, analysis).rows(self.move)).predict(stop)
+        subset = Subset(work.stored, analysis)
+        predicted = _learner(analysis, self.model, subset.dropped(self.move)).fit(subset.rows(self.move)).predict(stop)
         return SubsetFit(**vars(stop_score(analysis, predicted)), right=pack_rows(predicted == analysis.cases.y[stop]))
 
     def is_quick(self, work: Work) -> bool:
@@ -80,13 +91,13 @@ class ScoreMoves(Spec[Scored], frozen=True):
 
 
 @remembered(2)
-def _chooser(analysis: Analysis, model: str, strategy: str, whole_groups: bool) -> Chooser:
+def _chooser(analysis: Analysis, model: str, strategy: str, whole_groups: bool, dropped: tuple[str, ...]) -> Chooser:
     order = analysis.pool_order
     if whole_groups:
         order = analysis.cases.splitter.group_order(
             analysis.split.pool, np.random.default_rng([analysis.choices.seed, 1])
         )[0]
-    return chooser_of(strategy, analysis.learner(model), order, whole_groups=whole_groups)
+    return chooser_of(strategy, _learner(analysis, model, dropped), order, whole_groups=whole_groups)
 
 
 @dataclass(frozen=True)
@@ -117,7 +128,9 @@ class Propose(Spec[Proposal], frozen=True):
     def run(self, work: Work) -> Proposal:
         analysis, growing = work.analysis, self.direction == "grow"
         standings, pool = Subset(work.stored, analysis).standings(self.move), analysis.split.pool
-        choose = _chooser(analysis, self.model, self.strategy, self.whole_groups)
+        choose = _chooser(
+            analysis, self.model, self.strategy, self.whole_groups, Subset(work.stored, analysis).dropped(self.move)
+        )
         candidates = pool[standings[pool] == (Standing.OUT if growing else Standing.IN)]
         choice = (choose.to_add if growing else choose.to_remove)(members_of(standings), candidates, self.count)
         rows, groups = choice.rows.tolist(), analysis.cases.structure.groups
@@ -142,8 +155,9 @@ class CheckCost(Spec[Cost], frozen=True):
     move: int
 
     def run(self, work: Work) -> Cost:
-        analysis, rows = work.analysis, Subset(work.stored, work.analysis).rows(self.move)
-        return shrinking_cost(analysis.learner(self.model), analysis.split, rows, work.report)
+        analysis, subset = work.analysis, Subset(work.stored, work.analysis)
+        own, whole = _learner(analysis, self.model, subset.dropped(self.move)), analysis.learner(self.model)
+        return shrinking_cost(own, whole, analysis.split, subset.rows(self.move), work.report)
 
     def is_quick(self, work: Work) -> bool:
         return work.analysis.size <= 10_000 and fit_is_quick(work.analysis, self.model, len(work.analysis.split.pool))
@@ -192,6 +206,10 @@ class MeasureSureness(Spec[SurenessResult], frozen=True):
     settings: SubsetSettings
     test: SideTable | None = None
     by_row: bool = False
+
+    @property
+    def slot(self) -> str:
+        return "MeasureSureness" if self.settings.over == "rows" else "MeasureFeatures"
 
     def run(self, work: Work) -> SurenessResult:
         study = study_of(work, self.model, self.settings, self.test, self.by_row)

@@ -8,13 +8,14 @@ import numpy as np
 
 from ....arrays import Rows
 from ....data.cells import typed_number
-from ....errors import InputError, check_range
+from ....errors import InputError, check_choice, check_range
 from ....sureness.goal import DEFAULT_MARGIN
+from ....words import listed
 from ...analysis import Analysis
 from ...edits import Outcome, operation
 from ...workspace import Workspace
 from ..shared.history import Standing
-from ..shared.kept import Typed, change_settings, typed_value
+from ..shared.kept import Tick, Typed, change_settings, typed_value
 from ..shared.selection import selected
 from ..shared.steps import Steps, rows_selection
 from ..shared.training import subset_of
@@ -114,6 +115,30 @@ def select_held(workspace: Workspace, analysis: Analysis, pinned: bool) -> Outco
     kind = Standing.PINNED if pinned else Standing.BANNED
     rows = np.flatnonzero(subset_of(workspace, analysis).standings() == kind)
     return Outcome(select=rows_selection(analysis, rows, f"the {kind.name.lower()} cases"))
+
+
+@_move
+def tick_feature(workspace: Workspace, analysis: Analysis, value: Tick) -> None:
+    check_choice("feature", value.item, analysis.table.features)
+
+    def change(dropped: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
+        if len(now := Tick(value.item, not value.on).applied(dropped)) == len(analysis.table.features):
+            raise InputError("The model needs at least one feature.")
+        return now, f"{'Restored' if value.on else 'Dropped'} {value.item}."
+
+    subset_of(workspace, analysis).drop_features(change)
+
+
+@_move
+def keep_features(workspace: Workspace, analysis: Analysis, names: list[str] | None) -> None:
+    """None restores all."""
+    kept = set(analysis.table.features if names is None else names)
+    if len(dropped := tuple(name for name in analysis.table.features if name not in kept)) == len(
+        analysis.table.features
+    ):
+        raise InputError("The model needs at least one feature.")
+    words = "Restored all features." if names is None else f"Kept only {listed(names, limit=5)}."
+    subset_of(workspace, analysis).drop_features(lambda before: (dropped, words))
 
 
 @_move

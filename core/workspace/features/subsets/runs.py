@@ -16,6 +16,7 @@ from .settings import Criterion, SubsetSettings
 from .workbench import Workbench
 
 USUAL_SPLITS = 50
+_FEATURE_SPLITS = 20
 _MAX_RUNS = 5_000
 _CELLS_IN_ALL, _FEWEST_SPLITS = 50_000_000, 4
 
@@ -75,6 +76,27 @@ class Runs:
         return self.job.result
 
     @property
+    def over(self) -> str:
+        """What the search for features goes over."""
+        return "both" if self.bench.settings.over == "both" else "features"
+
+    @property
+    def feature_settings(self) -> SubsetSettings | None:
+        if self.settings is None:
+            return None
+        splits = self.bench.settings.splits or min(self.settings.splits or _FEATURE_SPLITS, _FEATURE_SPLITS)
+        plain = self.settings.without("strategy", "prune", "direction", "keep_going")
+        return plain.but(over=self.over, splits=splits)
+
+    def over_features(self, *, start: bool = True) -> Job[SurenessResult] | None:
+        """None until the goal is settled and, without `start`, unless it has been asked for."""
+        if (settings := self.feature_settings) is None:
+            return None
+        spec = MeasureSureness(self.analysis.model_key, settings, self.test, self.by_row)
+        asked = start or self._workspace.jobs.peek(self.analysis, spec)
+        return self._workspace.jobs.ensure(self.analysis, spec) if asked else None
+
+    @property
     def comparison(self) -> Job[Comparison] | None:
         analysis = self.analysis
         others = tuple(
@@ -101,6 +123,7 @@ class Runs:
             labels.effect,
             labels.growth(start=False),
         ]
+        jobs.append(self.over_features(start=False))
         if len(history.done) == 1 and not history.snapshots:
             return jobs
         return [*jobs, self.bench.fit, self.bench.cost, self.bench.rescoring]

@@ -16,6 +16,7 @@ STRATEGIES = {
     "cover": "gain (cover)",
 }
 _UNITS = {"cases": "cases", "groups": "whole groups"}
+_OVER = {"rows": "cases", "features": "features", "both": "features and cases"}
 _PRESETS = {"default": "With held-out cases", "paper": "As in the paper, without"}
 
 
@@ -78,7 +79,10 @@ class SubsetSettings(Settings, frozen=True):
     keep_going: Annotated[
         bool, About("Shrink on past a miss", "Keep the smallest subset that passed.", flag="keep-going")
     ] = False
+    over: Annotated[str, About("Search over", "Rows, the fewest features, or both.", choices=_OVER, flag="over")] = (
+        "rows"
+    )
     others: Annotated[tuple[str, ...], About("Other models")] = ()
 
     def for_runs(self) -> Self:
-        return self.without("hand_direction", "hand_strategy", "others")
+        return self.without("hand_direction", "hand_strategy", "others", "over")

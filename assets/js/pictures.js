@@ -1,0 +1,15 @@
+/** Thumbnails of cases, for a table of pictures. */
+
+/** @import { Session } from "./session.js" */
+import { page } from "./acting.js";
+import { ROOT } from "./api.js";
+import { el } from "./dom.js";
+
+export function showsPictures() {
+  return page()?.dataset.pictures === "true";
+}
+
+/** @param {Session} session @param {number} row */
+export function thumbnail(session, row, size = "") {
+  return el("img", { src: `${ROOT}/${session.path}/picture/${row}`, alt: `Row ${row}`, class: `thumbnail ${size}` });
+}

@@ -1,0 +1,92 @@
+"""Which features the goal is met with, and what fewer of them cost in cases."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+from dash import html
+
+from ...core.models.metrics import format_score
+from ...core.sureness.result import Run, SurenessResult
+from ...core.words import capital, counted, listed
+from ...core.workspace.features.subsets.operations import change, keep_features
+from ...core.workspace.features.subsets.runs import Runs
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import Figure, figure, graph, named_bars
+from ..widgets.controls import edit, press
+from ..widgets.palette import ACCENT, translucent
+from ..widgets.parts import card, columns, hint
+from . import feature_text as text
+from .tabs import TAB, TO_THE_WORKBENCH
+from .text import runs_answer
+
+_WAYS = {"features": "features, with all cases", "both": "features and cases"}
+_BARS = 15
+METHOD = (
+    "On each split the features are ranked on the training pool, added until the goal is met, and dropped again where "
+    "it is met without them. A feature that is seldom kept may only have a stand-in."
+)
+
+
+def frame() -> list[Any]:
+    body = [
+        show.status(),
+        html.P(id="features-words", className="lead-in"),
+        html.Div(id="features-found", className="stack"),
+    ]
+    return [card(*body, title="Which features does it need?", tools=[html.Div(id="features-how", className="tools")])]
+
+
+@draws("features-found", "features-words", "features-how", tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    if tab != "features":
+        return {}
+    runs = Runs(view.workspace, view.analysis)
+    way = controls.select("Search over", edit(change, name="over"), _WAYS, runs.over)
+    drawn: Drawn = {"features-how": parts.inline("Search over", way)}
+    if (job := runs.over_features()) is None:
+        view.follows(runs.bench.pool_fit)
+        return drawn
+    done = view.needs(job, partial=True)
+    if (result := job.so_far) is None:
+        return drawn
+    answer = f"{runs_answer(runs, result)} {text.held_out_words(result)}"
+    drawn["features-words"] = answer if done else f"After {counted(len(result.runs), 'run')}: {answer}"
+    if not (met := [run for run in result.runs if run.converged]):
+        return drawn | {"features-found": parts.notes(result.notes)}
+    typical = sorted(met, key=lambda run: len(run.features))[(len(met) - 1) // 2].features
+    use = press("Try these by hand", edit(keep_features, names=typical), data_set=TO_THE_WORKBENCH)
+    table = [parts.table(text.KEPT_HEADER, text.kept_rows(result), "wrapping"), hint(text.rest_words(result))]
+    return drawn | {
+        "features-found": [
+            columns(graph("features-figure", 320, features_figure(result)), html.Div(table), widths="1fr 1fr"),
+            html.Div([html.P(f"A typical set: {listed(typical, limit=10)}."), use], className="tools"),
+            parts.notes(result.notes),
+            hint(METHOD),
+        ]
+    }
+
+
+def features_figure(result: SurenessResult) -> Figure:
+    """How often each is kept or, if cases were searched too, each run's frontier."""
+    if result.over == "features":
+        shares = dict(list(result.feature_shares.items())[:_BARS])
+        bars = go.Bar(
+            x=list(shares.values()), orientation="h", marker_color=ACCENT, hovertemplate="%{x:.0%}<extra></extra>"
+        )
+        across = {"title": "Runs that keep it", "tickformat": ".0%", "range": [0, 1]}
+        return figure([bars], xaxis=across, yaxis=named_bars(list(shares)), bargap=0.35, margin={"t": 4})
+
+    def line(run: Run) -> go.Scatter:
+        sizes, counts, scores = zip(*run.frontier, strict=True)
+        said = ["" if score is None else f"; held out {format_score(result.metric, score)}" for score in scores]
+        return go.Scatter(
+            x=counts, y=sizes, text=said, mode="lines+markers", line={"color": translucent(ACCENT, 0.5), "width": 1.25},
+            showlegend=False, hovertemplate="%{y} with %{x} features%{text}<extra></extra>",
+        )  # fmt: skip
+
+    lines = [line(run) for run in result.runs if run.converged]
+    up = {"title": f"{capital(result._units)} needed, a line a run", "type": "log"}
+    return figure(
+        lines, xaxis={"title": "Features", **({"dtick": 1} if result.features <= 12 else {})}, yaxis=up, margin={"t": 8}
+    )

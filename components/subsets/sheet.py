@@ -1,0 +1,35 @@
+"""The subset as a contact sheet, for a table of pictures."""
+
+import numpy as np
+from dash import html
+
+from ...core.workspace.features.shared.pictures import has_pictures
+from ...core.workspace.features.shared.training import subset_of
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.parts import card
+from ..widgets.pictures import thumbnail
+from .tabs import TAB
+
+_IN_ALL = 300
+
+
+def frame() -> html.Div:
+    return html.Div([show.status(), html.Div(id="subset-sheet")])
+
+
+@draws("subset-sheet", on=("subset",), tab=TAB)
+def show(view: View, tab: str) -> Drawn:
+    if tab != "hand" or not has_pictures(view.workspace, view.analysis):
+        return {}
+    analysis, rows = view.analysis, subset_of(view.workspace, view.analysis).rows()
+    y = analysis.cases.y[rows]
+    parts = {name: rows[y == code] for code, name in enumerate(analysis.class_names)}
+    parts = parts or {f"By {analysis.table.target}": rows[np.argsort(y)]}
+    each, lines = max(_IN_ALL // len(parts), 1), []
+    for name, own in parts.items():
+        more = f"and {len(own) - each:,} more" if len(own) > each else None if len(own) else "none"
+        lines += [
+            html.B(name),
+            html.Div([*(thumbnail(view, row) for row in own[:each].tolist()), more], className="pictures"),
+        ]
+    return {"subset-sheet": card(html.Div(lines, className="contact-sheet"), title="The subset's pictures")}

@@ -1,0 +1,31 @@
+"""Thumbnails of cases, for a table of pictures."""
+
+from dash import html
+
+from ...core.arrays import Rows
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.shared.pictures import has_pictures
+from .cards import View
+
+
+def picture_route(analysis: Analysis) -> str:
+    """A row's number follows it."""
+    return f"/_surelens/{analysis.id}/{analysis.revision}/picture/"
+
+
+def thumbnail(view: View, row: int, *, large: bool = False) -> html.Img | None:
+    if not has_pictures(view.workspace, view.analysis):
+        return None
+    source, name = f"{picture_route(view.analysis)}{row}", f"Row {row}"
+    return html.Img(src=source, alt=name, title=name, className="thumbnail large" if large else "thumbnail")
+
+
+def strip(view: View, rows: Rows, captions: list[str]) -> html.Div | None:
+    """A case, and then others."""
+    if not has_pictures(view.workspace, view.analysis):
+        return None
+    shown = [
+        html.Figure([thumbnail(view, row, large=True), html.Figcaption(words)])
+        for row, words in zip(rows.tolist(), captions, strict=True)
+    ]
+    return html.Div(shown, className="pictures")

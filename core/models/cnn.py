@@ -1,0 +1,63 @@
+"""A small convolutional network as a scikit-learn classifier. Training it needs the `cnn` extra."""
+
+from importlib.util import find_spec
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..arrays import AnyArray, Floats
+from ..data.pictures import square_side
+from ..errors import InputError
+from ..parallel import resolve_seed
+
+_BATCH = 32
+_FEWEST_STEPS, _MOST_STEPS, _USUAL_EPOCHS = 300, 6_000, 15
+
+
+def check_installed() -> None:
+    if not all(map(find_spec, ("jax", "optax"))):
+        raise InputError("The model cnn needs JAX and optax. In the Surelens folder, run: pip install '.[cnn]'")
+
+
+class ConvolutionalClassifier(ClassifierMixin, BaseEstimator):
+    """For rows that are the pixels of a square.
+
+    Without `epochs` it makes 15 passes, but from 300 to 6,000 steps of 32 cases.
+    """
+
+    def __init__(self, epochs: int | None = None, random_state: int | None = None) -> None:
+        self.epochs, self.random_state = epochs, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        check_installed()
+        X, y = validate_data(self, X, y, dtype=np.float32)
+        if square_side(X.shape[1]) is None:
+            raise InputError(f"It needs the pixels of a square, at least 5 × 5, and not {X.shape[1]:,} columns.")
+        from .cnn_network import trained
+
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.centre_, self.spread_ = float(X.mean()), float(X.std()) or 1.0
+        steps = -(-(self.epochs or _USUAL_EPOCHS) * len(X) // _BATCH)
+        steps = steps if self.epochs else int(np.clip(steps, _FEWEST_STEPS, _MOST_STEPS))
+        rng = np.random.default_rng(resolve_seed(self.random_state))
+        order = np.concatenate([rng.permutation(len(X)) for _ in range(-(-steps * _BATCH // len(X)))])
+        self.weights_ = trained(self._pictures(X), codes, order[: steps * _BATCH].reshape(steps, _BATCH), rng)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        from .cnn_network import logits
+
+        pictures = self._pictures(validate_data(self, X, dtype=np.float32, reset=False))
+        return np.asarray(softmax(logits(self.weights_, pictures).astype(float), axis=1))
+
+    def predict(self, X: Any) -> AnyArray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def _pictures(self, X: AnyArray) -> AnyArray:
+        side = square_side(X.shape[1])
+        return np.asarray(((X - self.centre_) / self.spread_).reshape(len(X), side or 0, side or 0, 1))

@@ -1,0 +1,71 @@
+"""Two convolutions, a hidden layer with dropout, and their training. Importing this needs the `cnn` extra."""
+
+from typing import Any
+
+import jax
+import numpy as np
+import optax
+from jax import numpy as jnp
+
+from ..arrays import AnyArray, Rows
+
+Weights = list[tuple[AnyArray, AnyArray]]
+_CHANNELS, _HIDDEN = (16, 32), 128
+_RATE, _DROPPED = 3e-3, 0.3
+_LARGE_SIDE = 20
+"""From this on, a picture is halved after the first convolution too."""
+_ASKED_AT_ONCE = 256
+_ADAM = optax.scale_by_adam()
+
+
+def _halved(maps: Any) -> Any:
+    """An odd side keeps its last row and column."""
+    count, side, _, channels = maps.shape
+    maps = jnp.pad(maps, ((0, 0), (0, side % 2), (0, side % 2), (0, 0)))
+    return maps.reshape(count, -1, 2, (side + 1) // 2, 2, channels).max(axis=(2, 4))
+
+
+def _convolved(maps: Any, kernel: Any, bias: Any) -> Any:
+    """Three by three, as one matrix product, whose gradient is much quicker on a CPU than that of a convolution."""
+    side, padded = maps.shape[1], jnp.pad(maps, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    patches = [padded[:, down : down + side, across : across + side] for down in range(3) for across in range(3)]
+    return jax.nn.relu(jnp.concatenate(patches, axis=3) @ kernel + bias)
+
+
+def _forward(weights: Weights, pictures: Any, kept: Any = 1.0) -> Any:
+    maps = _convolved(pictures, *weights[0])
+    maps = _halved(maps) if pictures.shape[1] >= _LARGE_SIDE else maps
+    flat = _halved(_convolved(maps, *weights[1])).reshape(len(pictures), -1)
+    return (jax.nn.relu(flat @ weights[2][0] + weights[2][1]) * kept) @ weights[3][0] + weights[3][1]
+
+
+def _one_step(weights: Weights, state: Any, pictures: Any, codes: Any, kept: Any, rate: Any) -> Any:
+    def loss(tried: Weights) -> Any:
+        return optax.softmax_cross_entropy_with_integer_labels(_forward(tried, pictures, kept), codes).mean()
+
+    changes, state = _ADAM.update(jax.grad(loss)(weights), state)
+    return jax.tree.map(lambda weight, change: weight - rate * change, weights, changes), state
+
+
+# Every batch has one size, so that each is compiled once, whatever the number of rows.
+_step, _answers = jax.jit(_one_step), jax.jit(_forward)
+
+
+def trained(pictures: AnyArray, codes: Rows, batches: Rows, rng: np.random.Generator) -> Weights:
+    side = -(-pictures.shape[1] // (4 if pictures.shape[1] >= _LARGE_SIDE else 2))
+    shapes = [(9, _CHANNELS[0]), (9 * _CHANNELS[0], _CHANNELS[1]), (side * side * _CHANNELS[1], _HIDDEN)]
+    weights = [
+        (rng.normal(0, np.sqrt(2 / inputs), (inputs, outputs)).astype(np.float32), np.zeros(outputs, np.float32))
+        for inputs, outputs in [*shapes, (_HIDDEN, int(codes.max()) + 1)]
+    ]
+    state, done = _ADAM.init(weights), (np.arange(len(batches)) + 0.5) / len(batches)
+    rates = _RATE * np.minimum(10 * done, 1) * (1 + np.cos(np.pi * done)) / 2
+    for batch, rate in zip(batches, rates.astype(np.float32), strict=True):
+        kept = ((rng.random((len(batch), _HIDDEN)) > _DROPPED) / (1 - _DROPPED)).astype(np.float32)
+        weights, state = _step(weights, state, pictures[batch], codes[batch], kept, rate)
+    return [(np.asarray(matrix), np.asarray(bias)) for matrix, bias in weights]
+
+
+def logits(weights: Weights, pictures: AnyArray) -> AnyArray:
+    rows = np.resize(np.arange(len(pictures)), (-(-len(pictures) // _ASKED_AT_ONCE), _ASKED_AT_ONCE))
+    return np.vstack([_answers(weights, pictures[part]) for part in rows])[: len(pictures)]

@@ -1,0 +1,96 @@
+"""Search for the few features that meet a goal, and for what they cost in cases."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+from ..arrays import Floats, Rows
+from ..models.learner import FitError, Learner
+from .goal import Goal, meets
+from .plan import Plan
+from .search import Found, Trial, score_prefixes, search_prefixes
+
+_RANKED_ROWS, _RANKED_CELLS, _TREES = 3_000, 600_000, 40
+_ONE_BY_ONE, _WIDENING = 12, 1.25
+_PRUNING_FITS = 30
+_FRONTIER_POINTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A reduced table: some features, and the search for cases with those alone."""
+
+    features: Rows
+    trial: Trial
+    found: Found
+
+    @property
+    def cells(self) -> int:
+        return self.trial.size_of(self.found.rows) * len(self.features)
+
+
+def ranked_features(learner: Learner, pool: Rows) -> Rows:
+    """By how much a forest needs each, less what it makes of a shuffled twin. Only the pool is looked at."""
+    cases, rng = learner.cases, np.random.default_rng(len(pool))
+    rows = np.sort(rng.permutation(pool)[: min(_RANKED_ROWS, max(_RANKED_CELLS // learner.encoder.width, 200))])
+    points, count = learner.encoded[rows], len(cases.schema.names)
+    kind = ExtraTreesRegressor if cases.classes is None else ExtraTreesClassifier
+    forest = kind(_TREES, max_features=0.3 if count <= 100 else "sqrt", min_samples_leaf=3, random_state=0)
+    own, twins = np.split(forest.fit(np.c_[points, rng.permutation(points)], cases.y[rows]).feature_importances_, 2)
+    return np.argsort(-np.bincount(learner.encoder.features, own - twins, count), kind="stable")
+
+
+def fewest_features(trial: Trial, goal: Goal, thresholds: Floats, order: Rows) -> Point:
+    """With the whole pool: add features in their order until the goal is met, then drop those it is met without."""
+    pool, stop, fits = trial.split.pool, trial.split.stop, 0
+
+    def scores_with(features: Rows) -> Floats:
+        nonlocal fits
+        fits += 1
+        try:
+            predicted = trial.learner.keeping(features).fit(pool).predict(stop)
+        except FitError:
+            if len(features) == len(order):
+                raise
+            return np.full(len(goal.criteria), np.nan)
+        return np.asarray(goal.scores(trial.learner.cases.y[stop][None], predicted[None])[0])
+
+    for count in _counts(len(order)):
+        if met := bool(meets(scores := scores_with(kept := order[:count]), thresholds)):
+            break
+    for batch in np.array_split(kept[::-1], min(len(kept), _PRUNING_FITS)) if met else ():
+        if len(rest := kept[~np.isin(kept, batch)]) and meets(without := scores_with(rest), thresholds):
+            kept, scores = rest, without
+    found = Found(met, trial.order, scores.tolist(), [(trial.pool_size, float(scores[0]))], pool[:0], fits)
+    return Point(kept, replace(trial, learner=trial.learner.keeping(kept)), found)
+
+
+def _counts(most: int) -> list[int]:
+    counts = [1]
+    while counts[-1] < most:
+        counts.append(min(counts[-1] + 1 if counts[-1] < _ONE_BY_ONE else int(counts[-1] * _WIDENING), most))
+    return counts
+
+
+def frontier(
+    trial: Trial, fewest: Point, order: Rows, plan: Plan, goal: Goal, thresholds: Floats, *, update: bool
+) -> list[Point]:
+    """From the fewest features towards all: each further point needs fewer cases than the one before."""
+    wider, points = np.r_[fewest.features, order[~np.isin(order, fewest.features)]], list[Point]()
+    counts = np.unique(np.geomspace(len(fewest.features), len(order), _FRONTIER_POINTS).round().astype(int))
+    fits = fewest.found.fits
+    for count in counts:
+        narrowed = replace(trial, learner=trial.learner.keeping(wider[:count]))
+        [found] = search_prefixes([narrowed], plan, goal, thresholds[None], update=update)
+        fits += found.fits
+        if found.converged and (not points or len(found.rows) < len(points[-1].found.rows)):
+            points.append(Point(wider[:count], narrowed, found))
+    return [replace(point, found=replace(point.found, fits=fits)) for point in points] or [fewest]
+
+
+def held_out_score(point: Point, goal: Goal) -> float | None:
+    if not len(rows := point.trial.split.held_out):
+        return None
+    score = score_prefixes([point.trial], [point.found.rows], [rows], goal, update=False, lenient=True)[0, 0]
+    return None if np.isnan(score) else float(score)
