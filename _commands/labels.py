@@ -36,7 +36,9 @@ def run(args: Namespace) -> None:
     growth = answer(MeasureGrowth(model), work) if args.growth else None
     queues = answer(FindSuspects(args.top), work)
     lines = [text.suspects_answer(cases, queues), ""]
-    for one in queues.suspects:
+    for place, one in enumerate(queues.suspects):
+        if place and place == queues.likely:
+            lines += ["", "Less doubtful:"]
         has, suggested = (target_words(analysis, value) for value in (one.label, one.suggested))
         lines.append(f"Row {one.row}: {has}, perhaps {suggested}. {text.suspect_words(cases, one)}.")
     if queues.to_label:

@@ -40,6 +40,7 @@ class Field {
       const { key, isComposing } = /** @type {KeyboardEvent} */ (event);
       if (key === "Enter" && !isComposing && described.kind === "text" && (this.dirty || this.refusal)) this.#send();
       if (key === "Escape" && described.kind === "text" && (this.dirty || this.refusal)) this.revert();
+      if (key === "Escape" && described.onlyEnter) box.blur();
     });
   }
 
@@ -67,7 +68,10 @@ class Field {
 
   /** Send what has been typed, now. */
   finish() {
-    if (this.dirty) this.#send();
+    if (!this.dirty) return;
+    if (!this.described.onlyEnter) return void this.#send();
+    if (this.input.read()) notify(new Error(`“${this.input.read()}” was not saved, since Enter was not pressed.`));
+    this.revert();
   }
 
   revert() {

@@ -146,6 +146,7 @@ export interface Described {
   placeholder?: string;
   disabled?: boolean;
   eager?: boolean;
+  onlyEnter?: boolean;
   bare?: boolean;
 }
 

@@ -27,7 +27,7 @@ def suspect_words(cases: Cases, suspect: Suspect) -> str:
             f"That is {suspect.score:.0f} times the usual error" if suspect.score >= 2 else "That is an ordinary error"
         )
     own = 1 - suspect.score
-    return f"The models give its label {'under 1%' if own < 0.005 else f'{own:.0%}'}"
+    return f"Four models of different kinds give its label {'under 1%' if own < 0.005 else f'{own:.0%}'}"
 
 
 def decisions_words(labels: Labels) -> str:
@@ -64,13 +64,16 @@ def growth_answer(growth: Growth, *, is_number: bool) -> str:
     )
     span = f"{number(low)} to {number(high)}" if is_number else f"{100 * low:.1f} to {100 * high:.1f} points"
     errs, then = "be off by" if is_number else "be wrong on", number(now - value) if is_number else percent(now - value)
+    before = "as now" if then == error_words(now, is_number) else f"in place of {error_words(now, is_number)}"
     return (
         f"{verdict}. With {2 * growth.sizes[-1]:,} cases in place of {growth.sizes[-1]:,}, {growth.model} would {errs} "
-        f"about {then} in place of {error_words(now, is_number)}: a gain of {span}, if the curve goes on as it has."
+        f"about {then} {before}: a gain of {span}, if the curve goes on as it has."
     )
 
 
 def waiting_words(cases: Cases) -> str:
     if not (count := len(cases.y) - len(cases.labelled)):
         return "Every row has a target. Rows in which it is empty would be listed here, the most useful first."
-    return f"{counted(count, 'row has', 'rows have')} no target. Those that the models are least sure of come first."
+    return (
+        f"{counted(count, 'row has', 'rows have')} no target. First come those that are unclear, and unlike each other."
+    )

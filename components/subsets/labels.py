@@ -11,9 +11,7 @@ from ...core.words import capital
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.shared.axes import telling_axes
 from ...core.workspace.features.shared.rows import cell_texts
-from ...core.workspace.features.shared.training import subset_of
-from ...core.workspace.features.subsets import operations
-from ...core.workspace.features.subsets.labels import Labels, decide, open_corrected, target_words
+from ...core.workspace.features.subsets.labels import Labels, decide, open_corrected, take_back, target_words
 from ...core.workspace.workspace import Workspace
 from ..widgets import controls, parts, pickers
 from ..widgets.cards import Drawn, View, draws
@@ -54,7 +52,7 @@ def wanted_frame() -> list[Any]:
 def decisions_frame(analysis: Analysis) -> html.Div:
     """It stands below either queue."""
     tools = [
-        press("Undo the last move", edit(operations.undo), repeatable=True, data_key="u"),
+        press("Undo the last decision", edit(take_back), repeatable=True, data_key="u"),
         corrected_table.button("Export corrected table", analysis, "corrected.csv"),
         decisions_table.button("Export decisions", analysis, "decisions.csv"),
         press("Open the corrected table", edit(open_corrected, path="/model")),
@@ -91,7 +89,9 @@ def show_suspects(view: View, tab: str) -> Drawn:
         ]
         for one in queue[1 : _WAITING + 1]
     ]
-    likely = [one.row for one in labels.job.result.suspects[: labels.job.result.likely]]
+    likely = [
+        one.row for one in labels.job.result.suspects[: labels.job.result.likely] if one.row not in labels.decided
+    ]
     return {
         "suspect": [
             answer,
@@ -101,9 +101,13 @@ def show_suspects(view: View, tab: str) -> Drawn:
         ],
         "suspects-waiting": [
             parts.table(
-                ["Case", "Has", "Suggested", "Times usual" if cases.classes is None else "Its label gets"], rows
+                ["Case", "Has", "Suggested", "Error ÷ usual" if cases.classes is None else "Chance of label"], rows
             ),
-            html.Div(pickers.selects(f"Select the first {len(likely):,}", likely, "the most doubtful labels"))
+            html.Div(
+                pickers.selects(
+                    f"Select the {len(likely):,} unlikely that are left", likely, "the most doubtful labels"
+                )
+            )
             if likely
             else None,
         ],
@@ -146,7 +150,7 @@ def show_decisions(view: View, tab: str) -> Drawn:
     labels = Labels(view.workspace, view.analysis)
     if tab not in ("labels", "next") or not labels.log:
         return {"decisions-card.hidden": True}
-    last = view.remark or subset_of(view.workspace, view.analysis).history().current.words
+    last = view.remark or labels.last_words()
     said = [html.P([html.B(f"{capital(text.decisions_words(labels))}."), f" {last}"])]
     if labels.effect and view.needs(labels.effect):
         said.append(html.P(text.effect_words(labels, labels.effect.result)))
@@ -167,8 +171,8 @@ def _score(analysis: Analysis, score: float) -> str:
 
 def _other_label(analysis: Analysis, row: int, title: str, card_name: str) -> html.Span:
     asked, names = edit(decide, row=row, action="label"), list(map(label, analysis.cases.classes or ()))
-    box = parts.inline(title, controls.text(title, asked, "", suggestions=names, eager=False))
-    to_the_box = parts.button("Type", data_focus=f"#{card_name} input", data_key="t", aria_keyshortcuts="t")
+    box = parts.inline(title, controls.entry(title, asked, names))
+    to_the_box = parts.button("Go to the box", data_focus=f"#{card_name} input", data_key="t", aria_keyshortcuts="t")
     return html.Span([box, to_the_box], className="tools")
 
 

@@ -95,7 +95,7 @@ def _labels(labels: Labels, rows: bool) -> list[Any]:
 
 def _by_hand(bench: Workbench, rows: bool) -> list[Any]:
     analysis, current, moves = bench.analysis, bench.history.current, list(bench.history.snapshots)
-    if len(bench.history.done) > 1 + len(bench.subset.decisions()) and current not in moves:
+    if bench.subset.moved_by_hand() and current not in moves:
         moves.append(current)
     if not moves:
         return []

@@ -55,6 +55,12 @@ def text(
     return _field("text", label, asked, value, placeholder=placeholder, options=options, eager=eager)
 
 
+def entry(label: str, asked: Asked, suggestions: Iterable[str] = ()) -> html.Slot:
+    """An empty box for something new. Only Enter sends it, since half a word or number would be taken as meant."""
+    options = [[suggestion, ""] for suggestion in suggestions]
+    return _field("text", label, asked, "", placeholder="then Enter", options=options, onlyEnter=True)
+
+
 def note(label: str, asked: Asked, value: str) -> html.Slot:
     """Its operation also gets `before`, the text that the writer started from."""
     return _field("note", label, asked, value, eager=True)

@@ -46,7 +46,7 @@ class CoverChooser(MarginChooser):
 
         def reason(row: int) -> str:
             if row not in gains:
-                return rest.reason(row)
+                return f"No other case that was tried helps. {rest.reason(row)}" if gains else rest.reason(row)
             if self._cases.classes is None:
                 return f"With it, the mean error on the pool falls by {number(gains[row] / len(self._judged))}."
             return f"With it, the model makes {counted(round(gains[row]), 'error')} fewer on the pool."

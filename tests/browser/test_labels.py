@@ -8,7 +8,7 @@ def test_labels_are_reviewed_and_typed_by_keyboard(open_app, penguins, axe, in_t
     page.keyboard.press("k")  # its button is on another tab
     page.get_by_role("radio", name="Wrong labels").click()
     expect(page.locator("#suspect")).to_contain_text("where the other rows suggest")
-    for key, words in (("c", "Corrected row"), ("l", "Left out row"), ("k", "Kept the label"), ("u", "Undid a move")):
+    for key, words in (("c", "1 corrected"), ("l", "1 left out"), ("k", "1 kept"), ("u", "Undid the decision")):
         app.settle()
         page.keyboard.press(key)
         expect(said).to_contain_text(words)
@@ -20,7 +20,7 @@ def test_labels_are_reviewed_and_typed_by_keyboard(open_app, penguins, axe, in_t
     expect(page.locator("#wanted")).to_contain_text("11 rows have no target")
     app.settle()
     page.keyboard.press("2")
-    expect(said).to_contain_text("to male")
+    expect(said).to_contain_text("newly labelled (male)")
     expect(page.locator("#growth-words")).to_contain_text("in place of")
     app.expect_no_barriers()
     assert pd.read_csv(app.download("Export decisions"))["decision"].tolist() == [
@@ -28,3 +28,18 @@ def test_labels_are_reviewed_and_typed_by_keyboard(open_app, penguins, axe, in_t
         "left out",
         "newly labelled",
     ]
+
+
+def test_only_enter_saves_a_typed_label(open_app, penguins, in_this_process):
+    app = open_app(penguins.frame, "/subsets", target="body_mass_g", model="linear")
+    page, box = app.page, app.page.locator("#suspect input")
+    page.get_by_role("radio", name="Wrong labels").click()
+    expect(box).to_be_visible()
+    for typed, last in (("41", "Tab"), ("42", "Escape"), ("4300", "Enter")):
+        app.settle()
+        page.keyboard.press("t")
+        page.keyboard.type(typed)
+        page.keyboard.press(last)
+        expect(box).to_have_value("")
+    expect(page.locator("#decisions")).to_contain_text("1 corrected")
+    assert pd.read_csv(app.download("Export decisions"))["new label"].tolist() == [4300]

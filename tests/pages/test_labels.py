@@ -6,11 +6,13 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from surelens.core.data.reading import Reading
+from surelens.core.errors import InputError
 from surelens.core.words import percent
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.data.library import export, open_file
+from surelens.core.workspace.features.shared.training import subset_of
 from surelens.core.workspace.features.subsets.label_jobs import ScoreChanges
-from surelens.core.workspace.features.subsets.labels import Labels, decide
+from surelens.core.workspace.features.subsets.labels import Labels, decide, take_back
 from surelens.core.workspace.jobs.spec import Work
 
 FLIPPED = [3, 60, 120, 170]
@@ -37,7 +39,7 @@ def test_decisions_are_moves_that_change_no_cell_and_go_along_everywhere(tab, an
         rows.append(first_row(page, "suspect"))
         page.press(re.search(f"{button}( high| low)?", page.text("suspect"))[0])
     assert sorted(rows) == FLIPPED
-    page.press("Undo the last move")
+    page.press("Undo the last decision")
     assert first_row(page, "suspect") == rows[3]
     assert page.text("decisions").startswith("1 kept, 1 corrected and 1 left out.")
 
@@ -111,3 +113,25 @@ def test_a_number_is_typed_and_a_doubled_key_counts_once(tab, analyse, refused):
     assert page.press("Export decisions")["new label"].tolist() == [10.25, 18]
     assert page.press("Export corrected table")["y"][[35, 63]].tolist() == [10.25, 18]
     assert re.match(r"(Probably|Perhaps|Hardly)\. With 142 cases in place of 71", page.text("growth-words"))
+
+
+def test_a_decision_holds_until_it_is_itself_undone(workspace, analyse, frame):
+    analysis = analyse(frame, target="y")
+    subset = subset_of(workspace, analysis)
+
+    def holding():
+        return [(one.row, one.action) for one in subset.decisions()]
+
+    decide(workspace, analysis, 3, "keep")
+    decide(workspace, analysis, 60, "leave out")
+    with pytest.raises(InputError, match="row 60 was already decided"):
+        decide(workspace, analysis, 60, "keep")
+    subset.undo()
+    assert holding() == [(3, "keep")]
+    subset.redo()
+    assert not subset.moved_by_hand()
+    subset.go_to(0)
+    subset.reset(analysis.split.pool, "Took the whole pool.")
+    assert holding() == [(3, "keep"), (60, "leave out")]
+    take_back(workspace, analysis)
+    assert (holding(), len(subset.rows()), subset.moved_by_hand()) == ([(3, "keep")], len(analysis.split.pool), True)

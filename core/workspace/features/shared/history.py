@@ -32,6 +32,7 @@ class Standing(IntEnum):
 
 
 _NEXT_VISIT = "SELECT coalesce(max(visited), 0) + 1 FROM moves WHERE analysis = ?1"
+_DECISIONS = "decisions"
 _ELSEWHERE = "That move belongs to another split of the table. Reload the page."
 _SAID = ("not in the subset", "in the subset", "pinned", "banned")
 # Each action's past tense, and the standings that it changes.
@@ -145,12 +146,35 @@ class Subset:
         self._move(change)
 
     def decide(self, decision: Decision, words: str) -> None:
-        self._note("decisions", lambda done: (astuple(decision), words))
+        self._note(_DECISIONS, lambda done: ({"decision": astuple(decision), "holds": True}, words))
 
     def decisions(self) -> list[Decision]:
-        """Those among the moves that led to the current one, in turn."""
+        """In turn. Each holds until it is itself undone, wherever else in the history the subset goes."""
         with self._database.transaction() as connection:
-            return [Decision(*one) for one in self._notes_until(connection, "decisions")]
+            return [Decision(*one["decision"]) for one in self._notes(connection, _DECISIONS).values() if one["holds"]]
+
+    def moved_by_hand(self) -> bool:
+        """Whether a move that led to the current one was about more than a label."""
+        with self._database.transaction() as connection:
+            return len(_history(self._moves(connection)).done) > 1 + len(self._notes_until(connection, _DECISIONS))
+
+    def take_back_decision(self) -> Decision:
+        """Undo the last one, and none of the other moves since."""
+        with self._database.transaction(write=True) as connection:
+            notes = self._notes(connection, _DECISIONS)
+            if not (holding := [move for move, one in notes.items() if one["holds"]]):
+                raise InputError("There is no decision to undo.")
+            self._let_hold(connection, last := int(holding[-1]), False)
+            if (current := self._moves(connection)[-1]).id == last and current.parent is not None:
+                self._go(connection, current.parent)
+            return Decision(*notes[holding[-1]]["decision"])
+
+    def _let_hold(self, connection: sqlite3.Connection, move: int, holds: bool) -> None:
+        if note := (notes := self._notes(connection, _DECISIONS)).get(str(move)):
+            for other in notes.values():  # a row has one decision
+                other["holds"] &= not holds or other["decision"][0] != note["decision"][0]
+            note["holds"] = holds
+            self._keep_notes(connection, _DECISIONS, notes)
 
     def drop_features(self, change: Callable[[tuple[str, ...]], tuple[tuple[str, ...], str]]) -> None:
         """`change` makes of the dropped ones those that are to be, and the words for that."""
@@ -171,7 +195,10 @@ class Subset:
             (note, words), current = make(self._notes_until(connection, kind)), self._moves(connection)[-1].id
             parent, standings = self._stored_id(connection, current), self._standings(connection, current)
             kept = self._notes(connection, kind) | {str(self._insert(connection, parent, standings, words)): note}
-            connection.execute("REPLACE INTO state VALUES (?, ?, ?)", [*self._notes_key(kind), json.dumps(kept)])
+            self._keep_notes(connection, kind, kept)
+
+    def _keep_notes(self, connection: sqlite3.Connection, kind: str, notes: dict[str, Any]) -> None:
+        connection.execute("REPLACE INTO state VALUES (?, ?, ?)", [*self._notes_key(kind), json.dumps(notes)])
 
     def _notes_key(self, kind: str) -> list[str]:
         return [self._analysis.id, f"{kind} {self._analysis.split_name}"]
@@ -191,13 +218,24 @@ class Subset:
         return [kept[str(one.id)] for one in _history(moves).done if str(one.id) in kept]
 
     def undo(self) -> None:
-        self._visit(lambda moves: _history(moves).done[-2:-1], "There is no earlier move to go back to.")
+        with self._database.transaction(write=True) as connection:
+            if (current := self._moves(connection)[-1]).parent is None:
+                raise InputError("There is no earlier move to go back to.")
+            self._let_hold(connection, current.id, False)
+            self._go(connection, current.parent)
 
     def redo(self) -> None:
-        self._visit(lambda moves: _history(moves).undone[:1], "There is no later move to bring back.")
+        with self._database.transaction(write=True) as connection:
+            if not (undone := _history(self._moves(connection)).undone):
+                raise InputError("There is no later move to bring back.")
+            self._let_hold(connection, undone[0].id, True)
+            self._go(connection, undone[0].id)
 
     def go_to(self, move: int) -> None:
-        self._visit(lambda moves: [one for one in moves if one.id == move], _ELSEWHERE)
+        with self._database.transaction(write=True) as connection:
+            if all(one.id != move for one in self._moves(connection)):
+                raise InputError(_ELSEWHERE)
+            self._go(connection, move)
 
     def name(self, move: int, name: str | None) -> None:
         """Make a move a snapshot or, with None, an ordinary move again."""
@@ -246,12 +284,9 @@ class Subset:
             return int(row["id"])
         return self._insert(connection, None, self._first_standings(), self._moves(connection)[0].words)
 
-    def _visit(self, pick: Callable[[list[Move]], list[Move]], refusal: str) -> None:
-        with self._database.transaction(write=True) as connection:
-            if not (found := pick(self._moves(connection))):
-                raise InputError(refusal)
-            query = f"UPDATE moves SET visited = ({_NEXT_VISIT}) WHERE analysis = ?1 AND id = ?2"
-            connection.execute(query, [self._analysis.id, self._stored_id(connection, found[0].id)])
+    def _go(self, connection: sqlite3.Connection, move: int) -> None:
+        query = f"UPDATE moves SET visited = ({_NEXT_VISIT}) WHERE analysis = ?1 AND id = ?2"
+        connection.execute(query, [self._analysis.id, self._stored_id(connection, move)])
 
     def _move(self, change: Callable[[Standings], str]) -> None:
         with self._database.transaction(write=True) as connection:

@@ -46,7 +46,6 @@ class Labels:
         self.workspace, self.analysis = workspace, analysis
         self.log = subset_of(workspace, analysis).decisions()
         self.decided = {one.row: one for one in self.log}
-        """The last word on each row."""
 
     @cached_property
     def job(self) -> Job[Queues]:
@@ -89,6 +88,11 @@ class Labels:
         for one in self.decided.values():
             found[self._outcome(one)] += 1
         return {name: count for name, count in found.items() if count}
+
+    def last_words(self) -> str:
+        last = self.log[-1]
+        new = "" if last.value is None else f" ({target_words(self.analysis, last.value)})"
+        return f"The last: row {last.row}, {self._outcome(last)}{new}."
 
     def _outcome(self, decision: Decision) -> str:
         if decision.row not in self._had:
@@ -151,16 +155,25 @@ def decide(
         new = names.index(value)
     had, subset = row in cases.labelled, subset_of(workspace, analysis)
     decision = Decision(row, "keep") if had and new == cases.y[row] else Decision(row, action, new)
-    if subset.decisions()[-1:] == [decision]:  # a key that was pressed twice before the next case came
+    if decision in (made := subset.decisions()):  # a key that was pressed twice before the next case came
         return
+    if any(one.row == row for one in made):
+        raise InputError(f"That came before the next case did, and changed nothing: row {row} was already decided.")
     if decision.value is not None:
-        was = f" from {target_words(analysis, cases.y[row])}" if had else ""
-        words = f"{'Corrected' if had else 'Labelled'} row {row}{was} to {target_words(analysis, decision.value)}."
+        now = target_words(analysis, decision.value)
+        words = f"Labelled row {row} as {now}."
+        if had:
+            words = f"Corrected row {row} from {target_words(analysis, cases.y[row])} to {now}."
     elif not had:
         words = f"Skipped row {row}."
     else:
-        words = f"Kept the label of row {row}." if decision.action == "keep" else f"Left out row {row}."
+        words = f"Kept the label of row {row}." if decision.action == "keep" else f"Left out the label of row {row}."
     subset.decide(decision, words)
+
+
+@operation(redraws="subset")
+def take_back(workspace: Workspace, analysis: Analysis) -> Outcome:
+    return Outcome(remark=f"Undid the decision on row {subset_of(workspace, analysis).take_back_decision().row}.")
 
 
 @operation()
