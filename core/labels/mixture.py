@@ -12,6 +12,7 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
 )
+from sklearn.feature_selection import SelectKBest, f_classif, f_regression
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -28,6 +29,8 @@ _FOLDS, _MOST_TRAINING, _MOST_CELLS = 5, 20_000, 4_000_000
 _FEWEST = 20
 _NEIGHBORS = 15
 _ROUNDS = 200
+_MOST_BOOSTED = 128
+"""Boosting's time grows with the columns, and on a wide table would be nearly all of the wait."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,7 @@ def second_opinion(cases: Cases, points: Floats, seed: int, progress: Progress =
 
 def _opinions(cases: Cases, points: Floats, training: Rows, asked: Rows, seed: int) -> Iterator[Floats]:
     y, count = cases.y[training], len(cases.classes or ())
-    for model in _models(len(training), seed, is_number=not count):
+    for model in _models(len(training), points.shape[1], seed, is_number=not count):
         said = np.zeros((len(asked), count or 1))
         with hushed():
             if not count:
@@ -79,19 +82,23 @@ def _opinions(cases: Cases, points: Floats, training: Rows, asked: Rows, seed: i
         yield said
 
 
-def _models(rows: int, seed: int, *, is_number: bool) -> list[Any]:
+def _models(rows: int, columns: int, seed: int, *, is_number: bool) -> list[Any]:
     neighbors, leaf = min(_NEIGHBORS, rows), int(np.clip(rows // 20, 2, 20))
     boosting = {"min_samples_leaf": leaf, "early_stopping": False, "random_state": seed}
+    telling = SelectKBest(f_regression if is_number else f_classif, k=min(columns, _MOST_BOOSTED))
     if is_number:
         return [
             make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 4, 7))),
-            HistGradientBoostingRegressor(loss="absolute_error", max_iter=150, **boosting),
+            make_pipeline(telling, HistGradientBoostingRegressor(loss="absolute_error", max_iter=150, **boosting)),
             ExtraTreesRegressor(60, min_samples_leaf=3, max_features=0.5, random_state=seed),
             KNeighborsRegressor(neighbors),
         ]
     return [
         make_pipeline(StandardScaler(), LogisticRegression(C=0.3, max_iter=300)),
-        HistGradientBoostingClassifier(max_iter=60, max_depth=5, l2_regularization=3, max_features=0.5, **boosting),
+        make_pipeline(
+            telling,
+            HistGradientBoostingClassifier(max_iter=60, max_depth=5, l2_regularization=3, max_features=0.5, **boosting),
+        ),
         ExtraTreesClassifier(100, min_samples_leaf=2, random_state=seed),
         KNeighborsClassifier(neighbors),
     ]

@@ -1,0 +1,46 @@
+"""How few cases each strategy needs, and how seldom a column of noise is among the features that are kept.
+
+.venv/bin/python benchmarks/smaller.py
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
+
+from surelens.core import measure_sureness, read_table
+from surelens.core.data.samples import SAMPLES
+
+SPLITS, NOISE_COLUMNS = 8, 10
+
+
+def strategies():
+    table = read_table(SAMPLES["digits"].path)
+    for strategy in ("random", "margin", "cover"):
+        found = measure_sureness(
+            KNeighborsClassifier(1), table.X, table.y, strategy=strategy, step=1, splits=SPLITS, random_state=0
+        )
+        print(f"digits, 1-NN, {strategy}: {found.mean_size:.1f} cases, {found.mean_held_out_score:.3f} held out")
+
+
+def noise_columns():
+    names = [f"noise {number}" for number in range(NOISE_COLUMNS)]
+    for sample in SAMPLES.values():
+        table = read_table(sample.path, sample.target)
+        noise = pd.DataFrame(np.random.default_rng(0).normal(size=(len(table.X), NOISE_COLUMNS)), table.X.index, names)
+        for model in ("linear" if table.task == "regression" else "logistic", "tree"):
+            found = measure_sureness(
+                model, table.X.join(noise), table.y, over="features", splits=SPLITS, random_state=0
+            )
+            if found.mean_features is None:
+                print(f"{sample.path.name}, {model}: no run meets the goal")
+                continue
+            share = np.mean([found.feature_shares.get(name, 0) for name in names])
+            print(
+                f"{sample.path.name}, {model}: {found.mean_features:.1f} features; a noise column in "
+                f"{share:.1%} of runs"
+            )
+
+
+if __name__ == "__main__":
+    strategies()
+    noise_columns()
