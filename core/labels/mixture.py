@@ -1,7 +1,7 @@
 """A second opinion on every row's target, from several kinds of model that have not learned from that row."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..errors import InputError
 from ..hush import hushed
-from ..parallel import Progress, no_progress
+from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..words import counted
 
 _FOLDS, _MOST_TRAINING, _MOST_CELLS = 5, 20_000, 4_000_000
@@ -46,7 +46,9 @@ class Opinion:
         return np.asarray(np.tensordot(self.weights, self.each, 1))
 
 
-def second_opinion(cases: Cases, points: Floats, seed: int, progress: Progress = no_progress) -> Opinion:
+def second_opinion(
+    cases: Cases, points: Floats, seed: int, progress: Progress = no_progress, workers: Workers = 1
+) -> Opinion:
     """`points` are the encoded rows. Folds keep groups together."""
     labelled, rng = cases.labelled, np.random.default_rng([seed, 2])
     folds = [fold for fold in cases.splitter.folds(labelled, _FOLDS, rng) if len(fold)]
@@ -54,9 +56,11 @@ def second_opinion(cases: Cases, points: Floats, seed: int, progress: Progress =
         raise InputError(f"{counted(len(labelled), 'row')} with a target cannot judge each other. It takes {_FEWEST}.")
     unlabelled, each = np.setdiff1d(np.arange(len(cases.y)), labelled), None
     limit = min(_MOST_TRAINING, max(_MOST_CELLS // points.shape[1], _FEWEST))
-    for done, test in enumerate(folds):
-        training, asked = cases.splitter.sample(np.setdiff1d(labelled, test), limit, seed), np.r_[test, unlabelled]
-        said = np.array(list(_opinions(cases, points, training, asked, seed)))
+    parts = [
+        (cases.splitter.sample(np.setdiff1d(labelled, test), limit, seed), np.r_[test, unlabelled]) for test in folds
+    ]
+    opinions = map_in_order(partial(_opinions, cases, points, seed), parts, workers)
+    for done, (test, said) in enumerate(zip(folds, opinions, strict=True)):
         each = np.zeros((len(said), len(cases.y), said.shape[2])) if each is None else each
         each[:, test] = said[:, : len(test)]
         each[:, unlabelled] += said[:, len(test) :] / len(folds)
@@ -68,8 +72,9 @@ def second_opinion(cases: Cases, points: Floats, seed: int, progress: Progress =
     return Opinion(each, likeliest_weights(each[:, labelled, y], 1 / len(cases.classes)))
 
 
-def _opinions(cases: Cases, points: Floats, training: Rows, asked: Rows, seed: int) -> Iterator[Floats]:
-    y, count = cases.y[training], len(cases.classes or ())
+def _opinions(cases: Cases, points: Floats, seed: int, fold: tuple[Rows, Rows]) -> Floats:
+    training, asked = fold
+    y, count, opinions = cases.y[training], len(cases.classes or ()), []
     for model in _models(len(training), points.shape[1], seed, is_number=not count):
         said = np.zeros((len(asked), count or 1))
         with hushed():
@@ -79,7 +84,8 @@ def _opinions(cases: Cases, points: Floats, training: Rows, asked: Rows, seed: i
                 said[:, np.unique(y)] = model.fit(points[training], y).predict_proba(points[asked])
             else:
                 said[:, y[0]] = 1
-        yield said
+        opinions.append(said)
+    return np.array(opinions)
 
 
 def _models(rows: int, columns: int, seed: int, *, is_number: bool) -> list[Any]:

@@ -14,7 +14,7 @@ from ..errors import check_range
 from ..models.given import given_as, task_of
 from ..models.learner import Learner
 from ..models.model import model_for
-from ..parallel import Progress, no_progress, resolve_seed
+from ..parallel import Progress, Workers, no_progress, resolve_seed
 from ..words import counted
 from .growth import Growth, measure_growth
 from .mixture import second_opinion
@@ -63,10 +63,10 @@ class LabelReview:
         return f"<LabelReview: {self.queues.likely:,} of {labelled:,} labels look wrong; {waiting} none>"
 
 
-def find_queues(cases: Cases, top: int, seed: int, progress: Progress = no_progress) -> Queues:
+def find_queues(cases: Cases, top: int, seed: int, progress: Progress = no_progress, workers: Workers = 1) -> Queues:
     check_range("top", top, 1, np.inf, whole=True)
     points = Encoder(cases.schema, cases.values[cases.labelled]).transform(cases.values)
-    return queues_from(second_opinion(cases, points, seed, progress), cases, points, top)
+    return queues_from(second_opinion(cases, points, seed, progress, workers), cases, points, top)
 
 
 def review_labels(

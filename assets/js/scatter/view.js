@@ -162,6 +162,7 @@ export function scatter(root, session, signal) {
   }
 
   const repaint = oncePerFrame(() => {
+    if (!full.element.clientWidth) return; // its tab is not on show
     if (moved) {
       const [width, { left, right, bottom, top }] = [full.element.clientWidth, extent];
       const fit = Math.min(

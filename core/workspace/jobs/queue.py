@@ -24,6 +24,12 @@ from .spec import Result, Spec, Work
 
 _PROCESSES_AT_ONCE = 2
 _RESULTS_IN_MEMORY = 16
+_ENVIRONMENT = {
+    # joblib warns of "leaks" that it then cleans up, whenever a job is cancelled.
+    "PYTHONWARNINGS": "ignore::UserWarning",
+    # By default OpenMP's threads spin while they wait, which makes boosting ten times slower on a busy machine.
+    "OMP_WAIT_POLICY": "PASSIVE",
+}
 
 
 @dataclass(frozen=True)
@@ -169,9 +175,7 @@ class Jobs:
             command = [sys.executable, "-P", "-m", worker.__name__, *folders, analysis_id, job_id]
             # A group of its own keeps Ctrl-C in the terminal from reaching the worker before the server. A session
             # would too, but Linux shares the cores between sessions whatever their priority.
-            # joblib warns of "leaks" that it then cleans up, whenever a job is cancelled.
-            quiet = os.environ | {"PYTHONWARNINGS": "ignore::UserWarning"}
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0, env=quiet)
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0, env=os.environ | _ENVIRONMENT)
             _make_way(process.pid)
             self._processes[job_id] = process
             threading.Thread(target=self._attend, args=(job_id, spec, process), daemon=True).start()

@@ -29,7 +29,7 @@ class FindSuspects(Spec[Queues], frozen=True):
     top: int = QUEUED
 
     def run(self, work: Work) -> Queues:
-        return find_queues(work.analysis.cases, self.top, work.analysis.choices.seed, work.report)
+        return find_queues(work.analysis.cases, self.top, work.analysis.choices.seed, work.report, work.workers)
 
 
 class MeasureGrowth(Spec[Growth], frozen=True):
