@@ -62,13 +62,13 @@ def choices_of(args: Namespace) -> Choices:
     )
 
 
-def _reading_of(args: Namespace) -> Reading:
+def reading_of(args: Namespace) -> Reading:
     return Reading(**{field.name: getattr(args, field.name) for field in fields(Reading)})
 
 
 def work_on(args: Namespace) -> Work:
     """For running the pages' own jobs on FILE, with nothing stored."""
-    choices, reading = choices_of(args), _reading_of(args)
+    choices, reading = choices_of(args), reading_of(args)
     with status(f"Reading {args.file}"):
         cells, notes, rule = with_test_source(
             *source_cells(args.file, reading), choices.split, args.test, reading, choices.roles
@@ -102,7 +102,7 @@ def with_side_table(work: Work, args: Namespace, file: str | None) -> tuple[Work
     if not file:
         return work, None, []
     with status(f"Reading {file}"):
-        cells, notes = source_cells(file, _reading_of(args).of_spelling)
+        cells, notes = source_cells(file, reading_of(args).of_spelling)
     read_like(work.analysis.table, cells, file)  # so that a file which does not fit is refused before the long part
     table = SideTable(file, file, len(cells))
     return replace(work, side_cells={table.key: cells}), table, [f"{file}: {note}" for note in notes]
@@ -120,7 +120,7 @@ def model_named(name: str | None, table: Table) -> Any:
 
 
 def stored_analysis(args: Namespace, workspace: Workspace) -> Analysis:
-    path, reading, choices = Path(args.file), _reading_of(args), choices_of(args)
+    path, reading, choices = Path(args.file), reading_of(args), choices_of(args)
     if is_export(path.name) and (reading, choices, args.test) != (Reading(), Choices(), None):
         print_notes([OPTIONS_UNUSED])
     with status(f"Reading {args.file}"):

@@ -1,8 +1,9 @@
 """`surelens noise`."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
+from ..core.errors import InputError
 from ..core.workspace.features.noise.settings import NoiseSettings
 from .options import Add, fitting_options, given_settings, json_option, model_option, settings_options
 
@@ -17,6 +18,13 @@ def options(add: Add) -> None:
     settings_options(add, _USUAL)
     add("--rank", action="store_true", help="also spoil one feature at a time, for the first model")
     add("--estimate", action="store_true", help="also estimate how much of each column is signal already")
+    add(
+        "--error",
+        action="append",
+        default=[],
+        metavar="COLUMN=X",
+        help="also score with this real error (a standard deviation) added; may be repeated",
+    )
     add("--out", metavar="CURVES.csv", help="write the curves")
     fitting_options(add)
 
@@ -25,22 +33,41 @@ def _with_margin(value: float, margin: float | None) -> str:
     return f"{value:z.3f}" + ("" if margin is None else f" ± {margin:.3f}")
 
 
+def _errors(pairs: list[str]) -> list[tuple[str, float]]:
+    from ..core.data.cells import typed_number
+
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"--error takes COLUMN=X, such as glucose=0.4, not {odd[0]!r}.")
+    return [(name, typed_number(size)) for name, _, size in (pair.rpartition("=") for pair in pairs)]
+
+
 def run(args: Namespace) -> None:
-    from ..components.noise.text import noise_answer, noise_ties
-    from ..core.workspace.features.noise.jobs import EstimateOwnNoise, RankFeatures, TraceCurves, design_of
+    from ..components.noise.text import cost_rows, errors_answer, noise_answer, noise_ties
+    from ..core.workspace.features.noise.jobs import CostErrors, EstimateOwnNoise, RankFeatures, TraceCurves, design_of
     from .inputs import fitting_work
     from .output import answer, check_out, print_result, write_csv
 
     design_of(settings := given_settings(args, _USUAL))
     check_out(args.out, args.file, args.test)
     work, models = fitting_work(args, args.model or [None])
-    result = answer(TraceCurves(settings.but(models=models), "all"), work)
+    errors = _errors(args.error)
+    costs = answer(CostErrors(settings.but(models=models, errors=errors), "all"), work) if errors else None
+    result = replace(answer(TraceCurves(settings.but(models=models), "all"), work), errors=costs)
     found, width = result.to_dict(), max(len("blind guess"), *(len(curve.model) for curve in result.curves))
-    lines = [noise_answer(result, settings.features), "", f"{'model':<{width}}  {'area':<21}  as measured  pure noise"]
+    lines = [
+        noise_answer(result, work.analysis, settings.features),
+        "",
+        f"{'model':<{width}}  {'area':<21}  as measured  pure noise",
+    ]
     for c in result.curves:
         area = _with_margin(c.auc, c.auc_margin) + ("" if c.share_of_room is None else f" ({c.share_of_room:z.0%})")
         lines.append(f"{c.model:<{width}}  {area:<21}  {c.test[-1]:>z11.3f}  {c.test[0]:>z10.3f}")
     lines += [f"{'blind guess':<{width}}  {result.baseline_auc:z.3f}", "", noise_ties(result)]
+    if costs:
+        lines += ["", errors_answer(costs)]
+        lines += [
+            "  {}: {} as measured, {} with these errors, {} with twice these".format(*row) for row in cost_rows(costs)
+        ]
     if args.rank:
         losses = answer(RankFeatures(settings.but(models=models[:1]), "all", most=None), work).losses
         for name, is_group in (("losses", False), ("group_losses", True)):

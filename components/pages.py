@@ -3,19 +3,18 @@
 from .data import page as data
 from .explore import page as explore
 from .model import page as model
+from .noise import lab
 from .noise import page as noise
 from .reliability import page as reliability
 from .report import page as report
 from .rules import page as rules
 from .subsets import page as subsets
 
-PAGES = {
-    "/": data.PAGE,
-    "/explore": explore.PAGE,
+_ANSWERING = {
     "/model": model.PAGE,
     "/reliability": reliability.PAGE,
     "/noise": noise.PAGE,
     "/subsets": subsets.PAGE,
     "/rules": rules.PAGE,
-    "/report": report.PAGE,
 }
+PAGES = {"/": data.page(_ANSWERING), "/explore": explore.PAGE, **_ANSWERING, "/report": report.PAGE, "/lab": lab.PAGE}

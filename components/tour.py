@@ -47,22 +47,22 @@ _STOPS = {
     "/noise": _Stop(
         QUESTIONS["noise"],
         "No two pathologists grade a slide alike. From left to right, more and more of each grade is replaced by "
-        "chance. The score, F1, is 1 if no cancer is missed and no alarm is false. The longer it stays high, the "
+        "chance. The score, F1, is 100% if no cancer is missed and no alarm is false. The longer it stays high, the "
         "less such differences matter.",
         "See what that does to the biopsies: each line is one, and the two colours begin to mix.",
-        sets("Turn the noise up to 80%", "noise-level.value", 0.8, then="see"),
+        sets("Turn the noise up to 80%", "noise-level.value", 0.8, data_tab="see"),
     ),
     "/subsets": _Stop(
         QUESTIONS["subsets"],
         "If a handful of biopsies teaches the model as much as hundreds do, the pattern is firmly there. The "
-        "headline is for biopsies picked by chance. Below it, the model starts from only {start}.",
+        "headline is for biopsies picked by chance. By hand, the model starts from only {start}.",
         "Let it ask for those it is least sure of, and see how few it takes to reach the goal.",
-        press("Grow the subset", edit(tour.rewind_subset), edit(play)),
+        press("Grow the subset", edit(tour.rewind_subset), edit(play), data_tab="hand"),
     ),
     "/rules": _Stop(
         QUESTIONS["rules"],
-        "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. “Purity” is the "
-        "share of a rule's biopsies for which that is right.",
+        "These rules need no computer: a biopsy that meets a rule's conditions gets its diagnosis. Beside each "
+        "stands how often that is right.",
         "See a rule as a band across the grades. Does it agree with what you would expect?",
         press("Show rule 2", edit(choose_by_number, number=2, into="rules-chosen.data"), then="rules-parcoords"),
     ),

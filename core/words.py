@@ -28,9 +28,37 @@ def percent(share: float) -> str:
 
 
 def number(value: float) -> str:
-    """A measurement with about four significant digits, and never in exponent form when it is large."""
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    """A measurement with about four significant digits, and never in exponent form when it is large.
+
+    Four digits are not grouped, since they may be a year.
+    """
+    if abs(value) < 1000:
+        return f"{value:.4g}"
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
+
+
+def numbers(*values: float) -> list[str]:
+    """As `number`, with as many more digits as it takes to tell different values apart."""
+    written = list(map(number, values))
+    for digits in range(5, 18):
+        if len(set(written)) == len(set(values)):
+            break
+        written = [
+            f"{value:{',' if abs(value) >= 10_000 else ''}.{max(digits, len(str(int(abs(value)))))}g}"
+            for value in values
+        ]
+    return written
+
+
+def span(low: float, high: float) -> str:
+    """`3 to 7`, or `3` if they are equal."""
+    return " to ".join(dict.fromkeys(numbers(low, high)))
 
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def lower(text: str) -> str:
+    """A title within a sentence. An abbreviation keeps its capitals."""
+    return text if text[1:2].isupper() else text[:1].lower() + text[1:]

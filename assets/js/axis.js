@@ -1,11 +1,11 @@
 /** @import { Axis, Values } from "./types.js" */
 
 /**
- * @param {{key: string, name: string, levels?: string[] | null, separation?: number, computed?: boolean}} about
+ * @param {{key: string, name: string, levels?: string[] | null, order?: number[] | null, separation?: number, computed?: boolean}} about
  * @param {Values} values
  * @returns {Axis}
  */
-export function makeAxis({ key, name, levels = null, separation = 0, computed = false }, values) {
+export function makeAxis({ key, name, levels = null, order = null, separation = 0, computed = false }, values) {
   let [min, max, whole, hasMissing] = [Infinity, -Infinity, true, false];
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
@@ -15,5 +15,6 @@ export function makeAxis({ key, name, levels = null, separation = 0, computed = 
     else if (whole && !Number.isInteger(value)) whole = false;
   }
   if (levels?.length) [min, max] = [0, levels.length - 1];
-  return { key, name, levels, values, min, max, whole, hasMissing, separation, computed };
+  const flag = !levels && !computed && whole && min === 0 && max === 1;
+  return { key, name, levels, order, flag, values, min, max, whole, hasMissing, separation, computed };
 }

@@ -5,11 +5,13 @@ import { request } from "./api.js";
 import { copyText, download, notify, setProperty } from "./dom.js";
 import { saved, trouble } from "./edits.js";
 import { fields } from "./fields.js";
+import { openNamedTab } from "./tabs.js";
 
 /** @type {Record<string, (value: string) => unknown>} */
 const ACTIONS = {
   edits: (edits) => JSON.parse(edits).map((/** @type {any} */ asked) => perform(asked)),
   set: (change) => setProperty(.../** @type {[string, unknown]} */ (JSON.parse(change))),
+  tab: openNamedTab,
   download: (asked) => fetchFile(JSON.parse(asked)).catch(notify),
   then: (id) => document.getElementById(id)?.scrollIntoView({ behavior: "smooth" }),
   focus: (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus(),
@@ -42,6 +44,15 @@ function pressByKey(event) {
   found.click();
 }
 
+/** Unless it is their own title or a field in them that was clicked. @param {EventTarget | null} clicked */
+function closeMenus(clicked) {
+  for (const menu of document.querySelectorAll("details.folded[open]")) {
+    if (clicked instanceof Element && menu.contains(clicked) && !clicked.closest("button")) continue;
+    if (menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
+    menu.removeAttribute("open");
+  }
+}
+
 export function listenForButtons() {
   document.addEventListener("click", ({ target, detail: clicks }) => {
     const data = (target instanceof Element && target.closest("button")?.dataset) || {};
@@ -53,6 +64,8 @@ export function listenForButtons() {
     target.closest("[data-enter-presses]")?.querySelector("button")?.click();
   });
   document.addEventListener("keydown", pressByKey);
+  document.addEventListener("click", ({ target }) => closeMenus(target));
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
   // A message is about the last thing that was done, so it goes when the next one begins.
   for (const type of ["pointerdown", "input"]) {
     document.addEventListener(type, ({ target }) => {

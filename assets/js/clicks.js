@@ -29,3 +29,11 @@ export function historyPoint(click, source) {
   setProperty(source, null);
   perform({ operation: "subsets.go_to", topic: "subset", arguments: { move: click.points[0].customdata } });
 }
+
+/** @param {Click} click @param {string} source */
+export function ruleCount(click, source) {
+  if (!click) return;
+  setProperty(source, null);
+  const value = String(click.points[0].x);
+  perform({ operation: "rules.change", topic: "page", arguments: { name: "n_rules", value } });
+}

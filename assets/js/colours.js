@@ -1,11 +1,12 @@
 /** Give every row a colour. */
 
-/** @import { Axis, Colouring } from "./types.js" */
+/** @import { Axis, Colouring, Groups } from "./types.js" */
 import { rgb, scaleLinear } from "../vendor/d3.js";
 import { valueText } from "./format.js";
 
 const MISSING = "#8b94a3";
 const SHADES = 64;
+const RAMP_GROUPS = 5;
 const MAX_WEIGHT = 10;
 const MAX_LEVELS = 254;
 // Kept apart from the class colours, which mean a class wherever they appear.
@@ -47,6 +48,21 @@ export function colourBy(axis, levelColours = LEVELS) {
     labels: named ?? [min, max].map((end) => valueText(axis, Number.isFinite(end) ? end : NaN)),
     ramp: !named,
   };
+}
+
+/** @type {WeakMap<Colouring, Groups>} */
+const grouped = new WeakMap();
+
+/** A ramp's shades fall into a few groups; other colours are a group each. @param {Colouring} colouring @returns {Groups} */
+export function groupsOf(colouring) {
+  const { index, palette, ramp } = colouring;
+  let groups = grouped.get(colouring) ?? { of: index, count: palette.length, colours: palette };
+  if (ramp && !grouped.has(colouring)) {
+    const colours = [...shades(RAMP, RAMP_GROUPS), MISSING];
+    groups = { of: index.map((shade) => Math.floor((shade * RAMP_GROUPS) / SHADES)), count: colours.length, colours };
+  }
+  grouped.set(colouring, groups);
+  return groups;
 }
 
 /** One colour for all rows. @param {string} colour @param {number} size @returns {Colouring} */

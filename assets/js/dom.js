@@ -29,6 +29,11 @@ export function button(text, click, attributes = {}) {
   return el("button", { type: "button", class: "tool", click, ...attributes }, text);
 }
 
+/** As `menu` in components/widgets/parts.py. @param {string} title @param {...Child} buttons */
+export function folded(title, ...buttons) {
+  return el("details", { class: "folded" }, el("summary", { class: "tool" }, title), el("div", {}, ...buttons));
+}
+
 /** @param {HTMLElement} toggle @param {boolean} on */
 export function press(toggle, on) {
   toggle.setAttribute("aria-pressed", String(on));

@@ -19,6 +19,7 @@ import { parcoords } from "./parcoords/view.js";
 import { scatter } from "./scatter/view.js";
 import { selectionBar } from "./selection-bar.js";
 import { Session } from "./session.js";
+import { isInAHiddenTab, listenForTabLinks, openNamedTab, watchTabs } from "./tabs.js";
 import { hideTip } from "./tooltip.js";
 import { upload } from "./upload.js";
 
@@ -88,6 +89,7 @@ async function mount(root) {
 
 /** @type {HTMLElement | null} */
 let opened = null;
+let stopWatchingTabs = () => {};
 
 function synchronise() {
   synchroniseFields();
@@ -103,14 +105,18 @@ function synchronise() {
     }
   }
   for (const root of document.querySelectorAll("[data-view]")) {
-    if (root instanceof HTMLElement && !mounted.has(root)) mount(root);
+    if (root instanceof HTMLElement && !mounted.has(root) && !isInAHiddenTab(root)) mount(root);
   }
   mendControls();
   const page = /** @type {HTMLElement | null} */ (document.querySelector("[data-analysis]"));
   if (page && page !== opened) {
     sendOpened((opened = page));
+    stopWatchingTabs();
+    stopWatchingTabs = watchTabs(synchronise);
+    openNamedTab();
     // Without the id in the address, a reload would show whichever analysis another tab opened last.
-    if (!location.search.includes("analysis=")) history.replaceState(null, "", `?analysis=${page.dataset.analysis}`);
+    if (!location.search.includes("analysis="))
+      history.replaceState(null, "", `?analysis=${page.dataset.analysis}${location.hash}`);
   }
 }
 
@@ -144,5 +150,6 @@ listenForFields();
 listenForKeys();
 listenForLeaving();
 listenForSaving();
+listenForTabLinks();
 synchronise();
 watchJobs();

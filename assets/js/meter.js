@@ -30,7 +30,7 @@ export function meter(root, session, signal) {
         "Brush the axes, or drag a chosen rule's bounds, to see how pure a rule would be.");
     const code = asked.code ?? counts.indexOf(Math.max(...counts));
     const share = (/** @type {number} */ of) => `${+((100 * counts[code]) / (of || 1)).toFixed(1)}%`;
-    root.textContent = `As selected: ${counted(size, "training case")}, ${share(size)} ${asked.classes[code].name}; that is ${share(totals[code])} of the class.`;
+    root.textContent = `As selected: ${counted(size, "training case")}, of which the table calls ${share(size)} ${asked.classes[code].name}; that is ${share(totals[code])} of the class.`;
   });
   session.on(["selection"], signal, show);
   return {

@@ -53,8 +53,9 @@ export function selectionBar(root, session, signal) {
       selectionWords(steps, session.axisOf) ||
       "Drag along an axis to select cases. They are selected in every view, on every page.";
     fill(classes, ...(rows ? byClass(session, rows) : []));
-    for (const action of needSelection) action.disabled = !rows;
-    undo.disabled = !session.canUndo;
+    for (const action of [...needSelection, invert]) action.hidden = !rows;
+    modes.hidden = !rows && session.mode === "replace";
+    undo.hidden = !session.canUndo;
     showErrors();
   };
   /** Once the model has failed, or its training was cancelled, a mere selection must not start it again. */

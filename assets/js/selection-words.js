@@ -5,7 +5,8 @@
 const LEVELS_NAMED = 4;
 
 /** @param {Axis} axis @param {Brush} brush */
-function brushWords({ name, levels, min, max }, { ranges, missing }) {
+function brushWords({ name, levels: named, flag, min, max }, { ranges, missing }) {
+  const levels = flag ? ["no", "yes"] : named;
   let options = ranges.map(([low, high]) => {
     if (low === high) return String(low);
     if (low <= min && high < max) return `at most ${high}`;

@@ -133,3 +133,14 @@ export function rangesOn(steps, key) {
     (brushes?.[key]?.ranges ?? []).map((range, index) => ({ range, op, place: { step, key, index } })),
   );
 }
+
+/** With one level of a category taken out of every brush on it. @param {Step[]} steps @param {string} key @param {number} code */
+export function withoutLevel(steps, key, code) {
+  /** @param {Range} range */
+  const cut = ([low, high]) =>
+    /** @type {Range[]} */ ([
+      [low, Math.min(high, code - 1)],
+      [Math.max(low, code + 1), high],
+    ]).filter(([a, b]) => a <= b);
+  return editBrushes(steps, key, (brush) => ({ ...brush, ranges: brush.ranges.flatMap(cut) }));
+}

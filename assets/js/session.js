@@ -13,13 +13,13 @@ const TYPES = { uint8: Uint8Array, float32: Float32Array, float64: Float64Array 
 const UNDO_DEPTH = 30;
 const LIVE_ROWS = 2_500;
 const PAUSE_MS = 150;
-/** With more, the first few in the table's order may well say nothing. */
-const MANY_AXES = 50;
+/** With more, the table's own order gives way to the most telling first. */
+const MANY_AXES = 11;
 /** @type {Record<string, string>} */
 export const LAYER_NAMES = {
   lda: "LDA score",
-  weak_ru: "weakRU",
-  strong_ru: "strongRU",
+  weak_ru: "Unusual or ambiguous (weakRU)",
+  strong_ru: "Unusual and ambiguous (strongRU)",
   correct: "Model's errors",
   subset: "Training subset",
 };
@@ -78,11 +78,12 @@ export class Session {
     /** @type {Arrangement} */
     this.arrangement = {
       ...{
-        order: this.columns.length > MANY_AXES ? this.tellingOrder(this.columns) : [],
+        order: [],
         hidden: [],
         flipped: [],
         log: [],
         panels: false,
+        every: false,
         fit: false,
         lda: false,
       },
@@ -191,12 +192,13 @@ export class Session {
   tellingOrder(axes) {
     const features = axes.filter((axis) => axis !== this.target).sort((a, b) => b.separation - a.separation);
     // On a table that scrolls, the target is of no use at the far end.
-    return (features.length > 12 ? [this.target, ...features] : [...features, this.target]).map((axis) => axis.key);
+    return (axes.length > MANY_AXES ? [this.target, ...features] : [...features, this.target]).map((axis) => axis.key);
   }
 
   /** Every axis that can be drawn, in the user's order. */
   get ordered() {
-    const { order, lda } = this.arrangement;
+    const { order: own, lda } = this.arrangement;
+    const order = own.length || this.columns.length <= MANY_AXES ? own : this.tellingOrder(this.columns);
     const keys = [...(lda && this.axes.has("lda") ? ["lda"] : []), ...this.columns.map((axis) => axis.key)];
     const places = new Map(order.map((key, place) => [key, place]));
     const place = (/** @type {string} */ key) => places.get(key) ?? (key === "lda" ? -1 : order.length);

@@ -7,6 +7,11 @@ import { notify, readProperty, setProperty } from "./dom.js";
 /** @returns {View} */
 export function ruleTicks() {
   window.dash_ag_grid.getApiAsync("rules-grid").then((api) => {
+    api.addEventListener("paginationChanged", () => {
+      const onePage = api.paginationGetTotalPages() < 2;
+      if (onePage !== api.getGridOption("suppressPaginationPanel"))
+        api.setGridOption("suppressPaginationPanel", onePage);
+    });
     // A new rule may be chosen before its row has arrived.
     api.addEventListener("rowDataUpdated", () =>
       setProperty("rules-grid.selectedRows", { ids: readProperty("rules-chosen.data") ?? [] }),
@@ -15,7 +20,7 @@ export function ruleTicks() {
       if (api.isDestroyed()) return;
       const nodes = api.getSelectedNodes();
       if (source.startsWith("api") || source === "rowDataChanged") {
-        if (nodes.length === 1) api.ensureNodeVisible(nodes[0]);
+        if (nodes.length === 1) api.paginationGoToPage(Math.floor(nodes[0].rowIndex / api.paginationGetPageSize()));
         return;
       }
       const chosen = nodes.map((/** @type {{id: string}} */ { id }) => id);

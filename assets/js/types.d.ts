@@ -12,6 +12,10 @@ export interface Axis {
   key: string;
   name: string;
   levels: string[] | null;
+  /** A category's codes from the axis's foot to its top, unless that is their own order. */
+  order: number[] | null;
+  /** Whether it is a number that is always 0 or 1, and reads as "no" and "yes". */
+  flag: boolean;
   values: Values;
   min: number;
   max: number;
@@ -51,6 +55,8 @@ export interface Arrangement {
   log: string[];
   colour: string;
   panels: boolean;
+  /** Whether to draw all axes, and not only the most telling that fit. */
+  every: boolean;
   fit: boolean;
   lda: boolean;
   heatmap: string;
@@ -66,6 +72,13 @@ export interface Colouring {
   ramp: boolean;
   /** How much a row of each colour counts where colours blend, so that a rare class is not drowned. */
   weights: Float32Array;
+}
+
+/** The rows in a few groups, by their colour. */
+export interface Groups {
+  of: Uint8Array;
+  count: number;
+  colours: string[];
 }
 
 export interface Layer {

@@ -10,7 +10,7 @@ from dash import html
 from ...core.data.schema import label
 from ...core.data.table import MODELLED_KINDS, Column
 from ...core.data.times import unit_of
-from ...core.words import number
+from ...core.words import number, span
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.data.choices import set_feature, set_kind
 from ...core.workspace.features.shared.rows import cell_texts
@@ -77,7 +77,7 @@ def _contents(values: "pd.Series[Any]", column: Column) -> list[Any]:
         low, high = present.min(), present.max()
         bins = min(_BARS, int(high - low) + 1) if (present % 1 == 0).all() else _BARS
         counts = np.bincount(((present - low) / (high - low or 1) * bins).clip(upper=bins - 1).astype(int))
-        return [_bars(counts), f"always {number(low)}" if low == high else f"{number(low)} to {number(high)}"]
+        return [_bars(counts), f"always {number(low)}" if low == high else span(low, high)]
     sizes = present.value_counts()
     words = ", ".join(map(label, sizes.index[:4]))
     if len(sizes) > 4:

@@ -1,5 +1,6 @@
 """The reasons to doubt, each with its evidence, its rows and its remedy."""
 
+from contextlib import suppress
 from typing import Any
 
 from dash import html
@@ -21,6 +22,13 @@ _OPEN = 3
 
 def frame() -> html.Section:
     return html.Section([show.status(), html.Div(id="data-doubts")], **attributes(aria_label="Reasons to doubt"))
+
+
+def follow_the_model(view: View) -> None:
+    """The doubts have it trained, if that is cheap."""
+    with suppress(InputError):
+        if fit := Doubts(view.workspace, view.analysis).fit:
+            view.follows(fit)
 
 
 @draws("data-doubts")

@@ -37,4 +37,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     ]
     for doubt in doubts.standing if rows else []:
         body += row_table(doubt.title, analysis, doubt.rows, _ROWS_LISTED) if len(doubt.rows) else []
-    return Section(doubts_answer(doubts), body, lead=split_reason(analysis))
+    titles = [f"{doubt.title}." for doubt in doubts.standing] + [
+        f"Dismissed: {doubt.title}." for doubt, _ in doubts.dismissed
+    ]
+    return Section(doubts_answer(doubts), body, front=[hint(" ".join(titles))] if len(titles) > 1 else [])

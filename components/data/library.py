@@ -10,17 +10,30 @@ from ...core.data.samples import SAMPLES
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.features.data import library
 from ...core.workspace.workspace import Workspace
+from ..tour import invitation
 from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, press
 from ..widgets.downloads import Download
-from ..widgets.parts import attributes, card, field, sets
+from ..widgets.parts import attributes, card, field, hint, sets
 from .text import reading_words
 
 _ASKING = "data-asking.data"
 
 
 def frames() -> html.Div:
+    listed = dcc.Store(id="data-asking"), show.status(), html.Div(id="data-analyses", className="stack tight")
+    cards = [
+        card(html.Div(**attributes(data_view="upload")), title="Open your own table"),
+        card(*listed, title="Your analyses"),
+        html.Div([show_samples.status(), html.Div(id="data-samples")]),
+    ]
+    return html.Div(cards, className="stack")
+
+
+@draws("data-samples", "data-invitation")
+def show_samples(view: View) -> Drawn:
+    """They, and the tour, step back once there is a table of the user's own."""
     samples = [
         press(
             [html.B(sample.title), html.Span(sample.shows), html.Small(sample.credit)],
@@ -29,13 +42,11 @@ def frames() -> html.Div:
         )
         for key, sample in SAMPLES.items()
     ]
-    listed = dcc.Store(id="data-asking"), show.status(), html.Div(id="data-analyses", className="stack tight")
-    cards = [
-        card(html.Div(**attributes(data_view="upload")), title="Open your own table"),
-        card(*listed, title="Your analyses"),
-        card(*samples, title="Or try a sample"),
-    ]
-    return html.Div(cards, className="stack")
+    lab = hint(dcc.Link("Rerun the noise paper's experiment", href=f"/lab?analysis={view.analysis.id}"))
+    if not library.has_own_table(view.workspace):
+        return {"data-samples": card(*samples, lab, title="Or try a sample"), "data-invitation": invitation()}
+    folded = [html.Summary("Samples, and the tour"), html.Div([invitation(), *samples, lab], className="stack tight")]
+    return {"data-samples": html.Details(folded, className="card settings recipe")}
 
 
 @Download

@@ -1,37 +1,48 @@
-"""Open a table, see how it was read, and correct that."""
+"""Open a table, see what is known about it and how it was read, and correct that."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from dash import html
 
 from ...core.workspace.analysis import Analysis
-from ..tour import invitation
+from ..widgets.cards import on_tabs
 from ..widgets.page import Page
-from ..widgets.parts import attributes, columns, page_head
+from ..widgets.parts import attributes, columns, page_head, tabbed
 from . import contents, doubts, library, roles, setup, split
 from .recipe import recipe
+from .summary import summary_card
+
+_QUESTION = "What is in my table, and what is known so far?"
 
 
-def _layout(analysis: Analysis) -> list[Any]:
-    reading = [
-        doubts.frame(),
-        invitation(),
-        html.Nav(id="data-questions", className="questions", **attributes(aria_label="The questions")),
-        setup.frame(analysis),
-        *contents.frames(),
-    ]
-    return [
-        page_head(PAGE.question, name="data", marked=False),
-        columns(html.Div(reading, className="stack"), library.frames(), widths="minmax(0, 1fr) 350px"),
-    ]
+def page(others: Mapping[str, Page]) -> Page:
+    """It sums up the `others`, which it gets by their paths."""
+    summary = summary_card(others)
 
+    def layout(analysis: Analysis) -> list[Any]:
+        answers = html.Nav(id="data-questions", className="questions", **attributes(aria_label="The answers so far"))
+        first = [html.Div(id="data-invitation"), doubts.frame(), summary.status(), answers, setup.frame(analysis)]
+        tabs = {
+            "summary": (
+                "Summary",
+                [columns(html.Div(first, className="stack"), library.frames(), widths="minmax(0, 1fr) 350px")],
+            ),
+            "columns": ("Columns", contents.frames()),
+        }
+        return [page_head(_QUESTION, name="data", marked=False), tabbed("data-tab", tabs)]
 
-PAGE = Page(
-    "Data",
-    "What is in my table, and how was it read?",
-    _layout,
-    recipe,
-    cards=(setup.show, roles.show, split.show, split.show_upload, doubts.show, contents.show, library.show),
-    downloads=(library.whole_analysis,),
-    any_revision=True,
-)
+    cards = (
+        setup.show,
+        roles.show,
+        split.show,
+        split.show_upload,
+        doubts.show,
+        summary,
+        library.show,
+        library.show_samples,
+    )
+    cards_in_all = (*cards, *on_tabs("data-tab.value", "columns", contents.show))
+    return Page(
+        "Data", _QUESTION, layout, recipe, cards=cards_in_all, downloads=(library.whole_analysis,), any_revision=True
+    )

@@ -9,17 +9,20 @@ from dash import html
 
 from ...core.data.schema import label
 from ...core.data.table import Column
-from ...core.words import counted, number
+from ...core.errors import InputError
+from ...core.words import counted, numbers
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.shared.axes import telling_axes
 from ...core.workspace.features.shared.selection import kept_selection, saved_names, selected
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
+from ..widgets.discretion import FEWEST_CASES
 from ..widgets.legends import class_legend
 from ..widgets.parts import hint
-from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
+from ..widgets.sections import Section, captioned, row_table, side_by_side
+from ..widgets.split_words import split_reason, split_sizes
 from .figures import target_figure, telling_figure
-from .text import KIND_WORDS, column_use, data_answer
+from .text import KIND_WORDS, UNFAIR_SPLIT, column_use, data_answer
 
 _COLUMNS_LISTED, _FEATURES_DRAWN, _LEVELS_LISTED, _FIRST_ROWS = 40, 8, 3, 10
 
@@ -53,7 +56,14 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         *_selections(workspace, analysis, rows),
         *(row_table("The first rows", analysis, np.arange(len(read.frame)), _FIRST_ROWS) if rows else []),
     ]
-    return Section(data_answer(analysis), body)
+    try:
+        front = [
+            hint(f"{split_reason(analysis)} {split_sizes(analysis)}"),
+            analysis.has_unfair_split and hint(UNFAIR_SPLIT),
+        ]
+    except InputError:  # the answer says why there is no split
+        front = []
+    return Section(data_answer(analysis), body, front=[part for part in front if part])
 
 
 def _listed_columns(analysis: Analysis) -> list[Column]:
@@ -69,8 +79,8 @@ def _values(values: "pd.Series[Any]", column: Column) -> str:
     if values.count() < FEWEST_CASES:
         return f"fewer than {FEWEST_CASES} values"
     if column.kind == "numeric":
-        low, middle, high = map(number, values.quantile([0.25, 0.5, 0.75]))
-        return f"median {middle}; the middle half from {low} to {high}"
+        low, middle, high = numbers(*values.quantile([0.25, 0.5, 0.75]))
+        return f"mostly {middle}" if low == high else f"median {middle}; the middle half from {low} to {high}"
     sizes = values.value_counts()
     common = sizes[sizes >= FEWEST_CASES].head(_LEVELS_LISTED if column.kind == "categorical" else 0)
     named = [f"{label(level)} ({size:,})" for level, size in common.items()]

@@ -22,7 +22,6 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import card, field, hint
 from ..widgets.pickers import model_select
 from ..widgets.pictures import thumbnail
-from ..widgets.questions import QUESTIONS
 from . import roles, split
 from .text import UNFAIR_SPLIT, data_answer, reading_words
 
@@ -50,7 +49,7 @@ def frame(analysis: Analysis) -> html.Section:
     )
 
 
-@draws("data-answer", "data-setup", "data-classes", "data-notes", "data-options", "data-questions")
+@draws("data-answer", "data-setup", "data-classes", "data-notes", "data-options")
 def show(view: View) -> Drawn:
     analysis, read = view.analysis, view.analysis.table
     targets = {column.name: column.name for column in read.columns}
@@ -65,10 +64,6 @@ def show(view: View) -> Drawn:
         "data-setup": fields,
         "data-classes": class_legend(analysis, np.arange(len(read.frame))),
         "data-notes": [_remarks(analysis), _pictures(view)],
-        "data-questions": [
-            dcc.Link([html.Small(name.title()), words], href=f"/{name}?analysis={analysis.id}")
-            for name, words in QUESTIONS.items()
-        ],
         "data-options": [html.Div(_options(view), className="fields"), _way_back(view)],
     }
 

@@ -3,7 +3,7 @@
 from ...core.data.kinds import KINDS
 from ...core.data.table import Column, Table
 from ...core.errors import InputError
-from ...core.words import counted, number
+from ...core.words import counted, span
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.features.shared.doubts import Doubts
 
@@ -24,7 +24,7 @@ def data_answer(analysis: Analysis) -> str:
     if read.task == "classification":
         goal = f"one of {len(read.y.cat.categories):,} classes"
     else:
-        goal = f"a number from {number(read.y.min())} to {number(read.y.max())}"
+        goal = f"a number from {span(read.y.min(), read.y.max())}"
     tested = f", {len(read.frame) - read.own_rows:,} more to test on," if read.rule.test else ""
     sizes = f"{counted(read.own_rows, 'case')}{tested} and {counted(len(read.features), 'feature')}"
     return f"{analysis.name} has {sizes} to predict {read.target}, {goal}."

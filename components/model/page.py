@@ -52,4 +52,5 @@ PAGE = Page(
     recipe,
     cards=(scores.show_pickers, scores.show, cutoff.show, segments.show, levels.show, comparison.show),
     downloads=(predictions_table,),
+    answer=scores.answer,
 )

@@ -1,17 +1,21 @@
 """The report's section on how good the model is."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from dash import html
 
+from ...core.evaluation.segments import Segment
+from ...core.hyperblocks.blocks import Block, condition
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.model.judging import Judging
 from ...core.workspace.features.model.robustness import Robustness
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
+from ..widgets.discretion import FEWEST_CASES, common_levels, discreet
 from ..widgets.parts import hint
-from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table
+from ..widgets.sections import Section, captioned, row_table
 from .figures import calibration_figure, residuals_figure
 from .tables import confusion_table, levels_table, models_table, scores_table, segments_table
 from .text import (
@@ -19,11 +23,13 @@ from .text import (
     comparison_answer,
     errors_in_cases,
     model_answer,
+    score_rows,
+    segment_words,
     segments_answer,
     segments_method,
 )
 
-_WORST = 10
+_WORST, _FRONT = 10, 5
 
 
 def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
@@ -47,15 +53,28 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     meaning = ""
     if judging.folds_job is None or judging.folds_job.done:
         [searched] = judging.with_segments().models
-        meaning = segments_answer(found, searched)
-        listed = segments_table(found, searched.segments) if searched.segments else html.P(meaning)
+        segments = [one if rows else _without_rare_names(analysis, one) for one in searched.segments]
+        meaning = segment_words(found, segments[0]) if segments else segments_answer(found, searched)
+        listed = segments_table(found, segments) if segments else html.P(meaning)
         body += [html.H3("Where it is clearly worse"), listed, hint(segments_method(searched))]
     body += [*_levels(judging, rows), *_others(judging)]
     if rows:
         losses = result._outcomes.losses
         worst = np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)]
         body += row_table("Cases that it gets wrong", analysis, found.rows[worst], _WORST) if len(worst) else []
-    return Section(model_answer(found, result), body, meaning)
+    main = [
+        [name, html.B(value), interval, guess] for name, value, interval, guess, _ in score_rows(found, result)[:_FRONT]
+    ]
+    return Section(
+        model_answer(found, result), body, meaning, [parts.table(["", "Model", "95% interval", "Blind guess"], main)]
+    )
+
+
+def _without_rare_names(analysis: Analysis, segment: Segment) -> Segment:
+    frame = analysis.table.frame
+    if all(len(common_levels(analysis, name)) == frame[name].nunique() for name in segment.levels):
+        return segment
+    return replace(segment, condition=condition(discreet(analysis, Block(None, segment.bounds, segment.levels))))
 
 
 def _levels(judging: Judging, rows: bool) -> list[Any]:

@@ -9,6 +9,7 @@ from ...core.models.model import is_bare
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.model import operations
 from ...core.workspace.features.model.judging import Judging
+from ...core.workspace.workspace import Workspace
 from ..widgets import controls, parts, pickers
 from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.charts import graph
@@ -45,6 +46,11 @@ def show_pickers(view: View) -> Drawn:
             parts.inline("To find", controls.select("To find", edit(operations.set_positive), names, analysis.positive))
         )
     return {"model-pickers": [pickers.model_picker(analysis), *shown]}
+
+
+def answer(workspace: Workspace, analysis: Analysis) -> str:
+    found = Judging(workspace, analysis).alone()
+    return model_answer(found, found.models[0])
 
 
 @draws("model-answer", "model-scores", "model-notes", "model-errors", "model-fit.figure", "model-fit-words")

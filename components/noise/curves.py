@@ -17,8 +17,8 @@ from .text import column_note, noise_answer, noise_floor, noise_ties
 
 def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
     meaning = (
-        "DDR is the share of a feature's variance that is still signal. Bands show how far the draws spread. The "
-        "dashed line is a blind guess."
+        "Bands show how far repeats spread, and the dashed line is a blind guess. The share that is still signal is "
+        "the paper's DDR: 1 on the left, 0 on the right."
     )
     if analysis.cases.classes is not None:
         meaning += " Under F1 a model falls below it once it stops naming the rarer class."
@@ -29,14 +29,17 @@ def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
         title="Score as noise replaces signal",
         tools=[
             dbc.Checkbox(id="noise-training", label="Also on the training cases", value=False),
-            html.Div(id="noise-export"),
-            parts.button("Save PNG", data_picture="noise-curves"),
+            parts.menu(
+                "Export",
+                curves_table.button("The curves as CSV", analysis, "curves.csv"),
+                parts.button("Save PNG", data_picture="noise-curves"),
+            ),
         ],
     )
     areas = parts.card(
         graph("noise-areas", 165),
         html.P(id="noise-ties", className="hint"),
-        title="Trustworthiness: the area under each curve",
+        title="Mean score over all levels (the curve's area)",
     )
     return chart, areas
 
@@ -46,8 +49,13 @@ def curves_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
     return Noise(workspace, analysis).curves.result.to_frame()
 
 
+def answer(workspace: Workspace, analysis: Analysis) -> str:
+    noise = Noise(workspace, analysis)
+    return noise_answer(noise.curves.result, analysis, noise.settings.features)
+
+
 @draws(
-    *("noise-answer", "noise-ties", "noise-notes", "noise-export", "noise-curves.figure", "noise-areas.figure"),
+    *("noise-answer", "noise-ties", "noise-notes", "noise-curves.figure", "noise-areas.figure"),
     training="noise-training.value",
 )
 def show(view: View, training: bool) -> Drawn:
@@ -60,10 +68,9 @@ def show(view: View, training: bool) -> Drawn:
         return drawn
     result = noise.curves.result
     return {
-        "noise-answer": noise_answer(result, noise.settings.features),
+        "noise-answer": noise_answer(result, view.analysis, noise.settings.features),
         "noise-ties": noise_ties(result),
         "noise-notes": parts.notes([*column_note(view.analysis), *result.notes]),
-        "noise-export": curves_table.button("Export curves", view.analysis, "curves.csv"),
         "noise-curves.figure": curves_figure(result, training=training, floor=noise_floor(result)),
         "noise-areas.figure": areas_figure(result),
     }

@@ -5,12 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from ...core.models.metrics import format_score, is_share
 from ...core.noise.ranking import Loss
 from ...core.noise.result import NoiseResult
 from ..widgets.charts import Figure, figure, level_line, named_bars, plain
 from ..widgets.palette import MODELS, NEUTRAL, translucent
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+
+
+def _format(as_share: bool) -> dict[str, str]:
+    return {"tickformat": ".1~%", "hoverformat": ".1%"} if as_share else {"hoverformat": ".3f"}
 
 
 def curves_figure(result: NoiseResult, *, training: bool = False, floor: float | None = None) -> Figure:
@@ -36,17 +41,17 @@ def curves_figure(result: NoiseResult, *, training: bool = False, floor: float |
             shared["name"] = f"{name}, on its training cases"
             lines.append(go.Scatter(x=noise, y=curve.train, mode="lines", line=dotted, showlegend=False, **shared))
     ticks, spoiled = np.linspace(0, 1, 6), "training labels" if result.noise == "labels" else "features"
-    wanted = [] if floor is None else [level_line(floor, f"{floor:z.2f}", NEUTRAL, "dot", "end")]
+    wanted = [] if floor is None else [level_line(floor, format_score(result.metric, floor), NEUTRAL, "dot", "end")]
     return figure(
         bands + lines,
         xaxis={
             "title": f"Share of the {spoiled}' variance that is noise",
             "range": [-0.02, 1.02],
             "tickvals": ticks,
-            "ticktext": [f"{share:.0%}<br>DDR {1 - share:.1f}" for share in ticks],
+            "ticktext": [f"{share:.0%}" for share in ticks],
             "hoverformat": ".0%",
         },
-        yaxis={"title": f"{plain(result.metric_title)} on unseen cases", "hoverformat": ".3f"},
+        yaxis={"title": f"{plain(result.metric_title)} on unseen cases", **_format(is_share(result.metric))},
         shapes=[level_line(result.baseline_auc, "blind guess", NEUTRAL), *wanted],
         hovermode="x unified",
         legend={"traceorder": "normal"},
@@ -56,34 +61,37 @@ def curves_figure(result: NoiseResult, *, training: bool = False, floor: float |
 def areas_figure(result: NoiseResult) -> Figure:
     """Each model's area with its 95% interval, above the area of a blind guess."""
     rooms = ["" if curve.share_of_room is None else f" ({curve.share_of_room:.0%})" for curve in result.curves]
-    names = [f"{plain(c.title, 24)}  <b>{c.auc:z.2f}</b>{room}" for c, room in zip(result.curves, rooms, strict=True)]
+    names = [
+        f"{plain(c.title, 24)}  <b>{format_score(result.metric, c.auc)}</b>{room}"
+        for c, room in zip(result.curves, rooms, strict=True)
+    ]
     areas = [*(curve.auc for curve in result.curves), result.baseline_auc]
     bars = go.Bar(
         x=areas,
-        y=[*names, f"Blind guess  <b>{result.baseline_auc:z.2f}</b>"],
+        y=[*names, f"Blind guess  <b>{format_score(result.metric, result.baseline_auc)}</b>"],
         orientation="h",
         width=0.5,
         marker_color=[*(MODELS[position % len(MODELS)] for position in range(len(result.curves))), NEUTRAL],
         error_x={"array": [curve.auc_margin or 0 for curve in result.curves], "color": NEUTRAL, "thickness": 1.5},
-        hovertemplate="%{x:.3f}<extra></extra>",
+        hovertemplate="%{x}<extra></extra>",
     )
     return figure(
         [bars],
-        xaxis={"range": [min(0, *areas), 1]},
+        xaxis={"range": [min(0, *areas), 1], **_format(is_share(result.metric))},
         yaxis={"autorange": "reversed", "ticksuffix": " "},
         margin={"t": 4},
     )
 
 
-def losses_figure(losses: Sequence[Loss], metric: str) -> Figure:
+def losses_figure(losses: Sequence[Loss], metric: str, *, as_share: bool) -> Figure:
     bars = go.Bar(
         x=[one.loss for one in losses],
         orientation="h",
         marker_color=MODELS[0],
         error_x={"array": [one.margin or 0 for one in losses], "color": NEUTRAL, "thickness": 1.25},
-        hovertemplate="%{x:.3f}<extra></extra>",
+        hovertemplate="%{x}<extra></extra>",
     )
-    lost = {"title": f"{plain(metric)} lost when it is pure noise"}
+    lost = {"title": f"{plain(metric)} lost when it is pure noise", **_format(as_share)}
     return figure([bars], xaxis=lost, yaxis=named_bars([one.feature for one in losses]), bargap=0.35, margin={"t": 4})
 
 

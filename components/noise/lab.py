@@ -1,20 +1,29 @@
 """The paper's experiment, rerun beside its printed results."""
 
+from typing import Any
+
 from dash import html
 
 from ...core.noise.lab import SETUPS
+from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.curves import lab_job, run_lab
 from ..widgets import parts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.charts import graph
 from ..widgets.controls import edit, press
+from ..widgets.page import Page
 from ..widgets.parts import card, hint
 from .figures import lab_figure
 
 _CLOSE = 0.002
 
 
-def frame() -> html.Section:
+def _layout(analysis: Analysis) -> list[Any]:
+    head = parts.page_head(PAGE.question, "Nine models on generated cases. None of your data is used.", marked=False)
+    return [head, _frame()]
+
+
+def _frame() -> html.Section:
     return card(
         hint(
             "The method comes from Anjum et al., who tried nine models on 1,000 generated cases. This reruns them, "
@@ -22,7 +31,7 @@ def frame() -> html.Section:
         ),
         show.status(),
         html.Div(id="lab-results", className="stack"),
-        title="The paper's lab",
+        title="The experiment",
         tools=[press("Run the paper's experiment", edit(run_lab))],
         name="lab",
     )
@@ -50,3 +59,8 @@ def show(view: View) -> Drawn:
     charts = [graph(f"lab-{metric}", 260, lab_figure(group)) for metric, group in groups.items() if group]
     header = ["Model", "Data", "Train area", "Printed", "Test area", "Printed", f"Test within {_CLOSE}"]
     return {"lab-results": [parts.table(header, rows), parts.columns(*charts, widths="1fr 1fr")]}
+
+
+PAGE = Page(
+    "Lab", "Does the noise paper's experiment come out as printed?", _layout, None, cards=(show,), any_revision=True
+)

@@ -26,22 +26,24 @@ def show(view: View) -> Drawn:
     if known:
         answer = (
             f"{known[0].feature} shares the least with the other columns. "
-            f"If the rest of it is noise, its DDR is about {known[0].estimate:.2f}."
+            f"If the rest of it is noise, about {known[0].estimate:.0%} of its variance is signal."
         )
     rows = [
         [
             column.feature,
-            "–" if column.lower_bound is None else f"{column.lower_bound:.2f}",
+            "–" if column.lower_bound is None else f"{column.lower_bound:.0%}",
             html.Small(f"not identifiable: {column.why_not}")
             if column.estimate is None
-            else html.B(f"{column.estimate:.2f}"),
+            else html.B(f"{column.estimate:.0%}"),
         ]
         for column in [*known, *(column for column in found if column.estimate is None)][:_LISTED]
     ]
     return {
         "noise-own": [
             html.P(answer, className="lead-in"),
-            html.Div(table(["Feature", "DDR at least", "Estimated DDR"], rows, "wrapping"), className="scrolling"),
+            html.Div(
+                table(["Feature", "Signal (DDR), at least", "Estimated"], rows, "wrapping"), className="scrolling tall"
+            ),
             hint(
                 "Signal is taken to be what a column shares with the other numbers. That assumes their errors are "
                 "independent, and it counts anything real that only this column measures as noise."

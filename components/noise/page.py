@@ -1,4 +1,4 @@
-"""The curves; the data under noise; what matters and how noisy it already is; and the paper's lab."""
+"""The curves, real errors, the data under noise, what matters and how noisy it already is: a tab each."""
 
 from typing import Any
 
@@ -6,30 +6,34 @@ from dash import html
 
 from ...core.workspace.analysis import Analysis
 from ..widgets import parts
+from ..widgets.cards import on_tabs
 from ..widgets.page import Page
 from ..widgets.parts import columns
 from ..widgets.questions import QUESTIONS
-from . import curves, lab, own, preview, ranking, settings
+from . import curves, own, preview, ranking, real_errors, settings
 from .recipe import recipe
 
-_SECTIONS = {
-    "see": "See the noise",
-    "matter": "Which measurements matter?",
-    "own": "How noisy is my table?",
-    "lab": "The paper's lab",
-}
+_TAB = "noise-tab.value"
 
 
 def _layout(analysis: Analysis) -> list[Any]:
     chart, areas = curves.frames(analysis)
+    tabs = {
+        "curves": (
+            "Scores under noise",
+            [columns(chart, html.Div([areas, settings.frame()], className="stack"), widths="minmax(0, 1fr) 430px")],
+        ),
+        "errors": ("Your real errors", [real_errors.frame()]),
+        "see": ("See the noise", preview.frames(analysis)),
+        "matter": ("What matters most", [ranking.frame()]),
+        "own": ("Noise already there", [own.frame()]),
+    }
+    pickers = [html.Div(id=name, className="tools") for name in ("noise-kinds", "noise-source")]
     return [
-        parts.page_head(PAGE.question, name="noise", aside=html.Div(id="noise-source", className="tools")),
-        html.Div([html.Div(id="noise-kinds", className="tools"), parts.jumps(_SECTIONS)], className="goal-row"),
+        parts.page_head(PAGE.question, name="noise", aside=html.Div(pickers, className="pickers")),
         curves.show.status(),
-        columns(chart, html.Div([areas, settings.frame()], className="stack"), widths="minmax(0, 1fr) 430px"),
-        *preview.frames(analysis),
-        columns(ranking.frame(), own.frame(), widths="1fr 1fr"),
-        lab.frame(),
+        settings.show.status(),
+        parts.tabbed("noise-tab", tabs),
     ]
 
 
@@ -38,6 +42,13 @@ PAGE = Page(
     QUESTIONS["noise"],
     _layout,
     recipe,
-    cards=(settings.show, curves.show, preview.show, ranking.show, own.show, lab.show),
+    cards=(
+        *(settings.show, curves.show),
+        *on_tabs(_TAB, "errors", real_errors.show),
+        *on_tabs(_TAB, "see", preview.show),
+        *on_tabs(_TAB, "matter", ranking.show),
+        *on_tabs(_TAB, "own", own.show),
+    ),
     downloads=(curves.curves_table,),
+    answer=curves.answer,
 )

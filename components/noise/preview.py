@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from dash import dcc, html
 
+from ...core.models.metrics import format_score
 from ...core.noise.experiment import Design
-from ...core.noise.sampling import signal_to_noise
+from ...core.noise.sampling import error_at, signal_to_noise
 from ...core.words import number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.curves import Noise
@@ -66,13 +67,13 @@ def show(view: View, share: float) -> Drawn:
     decibels = signal_to_noise(level)
     ratio = f"{level / (1 - level):.3g} : 1" if level < 1 else "no noise"
     facts = [
-        ("DDR", f"{level:z.2f}", f"{1 - level:.0%} of the variance is noise"),
+        ("Noise", f"{1 - level:.0%}", f"of the variance; the rest is signal (DDR {level:z.2f})"),
         ("Signal to noise", ratio, f"{decibels:.1f} dB".replace("-", "−") if np.isfinite(decibels) else ""),
     ]
     for curve in noise.curves.result.curves[:4] if view.follows(noise.curves) else []:
         score = float(np.interp(level, curve.ddr, curve.test))
-        why = f"against {curve.test[-1]:z.2f} as measured; score × DDR is {score * level:z.2f}"
-        facts.append((curve.title, f"{score:z.2f}", why))
+        now, clean = (format_score(noise.curves.result.metric, one) for one in (score, curve.test[-1]))
+        facts.append((curve.title, now, f"against {clean} as measured"))
     drawn: Drawn = {"noise-point": parts.tiles(facts), "noise-units": _units(analysis, design, level)}
     if analysis.cases.values.size <= MAX_NOISY_CELLS:
         features = design.noisy_features(analysis.cases) if design.features else []
@@ -93,12 +94,16 @@ def _units(analysis: Analysis, design: Design, level: float) -> list[Any]:
         if not cases.schema.is_numeric[feature]:
             return [cases.schema.names[feature], "", redrawn]
         spread = float(np.nan_to_num(pd.Series(cases.values[:, feature]).std(ddof=0)))
-        return [cases.schema.names[feature], f"± {number(spread)}", f"± {number(spread * (1 - level) ** 0.5)}"]
+        return [
+            cases.schema.names[feature],
+            f"± {number(spread)}",
+            f"± {number(error_at(spread, level))}" if level else "any size",
+        ]
 
     more = (
         hint(f"The {_FEATURES_LISTED} most telling of {len(features):,}.") if len(features) > _FEATURES_LISTED else None
     )
     return [
-        parts.table(["Feature", "Spread in all (sd)", "Of which noise (sd)"], map(row, features[:_FEATURES_LISTED])),
+        parts.table(["Feature", "Its spread", "Like an error of"], map(row, features[:_FEATURES_LISTED])),
         more,
     ]

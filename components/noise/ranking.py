@@ -2,6 +2,7 @@
 
 from dash import html
 
+from ...core.models.metrics import is_share
 from ...core.workspace.features.noise.curves import Noise
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.charts import graph
@@ -38,11 +39,11 @@ def show(view: View) -> Drawn:
         how += " Features that say nearly the same are also spoiled together."
     if tried < found.of:
         how += f" The {tried} most telling of {found.of:,} features were tried."
-    drawn = found.losses[:_DRAWN]
+    drawn, as_share = found.losses[:_DRAWN], is_share(noise.curves.result.metric)
     return {
         "noise-ranking": [
-            html.P(losses_answer(found.losses, model, found.metric), className="lead-in"),
-            graph("noise-losses", 60 + 22 * len(drawn), losses_figure(drawn, found.metric)),
+            html.P(losses_answer(found.losses, model, found.metric, as_share=as_share), className="lead-in"),
+            graph("noise-losses", 60 + 28 * len(drawn), losses_figure(drawn, found.metric, as_share=as_share)),
             hint(how),
         ]
     }

@@ -9,4 +9,5 @@ def recipe(writer: RecipeWriter) -> Recipe:
     noise = Noise(writer.workspace, writer.analysis)
     if noise.trained_on != "pool":
         return writer.whole("These curves rest on your subset.")
-    return writer.method("noise", ddr_curve, noise.settings.models, noise.settings)
+    errors = noise.errors if noise.settings.noise != "labels" else None
+    return writer.method("noise", ddr_curve, noise.settings.models, noise.settings, errors=errors or None)

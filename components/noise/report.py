@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import html
 
+from ...core.models.metrics import format_score, is_share
 from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.curves import Noise
@@ -11,7 +12,18 @@ from ...core.workspace.workspace import Workspace
 from ..widgets import parts
 from ..widgets.sections import Section, captioned, on_subset
 from .figures import areas_figure, curves_figure, losses_figure
-from .text import column_note, losses_answer, metric_meaning, noise_answer, noise_floor, noise_method, noise_ties
+from .real_errors import costs_table
+from .text import (
+    ERRORS_METHOD,
+    column_note,
+    errors_answer,
+    losses_answer,
+    metric_meaning,
+    noise_answer,
+    noise_floor,
+    noise_method,
+    noise_ties,
+)
 
 _LOSSES = 10
 
@@ -21,7 +33,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     result = noise.curves.result
     body: list[Any] = [
         html.P(
-            f"{noise_method(result)} DDR is the share of the variance that is still signal. A curve that stays high "
+            f"{noise_method(result)} A curve that stays high "
             "belongs to a model that such noise hardly harms."
         ),
         on_subset(workspace, analysis),
@@ -32,20 +44,26 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         ),
         captioned(
             "areas", 60 + 26 * len(result.curves), areas_figure(result),
-            f"The area under each curve. {noise_ties(result)}",
+            f"The mean score over all levels of noise. {noise_ties(result)}",
         ),
         parts.notes([*column_note(analysis), *result.notes]),
     ]  # fmt: skip
     if noise.ranking and noise.ranking.done:
         found = noise.ranking.result
-        answer, drawn = losses_answer(found.losses, result.curves[0].title, found.metric), found.losses[:_LOSSES]
+        as_share, drawn = is_share(result.metric), found.losses[:_LOSSES]
+        answer = losses_answer(drawn, result.curves[0].title, found.metric, as_share=as_share)
         body += [
             html.H3("Which measurements matter?"),
-            captioned("losses", 60 + 19 * len(drawn), losses_figure(drawn, found.metric), answer),
+            captioned("losses", 60 + 19 * len(drawn), losses_figure(drawn, found.metric, as_share=as_share), answer),
         ]
+    if (costs := noise.error_costs) and costs.done:
+        said = f"{errors_answer(costs.result)} {ERRORS_METHOD[result.when]}"
+        body += [html.H3("With the real errors of measurement"), html.P(said), costs_table(costs.result)]
     meaning = (
-        f"{metric_meaning(result.metric)} A perfect score is 1, and a blind guess gets {result.baseline_auc:z.2f}. "
+        f"{metric_meaning(result.metric)} A blind guess gets {format_score(result.metric, result.baseline_auc)}. "
         "The more noise a model takes, the less it matters how carefully things are "
         f"{'labelled' if result.noise == 'labels' else 'measured'}."
     )
-    return Section(noise_answer(result, noise.settings.features), body, " ".join([*column_note(analysis), meaning]))
+    return Section(
+        noise_answer(result, analysis, noise.settings.features), body, " ".join([*column_note(analysis), meaning])
+    )

@@ -17,7 +17,7 @@ _PLACED = ("models", "noise", "when", "features")
 
 def frame() -> html.Section:
     choices = html.Div(id="noise-choices", className="stack tight")
-    return parts.card(show.status(), choices, parts.settings("noise-settings"), title="Models to compare")
+    return parts.card(choices, parts.settings("noise-settings"), title="Models to compare")
 
 
 @draws("noise-choices", "noise-settings", "noise-kinds", "noise-source")

@@ -3,12 +3,19 @@
 import math
 from collections.abc import Collection, Sequence
 
+from ...core.models.metrics import format_score
 from ...core.noise.ranking import Loss
-from ...core.noise.result import NoiseResult
-from ...core.words import listed
+from ...core.noise.result import ErrorCosts, NoiseResult
+from ...core.noise.sampling import error_at
+from ...core.words import listed, lower, number
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.noise.preview import measurements
 
 _ALLOWED_LOSS = 0.1
+ERRORS_METHOD = {
+    "always": "The errors are added to the table's values, which have errors of their own, in training and in use.",
+    "in-use": "The models learn from the table as it is, and are then given values with these errors added.",
+}
 
 
 def noise_floor(result: NoiseResult) -> float:
@@ -17,23 +24,52 @@ def noise_floor(result: NoiseResult) -> float:
     return math.floor(100 * (clean - _ALLOWED_LOSS * abs(clean - result.baseline_auc))) / 100
 
 
-def noise_answer(result: NoiseResult, features: Collection[str] | None = None) -> str:
+def noise_answer(result: NoiseResult, analysis: Analysis, features: Collection[str] = ()) -> str:
     """About the first model. `features` are those that got noise, if not all did."""
-    curve, floor = result.curves[0], noise_floor(result)
-    start = f"{curve.title} scores {curve.test[-1]:z.2f} ({result.metric_title}) on the data as measured"
+    curve, noise = result.curves[0], result.curves[0].noise_tolerated(noise_floor(result))
+    clean, floor, blind = (
+        format_score(result.metric, one) for one in (curve.test[-1], noise_floor(result), result.baseline_auc)
+    )
+    start = f"{curve.title} scores {clean} ({result.metric_title}) on the data as measured"
     if curve.test[-1] <= result.baseline_auc + 0.01:
-        return f"{start}, which is no better than a blind guess ({result.baseline_auc:z.2f})."
+        return f"{start}, which is no better than a blind guess ({blind})."
     if result.metric == "r2" and curve.test[-1] <= 0:
         return f"{start}, which is no better than knowing the tested cases' mean."
     variance = "the training labels' variance" if result.noise == "labels" else "the variance"
     if features:
         variance += f" of {next(iter(features))}" if len(features) == 1 else f" of the {len(features)} chosen features"
     is_noise = "is noise in use" if result.when == "in-use" else "is noise"
-    if not (noise := curve.noise_tolerated(floor)):
-        return f"{start}, but drops below {floor:z.2f} as soon as {1 - curve.ddr[-2]:.0%} of {variance} {is_noise}."
     if noise == 1:
-        return f"{start}, and stays above {floor:z.2f} even when all of {variance} {is_noise}."
-    return f"{start}, and stays above {floor:z.2f} until {noise:.0%} of {variance} {is_noise}."
+        return f"{start}, and stays above {floor} even when all of {variance} {is_noise}."
+    share = noise or 1 - curve.ddr[-2]
+    spreads = [(name, spread) for name, spread in measurements(analysis).items() if name in (features or [name])]
+    like = ""
+    if spreads and result.noise != "labels" and share < 1:
+        like = f", like an error of ± {number(float(f'{error_at(spreads[0][1], 1 - share):.2g}'))} on {spreads[0][0]}"
+        like += " and as much on the rest" if len(features or analysis.table.features) > 1 else ""
+    how = f"and stays above {floor} until" if noise else f"but drops below {floor} as soon as"
+    return f"{start}, {how} {share:.0%} of {variance} {is_noise}{like}."
+
+
+def errors_answer(costs: ErrorCosts) -> str:
+    first = costs.models[0]
+    sizes = listed((f"± {number(size)} on {name}" for name, size in costs.sizes.items()), limit=3)
+    before, after = (format_score(costs.metric, score) for score in (first.as_measured, first.with_errors))
+    said = f"With {sizes}, {lower(first.model)} scores {after} in place of {before} ({costs.metric_title})."
+    if first.margin is None:
+        return said
+    is_clear = abs(first.as_measured - first.with_errors) > first.margin
+    return f"{said} The difference is {'more than chance' if is_clear else 'within chance'}."
+
+
+def cost_rows(costs: ErrorCosts) -> list[list[str]]:
+    return [
+        [
+            one.model,
+            *(format_score(costs.metric, score) for score in (one.as_measured, one.with_errors, one.with_twice)),
+        ]
+        for one in costs.models
+    ]
 
 
 def noise_method(result: NoiseResult) -> str:
@@ -48,24 +84,26 @@ def noise_method(result: NoiseResult) -> str:
 def noise_ties(result: NoiseResult) -> str:
     tied = [curve.title for curve in sorted(result.curves, key=lambda curve: -curve.auc) if curve.ties_best]
     verdict = f"{tied[0]} holds on best. " if len(tied) == 1 else f"A tie: {listed(tied)}. "
-    meaning = "In brackets: how much of the room between a blind guess and a perfect score the area fills."
+    meaning = "In brackets: how much of the way that is from a blind guess to a perfect score."
     return verdict + meaning if len(result.curves) > 1 else meaning
 
 
-def losses_answer(losses: Sequence[Loss], model: str, metric: str) -> str:
-    clear = [one for one in losses if one.loss > (one.margin or 0)]
-    if not clear:
+def losses_answer(losses: Sequence[Loss], model: str, metric: str, *, as_share: bool) -> str:
+    """About the first, which is the chart's first bar."""
+    if not (clear := [one for one in losses if one.loss > (one.margin or 0)]):
         return f"{model} can do without any one feature: no loss stands out from chance."
-    first = clear[0]
-    if first.count > 1:
+    first = losses[0]
+    falls = f"{metric} falls by " + (f"{100 * first.loss:.1f} points" if as_share else f"{first.loss:.3f}")
+    if first is not clear[0]:
         return (
-            f"{model} leans most on {first.feature}, which stand in for each other: without them, {metric} falls "
-            f"by {first.loss:.2g}."
+            f"{model} seems to lean most on {first.feature}: without it, {falls}. But that varies so much from draw "
+            "to draw that it may be chance."
         )
-    if len(clear) > 1 and first.loss - clear[1].loss < (first.margin or 0):
-        both = f"{first.feature} as on {clear[1].feature}"
-        return f"{model} leans about as much on {both}: without the first, {metric} falls by {first.loss:.2g}."
-    return f"{model} leans most on {first.feature}: without it, {metric} falls by {first.loss:.2g}."
+    if first.count > 1:
+        return f"{model} leans most on {first.feature}, which stand in for each other: without them, {falls}."
+    if len(losses) > 1 and first.loss - losses[1].loss < (first.margin or 0):
+        return f"{model} leans about as much on {first.feature} as on {losses[1].feature}: without the first, {falls}."
+    return f"{model} leans most on {first.feature}: without it, {falls}."
 
 
 def metric_meaning(metric: str) -> str:

@@ -32,18 +32,17 @@ from .plane import MAX_DOTS, Plane, error_grid
 from .tabs import TAB
 
 _LAYERS = {
-    "weak_ru": ("weakRU", "Shaded where a case is unusual or ambiguous."),
-    "strong_ru": ("strongRU", "Shaded where it is both."),
+    "weak_ru": ("Unusual or ambiguous", "Shaded where a case is either (weakRU)."),
+    "strong_ru": ("Both at once", "Shaded where it is both (strongRU)."),
     "p_outlier": ("Unusual (Pₒ)", "Shaded where training cases are few."),
     "p_uncertain": ("Ambiguous (Pᵤ)", "Shaded where nearby cases disagree."),
     "errors": ("The model's errors", "On the unseen cases in each cell."),
-    "probability": ("Rival: class probability", "Shaded where the model's top class is weak."),
-    "entropy": ("Rival: entropy", "Shaded where its class scores are even."),
-    "conformal": ("Rival: conformal sets", "Where the 90% set is not one class."),
-    "coverage": ("Rival: data coverage", "Where fewer than k cases are in reach."),
+    "probability": ("The model's own doubt", "Shaded where the model's top class is weak."),
+    "entropy": ("How torn the model is", "Shaded where its class scores are even (entropy)."),
+    "conformal": ("No single safe answer", "The 90% conformal set is not one class."),
+    "coverage": ("Too few cases nearby", "Where fewer than k cases are in reach (coverage)."),
 }
-_RIVALS = ("probability", "entropy", "conformal")
-"""Those that need classes."""
+_OF_CLASSES = ("probability", "entropy", "conformal")
 _PANELS = ("weak_ru", "strong_ru", "errors")
 MAPS = [f"ru-map-{place}" for place in range(len(_PANELS))]
 _FIGURES = [f"{name}.figure" for name in MAPS]
@@ -61,7 +60,7 @@ def frame(analysis: Analysis) -> html.Section:
         "slice": "A slice through the case",
         "projection": "All features, flattened",
     }
-    layers = {key: title for key, (title, _) in _LAYERS.items() if not (regression and key in _RIVALS)}
+    layers = {key: title for key, (title, _) in _LAYERS.items() if not (regression and key in _OF_CLASSES)}
     panels = [
         html.Div(
             [

@@ -5,12 +5,14 @@ from typing import Any
 from dash import html
 
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.reliability.scores import Reliability
 from ..widgets import parts, views
 from ..widgets.page import Page
 from ..widgets.parts import columns
 from ..widgets.questions import QUESTIONS
 from . import case, headline, many, maps, new_data, proof, referral, settings, verdict
 from .recipe import recipe
+from .referral_text import referral_answer
 
 _WIDTHS = "minmax(0, 1fr) 350px"
 
@@ -21,7 +23,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         "case": ("One case", [columns(maps.frame(analysis), verdict.frame(), widths=_WIDTHS)]),
         "referral": ("Referral", referral.frame()),
         "many": ("New data", [new_data.frame(analysis), many.frame(analysis)]),
-        "scores": ("RU scores", [proof.frame(analysis), settings.frame()]),
+        "scores": ("Checking the maps", [proof.frame(analysis), settings.frame()]),
     }
     return [
         parts.page_head(PAGE.question, name="ru", aside=html.Div(id="ru-pickers", className="pickers")),
@@ -30,7 +32,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         html.Div(id="ru-notes"),
         views.selection_bar(),
         columns(chart, case.frame(), widths=_WIDTHS),
-        parts.with_first_tab(parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases")),
+        parts.with_tab(1, parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases")),
     ]
 
 
@@ -43,6 +45,7 @@ PAGE = Page(
         *(headline.show, case.show, verdict.show, maps.show, referral.show, new_data.show, many.show),
         *(proof.show, settings.show, settings.advise),
     ),
+    answer=lambda workspace, analysis: referral_answer(Reliability(workspace, analysis).referral),
     downloads=(many.scores_table,),
     clicks={"ru-many.cellClicked": "listedCase"} | {f"{name}.clickData": "mapSpot" for name in maps.MAPS},
 )

@@ -13,6 +13,7 @@ from ...core.data.schema import label
 from ...core.reliability.maps import Grid
 from ...core.words import counted
 from ..widgets.charts import Figure, figure, plain
+from ..widgets.discretion import FEWEST_CASES
 from ..widgets.palette import NEUTRAL, RAMP, class_colour, translucent
 
 MAX_DOTS = 700
@@ -34,6 +35,8 @@ class Plane:
     features: tuple[int, int] | None
     """None for a projection, which has no grid."""
     grid: Grid | None = None
+    discreet: bool = False
+    """Whether rare categories go without their names."""
 
     @property
     def extents(self) -> list[tuple[Floats, bool]]:
@@ -170,6 +173,9 @@ class Plane:
         if not is_category or self.features is None:
             return axis
         names = [plain(label(level), 10) for level in schema.levels[self.features[side]] or ()]
+        for code in range(len(names) if self.discreet else 0):
+            if np.count_nonzero(self.places[:, side] == code) < FEWEST_CASES:
+                names[code] = "(rare)"
         every = 1 + len(names) // 12
         return axis | {"range": [-0.5, len(values) - 0.5], "tickvals": values[::every], "ticktext": names[::every]}
 

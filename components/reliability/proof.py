@@ -28,7 +28,7 @@ def frame(analysis: Analysis) -> html.Section:
             "and swings with the few cases in the last ones. These cases "
             "come from the same table; RU is at its best where new cases differ from the training data."
         ),
-        title="Do the RU scores find the errors?",
+        title="Are the errors where cases are unusual or ambiguous (RU scores)?",
         tools=[
             inline("Score", view_select("proof-score", SCORE_TITLES, "weak_ru")),
             inline("Against", view_select("proof-kind", {kind: PERFORMANCES[kind] for kind in kinds}, kinds[0])),
@@ -56,7 +56,7 @@ def show(view: View, score: str, kind: str, tab: str) -> Drawn:
         for name, one in found.items()
     ]
     return {
-        "proof-words": proof_answer(reliability, titles[score], found[score], found["doubt"]),
+        "proof-words": proof_answer(reliability, f"“{titles[score]}”", found[score], found["doubt"]),
         "proof-ru.figure": buckets_figure(found[score], kind, titles[score], 0),
         "proof-own.figure": buckets_figure(found["doubt"], kind, f"{_OWN}, by rank" if ranked else _OWN, 1),
         "proof-table": parts.table(

@@ -14,6 +14,7 @@ from ...core.workspace.features.reliability.queries import NewData, unseen_queri
 from ...core.workspace.features.reliability.scores import Reliability
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
+from ..widgets.discretion import common_levels
 from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.score_words import error_words
@@ -23,7 +24,6 @@ from . import referral_text as text
 from .figures import referral_figure
 from .many import verdict_words
 from .plane import MAX_DOTS, Plane
-from .text import model_answer
 
 _RISKIEST, _CLASSES_LISTED = 15, 12
 
@@ -47,7 +47,7 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         ),
         parts.table(header, classes[:_CLASSES_LISTED]) if classes else None,
         hint(f"The first {_CLASSES_LISTED} of {len(classes)} classes.") if len(classes) > _CLASSES_LISTED else None,
-        *_new_data(reliability),
+        *_new_data(reliability, rows),
         *_maps(reliability, rows),
     ]  # fmt: skip
     if rows:
@@ -67,10 +67,11 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         "A case goes to a person if its prediction is among the riskiest, or if it is unlike all that the "
         "model has seen."
     )
-    return Section(text.referral_answer(referral), body, meaning, model_answer(reliability))
+    policy = " ".join(filter(None, [text.policy_words(referral), text.outcome_words(referral)]))
+    return Section(text.referral_answer(referral), body, meaning, [hint(policy)])
 
 
-def _new_data(reliability: Reliability) -> list[Any]:
+def _new_data(reliability: Reliability, rows: bool) -> list[Any]:
     if (new := NewData.of(reliability)) is None:
         return []
     title = html.H3(f"New cases: {new.table.title}")
@@ -78,6 +79,9 @@ def _new_data(reliability: Reliability) -> list[Any]:
         return [title, hint(new.judging.words)]
     found = new.check
     moves = new_text.move_rows(found) if found.rows >= FEWEST else []
+    for move in [] if rows else moves:
+        if move[1].startswith("“") and move[1][1:-1] not in common_levels(reliability.analysis, move[0]):
+            move[1] = "a rare category"
     return [
         title,
         html.P(" ".join(say(found) for say in (new_text.check_answer, new_text.drift_answer, new_text.error_answer))),
@@ -92,7 +96,7 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
         return []
     cases, canvas = analysis.cases, grid_canvas(reliability, features, None)
     assert isinstance(canvas.points, Grid)
-    plane = Plane(cases, cases.values[:, list(features)], features, canvas.points)
+    plane = Plane(cases, cases.values[:, list(features)], features, canvas.points, discreet=not rows)
     dots = cases.splitter.sample(reliability.training.rows, MAX_DOTS)
 
     def panel(score: str, caption: str) -> html.Figure:
@@ -107,8 +111,8 @@ def _maps(reliability: Reliability, rows: bool) -> list[Any]:
     return [
         html.H3("Where the training data is thin, or disagrees (RU scores)"),
         side_by_side(
-            panel("weak_ru", "weakRU: shaded where a case is unusual or ambiguous."),
-            panel("strong_ru", "strongRU: shaded where it is both."),
+            panel("weak_ru", "Shaded where a case is unusual or ambiguous (weakRU)."),
+            panel("strong_ru", "Shaded where it is both (strongRU)."),
         ),
         html.Div(["Dots are training cases.", class_legend(analysis)], className="legend") if rows else None,
         hint(words + plane.cropping),

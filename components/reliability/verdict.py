@@ -11,7 +11,7 @@ from ...core.data.schema import label
 from ...core.reliability.evidence import Evidence, gather_evidence
 from ...core.risk.assessor import Assessed
 from ...core.risk.words import risk_words
-from ...core.words import listed, number
+from ...core.words import listed, number, span
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.reliability.cases import assess_case, case_cells, case_values, current_case
 from ...core.workspace.features.reliability.jobs import LARGEST
@@ -28,8 +28,8 @@ from .text import SCORE_TITLES
 _MEANINGS = {
     "p_outlier": "few training cases are like it",
     "p_uncertain": "those like it disagree",
-    "weak_ru": "either",
-    "strong_ru": "both",
+    "weak_ru": "weakRU",
+    "strong_ru": "strongRU",
 }
 _NEIGHBOURS_LISTED, _COLUMNS_LISTED = 20, 40
 _NOTES_LISTED = 3
@@ -91,7 +91,7 @@ def _prediction(reliability: Reliability, assessed: Assessed, found: "pd.Series[
         return "."
     [predicted], [doubt] = assessed.said.predicted, assessed.said.doubt
     if reliability.regression:
-        within = f", and 9 times in 10 it lies from {number(found['low'])} to {number(found['high'])}"
+        within = f", and 9 times in 10 it lies from {span(found['low'], found['high'])}"
         return f": the model says {number(predicted)}{'' if np.isnan(found['low']) else within}."
     said = reliability.analysis.class_names[predicted]
     if assessed.said.ranks is not None and reliability.confidence.model.gives_probabilities:
@@ -112,7 +112,7 @@ def _evidence(reliability: Reliability, evidence: Evidence, case: Case) -> list[
     meters = [
         html.Div(
             [
-                html.Span([html.B(SCORE_TITLES[key]), " ", html.Small(meaning)]),
+                html.Span([html.B(SCORE_TITLES[key].partition(" (")[0]), " ", html.Small(meaning)]),
                 html.B(f"{scores[key]:.2f}{', high' if scores[key] >= marks.get(key, np.inf) else ''}"),
                 html.Div(html.I(style={"width": f"{scores[key]:.1%}"}), className="meter"),
             ],
@@ -131,7 +131,7 @@ def _evidence(reliability: Reliability, evidence: Evidence, case: Case) -> list[
 def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: float, *, lacking: bool) -> str:
     targets = analysis.cases.y[evidence.neighbors]
     if analysis.cases.classes is None:
-        found = f"{analysis.table.target} runs from {number(targets.min())} to {number(targets.max())}"
+        found = f"{analysis.table.target} is {span(targets.min(), targets.max())}"
     else:
         counts = np.bincount(targets)
         tally = [(counts[code], analysis.class_names[code]) for code in np.argsort(-counts) if counts[code]]
@@ -162,8 +162,7 @@ def _distance(analysis: Analysis, evidence: Evidence, case: Case) -> str:
     for feature in evidence.unusual:
         theirs, levels = near[:, feature][~np.isnan(near[:, feature])], schema.levels[feature]
         if levels is None:
-            span = " to ".join(dict.fromkeys(map(number, (theirs.min(), theirs.max())))) if len(theirs) else "missing"
-            usual = f"theirs {span}"
+            usual = f"theirs {span(theirs.min(), theirs.max()) if len(theirs) else 'missing'}"
         else:
             cells = ["" if np.isnan(code) else label(levels[int(code)]) for code in near[:, feature]]
             usual = f"shared by {cells.count(own[feature]) or 'none'} of the {len(cells)}"
@@ -185,8 +184,8 @@ def _beyond(reliability: Reliability, evidence: Evidence, case: Case, why_outsid
             elif name not in why_outside:
                 said.append(f"No training case has {name} {f'“{cell}”' if cell else 'missing'}.")
         elif name not in why_outside:
-            low, high = (number(end[int(schema.is_numeric[:feature].sum())]) for end in (encoder.least, encoder.most))
-            said.append(f"{name} is {cell}, beyond the training range of {low} to {high}.")
+            low, high = (end[int(schema.is_numeric[:feature].sum())] for end in (encoder.least, encoder.most))
+            said.append(f"{name} is {cell}, beyond the training range of {span(low, high)}.")
     return said[:_NOTES_LISTED]
 
 

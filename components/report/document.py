@@ -19,7 +19,6 @@ from ...core.workspace.features.report.settings import ReportSettings
 from ...core.workspace.workspace import Workspace
 from ..data import doubts_report
 from ..data import report as data
-from ..data.text import UNFAIR_SPLIT
 from ..model import recipe as model_recipe
 from ..model import report as model
 from ..noise import recipe as noise_recipe
@@ -31,8 +30,9 @@ from ..rules import report as rules
 from ..subsets import recipe as subsets_recipe
 from ..subsets import report as subsets
 from ..widgets.cards import waiting_words
+from ..widgets.discretion import FEWEST_CASES
 from ..widgets.parts import hint
-from ..widgets.sections import FEWEST_CASES, TITLES, Section
+from ..widgets.sections import TITLES, Section
 from .markup import markup
 from .origin import origin
 
@@ -42,6 +42,12 @@ _FEATURES = {
     "noise": (noise.section, noise_recipe.recipe),
     "subsets": (subsets.section, subsets_recipe.recipe),
     "rules": (rules.section, rules_recipe.recipe),
+}
+_SIGNED = {
+    "data": "What was judged, and on which rows",
+    "model": "How good the model is",
+    "doubts": "Reasons to doubt",
+    "reliability": "Which cases go to a person",
 }
 _ASSETS = Path(__file__).resolve().parents[2] / "assets"
 _STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/report.css")
@@ -96,29 +102,33 @@ class Report:
             return Section(f"No answer. {error}")
 
     def overview(self) -> list[Any]:
-        lead = [self.sections["data"].answer, *(section.lead for section in self.sections.values() if section.lead)]
-        if self._analysis.has_unfair_split:
-            lead.append(UNFAIR_SPLIT)
-        found = [
-            html.Li([html.A(TITLES[name], href=f"#report-{name}"), html.P(section.answer), hint(section.meaning)])
-            for name, section in self.sections.items()
-            if name != "data"
-        ]
-        return [html.P(" ".join(lead), className="lead"), html.Ol(found, className="findings")]
+        """The first page: what a manager signs for, and then the other answers in a line each."""
+
+        def entry(name: str) -> html.Li:
+            section, signed = self.sections[name], name in _SIGNED
+            title = html.A(_SIGNED.get(name, TITLES[name]), href=f"#report-{name}")
+            return html.Li(
+                [title, html.P(section.answer), *section.front, hint(section.meaning) if name == "model" else None],
+                className="signed" if signed else "",
+            )
+
+        names = dict.fromkeys([*(name for name in _SIGNED if name in self.sections), *self.sections])
+        return [html.Ol(list(map(entry, names)), className="findings")]
 
     def holds(self) -> html.P:
         if self._rows:
             words = "This report holds individual rows: as dots on the maps, in lists of cases, and in small rules."
             return html.P([html.B(words), " Share it as carefully as the table itself."], className="holds warning")
         rest = (
-            " It does hold the names of columns, classes and categories; counts, ranges and scores; rules with at "
-            f"least {FEWEST_CASES} cases behind them; and any notes, as they were written."
+            " It does hold the names of columns and classes; counts, ranges and scores; categories and rules with at "
+            f"least {FEWEST_CASES} cases; and any notes, as they were written."
         )
         return html.P([html.B("This report holds no individual rows."), rest], className="holds")
 
     def section(self, name: str) -> list[Any]:
         section = self.sections[name]
-        return [html.H2(TITLES[name]), html.P(section.answer, className="lead-in"), *section.body]
+        meaning = None if name == "model" else hint(section.meaning)  # its weak spots have a part of their own
+        return [html.H2(TITLES[name]), html.P(section.answer, className="lead-in"), meaning, *section.body]
 
     def origin(self) -> list[Any]:
         recipes = {name: _FEATURES[name][1] for name in self._settings.questions if self.sections[name].body}
@@ -129,7 +139,7 @@ class Report:
         title = written.title.strip() or default_title(self._analysis)
         today = datetime.date.today()
         byline = " · ".join(filter(None, [written.author.strip(), f"{today.day} {today:%B %Y}", "Made with Surelens"]))
-        first = [html.H1(title), hint(byline), *self.overview(), _note(written, "summary"), self.holds()]
+        first = [html.H1(title), hint(byline), *self.overview(), _note(written, "summary"), self.holds(), _signature()]
         body = [
             html.Header(first),
             *(html.Section([*self.section(name), _note(written, name)], id=f"report-{name}") for name in self.sections),
@@ -155,6 +165,12 @@ def check_report_path(path: Path) -> None:
             f"A report is HTML, so name it {path.stem}.html. For a PDF, open that in a browser and print it."
         )
     check_writable(path)
+
+
+def _signature() -> html.Div:
+    return html.Div(
+        [html.Span(words) for words in ("Read and accepted by", "Date", "Signature")], className="signature"
+    )
 
 
 def _note(written: ReportSettings, name: str) -> html.Div | None:

@@ -22,7 +22,7 @@ from ..widgets.parts import hint
 from ..widgets.sections import TITLES
 from .document import Report, default_title
 
-_NOTES = {"summary": "Your summary, for the first screen"} | {
+_NOTES = {"summary": "Your summary, for the first page"} | {
     name: f"Your note on “{title}”" for name, title in TITLES.items()
 }
 _ROWS = "report-rows.value"
@@ -34,8 +34,14 @@ def _layout(analysis: Analysis) -> list[Any]:
     def part(name: str) -> html.Div:
         return html.Div(id=f"report-{name}-body", className="stack")
 
-    first = [part("overview"), html.Div(id="report-summary-note"), part("holds")]
-    sections = [html.Section([part(name), html.Div(id=f"report-{name}-note")], id=f"report-{name}") for name in TITLES]
+    def sheet(*children: Any) -> list[Any]:
+        return [html.Div(html.Div(list(children), className="stack"), className="card report")]
+
+    tabs = {
+        "report-first": ("First page", sheet(part("overview"), html.Div(id="report-summary-note"), part("holds"))),
+        **{f"report-{name}": (name.title(), sheet(part(name), html.Div(id=f"report-{name}-note"))) for name in TITLES},
+        "report-origin": ("Origin", sheet(part("origin"))),
+    }
     choices = parts.card(
         report_file.button("Download the report", analysis, "report.html", kind="tool primary", live={"rows": _ROWS}),
         hint("One HTML file that opens without Surelens or a network. For a PDF, open it and print."),
@@ -45,13 +51,10 @@ def _layout(analysis: Analysis) -> list[Any]:
         hint("Each section has the settings of its page. Snapshots, saved selections and edited rules go along."),
         title="Hand it over",
     )
-    sheet = html.Div(
-        [html.Div(first, className="stack"), *sections, html.Section(part("origin"))], className="card report"
-    )
     return [
         parts.page_head(PAGE.question, name="report"),
         show_report.status(),
-        html.Div([html.Div(choices, className="beside"), sheet], className="report-page"),
+        html.Div([html.Div(choices, className="beside"), parts.tabbed("report-tab", tabs)], className="report-page"),
     ]
 
 
@@ -66,7 +69,6 @@ def report_file(workspace: Workspace, analysis: Analysis, rows: bool) -> str:
 @draws(
     "report-settings",
     *(f"report-{name}-note" for name in _NOTES),
-    *(f"report-{name}.hidden" for name in QUESTIONS),
     on=("writing",),
 )
 def show_writing(view: View) -> Drawn:
@@ -80,7 +82,7 @@ def show_writing(view: View) -> Drawn:
     for name, label in _NOTES.items():
         box = controls.note(label, edit(writing.write_note, section=name), settings.notes.get(name, ""))
         drawn[f"report-{name}-note"] = parts.field(label, box)
-    return drawn | {f"report-{name}.hidden": name in settings.skipped for name in QUESTIONS}
+    return drawn
 
 
 @draws("report-answer", *(f"report-{name}-body" for name in ("overview", "holds", *TITLES, "origin")), rows=_ROWS)
@@ -93,6 +95,10 @@ def show_report(view: View, rows: bool) -> Drawn:
         "report-overview-body": report.overview(),
         "report-holds-body": report.holds(),
         "report-origin-body": report.origin(),
+        **{
+            f"report-{name}-body": hint("This section is left out. Tick it to bring it back.")
+            for name in settings.skipped
+        },
         **{f"report-{name}-body": report.section(name) for name in report.sections},
     }
 

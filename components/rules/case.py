@@ -7,7 +7,7 @@ from dash import html
 
 from ...core.data.schema import label
 from ...core.hyperblocks.assessment import Assessment
-from ...core.hyperblocks.blocks import Block, condition
+from ...core.hyperblocks.blocks import Block
 from ...core.words import number
 from ...core.workspace.features.rules.operations import choose
 from ...core.workspace.features.rules.sets import RuleSets
@@ -29,7 +29,7 @@ def frame() -> html.Section:
 def show(view: View) -> Drawn:
     case, sets = kept_case(view.workspace, view.analysis), ready_sets(view)
     if case is None or case.row is None or sets is None:
-        said: Any = hint("Type a row's number, or select one case in the chart.")
+        said: Any = hint("Type a row's number, or select one case in the chart below.")
     else:
         said = _explained(sets, case.row)
     return {"rules-case": said, "rules-row": pickers.row_picker(case)}
@@ -41,29 +41,45 @@ def _explained(sets: RuleSets, row: int) -> list[Any]:
     values, keys = rules.cases.values[[row]], class_keys(sets.analysis, rules.cases.classes)
     position = int(rules.matcher.deciding(rules.blocks, values)[0][0])
     block, holding = rules.blocks[position], np.flatnonzero(rules.members[:, row])
+    source = "model" if sets.describes == "model" else "table"
     truth = "has no answer" if rules.cases.y[row] < 0 else f"says {keys[rules.cases.y[row]][1]}"
     link = controls.link(rule_title(rules, position), choosing(choose, chosen=[sets.version.ids[position]]))
-    verdict = f", which says {keys[rules.codes[position]][1]}. The table {truth}."
+    verdict = f", which says {keys[rules.codes[position]][1]}. The {source} {truth}."
     if len(holding):
         others = ", ".join(str(other + 1) for other in holding if other != position)
-        also = hint(f"Also in: {others}. The purest rule decides.") if others else None
-        return [html.P([f"Row {row} lies in ", link, verdict]), hint(condition(block)), also]
-    missed = [name for name, gap in rules.matcher.misses(block, values).items() if gap[0]]
-    return [
-        html.P([f"Row {row} lies in no rule. The nearest is ", link, verdict]),
-        parts.table(
-            ["It asks for", "The case has"],
-            [[block.clause(name), _miss(rules, block, name, row)] for name in missed],
-            "wrapping",
-        ),
+        also = hint(f"Also in: {others}. The one that is most often right decides.") if others else None
+        if not block.otherwise:
+            return [html.P([f"Row {row} lies in ", link, verdict]), _values(rules, block, row), also]
+        said = html.P([f"Row {row} meets no rule's conditions, and so falls to ", link, verdict])
+        if not (others_left := [one for one in rules.blocks if not one.otherwise]):
+            return [said]
+        nearest = others_left[int(rules.matcher.deciding(others_left, values)[0][0])]
+        return [
+            said,
+            hint(f"It comes nearest to {rule_title(rules, rules.blocks.index(nearest))}:"),
+            _values(rules, nearest, row),
+        ]
+    return [html.P([f"Row {row} lies in no rule. The nearest is ", link, verdict]), _values(rules, block, row)]
+
+
+def _values(rules: Assessment, block: Block, row: int) -> html.Div:
+    misses = rules.matcher.misses(block, rules.cases.values[[row]])
+    rows = [
+        [block.clause(name), "no" if gap[0] else "yes", _value(rules, block, name, row, missed=bool(gap[0]))]
+        for name, gap in misses.items()
     ]
+    return parts.table(["It asks for", "Met", "The case has"], rows, "wrapping")
 
 
-def _miss(rules: Assessment, block: Block, name: str, row: int) -> str:
+def _value(rules: Assessment, block: Block, name: str, row: int, *, missed: bool) -> str:
     feature = rules.cases.schema.names.index(name)
     value, levels = rules.cases.values[row, feature], rules.cases.schema.levels[feature]
     if np.isnan(value) or levels is not None:
         return "no value" if np.isnan(value) else label((levels or ())[int(value)])
+    if name in block.flags:
+        return "yes" if value else "no"
+    if not missed:
+        return label(value)
     low, high = block.bounds[name]
     below = low is not None and value < low
     return f"{label(value)}: {number(abs(value - ((low if below else high) or 0)))} too {'low' if below else 'high'}"

@@ -65,6 +65,8 @@ def show(view: View, chosen: list[str] | None) -> Drawn:
         return drawn | {"rules-detail": _together(sets, positions), "rules-around": _sending(ids)}
     [position], [rule] = positions, ids
     block, dragging = sets.rules.blocks[position], "Select its cases, with a handle on each bound"
+    if block.otherwise:
+        return drawn | {"rules-detail": _sentences(sets, position), "rules-around": hint(_neighbours(sets, position))}
     naming = controls.text(
         "Name of the rule",
         edit(operations.rename, rule=rule),
@@ -122,7 +124,7 @@ def _sentences(sets: RuleSets, position: int) -> list[Any]:
 
 def _clause(rule: str, block: Block, name: str) -> html.Div:
     drop = press("×", edit(operations.drop_clause, rule=rule, feature=name), title=f"Drop the condition on {name}")
-    if name not in block.bounds:
+    if name not in block.bounds or name in block.flags:
         return html.Div([html.Span(block.clause(name), className="wide"), drop], className="clause")
 
     def bound(side: str, end: str, value: float | None) -> html.Label:

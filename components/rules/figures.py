@@ -1,4 +1,4 @@
-"""How many cases stand behind each rule."""
+"""How many cases stand behind each rule, and what each further rule brings."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ...core.hyperblocks.blocks import Block
-from ..widgets.charts import Figure, figure, named_bars, plain
-from ..widgets.palette import NEUTRAL
+from ...core.words import percent
+from ...core.workspace.features.rules.sets import RuleSets
+from ..widgets.charts import Figure, figure, level_line, named_bars, plain
+from ..widgets.palette import MODELS, NEUTRAL
 
 
 def rules_figure(rules: Sequence[tuple[str, Block]], keys: dict[Any, tuple[str, str]]) -> Figure:
@@ -33,4 +35,44 @@ def rules_figure(rules: Sequence[tuple[str, Block]], keys: dict[Any, tuple[str, 
         legend={"traceorder": "normal"},
         xaxis={"title": "Training cases in the rule"},
         yaxis=named_bars([title for title, _ in rules], 60),
+    )
+
+
+def sizes_figure(sets: RuleSets) -> Figure:
+    curve, rules, model = sets.found.curve, sets.rules, sets.model_accuracy()
+    counts, hover = [point.rules for point in curve], "%{y:.1%} with %{customdata} conditions"
+    lines = [
+        go.Scatter(
+            x=counts, y=[point.tree_accuracy for point in curve], name="Tree", mode="lines",
+            line={"color": NEUTRAL, "width": 1.5}, customdata=[point.tree_clauses for point in curve],
+            hovertemplate=hover,
+        ),
+        go.Scatter(
+            x=counts, y=[point.accuracy for point in curve], name="Rules", mode="lines+markers",
+            line={"color": MODELS[0], "width": 2.25}, customdata=[point.clauses for point in curve],
+            hovertemplate=hover,
+        ),
+    ]  # fmt: skip
+    if len(rules.unseen) and 0 < len(rules.blocks) <= 3 * max(len(curve), 5):
+        ring = {"symbol": "circle-open", "size": 15, "color": MODELS[0], "line": {"width": 2}}
+        lines.append(
+            go.Scatter(
+                x=[len(rules.blocks)],
+                y=[rules.unseen_accuracy],
+                showlegend=False,
+                mode="markers",
+                marker=ring,
+                hoverinfo="skip",
+            )
+        )
+    what = "As the model says" if sets.describes == "model" else "Right"
+    return figure(
+        lines,
+        xaxis={
+            "title": "Rules, or the tree's leaves",
+            **({"dtick": 1} if len(curve) <= 10 >= len(rules.blocks) else {}),
+        },
+        yaxis={"title": f"{what}, on unseen cases", "tickformat": ".0%"},
+        shapes=[] if model is None else [level_line(model, f"the model: {percent(model)}", MODELS[1])],
+        hovermode="x unified",
     )

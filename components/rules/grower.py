@@ -16,6 +16,7 @@ from ..widgets.bands import BANDS_DRAWN, as_bands
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.parts import config
 from .chosen import CHOSEN, chosen_positions
+from .tabs import TAB
 
 _INTRUDERS_MARKED = 30
 _CHART, _MARKS, _STAGE = "rules-parcoords.data-config", "rules-marks.data-config", "grower-stage.value"
@@ -38,12 +39,12 @@ def frame() -> html.Section:
 
 @draws(
     *("grower-table", "grower-words", "grower-stage.max", _STAGE, _CHART, _MARKS),
-    stage=_STAGE, chosen=CHOSEN, only="rules-only.value",
+    stage=_STAGE, chosen=CHOSEN, only="rules-only.value", tab=TAB,
 )  # fmt: skip
-def show(view: View, stage: int, chosen: list[str] | None, only: bool) -> Drawn:
+def show(view: View, stage: int, chosen: list[str] | None, only: bool, tab: str) -> Drawn:
     sets, growth = RuleSets(view.workspace, view.analysis), Growth([], [], [])
-    view.follows(sets.job)
-    if job := sets.growth_job:
+    ready = all(map(view.follows, sets.needs()))
+    if tab == "growth" and view.follows(sets.job) and (job := sets.growth_job):
         view.needs(job, partial=True)
         growth = job.so_far or growth
     # Choosing or editing a rule takes the chart back from the replay.
@@ -55,7 +56,7 @@ def show(view: View, stage: int, chosen: list[str] | None, only: bool) -> Drawn:
         drawn |= {"grower-table": _table(growth.stages, shown), "grower-words": _summary(growth)}
     if shown:
         return drawn | _replay(sets, growth, growth.stages[shown - 1])
-    return drawn | _chosen(sets, chosen, only) if sets.edited or sets.job.done else drawn
+    return drawn | _chosen(sets, chosen, only) if ready else drawn
 
 
 def _chosen(sets: RuleSets, chosen: list[str] | None, only: bool) -> Drawn:

@@ -6,9 +6,10 @@ import dash_ag_grid as dag
 from dash import dcc, html
 
 from ...core.errors import check_choice
+from ...core.hyperblocks import export
 from ...core.hyperblocks.assessment import Assessment
 from ...core.hyperblocks.blocks import condition
-from ...core.hyperblocks.export import FORMATS
+from ...core.hyperblocks.readable import AT_A_GLANCE
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.rules import operations
 from ...core.workspace.features.rules.sets import RuleSets
@@ -18,13 +19,13 @@ from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.controls import edit, link, press
 from ..widgets.downloads import Download
 from ..widgets.legends import class_keys
+from ..widgets.recipe import RecipeWriter
 from .chosen import CHOSEN, choosing
-from .text import FEW_CASES, finding_notes, rules_answer
+from .text import FEW_CASES, coverage_words, finding_notes, sets_answer
 
 _ELSEWHERE = (
     " The rules that you edited before a change on the Data page are kept, and return when that is changed back."
 )
-_RULES_IN_SIGHT = 4
 _PERCENT = {"function": "params.value == null ? '–' : d3.format('.1~%')(params.value)"}
 _SIZE = {"function": "(params.data.few ? 'too few: ' : '') + d3.format(',')(params.value)"}
 _EXPORTS = {"Text": "txt", "JSON": "json", "SQL": "sql", "pandas": "py"}
@@ -32,26 +33,30 @@ _EXPORTS = {"Text": "txt", "JSON": "json", "SQL": "sql", "pandas": "py"}
 
 @Download
 def rules_text(workspace: Workspace, analysis: Analysis, suffix: str) -> str:
-    check_choice("format", suffix, FORMATS)
-    return FORMATS[suffix](RuleSets(workspace, analysis).rules.blocks) + "\n"
+    check_choice("format", suffix, _EXPORTS.values())
+    blocks = RuleSets(workspace, analysis).rules.blocks
+    if suffix == "py":
+        writer = RecipeWriter(workspace, analysis)
+        return f"{export.comment(writer.where)}{export.as_script(blocks, writer.reading)}\n"
+    return {"txt": export.as_text, "json": export.as_json, "sql": export.as_sql}[suffix](blocks) + "\n"
 
 
-def frame(analysis: Analysis, *below: Any) -> html.Section:
+def frame(analysis: Analysis) -> html.Section:
     ticked, merging = {"chosen": CHOSEN}, "Replace the ticked rules with the smallest one that holds them all"
     return parts.card(
         dcc.Store(id="rules-chosen"),
         _grid(),
         html.P(id="rules-gaps", className="hint"),
-        *below,
         title="Rules",
         tools=[
             html.Div(id="rules-versions", className="choice"),
             press("Merge", choosing(operations.merge, live=ticked), title=merging),
             press("Delete", choosing(operations.delete, live=ticked)),
             press("Undo edit", edit(operations.undo, live=ticked), repeatable=True),
-            html.Span(className="divider"),
-            html.Span("Export", className="hint"),
-            *(rules_text.button(text, analysis, f"rules.{suffix}", suffix=suffix) for text, suffix in _EXPORTS.items()),
+            parts.menu(
+                "Export",
+                *(rules_text.button(text, analysis, f"rules.{end}", suffix=end) for text, end in _EXPORTS.items()),
+            ),
         ],
     )
 
@@ -68,12 +73,12 @@ def _grid() -> dag.AgGrid:
 
     colour = {"function": "({borderLeft: '4px solid ' + params.data.colour})"}
     definitions = [
-        figure("number", "#", "The rule's number", 56),
+        figure("number", "#", "The rule's number", 44),
         {
             "field": "text",
             "headerName": "If",
             "flex": 1,
-            "minWidth": 340,
+            "minWidth": 250,
             "wrapText": True,
             "autoHeight": True,
             "cellClass": "wrapped",
@@ -81,7 +86,7 @@ def _grid() -> dag.AgGrid:
         {
             "field": "label",
             "headerName": "Then",
-            "width": 190,
+            "width": 130,
             "wrapText": True,
             "autoHeight": True,
             "cellClass": "wrapped",
@@ -91,20 +96,12 @@ def _grid() -> dag.AgGrid:
             "size",
             "Cases",
             "Training cases in the rule",
-            104,
+            96,
             valueFormatter=_SIZE,
             cellClassRules={"caution-text": "params.data.few"},
         ),
-        figure("purity", "Purity", "The share of them that it gets right", 80, valueFormatter=_PERCENT),
-        figure("clauses", "Conditions", "How many features it uses", 106),
-        figure("precision", "Unseen: right", "Of the unseen cases in it", 118, valueFormatter=_PERCENT),
-        figure(
-            "coverage",
-            "Unseen: of its class",
-            "The share of its class's unseen cases that it holds",
-            148,
-            valueFormatter=_PERCENT,
-        ),
+        figure("purity", "Right", "The share of them that it gets right (purity)", 68, valueFormatter=_PERCENT),
+        figure("precision", "On unseen", "The share right of the unseen cases in it", 94, valueFormatter=_PERCENT),
     ]
     options = {
         **views.GRID_OPTIONS,
@@ -112,20 +109,25 @@ def _grid() -> dag.AgGrid:
         "tooltipShowDelay": 400,
         "animateRows": False,
         "suppressNoRowsOverlay": True,
+        "domLayout": "autoHeight",
+        "pagination": True,
+        "paginationPageSize": AT_A_GLANCE,
+        "paginationPageSizeSelector": False,
+        "selectionColumnDef": {"width": 36},
     }
     return dag.AgGrid(
         id="rules-grid", columnDefs=definitions, rowData=[], getRowId="params.data.id", dashGridOptions=options,
-        style={"height": 212},
+        style={"height": None},
     )  # fmt: skip
 
 
 @draws("rules-answer", "rules-gaps", "rules-notes", "rules-grid.rowData")
 def show(view: View) -> Drawn:
     sets = RuleSets(view.workspace, view.analysis)
-    if not all(map(view.needs, sets.needs())):
-        return {"rules-answer": waiting_words(sets.job)}
+    if waiting := [job for job in sets.needs() if not view.needs(job)]:
+        return {"rules-answer": waiting_words(waiting[0])}
     return {
-        "rules-answer": rules_answer(sets.rules, view.analysis.table, edited=sets.edited),
+        "rules-answer": sets_answer(sets),
         "rules-gaps": [*_gaps(sets.rules), _ELSEWHERE if sets.edited_elsewhere and not sets.edited_sets else None],
         "rules-notes": parts.notes([*finding_notes(sets), *sets.rules.notes]),
         "rules-grid.rowData": _rows(sets),
@@ -139,17 +141,15 @@ def _rows(sets: RuleSets) -> list[dict[str, Any]]:
         {
             "id": sets.version.ids[position],
             "number": position + 1,
-            "text": f"{block.name}: {condition(block)}" if block.name else condition(block),
+            "text": (f"{block.name}: " if block.name else "") + (" AND ".join(block.clauses) or condition(block)),
             "label": keys[code][1],
             "colour": keys[code][0],
             "size": block.size,
             "purity": block.purity if block.size else None,
-            "clauses": len(block.clauses),
             "precision": right / held if held else None,
-            "coverage": right / of_class if of_class else None,
             "few": block.size < FEW_CASES,
         }
-        for position, (block, code, (held, right, of_class)) in enumerate(
+        for position, (block, code, (held, right, _)) in enumerate(
             zip(rules.blocks, rules.codes, rules.unseen_counts.tolist(), strict=True)
         )
     ]
@@ -162,10 +162,13 @@ def _gaps(rules: Assessment) -> list[Any]:
         "contested": "in rules for different classes",
         "conflicts": "identical to a training case of another class",
     }
-    said: list[Any] = [f"Of all {len(rules.cases.y):,} cases: "]
-    if len(rules.blocks) > _RULES_IN_SIGHT:
-        said.insert(0, f"Scroll the list for all {len(rules.blocks):,} rules. ")
+    said: list[Any] = []
     for gap, where in places.items():
-        count, selecting = len(getattr(rules, gap)), edit(operations.select_gap, gap=gap, words=f"the cases {where}")
-        said += [link(f"{count:,}", selecting) if count else "none", f" {where}; "]
-    return [*said[:-1], said[-1].replace("; ", ".")]
+        if count := len(getattr(rules, gap)):
+            selecting = edit(operations.select_gap, gap=gap, words=f"the cases {where}")
+            said += [
+                "; " if said else f" Of all {len(rules.cases.y):,} cases: ",
+                link(f"{count:,}", selecting),
+                f" {where}",
+            ]
+    return [coverage_words(rules), *said, "." if said else None]

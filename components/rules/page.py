@@ -1,28 +1,35 @@
-"""The list of rules, the chosen one with its band, and below them the grower."""
+"""The list of rules, one case and the grower, a tab each; below them the chosen rule with its band."""
 
 from typing import Any
 
 from dash import html
 
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.rules.sets import RuleSets
 from ..widgets import parts, views
 from ..widgets.page import Page
 from ..widgets.questions import QUESTIONS
-from . import case, details, grower, listing, settings
+from . import case, details, grower, listing, settings, sizes
 from .recipe import recipe
+from .text import sets_answer
 
 
 def _layout(analysis: Analysis) -> list[Any]:
     _ = analysis.split
-    chart = views.parcoords("As a band", height=290, name="rules-parcoords")
+    beside = parts.card(*sizes.frame(), settings.show.status(), parts.settings("rules-settings"), title=sizes.TITLE)
+    tabs = {
+        "list": ("The rules", [parts.columns(listing.frame(analysis), beside, widths="minmax(0, 1fr) 330px")]),
+        "case": ("One case", [case.frame()]),
+        "growth": ("How they grow", [grower.frame()]),
+    }
     return [
-        parts.page_head(PAGE.question, name="rules", aside=html.Div(id="rules-pickers", className="tools")),
+        parts.page_head(PAGE.question, name="rules", aside=html.Div(id="rules-pickers", className="pickers")),
         listing.show.status(),
-        listing.frame(analysis, settings.show.status(), parts.settings("rules-settings")),
+        parts.tabbed("rules-tab", tabs),
         views.selection_bar(),
         parts.columns(
-            html.Div([chart, grower.frame()], className="stack"),
-            html.Div([*details.frames(analysis), case.frame()], className="stack"),
+            views.parcoords("As a band", height=330, name="rules-parcoords"),
+            html.Div(details.frames(analysis), className="stack"),
             widths="minmax(0, 1fr) 390px",
         ),
         html.Div(id="rules-notes"),
@@ -34,6 +41,8 @@ PAGE = Page(
     QUESTIONS["rules"],
     _layout,
     recipe,
-    cards=(settings.show, listing.show, details.show, case.show, grower.show),
+    cards=(settings.show, listing.show, sizes.show, details.show, case.show, grower.show),
+    answer=lambda workspace, analysis: sets_answer(RuleSets(workspace, analysis)),
     downloads=(listing.rules_text,),
+    clicks={"rules-sizes.clickData": "ruleCount"},
 )

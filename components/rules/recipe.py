@@ -15,6 +15,8 @@ def recipe(writer: RecipeWriter) -> Recipe:
     sets, analysis = RuleSets(writer.workspace, writer.analysis), writer.analysis
     if sets.edited or sets.trained_on != "pool":
         return writer.whole("These rules rest on your " + ("edits." if sets.edited else "subset."))
+    if sets.describes == "model":
+        return writer.whole("These rules rest on the model's predictions.")
     if analysis.has_unfair_split:
         return writer.whole("These rules rest on the split that this analysis keeps.")
     if len(pool := analysis.split.pool) > MAX_RULE_ROWS:
@@ -30,7 +32,7 @@ def recipe(writer: RecipeWriter) -> Recipe:
     if analysis.cases.classes is None:
         cuts = band_cuts(analysis.cases.y[pool], sets.settings.bands).tolist()
         lines, y = [*lines, f"band = sum({y} > cut for cut in {cuts!r})"], "band"
-    used = writer.options(HyperblockClassifier, asdict(sets.job.result.settings))
+    used = writer.options(HyperblockClassifier, asdict(sets.found.settings))
     lines += [
         f"rules = {call('HyperblockClassifier', [], used)}",
         f"rules.fit(table.X.iloc[pool], {y})",

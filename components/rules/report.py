@@ -11,10 +11,11 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.rules.sets import RuleSets
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
+from ..widgets.discretion import FEWEST_CASES, discreet
 from ..widgets.legends import class_keys
-from ..widgets.sections import FEWEST_CASES, Section, captioned, on_subset
-from .figures import rules_figure
-from .text import finding_notes, rules_answer
+from ..widgets.sections import Section, captioned, on_subset
+from .figures import rules_figure, sizes_figure
+from .text import coverage_words, finding_notes, sets_answer, tree_words
 
 _RULES_DRAWN = 15
 
@@ -25,8 +26,10 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     keys = dict(zip(rules.cases.classes or (), class_keys(analysis, rules.cases.classes), strict=True))
     large = [place for place, block in enumerate(rules.blocks) if rows or block.size >= FEWEST_CASES]
 
+    blocks = rules.blocks if rows else [discreet(analysis, block) for block in rules.blocks]
+
     def row(place: int) -> list[Any]:
-        block, (held, right, _) = rules.blocks[place], rules.unseen_counts[place]
+        block, (held, right, _) = blocks[place], rules.unseen_counts[place]
         words = [block.name and html.B(f"{block.name}: "), condition(block)]
         training = f"{block.size:,} ({percent(block.purity)} right)" if block.size else "0"
         unseen = f"{held:,} ({percent(right / held)} right)" if held else "none"
@@ -39,23 +42,26 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         )
     if len(large) > READABLE:
         notes.append(f"Listed are the first {READABLE} of {len(large):,} rules.")
-    drawn = [(f"Rule {place + 1}", rules.blocks[place]) for place in large[:_RULES_DRAWN]]
+    drawn = [(f"Rule {place + 1}", blocks[place]) for place in large[:_RULES_DRAWN] if not blocks[place].otherwise]
+    source = "the model's predictions" if sets.describes == "model" else "the table, not from the model"
+    compared = not sets.edited and sets.found.curve
     body = [
         html.P(
-            "A case that meets all of a rule's conditions gets its class. Where rules overlap the purest decides, and "
-            "a case in none goes by the nearest. The rules are learned from the table, not from the model."
+            f"A case that meets all of a rule's conditions gets its class. {coverage_words(rules)} "
+            f"The rules are learned from {source}."
         ),
         on_subset(workspace, analysis),
         captioned(
             "rules",
             90 + 18 * len(drawn),
             rules_figure(drawn, keys),
-            f"The first {len(drawn)} rules." if len(drawn) < len(large) else "",
+            f"The first {len(drawn)} rules." if len(large) > _RULES_DRAWN else "",
         )
         if drawn
         else None,
         parts.table(["#", "If", "Then", "Training cases", "Unseen cases"], map(row, large[:READABLE]), "rule-list"),
+        captioned("rule-sizes", 220, sizes_figure(sets), tree_words(sets)) if compared else None,
         parts.notes(notes),
     ]
     meaning = "An expert can check such rules by eye, and apply them without a computer."
-    return Section(rules_answer(rules, analysis.table, edited=sets.edited), body, meaning)
+    return Section(sets_answer(sets), body, meaning)

@@ -8,14 +8,15 @@ from ..widgets.controls import edit, press
 from ..widgets.forms import Form
 
 
-@draws("rules-settings", "rules-pickers", "rules-versions", "grower-step")
+@draws("rules-settings", "rules-pickers", "rules-versions", "rules-count", "grower-step")
 def show(view: View) -> Drawn:
     sets = RuleSets(view.workspace, view.analysis)
     form, numbers = Form(sets.settings, change), [None, *range(sets.edited_sets)] if sets.edited_sets else []
     bands = form.inline("bands") if view.analysis.cases.classes is None else None
     return {
-        "rules-settings": form.fields(but=("bands", "growth_step")),
-        "rules-pickers": [bands, pickers.training_picker(view)],
+        "rules-settings": form.fields(but=("bands", "growth_step", "n_rules", "describes")),
+        "rules-count": form.inline("n_rules"),
+        "rules-pickers": [form.inline("describes"), bands, pickers.training_picker(view)],
         "rules-versions": [
             press(set_title(number), edit(show_set, number=number), pressed=number == sets.shown) for number in numbers
         ],

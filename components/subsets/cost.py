@@ -21,7 +21,7 @@ from ..widgets.parts import hint
 from .figures import importances_figure
 from .text import checks_words, cost_sentence
 
-TITLE = "What does the subset cost?"
+TITLE = "What does the subset made by hand cost?"
 _CLASSES_LISTED = 12
 
 

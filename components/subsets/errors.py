@@ -33,7 +33,7 @@ def _errors(bench: Workbench) -> list[Any]:
     split = analysis.split
     about = hint(
         f"The table is split into a pool of {len(split.pool):,} to train on, this stop set of {len(split.stop):,} "
-        f"that scores each move, and {len(split.held_out):,} held out for the final check below."
+        f"that scores each move, and {len(split.held_out):,} held out for the final check."
     )
     if not result:
         return [about]

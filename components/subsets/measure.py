@@ -9,6 +9,7 @@ from ...core.sureness.result import SurenessResult
 from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.subsets.runs import Runs
+from ...core.workspace.workspace import Workspace
 from ..widgets import parts, pickers
 from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.charts import graph
@@ -24,21 +25,23 @@ _WIDTHS = "minmax(0, 3fr) minmax(0, 2fr)"
 def frames() -> tuple[html.Section, html.Section]:
     settling = html.Div([graph("sureness-mean", 210), html.P(id="sureness-settling", className="hint")])
     overview = card(
-        hint(
-            "The same search many times over, each on a new split of the table, with the goal above and the "
-            "step that is set under “By hand”."
-        ),
         html.Div(id="sureness-tiles"),
         columns(graph("sureness-runs", 270), graph("sureness-sizes", 270), widths=_WIDTHS),
+        hint("Each run has a new split of the table, the goal above, and the step that is set under “By hand”."),
         columns(html.Div(id="sureness-table"), settling, widths=_WIDTHS),
         html.Div(id="sureness-notes"),
         html.Div(id="sureness-file", className="tools"),
         parts.settings("sureness-settings"),
-        title="Model Sureness over many runs",
+        title="The model learns from ever more cases, many times over (Model Sureness)",
         tools=[html.Div(id="sureness-how", className="tools")],
         name="runs",
     )
     return overview, card(html.Div(id="sureness-tipping", className="stack tight"), title="Cases that tip a run")
+
+
+def answer(workspace: Workspace, analysis: Analysis) -> str:
+    runs = Runs(workspace, analysis)
+    return runs_answer(runs, runs.result)
 
 
 @draws(
@@ -51,10 +54,10 @@ def show(view: View) -> Drawn:
     done = view.needs(job, partial=True)
     if runs.job is None or (result := runs.job.so_far) is None:
         return {"sureness-answer": waiting_words(job)}
-    answer = runs_answer(runs, result)
+    said = runs_answer(runs, result)
     rows = [[name, html.B(value), html.Small(why)] for name, value, why in sureness_table(result)]
     return {
-        "sureness-answer": answer if done else f"After {counted(len(result.runs), 'run')}: {answer}",
+        "sureness-answer": said if done else f"After {counted(len(result.runs), 'run')}: {said}",
         "sureness-tiles": parts.tiles(sureness_facts(result)),
         "sureness-table": parts.table([], rows, "wrapping"),
         "sureness-notes": parts.notes(result.notes),

@@ -32,11 +32,23 @@ def frame() -> html.Section:
         dcc.Store(id="subset-compared", data=[]),
         show.status(),
         graph("subset-history", 230),
-        hint("Click a point to go back to it. Hollow points are moves that Redo brings back."),
+        hint(
+            "Each step adds the cases proposed below. Click a point to go back to it; Redo brings back the hollow ones."
+        ),
+        html.Details(
+            [
+                html.Summary("Keep this subset"),
+                html.Div(naming, className="tools", **parts.attributes(data_enter_presses="true")),
+            ],
+            className="settings",
+        ),
         html.Div(id="subset-snapshots", className="stack tight"),
         html.Details(branches, id="subset-others", className="settings", hidden=True),
         title="Your moves",
-        tools=[html.Div(naming, className="tools", **parts.attributes(data_enter_presses="true"))],
+        tools=[
+            html.Div(id="subset-stepping", className="tools compact"),
+            html.Div(id="subset-controls", className="tools"),
+        ],
     )
 
 

@@ -32,7 +32,7 @@ def show(view: View, wanted: bool) -> Drawn:
         shown["only"] = [key for key, axis in view_axes(view.analysis).items() if axis.name not in dropped]
     if job is None or not view.needs(job):
         return {_LABEL: "Draw its rules", _CHART: config(**shown)}
-    blocks = job.result.blocks
+    blocks = [block for block in job.result.blocks if not block.otherwise]
     bands = as_bands(view.analysis, blocks, sets.settings.bands)
     part = f"{len(bands)} of " if len(bands) < len(blocks) else ""
     return {_LABEL: f"Draw {part}its {counted(len(blocks), 'rule')}", _CHART: config(**shown, bands=bands)}

@@ -1,4 +1,4 @@
-"""The workbench, where a subset is grown by hand; and a tab for each of the other tasks."""
+"""How few cases are enough; the workbench, where a subset is grown by hand; and a tab for each of the other tasks."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from dash import html
 
 from ...core.workspace.analysis import Analysis
 from ..widgets import parts, views
+from ..widgets.cards import on_tabs
 from ..widgets.page import Page
 from ..widgets.parts import columns
 from ..widgets.questions import QUESTIONS
@@ -27,17 +28,23 @@ from . import (
     workbench,
 )
 from .recipe import recipe
+from .tabs import TAB
 
 _THREE_TO_TWO = "minmax(0, 3fr) minmax(0, 2fr)"
 
 
 def _layout(analysis: Analysis) -> list[Any]:
     _, regression = analysis.split, analysis.cases.classes is None
-    chart = views.parcoords("The subset (in colour) among all cases", height=240, subset=True, name="subset-parcoords")
+    chart = views.parcoords("The subset (in colour) among all cases", height=290, subset=True, name="subset-parcoords")
     overview, tipping = measure.frames()
     tabs = {
-        "hand": ("By hand", [workbench.frame(analysis, overlay.switch())]),
-        "runs": ("Many runs", [overview, inside.frame(), columns(comparison.frame(), tipping, widths=_THREE_TO_TWO)]),
+        "runs": ("How few are enough", [overview]),
+        "hand": (
+            "By hand",
+            [columns(moves.frame(), errors.frame(), widths=_THREE_TO_TWO), workbench.frame(analysis, overlay.switch())],
+        ),
+        "cost": ("Final check", [cost.frame()]),
+        "inside": ("Inside the runs", [inside.frame(), columns(comparison.frame(), tipping, widths=_THREE_TO_TWO)]),
     }
     if not regression:
         tabs["divide"] = ("Divide and classify", [divide.frame(analysis)])
@@ -56,13 +63,7 @@ def _layout(analysis: Analysis) -> list[Any]:
         parts.tabbed("subset-tab", tabs),
         labels.decisions_frame(analysis),
         views.selection_bar(),
-        parts.with_first_tab(
-            columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"),
-            columns(moves.frame(), errors.frame(), widths=_THREE_TO_TWO),
-            sheet.frame(),
-            other_views,
-            cost.frame(),
-        ),
+        parts.with_tab(2, columns(chart, proposals.frame(), widths="minmax(0, 1fr) 380px"), sheet.frame(), other_views),
     ]
 
 
@@ -72,10 +73,13 @@ PAGE = Page(
     _layout,
     recipe,
     cards=(
-        *(part.show for part in (workbench, proposals, settings, moves, errors, overlay, cost)),
-        *(part.show for part in (measure, divide, inside, comparison, features, growth, sheet)),
+        *(part.show for part in (settings, measure, divide, features, growth)),
+        *on_tabs(TAB, "hand", *(part.show for part in (workbench, proposals, moves, errors, overlay, sheet))),
+        *on_tabs(TAB, "cost", cost.show),
+        *on_tabs(TAB, "inside", inside.show, comparison.show),
         *(labels.show_suspects, labels.show_wanted, labels.show_decisions),
     ),
+    answer=measure.answer,
     downloads=(
         workbench.subset_table,
         workbench.parts_table,

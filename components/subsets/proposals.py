@@ -20,12 +20,10 @@ from ..widgets.split_words import group_name
 
 def frame() -> html.Section:
     return parts.card(
-        html.Div(id="subset-stepping", className="tools compact"),
         show.status(),
         views.remote("subset-marks"),
         html.Div(id="subset-proposals", className="proposals"),
         title="What next?",
-        tools=[html.Div(id="subset-controls", className="tools")],
     )
 
 

@@ -13,9 +13,10 @@ from ...core.workspace.features.subsets.runs import Runs
 from ...core.workspace.features.subsets.workbench import Workbench
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
+from ..widgets.discretion import FEWEST_CASES
 from ..widgets.legends import class_legend
 from ..widgets.parts import hint
-from ..widgets.sections import FEWEST_CASES, Section, captioned, row_table, side_by_side
+from ..widgets.sections import Section, captioned, row_table, side_by_side
 from . import feature_text, label_text
 from .features import METHOD
 from .figures import runs_figure, sizes_figure

@@ -48,24 +48,25 @@ def frame(analysis: Analysis, beside: Any) -> html.Section:
     moves = [
         move("Add selected", "add"),
         move("Remove selected", "remove"),
-        move("Pin", "pin", "Put the selected cases in the subset, and keep them there"),
-        move("Ban", "ban", "Take the selected cases out of the subset, and keep them out"),
-        move("Release", "release", "Lift the pins and bans of the selected cases"),
-        html.Span(className="divider"),
-        press("Empty", edit(operations.empty), title="Start again with no cases"),
-        press("Everything", edit(operations.take_everything), title="Start again with the whole pool"),
-        html.Span(className="divider"),
         press("Undo move", edit(operations.undo), repeatable=True),
         press("Redo move", edit(operations.redo), repeatable=True),
-        subset_table.button("Export subset", analysis, "subset.csv"),
-        parts_table.button("Export all parts", analysis, "parts.csv"),
+        parts.menu(
+            "More moves",
+            move("Pin", "pin", "Put the selected cases in the subset, and keep them there"),
+            move("Ban", "ban", "Take the selected cases out of the subset, and keep them out"),
+            move("Release", "release", "Lift the pins and bans of the selected cases"),
+            press("Empty", edit(operations.empty), title="Start again with no cases"),
+            press("Everything", edit(operations.take_everything), title="Start again with the whole pool"),
+            subset_table.button("Export subset", analysis, "subset.csv"),
+            parts_table.button("Export all parts", analysis, "parts.csv"),
+        ),
     ]
     below = html.Div([html.P(id="subset-words", className="hint", role="status"), beside], className="goal-row")
     features = html.Details(
         [html.Summary(id="subset-feature-count"), html.Div(id="subset-features", className="stack tight")],
         className="settings",
     )
-    return parts.card(html.Div(id="subset-tiles"), below, features, title="Try it by hand", tools=moves, name="by-hand")
+    return parts.card(html.Div(id="subset-tiles"), below, features, title="Your subset", tools=moves, name="by-hand")
 
 
 @draws("subset-tiles", "subset-words", "subset-features", "subset-feature-count", on=("subset",))

@@ -19,4 +19,5 @@ def as_bands(analysis: Analysis, blocks: Sequence[Block], target_bands: int) -> 
     return [
         {"colour": colours[classes.index(block.label)], "brushes": block_brushes(analysis, block)}
         for block in blocks[:BANDS_DRAWN]
+        if not block.otherwise
     ]

@@ -8,7 +8,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
@@ -17,7 +17,7 @@ from ...core.errors import InputError
 from ...core.workspace.analysis import Analysis, GoneError
 from ...core.workspace.jobs.ledger import JobState
 from ...core.workspace.workspace import StaleError, Workspace
-from .charts import blank
+from .charts import WAITING, blank
 from .parts import attributes
 
 TOPICS = ("page", "case", "selection", "subset", "writing")
@@ -61,7 +61,7 @@ def job_facts(job: JobState) -> dict[str, Any]:
 
 def waiting_words(job: JobState) -> str:
     """The headline of a page whose answer is not there, or not yet."""
-    return "Working it out…" if job.active else "No answer yet. The reason is below."
+    return WAITING if job.active else "No answer yet. The reason is below."
 
 
 def _parts(target: str) -> tuple[str, str]:
@@ -111,7 +111,8 @@ class Card:
         """Every output, and the `status`. `given` has the inputs, and the last signal on each topic."""
         signals = filter(None, (given.get(topic) for topic in self.topics))
         last: dict[str, Any] = max(signals, key=lambda signal: signal["serial"], default={})
-        status, drawn = {"seen": last.get("serial", 0), "drawn": time.time(), "jobs": []}, {}
+        status: dict[str, Any] = {"seen": last.get("serial", 0), "drawn": time.time(), "jobs": []}
+        drawn: Drawn = {}
         status["changes"] = dict(workspace.changes[analysis_id])
         try:
             analysis = workspace.analysis(analysis_id, revision)
@@ -125,13 +126,28 @@ class Card:
         except Exception as error:
             logging.getLogger(__name__).exception("The card %s could not be drawn", self.name)
             status["problem"] = f"Something went wrong: {type(error).__name__}: {error}"
-        rest = {target: _cleared(_parts(target)[1]) for target in self.outputs if target not in drawn}
+        waiting = any(job["active"] for job in status["jobs"])
+        rest = {target: _cleared(_parts(target)[1], waiting) for target in self.outputs if target not in drawn}
+        if waiting and not drawn and _parts(self.outputs[0])[1] == "children":
+            rest[self.outputs[0]] = html.Span(WAITING, className="waiting")
         return rest | drawn | {"status": json.dumps(status)}
 
 
-def _cleared(part: str) -> Any:
+def on_tabs(source: str, keys: str | tuple[str, ...], *cards: Card) -> list[Card]:
+    """The same cards, which rest, and so start no job, while another tab is on show."""
+
+    def resting(card: Card) -> Card:
+        def draw(view: View, shown_tab: str, **inputs: Any) -> Drawn:
+            return card.draw(view, **inputs) if shown_tab in ((keys,) if isinstance(keys, str) else keys) else {}
+
+        return replace(card, draw=draw, inputs={**card.inputs, "shown_tab": source})
+
+    return list(map(resting, cards))
+
+
+def _cleared(part: str, waiting: bool) -> Any:
     if part == "figure":
-        return blank()
+        return blank(WAITING if waiting else "")
     return {"children": None, "rowData": [], "data-config": "{}"}.get(part, no_update)
 
 

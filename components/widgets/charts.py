@@ -12,6 +12,7 @@ from dash import dcc
 from .palette import MODELS
 
 Figure = dict[str, Any]
+WAITING = "Working it out…"
 
 _AXIS = {
     "gridcolor": "#e9ecf1",
@@ -68,7 +69,11 @@ def blank(message: str = "") -> Figure:
 
 def graph(name: str, height: int, drawn: Figure | None = None) -> dcc.Graph:
     return dcc.Graph(
-        id=name, figure=blank() if drawn is None else drawn, config=_CONFIG, responsive=True, style={"height": height}
+        id=name,
+        figure=blank(WAITING) if drawn is None else drawn,
+        config=_CONFIG,
+        responsive=True,
+        style={"height": height},
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.workspace.analysis import Analysis
+from ...core.workspace.workspace import Workspace
 from .cards import Card
 from .downloads import Download
 from .recipe import Write
@@ -16,7 +17,8 @@ class Page:
     question: str
     layout: Callable[[Analysis], list[Any]]
     """The frame that its cards draw in. Nothing that an edit can change belongs here."""
-    recipe: Write
+    recipe: Write | None
+    """None for a page that is not about the analysis. The navigation does not list it."""
     recipe_topics: tuple[str, ...] = ()
     cards: tuple[Card, ...] = ()
     downloads: tuple[Download, ...] = ()
@@ -24,3 +26,5 @@ class Page:
     """For an `id.property` of a chart or a grid, the function in assets/js/clicks.js that makes an edit of it."""
     any_revision: bool = False
     """Whether it stands when the target, the features or the split change. Any other page is then laid out anew."""
+    answer: Callable[[Workspace, Analysis], str] | None = None
+    """Its headline, for the summary. Raises `InputError` while there is none."""

@@ -22,15 +22,6 @@ def page_head(
     return html.Div([html.Div([asking, sentence]), aside], className="page-head")
 
 
-def jumps(sections: Mapping[str, str]) -> html.Nav:
-    """Links to the named cards of a long page."""
-    return html.Nav(
-        [html.A(words, href=f"#{name}") for name, words in sections.items()],
-        className="jumps",
-        **attributes(aria_label="On this page"),
-    )
-
-
 def tabbed(name: str, tabs: Mapping[str, tuple[str, Any]], beside: Any = None) -> html.Div:
     """Each tab has a title and a body. `<name>.value` is the key of the one on show."""
     # Radio buttons, so that the arrow keys work. The style sheet shows the panel at the place of the one that is on.
@@ -42,9 +33,9 @@ def tabbed(name: str, tabs: Mapping[str, tuple[str, Any]], beside: Any = None) -
     return html.Div([html.Div(beside, className="beside-tabs"), strip, *panels], className="tabbed")
 
 
-def with_first_tab(*children: Any) -> html.Div:
-    """More of the first tab, for below what all tabs share."""
-    return html.Div(list(children), className="stack with-first-tab")
+def with_tab(place: int, *children: Any) -> html.Div:
+    """More of the first or the second tab, for below what all tabs share."""
+    return html.Div(list(children), className="stack with-tab", **attributes(data_place=str(place)))
 
 
 def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), name: str | None = None) -> html.Section:
@@ -55,6 +46,11 @@ def card(*children: Any, title: str | None = None, tools: Sequence[Any] = (), na
 def columns(*children: Any, widths: str) -> html.Div:
     """Side by side, with `widths` as in CSS grid; one below the other on a narrow screen."""
     return html.Div(list(children), className="columns", style={"--widths": widths})
+
+
+def menu(title: str, *buttons: Any) -> html.Details:
+    """Buttons that are seldom needed, folded away. assets/js/buttons.js closes it."""
+    return html.Details([html.Summary(title, className="tool"), html.Div(list(buttons))], className="folded")
 
 
 def hint(text: Any) -> html.P:

@@ -17,7 +17,7 @@ from ...core.workspace.settings import Settings
 from ...core.workspace.workspace import Workspace
 
 _LINE = 84
-_FLAGS = {"random_state": "seed", "kinds": "kind"}
+_FLAGS = {"random_state": "seed", "kinds": "kind", "errors": "error"}
 
 
 @dataclass(frozen=True)
@@ -42,20 +42,14 @@ class RecipeWriter:
         self.where = "Run it in the folder that holds the file." if self.file else "df is your DataFrame."
         if not self.file and (sample := _sample(analysis)):
             self.file, self.where = f"sample_data/{sample.path.name}" if portable else str(sample.path), ""
-        given = {name: getattr(choices, name) for name in ("kinds", "ignore", "missing", "merge")}
-        self._reading: dict[str, Any] = {
-            "target": analysis.table.target,
-            "task": analysis.table.task,
-            **{name: value for name, value in given.items() if value},
-            **{name: value for name, value in choices.file.items() if name != "name"},
-            **_split_options(analysis),
-            **({"predictions": list(roles.predictions)} if (roles := analysis.table.roles).predictions else {}),
-            **({"sample_weight": roles.sample_weight} if roles.sample_weight else {}),
-        }
+        self._reading = reading_options(analysis)
         if test := analysis.table.rule.test:
-            self._reading["test"] = Name("test_df") if test.name == TEST_FRAME else test.name
             self.where += " test_df is your test set." if test.name == TEST_FRAME else f" It also reads {test.name}."
             self.where = self.where.strip()
+
+    @property
+    def reading(self) -> str:
+        return call("read_table", [repr(self.file) if self.file else "df"], self._reading)
 
     @property
     def task(self) -> dict[str, Any]:
@@ -150,10 +144,9 @@ class RecipeWriter:
         return Recipe(None, "surelens report analysis.surelens --out report.html", f"{reason} {how}".strip())
 
     def script(self, names: list[str], *lines: str) -> str:
-        reading = call("read_table", [repr(self.file) if self.file else "df"], self._reading)
         imports = f"from surelens.core import {', '.join([*names, 'read_table'])}"
         pandas = ["import pandas as pd"] if any("pd.concat" in line for line in lines) else []
-        return "\n".join([*pandas, imports, "", f"table = {reading}", *lines])
+        return "\n".join([*pandas, imports, "", f"table = {self.reading}", *lines])
 
     def command(self, name: str | None, options: dict[str, Any], *more_files: str) -> str | None:
         if self.file is None or isinstance(self._reading.get("test"), Name):
@@ -161,7 +154,7 @@ class RecipeWriter:
         words = ["surelens", *filter(None, [name]), *map(as_argument, [self.file, *more_files])]
         for option, value in (self._reading | options).items():
             flag = f"--{_FLAGS.get(option, option).replace('_', '-')}"
-            values = list(map("=".join, value.items())) if isinstance(value, dict) else value
+            values = [f"{key}={one}" for key, one in value.items()] if isinstance(value, dict) else value
             for one in values if isinstance(values, list) else [values]:
                 words += [flag] if one is True else [f"{flag}={one}"] if str(one)[:1] == "-" else [flag, str(one)]
         return shlex.join(words)
@@ -176,6 +169,24 @@ class Name(str):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def reading_options(analysis: Analysis) -> dict[str, Any]:
+    """The arguments with which `read_table` gives this table again."""
+    choices, table = analysis.choices, analysis.table
+    given = {name: getattr(choices, name) for name in ("kinds", "ignore", "missing", "merge")}
+    roles = {"predictions": list(table.roles.predictions), "sample_weight": table.roles.sample_weight}
+    options = {
+        "target": table.target,
+        "task": table.task,
+        **{name: value for name, value in given.items() if value},
+        **{name: value for name, value in choices.file.items() if name != "name"},
+        **_split_options(analysis),
+        **{name: value for name, value in roles.items() if value},
+    }
+    if test := table.rule.test:
+        options["test"] = Name("test_df") if test.name == TEST_FRAME else test.name
+    return options
 
 
 def _split_options(analysis: Analysis) -> dict[str, Any]:

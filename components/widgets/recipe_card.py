@@ -12,12 +12,13 @@ from .recipe import RecipeWriter
 
 
 def recipe_card(page: Page) -> Card:
-    name = f"{page.title}-recipe"
+    name, write = f"{page.title}-recipe", page.recipe
+    assert write is not None
 
     @draws(name, on=page.recipe_topics)
     def show(view: View) -> Drawn:
         try:
-            recipe = page.recipe(RecipeWriter(view.workspace, view.analysis))
+            recipe = write(RecipeWriter(view.workspace, view.analysis))
         except InputError as error:
             return {name: hint(str(error))}
         if recipe.waits_for:

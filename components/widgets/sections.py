@@ -23,8 +23,6 @@ TITLES = {
     **QUESTIONS,
     "reliability": "Which predictions can be trusted?",
 }
-FEWEST_CASES = 5
-"""A rule or a category with fewer cases than this comes close to naming them."""
 
 _FEATURES_LISTED = 5
 
@@ -35,8 +33,8 @@ class Section:
     body: list[Any] = field(default_factory=list)
     meaning: str = ""
     """What the answer is good for, for a reader who stops after the first screen."""
-    lead: str = ""
-    """A sentence for the report's opening."""
+    front: list[Any] = field(default_factory=list)
+    """What the first page shows below the answer."""
 
 
 def captioned(name: str, height: int, drawn: Figure, caption: str) -> html.Figure:

@@ -125,3 +125,9 @@ def level_codes(column: "pd.Series[Any]", levels: tuple[Any, ...]) -> Floats:
     position = {label(level): code for code, level in enumerate(levels)}
     codes, found = pd.factorize(column)
     return np.array([*(position.get(label(value), UNSEEN) for value in found), np.nan])[codes]
+
+
+def is_flag(numbers: Floats) -> bool:
+    """Whether a numeric column holds 0 and 1 and nothing else, and so reads better as "no" and "yes"."""
+    zeros, ones = np.count_nonzero(numbers == 0), np.count_nonzero(numbers == 1)
+    return bool(zeros and ones and zeros + ones + np.count_nonzero(np.isnan(numbers)) == len(numbers))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import words
 from ..arrays import AnyArray, Rows
 from ..data.cases import Cases
 from ..data.cells import unique_names
@@ -32,11 +33,10 @@ def level_places(column: "pd.Series[Any]") -> dict[str, Rows]:
     present = column.dropna()
     if present.nunique() > _FEW_NUMBERS and (present.dtype.kind in "iufm" or unit_of(present)):
         numbers = to_quantity(present, order_only=True).dropna()
-        for _, band in numbers.groupby(pd.qcut(numbers, _BANDS, duplicates="drop"), observed=True):
-            ends = dict.fromkeys(
-                _short(column.iloc[int(place)]) for place in band.index[[int(band.argmin()), int(band.argmax())]]
-            )
-            name = unique_names([*found, " to ".join(ends)], [])[-1]
+        bands = [band for _, band in numbers.groupby(pd.qcut(numbers, _BANDS, duplicates="drop"), observed=True)]
+        ends = _short([column.iloc[int(place)] for band in bands for place in (band.idxmin(), band.idxmax())])
+        for band, low, high in zip(bands, ends[::2], ends[1::2], strict=True):
+            name = unique_names([*found, low if low == high else f"{low} to {high}"], [])[-1]
             found[name] = band.index.to_numpy()
     else:
         sizes = present.value_counts()
@@ -50,8 +50,10 @@ def level_places(column: "pd.Series[Any]") -> dict[str, Rows]:
     return found
 
 
-def _short(value: Any) -> str:
-    return label(float(f"{value:.4g}")) if isinstance(value, float) and value % 1 else label(value)
+def _short(values: list[Any]) -> list[str]:
+    if all(isinstance(value, float) for value in values) and any(value % 1 for value in values):
+        return words.numbers(*values)
+    return list(map(label, values))
 
 
 def by_level(cases: Cases, rows: Rows, outcomes: Outcomes, column: "pd.Series[Any]") -> list[Level]:

@@ -180,7 +180,7 @@ class Evaluation:
 
     @cached_property
     def baseline(self) -> dict[str, float | None]:
-        """The scores of a blind guess: always the commonest class, or the mean."""
+        """The scores of a blind guess: always the commonest class, or the mean. For F1, see `Metric.no_skill`."""
         cases, learned, count = self._cases, self._judged.learned, len(self.rows)
         weights = None if cases.weights is None or not cases.weights[learned].any() else cases.weights[learned]
         if cases.classes is None:
@@ -188,7 +188,11 @@ class Evaluation:
         else:
             commonest = np.bincount(cases.y[learned], weights).argmax()
             guess = self._outcomes(np.full(count, commonest), np.zeros((count, len(cases.classes))))
-        return {name: None if np.isnan(value) else value for name, value in self._resampling.values(guess).items()}
+        scores = self._resampling.values(guess)
+        if "f1" in scores:
+            by_chance = scores["balanced_accuracy" if self.positive is None else "average_precision"]
+            scores["f1"] = by_chance if self.positive is not None else max(scores["f1"], by_chance)
+        return {name: None if np.isnan(value) else value for name, value in scores.items()}
 
     def _compare(self, first: ModelResult, second: ModelResult) -> Comparison:
         one, other = first._outcomes, second._outcomes

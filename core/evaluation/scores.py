@@ -20,7 +20,7 @@ TITLES = {
     "root_mean_squared_error": "Root mean square error",
     "r2": "R²",
 }
-SHARES = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision")
+SHARES = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision", "f1")
 ERRORS = ("mean_absolute_error", "root_mean_squared_error")
 """In the target's units, and better when lower."""
 

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from ..arrays import Floats, Mask, Rows
 from ..data.cases import Cases
-from ..data.schema import label
+from ..data.schema import is_flag, label
 from ..hyperblocks.blocks import Block, condition
 from .boxes import Binned, Box, Search
 
@@ -110,6 +110,7 @@ def _as_block(cases: Cases, binned: Binned, box: Box) -> Block:
         elif allowed[-1]:
             block.levels[name] = [None]
         else:
+            block.flags.extend([name] if is_flag(values) else [])
             low = None if slots[0] == 0 else _bound(values, edges[slots[0] - 1], is_low=True)
             block.bounds[name] = [
                 low,

@@ -28,7 +28,7 @@ class Assessment:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return list(map(self.matcher.measured, self.given))
+        return self.matcher.all_measured(self.given)
 
     @cached_property
     def codes(self) -> Rows:
@@ -37,10 +37,7 @@ class Assessment:
     @cached_property
     def members(self) -> Mask:
         """A row for each block, and a column for each row of the table."""
-        values = np.asfortranarray(self.cases.values)
-        return np.array([self.matcher.holds(block, values) for block in self.blocks], dtype=bool).reshape(
-            -1, len(values)
-        )
+        return self.matcher.members(self.blocks, self.cases.values)
 
     @cached_property
     def right(self) -> Mask:
@@ -59,9 +56,10 @@ class Assessment:
 
     @cached_property
     def unseen_accuracy(self) -> float:
-        return float(
-            np.mean(self.matcher.classify(self.blocks, self.cases.values[self.unseen])[0] == self.cases.y[self.unseen])
-        )
+        return self.accuracy_on(self.unseen)
+
+    def accuracy_on(self, rows: Rows) -> float:
+        return float(np.mean(self.matcher.classify(self.blocks, self.cases.values[rows])[0] == self.cases.y[rows]))
 
     @cached_property
     def unseen_counts(self) -> Rows:

@@ -23,6 +23,10 @@ def band_cuts(target: Floats, bands: int) -> Floats:
     return np.unique(values[[np.abs(shares - band / bands).argmin() for band in range(1, bands)]])
 
 
+def band_codes(cuts: Floats, values: Floats) -> Rows:
+    return np.where(np.isnan(values), -1, np.searchsorted(cuts, values, side="left"))
+
+
 def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
     """Make classes of a regression target. Classes stay as they are."""
     if cases.classes is not None:
@@ -33,5 +37,4 @@ def cut_into_bands(cases: Cases, training: Rows, bands: int) -> Cases:
     for band, (low, high) in enumerate(pairwise(cuts), start=1):
         if np.all(cases.y[(cases.y > low) & (cases.y <= high)] == high):
             names[band] = label(high)
-    codes = np.where(np.isnan(cases.y), -1, np.searchsorted(cuts, cases.y, side="left"))
-    return replace(cases, y=codes, classes=tuple(names))
+    return replace(cases, y=band_codes(cuts, cases.y), classes=tuple(names))

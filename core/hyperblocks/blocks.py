@@ -28,6 +28,10 @@ class Block:
     excluded: dict[str, list[Any]] = field(default_factory=dict)
     """The levels that are not allowed, where those are the shorter list."""
     name: str | None = None
+    otherwise: bool = False
+    """Whether it has no conditions, and takes the cases that no other rule of its set holds."""
+    flags: list[str] = field(default_factory=list)
+    """The features among `bounds` that hold only 0 and 1."""
 
     @classmethod
     def _from_box(cls, box: Box, space: Space, name: Any) -> Self:
@@ -48,7 +52,7 @@ class Block:
     def clause(self, name: str) -> str:
         """The condition on one feature, in words."""
         if name in self.bounds:
-            words = _interval_words(name, *self.bounds[name])
+            words = (_flag_words if name in self.flags else _interval_words)(name, *self.bounds[name])
             return f"({words} or missing)" if name in self.missing else words
         named = ["missing" if level is None else label(level) for level in self.excluded.get(name, self.levels[name])]
         options = listed(named, "or")
@@ -76,7 +80,14 @@ class Block:
 
 
 def condition(block: Block) -> str:
-    return " and ".join(block.clauses) or "every case"
+    return " and ".join(block.clauses) or ("otherwise" if block.otherwise else "every case")
+
+
+def _flag_words(name: str, low: float | None, high: float | None) -> str:
+    passing = [
+        word for value, word in enumerate(("no", "yes")) if (low or 0) <= value and (high is None or value <= high)
+    ]
+    return f"{name} is {passing[0]}" if len(passing) == 1 else _interval_words(name, low, high)
 
 
 def _interval_words(name: str, low: float | None, high: float | None) -> str:

@@ -20,8 +20,8 @@ from .ruleset import Settings, learn_blocks
 class HyperblockClassifier(ClassifierMixin, BaseEstimator):
     """Classifies by readable rules, each an interval on some numbers and a set of levels on some categories.
 
-    The rules are found by IMHyper. A case in no block takes the class of the nearest one. A missing number
-    counts as the training median, and a missing category as a level of its own.
+    Where rules overlap, the purest decides. A missing number counts as the training median, and a missing category
+    as a level of its own.
 
     Parameters
     ----------
@@ -29,10 +29,14 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
     min_size : a block must have this many training cases that no other block has.
     simplify : whether to drop the bounds and blocks that hardly matter, and to round the remaining bounds.
     minimize : whether to search for fewer blocks that cover the same cases, for at most about `time_limit` seconds.
+    method : "imhyper", the paper's, under which a case in no block takes the class of the nearest one; or "compact",
+        a few rules and an "otherwise" that aim at accuracy. Of the settings above, that has only `min_size`.
+    n_rules : for "compact", how many at most, with the "otherwise". By default, cross-validation decides.
 
     Attributes
     ----------
-    blocks_ : the rules, largest first, each with `label`, `size`, `purity`, `bounds`, `levels` and `missing`.
+    blocks_ : the rules, largest first, each with `label`, `size`, `purity`, `bounds`, `levels`, `missing` and
+        `otherwise`.
     conflicts_ : positions of training rows that are identical to a row with another label.
 
     Examples
@@ -51,12 +55,16 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
         simplify: bool = True,
         minimize: bool = False,
         time_limit: float = 10.0,
+        method: str = "imhyper",
+        n_rules: int | None = None,
     ) -> None:
         self.max_impurity = max_impurity
         self.min_size = min_size
         self.simplify = simplify
         self.minimize = minimize
         self.time_limit = time_limit
+        self.method = method
+        self.n_rules = n_rules
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find the blocks. Rows without a target are left out, with a warning."""
@@ -67,7 +75,7 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(np.asarray(y[pd.notna(y)], dtype=float))
         cases = Cases.from_xy(X, y, "classification")
         self._schema = cases.schema
-        settings = Settings(self.max_impurity, self.min_size, self.simplify, self.minimize, self.time_limit)
+        settings = Settings(**self.get_params())
         self.blocks_ = learn_blocks(cases, cases.labelled, settings)
         self.classes_ = np.asarray(cases.labels)
         found = Assessment(cases, cases.labelled, cases.labelled[:0], self.blocks_)

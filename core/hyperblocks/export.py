@@ -11,8 +11,13 @@ from .blocks import Block
 from .matcher import precedence
 
 _SQL_NOTE = "-- The purest rule comes first. Numbers must be stored as numbers, and missing values as NULL."
-_PANDAS_NOTE = """# (class, query): pass each to df.query(…). Where several hold a row, the first wins.
-# They expect the table as Surelens reads it: df = surelens.core.read_table(FILE).frame"""
+_PANDAS_NOTE = "# (class, query): pass each to df.query(…). Where several hold a row, the first wins."
+_APPLYING = """
+# Each row's class, by the first rule that holds it.
+predicted = pd.Series(None, df.index, dtype=object, name="predicted")
+for label, query in reversed(rules):
+    predicted[df.eval(query, engine="python")] = label
+print(predicted.value_counts(dropna=False))"""
 
 
 @dataclass(frozen=True)
@@ -75,28 +80,55 @@ def as_text(blocks: Sequence[Block]) -> str:
 def as_dicts(blocks: Sequence[Block]) -> list[dict[str, Any]]:
     """The `blocks` of `surelens rules --json`."""
     fields = ("label", "size", "purity", "bounds", "levels", "missing")
-    return [{name: getattr(b, name) for name in fields} | ({"name": b.name} if b.name else {}) for b in blocks]
+    return [
+        {
+            name: getattr(block, name)
+            for name in (*fields, "name", "otherwise")
+            if name in fields or getattr(block, name)
+        }
+        for block in blocks
+    ]
+
+
+def as_json(blocks: Sequence[Block]) -> str:
+    return json.dumps({"blocks": as_dicts(blocks)}, indent=1, ensure_ascii=False)
 
 
 def as_sql(blocks: Sequence[Block]) -> str:
     """A CASE expression that gives the class, or NULL for a row in no block."""
-    cases = [
-        f"  WHEN {sql_condition(blocks[i])} THEN {_sql_value(blocks[i].label)} -- rule {i + 1}"
-        for i in precedence(blocks)
-    ]
-    return "\n".join([_SQL_NOTE, "CASE", *cases, "  ELSE NULL -- in no rule", "END"]) if cases else "NULL"
+    cases, last, why = [], "NULL", "in no rule"
+    for i in precedence(blocks):
+        if blocks[i].otherwise:
+            last, why = _sql_value(blocks[i].label), f"rule {i + 1}"
+        else:
+            cases.append(f"  WHEN {sql_condition(blocks[i])} THEN {_sql_value(blocks[i].label)} -- rule {i + 1}")
+    return "\n".join([_SQL_NOTE, "CASE", *cases, f"  ELSE {last} -- {why}", "END"]) if cases else last
 
 
-def as_queries(blocks: Sequence[Block]) -> str:
-    """A Python list of each block's class and its expression for `DataFrame.query`."""
-    pairs = [f"    {(blocks[i].label, pandas_condition(blocks[i]))!r},  # rule {i + 1}" for i in precedence(blocks)]
-    return "\n".join([_PANDAS_NOTE, "[", *pairs, "]"])
+def _pairs(blocks: Sequence[Block]) -> str:
+    """An "otherwise" selects what the others leave."""
+    queries = list(map(pandas_condition, blocks))
+    if others := [f"({query})" for query, block in zip(queries, blocks, strict=True) if not block.otherwise]:
+        queries = [f"not ({' or '.join(others)})" if b.otherwise else q for q, b in zip(queries, blocks, strict=True)]
+    return "\n".join(
+        ["[", *(f"    {(blocks[i].label, queries[i])!r},  # rule {i + 1}" for i in precedence(blocks)), "]"]
+    )
 
 
-FORMATS: dict[str, Callable[[Sequence[Block]], str]] = {
-    "txt": as_text,
-    "json": lambda blocks: json.dumps({"blocks": as_dicts(blocks)}, indent=1, ensure_ascii=False),
-    "sql": as_sql,
-    "py": as_queries,
-}
-"""By the suffix of their files."""
+def comment(text: str) -> str:
+    return "".join(f"# {line}\n" for line in text.splitlines())
+
+
+def as_queries(blocks: Sequence[Block], reading: str) -> str:
+    """A Python list of each block's class and its expression for `DataFrame.query`.
+
+    `reading` is the call of `read_table` that gives the table.
+    """
+    header = f"They expect the table as Surelens reads it:\ndf = surelens.core.{reading}.frame"
+    return f"{_PANDAS_NOTE}\n{comment(header)}{_pairs(blocks)}"
+
+
+def as_script(blocks: Sequence[Block], reading: str) -> str:
+    """A program that reads the table and applies the rules."""
+    imports = "import pandas as pd\nfrom surelens.core import read_table"
+    return f"{imports}\n\ndf = {reading}.frame\n\n{_PANDAS_NOTE}\nrules = {_pairs(blocks)}\n{_APPLYING}"

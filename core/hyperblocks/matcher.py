@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from ..data.cases import Cases
-from ..data.schema import label
+from ..data.schema import is_flag, label
 from .blocks import Block
 from .boxes import Space
 
@@ -26,6 +26,8 @@ class BlockMatcher:
         self._feature = {name: feature for feature, name in enumerate(cases.schema.names)}
         self._codes = {label(name): code for code, name in enumerate(cases.classes or ())}
         self._gaps = np.asarray(np.isnan(cases.values).any(axis=0))
+        self._values = cases.values
+        self._is_flag: dict[str, bool] = {}
         self._median = dict(zip(space.numeric.tolist(), space.medians.tolist(), strict=True))
         self._span = dict(zip(space.numeric.tolist(), space.span.tolist(), strict=True))
 
@@ -70,7 +72,29 @@ class BlockMatcher:
                 excluded[name] = others
         missing = [name for name in block.bounds if name in block.missing and self._gaps[self._feature[name]]]
         purity = float(np.mean(held == self.code(block))) if len(held) else 0.0
-        return replace(block, levels=levels, missing=missing, size=len(held), purity=purity, excluded=excluded)
+        block = replace(block, levels=levels, missing=missing, excluded=excluded, flags=self._flags(block))
+        return replace(block, size=len(held), purity=purity)
+
+    def _flags(self, block: Block) -> list[str]:
+        for name in block.bounds.keys() - self._is_flag.keys():
+            self._is_flag[name] = is_flag(self._values[:, self._feature[name]])
+        return [name for name in block.bounds if self._is_flag[name]]
+
+    def all_measured(self, blocks: Sequence[Block]) -> list[Block]:
+        """As `measured`, where an "otherwise" counts only the cases that the others leave."""
+        found = list(map(self.measured, blocks))
+        for position in (position for position, block in enumerate(found) if block.otherwise):
+            held = self._y[self.members(found, self._columns)[position]]
+            purity = float(np.mean(held == self.code(found[position]))) if len(held) else 0.0
+            found[position] = replace(found[position], size=len(held), purity=purity)
+        return found
+
+    def members(self, blocks: Sequence[Block], values: Floats) -> Mask:
+        """A row for each block, and a column for each case."""
+        values, last = np.asfortranarray(values), np.array([block.otherwise for block in blocks], dtype=bool)
+        held = np.array([self.holds(block, values) for block in blocks], dtype=bool).reshape(len(blocks), len(values))
+        held[last] = ~held[~last].any(axis=0)
+        return held
 
     def deciding(self, blocks: Sequence[Block], values: Floats) -> tuple[Rows, Mask]:
         """For each case the position of the block that decides it, and whether that holds it or is merely nearest."""
@@ -101,5 +125,5 @@ class BlockMatcher:
 
 
 def precedence(blocks: Sequence[Block]) -> list[int]:
-    """Where blocks overlap the purest wins, and of equally pure ones the largest."""
-    return sorted(range(len(blocks)), key=lambda position: (-blocks[position].purity, -blocks[position].size))
+    """Where blocks overlap the purest wins, and of equally pure ones the largest. An "otherwise" comes last."""
+    return sorted(range(len(blocks)), key=lambda at: (blocks[at].otherwise, -blocks[at].purity, -blocks[at].size))

@@ -5,13 +5,26 @@ import numpy as np
 from ..arrays import Rows
 from ..data.cases import Cases
 from ..parallel import Progress, no_progress
+from .assessment import Assessment
+from .blocks import Block
 from .matcher import BlockMatcher
 from .ruleset import Settings, learn_blocks
 
 READABLE = 40
 """More rules than this nobody reads."""
-_TRIAL_ROWS = 2_400
+AT_A_GLANCE = 12
+_TRIAL_ROWS, _GLIMPSED_ROWS = 2_400, 300
 _IMPURITIES = (0.05, 0.1, 0.2, 0.3)
+
+
+def few_pure_blocks(cases: Cases, training: Rows) -> list[Block] | None:
+    """The pure blocks, if they can be taken in at a glance. Ever larger samples rule out a noisy table early."""
+    size = _GLIMPSED_ROWS
+    while len(blocks := learn_blocks(cases, cases.splitter.sample(training, size), Settings())) <= AT_A_GLANCE:
+        if size >= len(training):
+            return blocks if blocks and Assessment(cases, training, training[:0], blocks).coverage == 1 else None
+        size *= 4
+    return None
 
 
 def readable_settings(cases: Cases, training: Rows, progress: Progress = no_progress) -> Settings:

@@ -50,18 +50,18 @@ def _refined(
             if feature < count:
                 values, ranks = ranked[feature]
                 present, places = np.unique(ranks[near], return_inverse=True)
-                low[feature], high[feature] = _best_interval(values[present], np.bincount(places, worth[near]), price)
+                low[feature], high[feature] = best_interval(values[present], np.bincount(places, worth[near]), price)
                 broken[feature] = (points.numbers[feature] < low[feature]) | (points.numbers[feature] > high[feature])
             else:
                 slots, own = points.slots[feature - count], space.slots_of(feature - count)
                 gains, sizes = (np.bincount(slots[near], by, len(allowed))[own] for by in (worth[near], None))
-                allowed[own] = _best_levels(np.where(sizes >= _FEWEST_A_LEVEL, gains, 0), price)
+                allowed[own] = best_levels(np.where(sizes >= _FEWEST_A_LEVEL, gains, 0), price)
                 broken[feature] = ~allowed[slots]
             breaches += broken[feature]
     return Box(box.label, low, high, allowed)
 
 
-def _best_interval(values: Floats, gains: AnyArray, price: float) -> tuple[float, float]:
+def best_interval(values: Floats, gains: AnyArray, price: float) -> tuple[float, float]:
     if not len(values):
         return -np.inf, np.inf
     totals = np.concatenate([[0], np.cumsum(gains)])
@@ -72,7 +72,7 @@ def _best_interval(values: Floats, gains: AnyArray, price: float) -> tuple[float
     return values[first] if first else -np.inf, values[last] if last < len(values) - 1 else np.inf
 
 
-def _best_levels(gains: AnyArray, price: float) -> Mask:
+def best_levels(gains: AnyArray, price: float) -> Mask:
     """All levels, a list of the good ones, or all but a list of the bad ones. A level in a list costs half a bound."""
     good, bad = gains > price / 2, gains < -price / 2
     options = [(np.ones(len(gains), dtype=bool), 0), (~bad, 1 + bad.sum())]

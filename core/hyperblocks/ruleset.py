@@ -6,9 +6,10 @@ import numpy as np
 
 from ..arrays import Rows
 from ..data.cases import Cases
-from ..errors import check_range
+from ..errors import InputError, check_choice, check_range
 from ..parallel import Progress, no_progress
 from .blocks import Block
+from .compact import MOST_RULES, choose_compact, compact_sets, usual_limit
 from .cover import minimise_cover
 from .imhyper import imhyper
 from .matcher import BlockMatcher
@@ -27,8 +28,17 @@ class Settings:
     simplify: bool = True
     minimize: bool = False
     time_limit: float = 10.0
+    method: str = "imhyper"
+    n_rules: int | None = None
 
     def __post_init__(self) -> None:
+        check_choice("method", self.method, ("imhyper", "compact"))
+        if self.n_rules is not None:
+            check_range("n_rules", self.n_rules, 1, MOST_RULES, whole=True)
+        if self.method == "compact" and (self.max_impurity or self.minimize):
+            raise InputError("A limit on impurity, and the search for fewer rules, belong to the method 'imhyper'.")
+        if self.method == "imhyper" and self.n_rules is not None:
+            raise InputError("Only the method 'compact' can be given a number of rules.")
         check_range("max_impurity", self.max_impurity, 0, 0.5)
         check_range("min_size", self.min_size, 1, np.inf, whole=True)
         check_range("time_limit", self.time_limit, 0, np.inf)
@@ -37,6 +47,10 @@ class Settings:
 def learn_blocks(cases: Cases, training: Rows, settings: Settings, progress: Progress = no_progress) -> list[Block]:
     """The hyperblocks of some training rows, given in rising order; the largest first."""
     assert cases.classes is not None
+    if settings.n_rules is not None:
+        return compact_sets(cases, training, settings.n_rules, settings.min_size)[-1]
+    if settings.method == "compact":
+        return choose_compact(cases, training, usual_limit(cases), settings.min_size, progress).of(None)
     matcher = BlockMatcher(cases, training)
     space, limit = matcher.space, settings.max_impurity
     points, y = space.points(cases.values[training]), cases.y[training]

@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
 from ..data.schema import class_words
-from ..words import number
+from ..words import span
 from .mixture import Opinion
 
 _LIKELY_WRONG = {"classification": 0.8, "regression": 8.0}
@@ -87,7 +87,7 @@ def _to_label(opinion: Opinion, cases: Cases, points: Floats, top: int) -> list[
 
     def reason(place: int) -> str:
         if cases.classes is None:
-            return f"The models' guesses run from {number(said[:, place].min())} to {number(said[:, place].max())}."
+            return f"The models' guesses run from {span(said[:, place].min(), said[:, place].max())}."
         first, second = (
             f"{said[place, code]:.0%} to {class_words(cases.classes[code])}" for code in np.argsort(-said[place])[:2]
         )

@@ -21,7 +21,7 @@ def is_share(metric: str) -> bool:
 
 
 def format_score(metric: str, score: float) -> str:
-    return percent(score) if is_share(metric) else f"{score:z.2f}"
+    return percent(score) if is_share(metric) else f"{score:z.3f}"
 
 
 def confusion(truth: AnyArray, predicted: AnyArray, classes: int) -> Rows:
@@ -99,12 +99,13 @@ class Metric:
         return self(test, np.full(len(test), np.bincount(train).argmax() if self.classes else train.mean()))
 
     def no_skill(self, train: AnyArray, test: AnyArray) -> float:
-        """The score of guessing without looking at the features."""
-        # Guessing in the classes' proportions gives each class an F1 equal to its share.
+        """The blind guess of every page: the commonest class, or the mean. That has no F1 to speak of, so F1's is
+        that of guessing in the classes' proportions, which gives each class its share."""
+        if self.name.partition(":")[0] != "f1":
+            return self.of_one_guess(train, test)
         if self.positive is not None:
             return float(np.mean(test == self.positive))
-        score = self.of_one_guess(train, test)
-        return max(score, 1 / len(np.unique(test))) if self.name == "f1" else score
+        return max(self.of_one_guess(train, test), 1 / len(np.unique(test)))
 
     def format(self, score: float) -> str:
         return format_score(self.name, score)

@@ -1,12 +1,12 @@
 """Train and test models at every level of noise."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ..arrays import Floats
 from ..data.arguments import cases_from
@@ -15,10 +15,10 @@ from ..data.kinds import Task
 from ..models.given import several, task_of_any
 from ..parallel import Workers, map_in_order, resolve_seed
 from .experiment import Design, Experiment
+from .margins import margin_of_error
+from .real_errors import cost_of_errors
 from .result import Curve, NoiseResult
 from .sampling import Constraint
-
-_TEST_TO_TRAIN = 1 / 3
 
 
 def ddr_curve(
@@ -34,6 +34,7 @@ def ddr_curve(
     features: Collection[Any] | None = None,
     constraint: Constraint = "mean",
     max_rows: int | None = None,
+    errors: Mapping[Any, float] | None = None,
     group: Any = None,
     time: Any = None,
     split_by: Any = None,
@@ -62,6 +63,8 @@ def ddr_curve(
     features : the names of those that get noise; all by default.
     constraint : whether a level fixes the "mean" of the features' ratios or the mean of their "squares".
     max_rows : use a stratified sample of at most this many rows.
+    errors : for some numbers, the standard deviation of their real error, in their own units. The result's `errors`
+        then says what those would cost.
     group, time, split_by : as for `read_table`; each has a value for each row, or names a column of `X`.
     test : `(X, y)` of a given test set. With it, or with `split_by`, the draws differ in their noise alone.
     sample_weight, raw, cutoff, positive : as for `evaluate`. The weights hold in training only, and `positive` for
@@ -74,7 +77,8 @@ def ddr_curve(
     cases = cases_from(X, y, task or task_of_any(models), sample_weight=sample_weight, **split)
     design = Design(levels, draws, metric, noise, when, features, constraint, max_rows)
     experiment = Experiment.prepare(models, cases, design, resolve_seed(random_state))
-    return deque(trace_curves(experiment, scheduler or jobs), maxlen=1)[0][1]()
+    costs = cost_of_errors(experiment, errors, scheduler or jobs) if errors else None
+    return replace(deque(trace_curves(experiment, scheduler or jobs), maxlen=1)[0][1](), errors=costs)
 
 
 def trace_curves(experiment: Experiment, workers: Workers = 1) -> Iterator[tuple[float, Callable[[], NoiseResult]]]:
@@ -90,16 +94,6 @@ def trace_curves(experiment: Experiment, workers: Workers = 1) -> Iterator[tuple
     ):
         scores[point] = score
         yield done / len(points), partial(_result, experiment, scores[: point[0] + 1], baseline)
-
-
-def margin_of_error(values: Floats) -> float | None:
-    """Half of the 95% interval for a mean over draws.
-
-    Their splits share rows, so they count for less than their number (Nadeau and Bengio, 2003).
-    """
-    if len(values) < 2:
-        return None
-    return float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) * np.sqrt(1 / len(values) + _TEST_TO_TRAIN))
 
 
 def _result(experiment: Experiment, scores: Floats, baseline: float) -> NoiseResult:

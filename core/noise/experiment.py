@@ -83,6 +83,8 @@ class Experiment:
     training_size: int | None
     """If given, every draw trains on this many of the first rows. Otherwise each has a split of its own."""
     notes: list[str]
+    on_top: bool = False
+    """Whether noise is added to the signal, and does not replace it."""
 
     @classmethod
     def prepare(
@@ -158,9 +160,9 @@ class Experiment:
             y = add_label_noise(cases.y, train, ratios[0], rng, classes=cases.classes is not None)
             return replace(self.cases.with_values(cases.labelled, cases.values) if filled else cases, y=y)
         if coded is None:
-            values = add_noise(cases.schema, cases.values, train, ratios, rng, design.noise)
+            values = add_noise(cases.schema, cases.values, train, ratios, rng, design.noise, on_top=self.on_top)
         else:
-            values = add_noise_within(cases, coded, train, ratios, rng, design.noise)
+            values = add_noise_within(cases, coded, train, ratios, rng, design.noise, on_top=self.on_top)
         if design.when == "in-use":
             values[train] = cases.values[train]
         piped = any(model.encodes_itself for model in self.models)

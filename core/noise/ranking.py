@@ -10,8 +10,8 @@ from ..data.stand_ins import stand_ins
 from ..errors import InputError
 from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..words import listed
-from .curve import margin_of_error
 from .experiment import Experiment
+from .margins import margin_of_error
 
 _NAMED = 4
 

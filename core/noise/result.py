@@ -37,6 +37,26 @@ class Curve:
         return f"<Curve: {self.model}, area {self.auc:.3f}, from {ends}>"
 
 
+@dataclass(frozen=True)
+class ErrorCost:
+    """One model's mean test scores."""
+
+    model: str
+    as_measured: float
+    with_errors: float
+    with_twice: float
+    margin: float | None
+    """Half of the 95% interval of the difference between the first two."""
+
+
+@dataclass(frozen=True)
+class ErrorCosts:
+    sizes: dict[str, float]
+    metric: str
+    metric_title: str
+    models: list[ErrorCost]
+
+
 @dataclass(frozen=True, repr=False)
 class NoiseResult:
     """What `ddr_curve` returns."""
@@ -50,6 +70,7 @@ class NoiseResult:
     noise: str
     when: str
     notes: list[str]
+    errors: ErrorCosts | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens noise`."""

@@ -39,20 +39,29 @@ def draw_ratios(level: float, features: int, constraint: Constraint, rng: np.ran
 
 
 def add_noise(
-    schema: Schema, values: Floats, train: Rows, ratios: Floats, rng: np.random.Generator, shape: str = "gaussian"
+    schema: Schema,
+    values: Floats,
+    train: Rows,
+    ratios: Floats,
+    rng: np.random.Generator,
+    shape: str = "gaussian",
+    *,
+    on_top: bool = False,
 ) -> Floats:
     """DDR-invariant standardisation, returned in the features' own units.
 
     In standard units a number becomes √r·z + √(1 − r)·noise, which keeps its mean and variance. A category
     keeps its value with probability √r and is otherwise redrawn from its column. Means, spreads and
     frequencies are those of the `train` rows. A missing number takes their median first, so that the pattern
-    of gaps does not survive the noise.
+    of gaps does not survive the noise. `on_top` leaves the signal as it is, as an instrument's error would.
     """
     noisy, numeric = values.copy(), schema.is_numeric
     numbers = values[:, numeric]
     numbers = np.where(np.isnan(numbers), medians(numbers[train]), numbers)
     mean, sd, r = numbers[train].mean(axis=0), numbers[train].std(axis=0), ratios[numeric]
     mixed = mean + np.sqrt(r) * (numbers - mean) + np.sqrt(1 - r) * sd * _unit_noise(numbers, train, shape, rng)
+    if on_top:
+        mixed = mean + (mixed - mean) / np.sqrt(r)
     noisy[:, numeric] = np.where((r == 1) | (np.ptp(numbers[train], axis=0) == 0), numbers, mixed)
     for feature in np.flatnonzero(~numeric):
         kept = rng.random(len(values)) < np.sqrt(ratios[feature])
@@ -78,6 +87,11 @@ def add_label_noise(y: AnyArray, train: Rows, ratio: float, rng: np.random.Gener
     schema, noisy = Schema(("target",), ((),) if classes else (None,)), y.copy()
     noisy[train] = add_noise(schema, y[train, None].astype(float), np.arange(len(train)), np.array([ratio]), rng)[:, 0]
     return noisy
+
+
+def error_at(spread: float, ratio: float) -> float:
+    """The standard deviation of the error that, added to a feature with this spread, leaves that ratio of signal."""
+    return spread * math.sqrt((1 - ratio) / ratio) if ratio else math.inf
 
 
 def signal_to_noise(ratio: float) -> float:

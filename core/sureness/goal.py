@@ -67,7 +67,7 @@ class Goal:
         """Of always naming the pool's commonest class, or its mean. NaN under a metric of one's own."""
         learned, truth = cases.y[split.pool], cases.y[split.stop]
         metrics = [one.metric for one in self.criteria]
-        return np.array([np.nan if metric.function else metric.of_one_guess(learned, truth) for metric in metrics])
+        return np.array([np.nan if metric.function else metric.no_skill(learned, truth) for metric in metrics])
 
     def thresholds(self, full_scores: Floats) -> Floats:
         """The scores to reach, given the whole pool's."""

@@ -1,5 +1,6 @@
 """A folder of analyses, with the jobs that work on them. Pages and commands hand it to the features."""
 
+import copy
 import os
 import tempfile
 import threading
@@ -46,6 +47,12 @@ class Workspace:
         if revision is not None and analysis.revision != revision:
             raise StaleError("The target, the features or the split were changed elsewhere. Look again, and retry.")
         return analysis
+
+    def onlooking(self) -> "Workspace":
+        """For seeing what has been worked out, without starting anything."""
+        view = copy.copy(self)
+        view.jobs = self.jobs.onlooking()
+        return view
 
     def follow(self, analysis_id: str, new: str) -> None:
         """Note that another analysis of the same table has taken one's place."""

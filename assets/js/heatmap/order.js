@@ -1,5 +1,7 @@
 /** Put cases in order, find where the classes overlap, and average neighbours into bands. No DOM. */
 
+import { AxisScale } from "../parcoords/geometry.js";
+
 /** @import { Axis, Values } from "../types.js" */
 
 /** Rows from the highest value to the lowest, then those without one. Ties keep the order of `rows`. @param {Uint32Array} rows @param {Values} values */
@@ -77,4 +79,13 @@ export function bandValues({ values, levels }, bandOf, bands) {
     const most = own.reduce((a, b) => Math.max(a, b));
     return most ? own.indexOf(most) : NaN;
   });
+}
+
+/** How far up its axis each value lies, from 0 to 1. @param {import("../types.js").Axis} axis @param {Float64Array} values @param {boolean} log */
+export function heights(axis, values, log) {
+  const { levels, order, min, max } = axis;
+  if (levels)
+    return values.map((code) => (order && code >= 0 ? order.indexOf(code) : code) / Math.max(1, levels.length - 1));
+  const scale = new AxisScale(axis, true, log);
+  return values.map((value) => (Number.isNaN(value) ? NaN : min < max ? scale.extent([value, value])[0] : 0));
 }

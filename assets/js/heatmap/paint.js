@@ -1,6 +1,6 @@
 /** The pixels of the heatmap and of the strip of classes beside it. */
 
-/** @import { Axis, Colouring } from "../types.js" */
+/** @import { Colouring } from "../types.js" */
 import { channels, shades, token } from "../colours.js";
 
 const SHADES = 64;
@@ -18,12 +18,12 @@ function put({ data, width }, x, y, rgb, colour) {
   data[at + 3] = 255;
 }
 
-/** A pixel for each axis and band, shaded from the axis's lowest value to its highest. @param {Axis[]} axes @param {Float64Array[]} means */
-export function cellPixels(axes, means) {
-  const [image, rgb] = [new ImageData(axes.length, means[0].length), channels(heatPalette())];
-  axes.forEach(({ min, max }, x) =>
-    means[x].forEach((mean, y) =>
-      put(image, x, y, rgb, Number.isNaN(mean) ? SHADES : Math.round(((mean - min) / (max - min || 1)) * (SHADES - 1))),
+/** A pixel for each axis and band. @param {Float64Array[]} shares From 0 for an axis's lowest value to 1 for its highest. */
+export function cellPixels(shares) {
+  const [image, rgb] = [new ImageData(shares.length, shares[0].length), channels(heatPalette())];
+  shares.forEach((column, x) =>
+    column.forEach((share, y) =>
+      put(image, x, y, rgb, Number.isNaN(share) ? SHADES : Math.round(share * (SHADES - 1))),
     ),
   );
   return image;

@@ -9,7 +9,7 @@ import { counted, grouped, rough, valueText } from "../format.js";
 import { maskOf, withRows } from "../selection.js";
 import { drawPixels, savePicture, Surface, watchAppearance } from "../surface.js";
 import { hideTip, showRow, showTip } from "../tooltip.js";
-import { bandValues, bandOfRows, bandStart, findAreas, orderBy } from "./order.js";
+import { bandValues, bandOfRows, bandStart, findAreas, heights, orderBy } from "./order.js";
 import { cellPixels, heatPalette, stripPixels } from "./paint.js";
 
 const [STRIP, CELLS_FROM, AREAS, LABELS] = [18, 58, 132, 78];
@@ -54,12 +54,13 @@ export function heatmap(root, session, signal) {
     const explain = (/** @type {Error} */ error) => void (problem = `Ordered by ${target.name}. ${error.message}`);
     const axis = (key === "lda" ? await session.layerAxis(key).catch(explain) : session.axes.get(key)) ?? target;
     if (key !== session.arrangement.heatmap || signal.aborted) return;
+    /** @type {HTMLSelectElement} */ (control.lastChild).value = axis === target ? "target" : key;
     if (axis !== sortedBy) {
       sortedBy = axis;
       // Within a value, cases of one class stand together.
       order = orderBy(
         axis.computed || axis === target ? session.allRows : orderBy(session.allRows, target.values),
-        axis.values,
+        axis.order ? heights(axis, Float64Array.from(axis.values), false) : axis.values,
       );
       bandOf = bandOfRows(order, bands);
       means.clear();
@@ -100,12 +101,11 @@ export function heatmap(root, session, signal) {
     const features = session.shown.filter((axis) => axis !== target && !axis.computed);
     axes = features.slice(0, Math.floor(width / MIN_COLUMN));
     for (const axis of axes) if (!means.has(axis)) means.set(axis, bandValues(axis, bandOf, bands));
-    const cells = axes.length
-      ? cellPixels(
-          axes,
-          axes.map((axis) => /** @type {Float64Array} */ (means.get(axis))),
-        )
-      : null;
+    const { log } = session.arrangement;
+    const shares = axes.map((axis) =>
+      heights(axis, /** @type {Float64Array} */ (means.get(axis)), log.includes(axis.key)),
+    );
+    const cells = axes.length ? cellPixels(shares) : null;
     pixels = { cells, strip: stripPixels(session.byTarget, bandOf, bands) };
 
     const every = Math.ceil((LABEL_ROOM * axes.length) / width);
@@ -130,7 +130,8 @@ export function heatmap(root, session, signal) {
         ? `Binned: each line averages about ${rough(+(size / bands).toPrecision(2))} cases.`
         : "Each line is one case.",
       axes.length < features.length && `Shows the first ${axes.length} of ${grouped(features.length)} axes.`,
-      axes.some((axis) => axis.levels) && "Categories are shaded in the order of their names.",
+      axes.some((axis) => axis.levels) && "Categories are shaded in the order of their axes.",
+      axes.some((axis) => log.includes(axis.key)) && "An axis with a log scale is shaded by it.",
       sortedBy.key === "lda" && `The LDA score is the blend of all features that says most about ${target.name}.`,
       marks.firstChild && "The areas count all cases.",
     ];

@@ -3,11 +3,11 @@
 /** @import { Range, Step } from "../types.js" */
 /** @import { Session } from "../session.js" */
 /** @import { AxisScale } from "./geometry.js" */
-/** @import { Layout } from "./layout.js" */
+/** @import { Layout, Scale } from "./layout.js" */
 import { drag, select } from "../../vendor/d3.js";
 import { button, el, fill, press } from "../dom.js";
-import { rangesOn, toggleMissing, withBrush, withoutAxis, withRange } from "../selection.js";
-import { MISSING_AT } from "./geometry.js";
+import { rangesOn, toggleMissing, withBrush, withoutAxis, withoutLevel, withRange } from "../selection.js";
+import { LevelScale } from "./levels.js";
 import { axisMenu, moveAxis } from "./menus.js";
 
 // A brush reaches this far past its values, so that one of no length can be seen and held.
@@ -98,9 +98,10 @@ function nameButton(session, layout, position) {
   return label;
 }
 
-/** Give a track its ticks and gestures. Returns what redraws its brushes. @param {HTMLElement} track @param {Session} session @param {AxisScale} scale @param {Layout} layout */
+/** Give a track its ticks and gestures. Returns what redraws its brushes. @param {HTMLElement} track @param {Session} session @param {Scale} scale @param {Layout} layout */
 function equipTrack(track, session, scale, { axisHeight: height, compact }) {
-  const { key, name, levels, hasMissing } = scale.axis;
+  const { key, name, hasMissing } = scale.axis;
+  const levels = scale instanceof LevelScale;
   const at = (/** @type {number} */ place) => ({ top: `${place * height}px` });
   const marked = compact ? [] : scale.ticks(height);
   const ticks = marked.map(({ value, text }) =>
@@ -115,12 +116,12 @@ function equipTrack(track, session, scale, { axisHeight: height, compact }) {
     () => session.select(toggleMissing(session.steps, session.mode, key)),
     {
       class: "pc-missing",
-      style: at(MISSING_AT),
+      style: at(scale.place(NaN)),
       "aria-label": `Select the cases where ${name} is missing`,
     },
   );
   const brushes = el("div");
-  fill(track, el("i", { class: "pc-line" }), brushes, ...ticks, hasMissing && missing);
+  fill(track, !levels && el("i", { class: "pc-line" }), brushes, ...ticks, hasMissing && missing);
   select(/** @type {Element} */ (track)).call(brushing(track, session, scale, height));
 
   return () => {
@@ -133,20 +134,21 @@ function equipTrack(track, session, scale, { axisHeight: height, compact }) {
       const op = ranges.findLast(({ range }) => range[0] <= value && value <= range[1])?.op;
       if (levels) ticks[i].className = `pc-tick level ${op ?? ""}`;
     });
-    const marks = ranges.map(({ range, op }) => {
-      const [top, bottom] = scale.extent(range).map((place) => place * height);
-      return el("div", {
-        class: `pc-brush ${op}`,
-        style: { top: `${top - PAD}px`, height: `${bottom - top + 2 * PAD}px` },
-      });
-    });
+    const marks = ranges.flatMap(({ range, op }) =>
+      scale.extents(range).map(([top, bottom]) =>
+        el("div", {
+          class: `pc-brush ${op}${levels ? " level" : ""}`,
+          style: { top: `${top * height - PAD}px`, height: `${(bottom - top) * height + 2 * PAD}px` },
+        }),
+      ),
+    );
     if (marks.length || brushes.firstChild) fill(brushes, ...marks);
   };
 }
 
-/** @param {HTMLElement} track @param {Session} session @param {AxisScale} scale @param {number} height */
+/** @param {HTMLElement} track @param {Session} session @param {Scale} scale @param {number} height */
 function brushing(track, session, scale, height) {
-  const { key, levels } = scale.axis;
+  const { key } = scale.axis;
   return drag()
     .container(track)
     .clickDistance(CLICK_DISTANCE)
@@ -161,17 +163,21 @@ function brushing(track, session, scale, height) {
       start.on("end", () => {
         if (moved) return session.select(session.steps);
         if (start.sourceEvent.target.closest(".pc-missing")) return;
+        if (scale instanceof LevelScale) return session.select(toggledLevel(session, scale, start.y / height, beside));
         const held = heldRange(before, scale, start.y, height);
         if (held) return session.select(withRange(before, held.place, null));
-        if (levels?.length) {
-          const code = Math.max(0, Math.min(levels.length - 1, Math.round(scale.valueAt(start.y / height))));
-          return session.select(
-            withBrush(before, session.mode, key, { ranges: [[code, code]], missing: false }, beside),
-          );
-        }
         if (rangesOn(before, key).length) session.select(withoutAxis(before, key));
       });
     });
+}
+
+/** What a click on a level does. @param {Session} session @param {LevelScale} scale @param {number} place @param {boolean} beside */
+function toggledLevel({ steps, mode }, scale, place, beside) {
+  const [{ key }, code] = [scale.axis, scale.slotAt(place)];
+  if (code === scale.missing) return toggleMissing(steps, mode, key);
+  if (rangesOn(steps, key).some(({ range }) => range[0] <= code && code <= range[1]))
+    return withoutLevel(steps, key, code);
+  return withBrush(steps, mode, key, { ranges: [[code, code]], missing: false }, beside);
 }
 
 /** The range under the pointer, with its ends in pixels. @param {Step[]} steps @param {AxisScale} scale @param {number} y @param {number} height */
@@ -183,13 +189,14 @@ function heldRange(steps, scale, y, height) {
 
 /**
  * What a drag from `y` does: start a brush, or slide or stretch the one that it holds. When adding or
- * subtracting, a drag always starts a brush, so that one can cut into another.
- * @param {Session} session @param {AxisScale} scale @param {number} y @param {number} height @param {boolean} beside
+ * subtracting, a drag always starts a brush, so that one can cut into another. So it does among levels.
+ * @param {Session} session @param {Scale} scale @param {number} y @param {number} height @param {boolean} beside
  * @returns {(place: number) => Step[]}
  */
 function gesture({ steps, mode }, scale, y, height, beside) {
-  const held = mode === "replace" && !beside && heldRange(steps, scale, y, height);
-  if (!held) return (place) => withBrush(steps, mode, scale.axis.key, scale.brushBetween(y / height, place), beside);
+  const held = mode === "replace" && !beside && !(scale instanceof LevelScale) && heldRange(steps, scale, y, height);
+  if (!held || scale instanceof LevelScale)
+    return (place) => withBrush(steps, mode, scale.axis.key, scale.brushBetween(y / height, place), beside);
   const [top, bottom] = held.ends;
   if (y >= top && y <= bottom && (bottom - top < 3 * PAD || (y > top + 2 && y < bottom - 2))) {
     return (place) => withRange(steps, held.place, scale.moved(held.range, place - y / height));

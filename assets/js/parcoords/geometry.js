@@ -1,4 +1,4 @@
-/** Where values lie along an axis, and what a stretch of axis means. No DOM. */
+/** Where numbers lie along an axis, and what a stretch of axis means. No DOM. */
 
 /** @import { Axis, Brush, Range } from "../types.js" */
 import { scaleLinear, scaleLog, scaleSymlog } from "../../vendor/d3.js";
@@ -7,7 +7,7 @@ import { scaleLinear, scaleLog, scaleSymlog } from "../../vendor/d3.js";
 export const MISSING_AT = 1.1;
 const MISSING_FROM = (1 + MISSING_AT) / 2;
 const PLACES_PER_AXIS = 300;
-const LABEL_HEIGHT = 13;
+export const LABEL_HEIGHT = 13;
 
 export class AxisScale {
   /** @type {Float32Array | undefined} */ #places;
@@ -16,9 +16,9 @@ export class AxisScale {
   constructor(axis, flipped, log) {
     this.axis = axis;
     this.empty = axis.min > axis.max;
-    this.log = log && !axis.levels && axis.min < axis.max;
+    this.log = log && axis.min < axis.max;
     const [min, max] = this.empty ? [0, 0] : [axis.min, axis.max];
-    const pad = axis.levels || min === max ? Math.max(0.5, Math.abs(min) * 1e-9) : 0;
+    const pad = min === max ? Math.max(0.5, Math.abs(min) * 1e-9) : 0;
     // A logarithm of zero or less does not exist; the symmetric one is linear there.
     const scale = this.log ? (min > 0 ? scaleLog() : scaleSymlog()) : scaleLinear();
     this.scale = /** @type {import("d3-scale").ScaleContinuousNumeric<number, number>} */ (scale)
@@ -56,7 +56,7 @@ export class AxisScale {
       : Math.round(value / 10 ** -decimals) * 10 ** -decimals;
   }
 
-  /** The closed range between two places. Whole numbers and categories snap to those inside. @param {number} a @param {number} b @returns {Range} */
+  /** The closed range between two places. Whole numbers snap to those inside. @param {number} a @param {number} b @returns {Range} */
   rangeBetween(a, b) {
     const [low, high] = [this.valueAt(a), this.valueAt(b)].sort((x, y) => x - y);
     if (this.axis.min === this.axis.max && low <= this.axis.min && this.axis.min <= high)
@@ -87,17 +87,15 @@ export class AxisScale {
     return a < b ? [a, b] : [b, a];
   }
 
+  /** @param {Range} range */
+  extents(range) {
+    return [this.extent(range)];
+  }
+
   /** Labels that fit beside an axis this many pixels high. @param {number} height @returns {{value: number, text: string}[]} */
   ticks(height) {
-    const { levels, whole, min, max } = this.axis;
+    const { whole, min, max } = this.axis;
     if (this.empty) return [];
-    if (levels) {
-      // Where not all fit, the commonest categories get their labels first.
-      const counts = new Uint32Array(levels.length);
-      if (levels.length * LABEL_HEIGHT > height) for (const code of this.axis.values) counts[code]++;
-      const codes = [...levels.keys()].sort((a, b) => counts[b] - counts[a]);
-      return this.#spacedOut(codes, LABEL_HEIGHT / height).map((value) => ({ value, text: levels[value] }));
-    }
     if (min === max) return [{ value: min, text: String(min) }];
     const count = Math.max(3, Math.round(height / 55));
     if (this.log) return this.#logTicks(height);
@@ -109,16 +107,6 @@ export class AxisScale {
       .map((value) => ({ value, text: value ? format(value).replace("G", "B") : "0" }));
   }
 
-  /** The values, in turn, that keep a distance from those before. @param {number[]} values @param {number} gap */
-  #spacedOut(values, gap) {
-    /** @type {number[]} */
-    const chosen = [];
-    for (const value of values) {
-      if (chosen.every((other) => Math.abs(this.scale(other) - this.scale(value)) >= gap - 1e-9)) chosen.push(value);
-    }
-    return chosen;
-  }
-
   /** Powers of ten, and their doubles and halves where there is room. @param {number} height */
   #logTicks(height) {
     const { min, max } = this.axis;
@@ -127,9 +115,23 @@ export class AxisScale {
     const inside = [0, ...round.filter((value) => min > 0 || Math.abs(value) >= 1)].filter(
       (value) => value >= min && value <= max,
     );
-    const chosen = this.#spacedOut(inside.length > 1 ? inside : [min, max], (2 * LABEL_HEIGHT) / height);
-    return chosen.map((value) => ({ value, text: value.toLocaleString("en-US", { maximumSignificantDigits: 6 }) }));
+    const chosen = spacedOut(inside.length > 1 ? inside : [min, max], this.scale, (2 * LABEL_HEIGHT) / height);
+    return chosen.map((value) => ({
+      value,
+      text: value.toLocaleString("en-US", { maximumSignificantDigits: 6, useGrouping: Math.abs(value) >= 1e4 }),
+    }));
   }
+}
+
+/** The values, in turn, that keep a distance from those before. @param {number[]} values @param {(value: number) => number} place @param {number} gap */
+export function spacedOut(values, place, gap) {
+  /** @type {[value: number, place: number][]} */
+  const chosen = [];
+  for (const value of values) {
+    const at = place(value);
+    if (chosen.every(([, other]) => Math.abs(other - at) >= gap - 1e-9)) chosen.push([value, at]);
+  }
+  return chosen.map(([value]) => value);
 }
 
 /** A list with one item moved. @template T @param {T[]} items @param {number} from @param {number} to */

@@ -1,39 +1,79 @@
 /** Where the axes and panels of the parallel coordinates go. */
 
-/** @import { Axis } from "../types.js" */
+/** @import { Axis, Groups } from "../types.js" */
 /** @import { Session } from "../session.js" */
 /** @import { Frame } from "./lines.js" */
+import { groupsOf } from "../colours.js";
 import { AxisScale, MISSING_AT } from "./geometry.js";
+import { LevelScale } from "./levels.js";
+import { Ribbons } from "./ribbons.js";
+
+/** @typedef {AxisScale | LevelScale} Scale */
 
 export const SIDE = 56;
 const MIN_FIT_SPACING = 8;
 export const MAX_PANELS = 12;
 const MIN_SPACING = 82;
+const MIN_RIBBON_SPACING = 118;
 const MAX_WORD_SPACING = 118;
 const LETTER_WIDTH = 7.2;
 const COMPACT_BELOW = 56;
 const MIN_PANEL_HEIGHT = 130;
 const PANEL_TITLE = 22;
 
-/** @type {WeakMap<Axis, Map<string, AxisScale>>} */
+/** @type {WeakMap<Axis, Map<string, Scale>>} */
 const scalesByAxis = new WeakMap();
 
-/** Scales keep their rows' places, so they are reused. @param {Axis} axis @param {boolean} flipped @param {boolean} log */
-function scaleFor(axis, flipped, log) {
+/** Scales keep their rows' places, so they are reused. @param {Session} session @param {Axis} axis */
+function scaleFor({ arrangement, byTarget }, axis) {
+  const [flipped, log] = [arrangement.flipped.includes(axis.key), arrangement.log.includes(axis.key)];
   const [known, name] = [scalesByAxis.get(axis), `${flipped} ${log}`];
-  const scale = known?.get(name) ?? new AxisScale(axis, flipped, log);
+  const scale =
+    known?.get(name) ??
+    (isLevelled(axis) ? new LevelScale(axis, flipped, groupsOf(byTarget)) : new AxisScale(axis, flipped, log));
   scalesByAxis.set(axis, new Map([[name, scale]]));
   return scale;
 }
 
+const isLevelled = (/** @type {Axis} */ axis) => Boolean(axis.levels?.length || axis.flag);
+
+/** @type {WeakMap<LevelScale, Ribbons>} */
+const ribbonsByLeft = new WeakMap();
+
+/** Null where rows are drawn as lines. @param {Scale} left @param {Scale} right @param {Groups} groups */
+export function ribbonsBetween(left, right, groups) {
+  if (!(left instanceof LevelScale && right instanceof LevelScale && Ribbons.fit(left, right, groups))) return null;
+  const known = ribbonsByLeft.get(left);
+  const ribbons = known?.right === right && known.groups === groups ? known : new Ribbons(left, right, groups);
+  ribbonsByLeft.set(left, ribbons);
+  return ribbons;
+}
+
+/** The most telling of some axes that fit, in their order. @param {Session} session @param {Axis[]} axes @param {number} viewport @param {string[]} wanted */
+function fitting(session, axes, viewport, wanted) {
+  const spacing = axes.filter(isLevelled).length > 2 ? MIN_RIBBON_SPACING : MIN_SPACING;
+  const room = Math.max(2, Math.floor((viewport - 2 * SIDE) / spacing) + 1);
+  const worth = (/** @type {Axis} */ axis) =>
+    axis.separation + (axis === session.target ? 4 : wanted.includes(axis.key) ? 2 : 0);
+  const kept = new Set(
+    axes.toSorted((a, b) => worth(b) - worth(a)).filter((axis, rank) => rank < room || worth(axis) >= 2),
+  );
+  return axes.filter((axis) => kept.has(axis));
+}
+
 export class Layout {
-  /** @param {Session} session @param {number} viewport The visible width. @param {number} plotHeight @param {string[]} [only] */
-  constructor(session, viewport, plotHeight, only) {
-    const { flipped, log, fit, panels } = session.arrangement;
+  /** @param {Session} session @param {number} viewport The visible width. @param {number} plotHeight @param {string[] | undefined} only @param {string[]} wanted Axes to draw even if others tell more. */
+  constructor(session, viewport, plotHeight, only, wanted) {
+    const { every, fit, panels } = session.arrangement;
     const classes = session.target.levels ? session.byTarget.labels : [];
     this.viewport = viewport;
-    const axes = only ? session.ordered.filter((axis) => only.includes(axis.key)) : session.shown;
-    this.scales = axes.map((axis) => scaleFor(axis, flipped.includes(axis.key), log.includes(axis.key)));
+    this.session = session;
+    const all = only ? session.ordered.filter((axis) => only.includes(axis.key)) : session.shown;
+    const few = fitting(session, all, viewport, wanted);
+    const axes = every || fit ? all : few;
+    /** How many axes there are, and how many of them fit. */
+    this.choice = { all: all.length, few: few.length };
+    this.scales = axes.map((axis) => scaleFor(session, axis));
     const even = (viewport - 2 * SIDE) / Math.max(1, this.scales.length - 1);
     this.crowded = even < MIN_SPACING;
     // Once the axes have to scroll anyway, there is room to keep the words of their names whole.
@@ -49,7 +89,7 @@ export class Layout {
 
     const split = panels && classes.length > 1 && classes.length <= MAX_PANELS;
     const room = split ? Math.max(MIN_PANEL_HEIGHT, plotHeight / classes.length) : plotHeight;
-    const depth = this.scales.some((scale) => scale.axis.hasMissing) ? MISSING_AT : 1;
+    const depth = this.scales.some((scale) => scale instanceof AxisScale && scale.axis.hasMissing) ? MISSING_AT : 1;
     const title = split ? PANEL_TITLE : 0;
     this.axisHeight = Math.floor((room - title - 20) / depth);
     /** `code` is the class that a panel shows, or null for all rows. */
@@ -78,14 +118,12 @@ export class Layout {
     const scales = this.scales.slice(first, end);
     const xs = scales.map((_, i) => this.x(first + i) - scroll);
     // A lone axis has no neighbour to draw lines to, so its rows are short dashes across it.
-    if (scales.length === 1)
-      return {
-        scales: [scales[0], scales[0]],
-        xs: [xs[0], xs[0] + 80],
-        top,
-        height: this.axisHeight,
-        width: this.viewport,
-      };
-    return { scales, xs, top, height: this.axisHeight, width: this.viewport };
+    if (scales.length === 1) {
+      scales.push(scales[0]);
+      xs.push(xs[0] + 80);
+    }
+    const groups = groupsOf(this.session.colouring);
+    const ribbons = scales.slice(1).map((right, pair) => ribbonsBetween(scales[pair], right, groups));
+    return { scales, xs, ribbons, top, height: this.axisHeight, width: this.viewport };
   }
 }

@@ -1,20 +1,23 @@
 /** Draw rows, bands and single cases across the visible axes. */
 
 /** @import { Band, Colouring, Line } from "../types.js" */
-/** @import { AxisScale } from "./geometry.js" */
+/** @import { Scale } from "./layout.js" */
+/** @import { Ribbons } from "./ribbons.js" */
 import { channels, token } from "../colours.js";
 import { drawPixels } from "../surface.js";
 import { countCells, paintCells } from "./density.js";
-import { MISSING_AT } from "./geometry.js";
+import { AxisScale, MISSING_AT } from "./geometry.js";
 
 /**
- * The visible part of one panel, in the canvas's CSS pixels.
- * @typedef {{scales: AxisScale[], xs: number[], top: number, height: number, width: number}} Frame
+ * The visible part of one panel, in the canvas's CSS pixels. Each pair of axes has its ribbons, or null for lines.
+ * @typedef {{scales: Scale[], xs: number[], ribbons: (Ribbons | null)[], top: number, height: number, width: number}} Frame
  */
 
 const MAX_SEGMENTS = 12_000;
 const MAX_DRAFT_SEGMENTS = 2_000;
 const MARGIN = 6;
+const FEW_ROWS = 40;
+const RIBBON_OPACITY = 0.5;
 
 /**
  * Real lines while they are few, and their density above that. A draft is coarser and several times quicker.
@@ -23,14 +26,23 @@ const MARGIN = 6;
  * @returns {boolean} Whether the picture is final, so that no second pass would improve it.
  */
 export function drawRows(context, frame, rows, colouring, { draft = false, strength = 1 }) {
-  const segments = rows.length * (frame.xs.length - 1);
-  if (segments <= (draft ? MAX_DRAFT_SEGMENTS : MAX_SEGMENTS)) {
+  // A few rows are easier to follow as lines all the way.
+  const banded = frame.ribbons.map((ribbons) =>
+    rows.length > FEW_ROWS || rows.length === ribbons?.of.length ? ribbons : null,
+  );
+  context.globalAlpha = strength * RIBBON_OPACITY;
+  banded.forEach((ribbons, pair) => {
+    const one = colouring.palette.length === 1 ? colouring.palette[0] : null;
+    ribbons?.draw(context, rows, one, { ...frame, x0: frame.xs[pair], x1: frame.xs[pair + 1] });
+  });
+  const pairs = [...banded.keys()].filter((pair) => !banded[pair]);
+  if (rows.length * pairs.length <= (draft ? MAX_DRAFT_SEGMENTS : MAX_SEGMENTS)) {
     const places = frame.scales.map((scale) => scale.places);
     context.globalAlpha = strength * Math.max(0.16, Math.min(0.9, 6 / Math.sqrt(rows.length)));
-    context.lineWidth = rows.length <= 40 ? 1.75 : 1;
-    for (const row of rows) {
+    context.lineWidth = rows.length <= FEW_ROWS ? 1.75 : 1;
+    for (const row of pairs.length ? rows : []) {
       context.strokeStyle = colouring.palette[colouring.index[row]];
-      trace(context, frame, places, row);
+      trace(context, frame, pairs, places, row);
       context.stroke();
     }
     context.globalAlpha = 1;
@@ -46,9 +58,9 @@ export function drawRows(context, frame, rows, colouring, { draft = false, stren
     line: down,
     full: Math.max(10, (rows.length * 4) / frame.height),
   };
-  for (let pair = 1; pair < frame.xs.length; pair++) {
-    const cells = countCells(rows, frame.scales[pair - 1].places, frame.scales[pair].places, colours, draft ? 64 : 128);
-    paintCells(image, cells, { ...shared, x0: frame.xs[pair - 1] * across, x1: frame.xs[pair] * across });
+  for (const pair of pairs) {
+    const cells = countCells(rows, frame.scales[pair].places, frame.scales[pair + 1].places, colours, draft ? 64 : 128);
+    paintCells(image, cells, { ...shared, x0: frame.xs[pair] * across, x1: frame.xs[pair + 1] * across });
   }
   // A mass of lines weighs more on the eye than single ones, so a faint layer is made fainter still.
   context.globalAlpha = strength ** 2;
@@ -58,19 +70,25 @@ export function drawRows(context, frame, rows, colouring, { draft = false, stren
   return !draft;
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Float32Array[]} places @param {number} row */
-function trace(context, { xs, top, height }, places, row) {
+/** @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number[]} pairs @param {Float32Array[]} places @param {number} row */
+function trace(context, { xs, top, height }, pairs, places, row) {
   context.beginPath();
-  for (let axis = 0; axis < xs.length; axis++) context.lineTo(xs[axis], top + places[axis][row] * height);
+  for (let i = 0; i < pairs.length; i++) {
+    const left = pairs[i];
+    if (pairs[i - 1] !== left - 1) context.moveTo(xs[left], top + places[left][row] * height);
+    context.lineTo(xs[left + 1], top + places[left + 1][row] * height);
+  }
 }
 
 /** A row, or a case from elsewhere, with a halo so that it stands out. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {number | Line} shown @param {string} colour @param {number} width @param {number[]} [dashes] */
 export function drawCase(context, { scales, xs, top, height }, shown, colour, width, dashes = []) {
   context.beginPath();
   scales.forEach((scale, axis) => {
-    const value = typeof shown === "number" ? scale.axis.values[shown] : shown[scale.axis.key];
+    if (typeof shown === "number") return context.lineTo(xs[axis], top + scale.places[shown] * height);
+    const value = shown[scale.axis.key];
     if (value === undefined) return;
-    const place = value === null || Number.isNaN(value) ? MISSING_AT : scale.extent([value, value])[0];
+    const place =
+      value !== null && scale instanceof AxisScale ? scale.extent([value, value])[0] : scale.place(value ?? NaN);
     context.lineTo(xs[axis], top + place * height);
   });
   Object.assign(context, { lineJoin: "round", strokeStyle: token("surface"), lineWidth: width + 2 }).stroke();
@@ -82,13 +100,12 @@ export function drawCase(context, { scales, xs, top, height }, shown, colour, wi
 /** A ribbon round a band's rows, with a solid bar on the axes that it limits. @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Band & {rows: Uint32Array}} band */
 export function drawBand(context, { scales, xs, top, height }, { colour, brushes, rows }) {
   const stretches = scales.map((scale) => {
-    const [ranges, { places }] = [brushes[scale.axis.key]?.ranges, scale];
+    const limits = brushes[scale.axis.key]?.ranges.flatMap((range) => scale.extents(range)) ?? [];
+    const { places } = scale;
     let [first, last] = rows.length ? [Infinity, -Infinity] : [0, 1];
-    if (!ranges?.length)
+    if (!limits.length)
       for (const row of rows) [first, last] = [Math.min(first, places[row]), Math.max(last, places[row])];
-    return (ranges?.length ? ranges.map((range) => scale.extent(range)) : [[first, last]]).map((ends) =>
-      ends.map((place) => top + place * height),
-    );
+    return (limits.length ? limits : [[first, last]]).map((ends) => ends.map((place) => top + place * height));
   });
   context.beginPath();
   xs.forEach((x, axis) => context.lineTo(x, Math.min(...stretches[axis].flat()) - 3));
@@ -105,7 +122,13 @@ export function drawBand(context, { scales, xs, top, height }, { colour, brushes
   context.stroke();
   scales.forEach((scale, axis) => {
     if (!brushes[scale.axis.key]?.ranges.length) return;
-    for (const [from, to] of stretches[axis]) context.fillRect(xs[axis] - 4, from - 3, 8, to - from + 6);
+    for (const [from, to] of stretches[axis])
+      context.fillRect(
+        xs[axis] - (scale instanceof AxisScale ? 4 : 10),
+        from - 3,
+        scale instanceof AxisScale ? 8 : 4,
+        to - from + 6,
+      );
   });
   context.globalAlpha = 1;
 }

@@ -2,9 +2,9 @@
 
 /** @import { Range } from "../types.js" */
 /** @import { Session } from "../session.js" */
-/** @import { AxisScale } from "./geometry.js" */
+/** @import { Scale } from "./layout.js" */
 import { button, el, fill, popover } from "../dom.js";
-import { editBrushes, rangesOn, toggleMissing, withBrush, withoutAxis, withRange } from "../selection.js";
+import { rangesOn, toggleMissing, withBrush, withoutAxis, withoutLevel, withRange } from "../selection.js";
 import { reordered } from "./geometry.js";
 
 const MAX_LISTED = 200;
@@ -27,9 +27,10 @@ function checkbox(text, checked, change) {
   return el("label", { class: "menu-row" }, box, el("span", { class: "grow" }, text));
 }
 
-/** @param {HTMLElement} anchor @param {Session} session @param {AxisScale} scale @param {(by: number) => void} move */
+/** @param {HTMLElement} anchor @param {Session} session @param {Scale} scale @param {(by: number) => void} move */
 export function axisMenu(anchor, session, { axis, log, empty }, move) {
-  const { key, name, levels, hasMissing } = axis;
+  const { key, name, hasMissing } = axis;
+  const levels = axis.flag ? ["no", "yes"] : axis.levels;
   const action = (/** @type {string} */ text, /** @type {() => void} */ act) =>
     button(text, () => {
       menu.hidePopover();
@@ -115,17 +116,11 @@ function rangeEditor(session, key, limits) {
 function levelPicker(session, key, levels) {
   const boxes = levels.map((level, code) => {
     const checked = rangesOn(session.steps, key).some(({ range }) => range[0] <= code && code <= range[1]);
-    /** @param {Range} range @returns {Range[]} */
-    const without = ([low, high]) =>
-      /** @type {Range[]} */ ([
-        [low, Math.min(high, code - 1)],
-        [Math.max(low, code + 1), high],
-      ]).filter(([a, b]) => a <= b);
     return checkbox(level, checked, (on) =>
       session.select(
         on
           ? withBrush(session.steps, session.mode, key, { ranges: [[code, code]], missing: false }, true)
-          : editBrushes(session.steps, key, (brush) => ({ ...brush, ranges: brush.ranges.flatMap(without) })),
+          : withoutLevel(session.steps, key, code),
       ),
     );
   });
@@ -196,9 +191,9 @@ export function axesMenu(anchor, session, reveal) {
     el(
       "div",
       { class: "tools" },
-      act("Show all", () => ({ hidden: [] })),
-      act("Show only these", () => ({ hidden: unmatched().map((axis) => axis.key) })),
-      act("Reset", () => ({ order: [], hidden: [], flipped: [], log: [] })),
+      act("Show all", () => ({ hidden: [], every: true })),
+      act("Show only these", () => ({ hidden: unmatched().map((axis) => axis.key), every: true })),
+      act("Reset", () => ({ order: [], hidden: [], flipped: [], log: [], every: false, fit: false })),
     ),
   );
 }

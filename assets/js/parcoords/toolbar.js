@@ -1,7 +1,7 @@
 /** The controls above the parallel coordinates. */
 
 /** @import { Session } from "../session.js" */
-import { button, el, notify, press } from "../dom.js";
+import { button, el, folded, notify, press } from "../dom.js";
 import { colourControl } from "../legend.js";
 import { MAX_PANELS } from "./layout.js";
 import { axesMenu } from "./menus.js";
@@ -42,10 +42,13 @@ export function toolbar(session, signal, { reveal, save }) {
     "div",
     { class: "tools" },
     colourControl(session, signal),
-    button("Most telling first", rank, { title: `Order the axes by how much each says about ${target.name}` }),
     axes,
-    ...Object.values(toggles),
-    button("Save PNG", save),
+    folded(
+      "More",
+      button("Most telling first", rank, { title: `Order the axes by how much each says about ${target.name}` }),
+      ...Object.values(toggles),
+      button("Save PNG", save),
+    ),
   );
   return { element, fit: toggles.fit };
 }

@@ -1,38 +1,49 @@
 /**
- * Parallel coordinates: an axis for each column and a line for each row.
+ * Parallel coordinates: an axis for each column and a line for each row, or ribbons between two categories.
  *
- * Three canvases lie under the axes. The backdrop holds all rows in grey and is kept while brushing, the next
- * holds the rows in colour, and the top one holds bands and single cases.
+ * Four canvases lie under the axes. The backdrop holds all rows in grey and is kept while brushing, the next
+ * holds the rows in colour, the third each axis's distribution, and the top one bands and single cases.
  */
 
 /** @import { Band, Config, View } from "../types.js" */
 /** @import { Session } from "../session.js" */
 import { pointer } from "../../vendor/d3.js";
-import { plain, token } from "../colours.js";
-import { el, fill, notify, oncePerFrame } from "../dom.js";
-import { counted } from "../format.js";
+import { groupsOf, plain, token } from "../colours.js";
+import { button, el, fill, notify, oncePerFrame } from "../dom.js";
+import { counted, grouped } from "../format.js";
 import { legend } from "../legend.js";
 import { brushedRows, rowsOf, unpackRows } from "../selection.js";
 import { savePicture, Surface, watchAppearance } from "../surface.js";
-import { hideTip, showRow } from "../tooltip.js";
+import { hideTip, showRow, showTip } from "../tooltip.js";
 import { buildAxes } from "./axes.js";
 import { nearestLine } from "./geometry.js";
-import { Layout, SIDE } from "./layout.js";
+import { Layout, ribbonsBetween, SIDE } from "./layout.js";
 import { drawBand, drawCase, drawRows } from "./lines.js";
+import { ribbonFacts } from "./ribbon-facts.js";
+import { drawSpread } from "./spread.js";
 import { toolbar } from "./toolbar.js";
 
 const REFINE_AFTER_MS = 200;
-const HINT = "A line for each case. Drag along an axis to select; Shift-drag adds a range; click a name for more.";
+const HINT = "Drag along an axis to select; Shift adds; click a name for more.";
 
 /** @param {HTMLElement} root @param {Session} session @param {AbortSignal} signal @returns {View} */
 export function parcoords(root, session, signal) {
-  const surfaces = { backdrop: new Surface(), lines: new Surface(), overlay: new Surface() };
+  const surfaces = { backdrop: new Surface(), lines: new Surface(), spread: new Surface(), overlay: new Surface() };
   const canvases = el("div", { class: "pc-canvases" }, ...Object.values(surfaces).map((surface) => surface.canvas));
   const axes = el("div", { class: "pc-axes" });
   const stage = el("div", { class: "pc-stage" }, canvases, axes);
   const scroller = el("div", { class: "pc-scroller" }, stage);
   const hint = el("span", { class: "hint screen-only" });
-  const picture = el("div", {}, scroller, el("div", { class: "view-foot" }, legend(session, signal), hint));
+  const widen = button("", () => session.arrange({ every: layout.scales.length < layout.choice.all, fit: false }), {
+    class: "link screen-only",
+  });
+  const foot = el(
+    "div",
+    { class: "view-foot" },
+    legend(session, signal),
+    el("span", { class: "hint" }, hint, " ", widen),
+  );
+  const picture = el("div", {}, scroller, foot);
   const tools = toolbar(session, signal, {
     reveal,
     save: () => savePicture(picture, `${session.name} - parallel coordinates.png`),
@@ -48,18 +59,35 @@ export function parcoords(root, session, signal) {
   let [scroll, hovered, refining] = [0, -1, 0];
   /** Of the focus and the selection, the one that changed last is in colour. */
   let focusLeads = true;
+  let spreadIsStale = true;
+  /** Axes that were brushed or asked for. They stay, so that none vanishes under the pointer. @type {Set<string>} */
+  const wanted = new Set();
+
+  /** Whether one of them is not drawn yet. @param {string[]} keys */
+  function want(keys) {
+    const fresh = keys.filter((key) => !wanted.has(key));
+    for (const key of fresh) wanted.add(key);
+    return fresh.some((key) => !layout?.scales.some((scale) => scale.axis.key === key));
+  }
+  const brushedKeys = () => session.steps.flatMap((step) => Object.keys(step.brushes ?? {}));
 
   function arrange() {
     const focused =
       axes.contains(document.activeElement) && document.activeElement?.closest(".pc-axis")?.getAttribute("data-key");
-    layout = new Layout(session, scroller.clientWidth, Number(root.dataset.height), config.only);
+    layout = new Layout(session, scroller.clientWidth, Number(root.dataset.height), config.only, [...wanted]);
     Object.assign(stage.style, { width: `${layout.width}px`, height: `${layout.height}px` });
-    tools.fit.hidden = !layout.crowded;
+    const [{ all, few }, drawn] = [layout.choice, layout.scales.length];
+    tools.fit.hidden = !layout.crowded && drawn === all;
+    widen.hidden = few === all;
+    widen.textContent = drawn < all ? `Show all ${grouped(all)} axes` : `Show the ${few} most telling`;
     const more =
       layout.width > layout.viewport
         ? [`Scroll sideways for all ${counted(layout.scales.length, "axis", "axes")}.`]
         : [];
-    hint.textContent = [...session.notes, ...more, HINT].join(" ");
+    const what = layout.frame(0, layout.panels[0]).ribbons.some(Boolean)
+      ? "A ribbon is as wide as its count."
+      : "A line for each case.";
+    hint.textContent = [...session.notes, ...more, what, HINT].join(" ");
     updateAxes = buildAxes(axes, session, layout);
     if (focused) nameOf(focused)?.focus({ preventScroll: true });
     repaintAll();
@@ -72,6 +100,7 @@ export function parcoords(root, session, signal) {
 
   /** @param {string} key */
   function reveal(key) {
+    if (want([key])) arrange();
     scroller.scrollLeft = layout.x(layout.scales.findIndex((scale) => scale.axis.key === key)) - layout.viewport / 2;
     nameOf(key)?.focus({ preventScroll: true });
   }
@@ -107,6 +136,12 @@ export function parcoords(root, session, signal) {
     /** @type {Parameters<typeof draw>[1]} */
     const beneath = second ? [[second, plain(token("muted"), session.size), 0.6]] : [];
     const final = draw(surfaces.lines, [...beneath, [emphasised ?? session.allRows, session.colouring, 1]]);
+    if (spreadIsStale) {
+      const context = surfaces.spread.clear(layout.viewport, layout.height);
+      const single = !layout.compact && layout.panels.length === 1;
+      if (single) drawSpread(context, layout.frame(scroll, layout.panels[0]), groupsOf(session.colouring));
+      spreadIsStale = false;
+    }
     paintOverlay();
     const settled = final && !(emphasised && backdrop === "draft");
     if (!settled && !session.dragging) refining = setTimeout(() => paint(false), REFINE_AFTER_MS);
@@ -136,7 +171,7 @@ export function parcoords(root, session, signal) {
 
   const repaint = oncePerFrame(() => paint(true));
   function repaintAll() {
-    backdrop = "stale";
+    [backdrop, spreadIsStale] = ["stale", true];
     root.dataset.painted = "stale";
     repaint();
   }
@@ -155,7 +190,7 @@ export function parcoords(root, session, signal) {
     repaint();
   }
 
-  /** The line under the pointer. Rows in colour come first. @param {MouseEvent} event */
+  /** The line or ribbon under the pointer. Rows in colour come first. @param {MouseEvent} event @returns {{row: number, left: number, ribbon?: ReturnType<typeof ribbonFacts>}} */
   function lineAt(event) {
     const [x, y] = pointer(event, stage);
     const [left, panel] = [Math.floor((x - SIDE) / layout.spacing), layout.panels.findLast(({ top }) => y >= top - 8)];
@@ -168,24 +203,24 @@ export function parcoords(root, session, signal) {
       reach: 5,
     };
     const { row = null, neighbours = [] } = config.highlight ?? {};
-    for (const rows of [
-      Uint32Array.from([...(row === null ? [] : [row]), ...neighbours, ...session.marked]),
-      session.rows,
-      focus,
-      session.allRows,
-    ]) {
+    const ribbons = ribbonsBetween(layout.scales[left], layout.scales[left + 1], groupsOf(session.colouring));
+    const single = Uint32Array.from([...(row === null ? [] : [row]), ...neighbours, ...session.marked]);
+    for (const rows of ribbons ? [single] : [single, session.rows, focus, session.allRows]) {
       const found = rows
         ? nearestLine(ofClass(rows, panel.code), layout.scales[left].places, layout.scales[left + 1].places, point)
         : -1;
       if (found >= 0) return { row: found, left };
     }
-    return { row: -1, left };
+    const ribbon = ribbons?.at(point.along, point.place) ?? -1;
+    return { row: -1, left, ribbon: ribbons && ribbon >= 0 ? ribbonFacts(session, ribbons, ribbon) : undefined };
   }
 
   /** @param {MouseEvent} event */
   function hover(event) {
-    const { row, left } = event.buttons || event.type === "mouseleave" ? { row: -1, left: 0 } : lineAt(event);
-    if (row < 0) hideTip();
+    const away = event.buttons || event.type === "mouseleave";
+    const { row = -1, left = 0, ribbon } = away ? { ribbon: undefined } : lineAt(event);
+    if (ribbon) showTip(event, ribbon.title, ribbon.facts);
+    else if (row < 0) hideTip();
     else
       showRow(
         event,
@@ -193,7 +228,7 @@ export function parcoords(root, session, signal) {
         row,
         layout.scales.slice(Math.max(0, Math.min(left - 3, layout.scales.length - 10))).map((scale) => scale.axis),
       );
-    axes.style.cursor = row < 0 ? "" : "pointer";
+    axes.style.cursor = row < 0 && !ribbon ? "" : "pointer";
     if (row === hovered) return;
     hovered = row;
     paintOverlay();
@@ -202,23 +237,28 @@ export function parcoords(root, session, signal) {
   axes.addEventListener("mousemove", hover);
   axes.addEventListener("mouseleave", hover);
   axes.addEventListener("click", (event) => {
-    const { row } = lineAt(event);
-    if (row >= 0) session.pick([row], `row ${row}`);
+    const { row, ribbon } = lineAt(event);
+    if (ribbon) session.pick(ribbon.rows, ribbon.words);
+    else if (row >= 0) session.pick([row], `row ${row}`);
   });
   scroller.addEventListener("scroll", repaintAll);
-  session.on(["selection"], signal, () => (focusLeads = false));
+  session.on(["selection"], signal, () => {
+    focusLeads = false;
+    if (want(brushedKeys())) arrange();
+  });
   session.on(["marks"], signal, paintOverlay);
   session.follow(signal, "parcoords", repaint);
-  session.on(["colouring"], signal, repaint);
+  session.on(["colouring"], signal, repaintAll);
   session.on(["arrangement"], signal, arrange);
   session.on(["layers"], signal, () => refocus().catch(notify));
   watchAppearance(scroller, signal, arrange);
+  want(brushedKeys());
   arrange();
   return {
     configure(next) {
       const otherAxes = String(next.only) !== String(config.only);
       config = next;
-      if (otherAxes) arrange();
+      if (want((next.bands ?? []).flatMap((band) => Object.keys(band.brushes))) || otherAxes) arrange();
       refocus().catch(notify);
     },
   };

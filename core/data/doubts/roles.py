@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats
-from ...words import number, percent
+from ...words import number, percent, span
 from ..kinds import COUNTER_NAME
 from .doubt import Doubt, Remedy, leave_out
 from .probe import Probe
@@ -62,7 +62,7 @@ def _numbering(name: str, values: Floats) -> str | None:
     if (np.diff(values) > 0).all() and np.ptp(values) < 10 * len(values):
         return "rise from each row to the next"
     if np.ptp(values) < 1.5 * len(values) or COUNTER_NAME.match(name):
-        return f"are all different, from {number(values.min())} to {number(values.max())}"
+        return f"are all different, from {span(values.min(), values.max())}"
     return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...words import number, percent
+from ...words import percent, span
 from .doubt import Doubt, leave_out
 from .probe import Probe
 
@@ -33,7 +33,7 @@ def unlike_sides(probe: Probe) -> Iterator[Doubt]:
         elif schema.is_numeric[feature]:
             slack = np.ptp(known) / 4
             odd = (tested < known.min() - slack) | (tested > known.max() + slack)
-            how = f"lie far outside the pool's range of {number(known.min())} to {number(known.max())}"
+            how = f"lie far outside the pool's range of {span(known.min(), known.max())}"
         else:
             odd, how = ~gaps & ~np.isin(tested, known), "have a category that no training row has"
         if odd.mean() >= _MOST and name not in probe.rule.columns:

@@ -1,5 +1,6 @@
 """Queue, watch and cancel jobs."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -71,6 +72,7 @@ class Jobs:
         self._store, self._workers, self._ledger = store, workers, Ledger(store, scratch)
         self._owner = _process_name(os.getpid())
         self._lock = threading.RLock()
+        self._starts_jobs = True
         self._unrecorded: set[str] = set()
         self._waiting: dict[str, tuple[str, Spec[Any]]] = {}
         """The analysis and the spec of each, in turn."""
@@ -84,6 +86,10 @@ class Jobs:
     def ensure(self, analysis: Analysis, spec: Spec[Result]) -> Job[Result]:
         """The job that answers a question, started if need be. Quick work is finished on return."""
         job_id = self._ledger.id_of(analysis, spec)
+        if not self._starts_jobs:
+            if (known := self.peek(analysis, spec)) is None:
+                raise InputError("This has not been asked yet.")
+            return known
         if self._begin(job_id, analysis, spec):
             try:
                 worker.perform(self._ledger, analysis, spec, self._workers)
@@ -95,6 +101,12 @@ class Jobs:
         if (job := self.peek(analysis, spec)) is None:
             raise InputError("This analysis has been deleted.")
         return job
+
+    def onlooking(self) -> "Jobs":
+        """The same jobs, for one who starts none: asking for an unknown one is an `InputError`."""
+        view = copy.copy(self)
+        view._starts_jobs = False
+        return view
 
     def peek(self, analysis: Analysis, spec: Spec[Result]) -> Job[Result] | None:
         """The job that answers a question, if it was ever asked."""

@@ -98,6 +98,12 @@ def recent(workspace: Workspace) -> list[tuple[str, str, float, Choices]]:
     return workspace.store.recent()
 
 
+def has_own_table(workspace: Workspace) -> bool:
+    """A sample, and a copy of one, is known by its title, and has no file."""
+    titles = tuple(sample.title for sample in SAMPLES.values())
+    return any(choices.file or not name.startswith(titles) for _, name, _, choices in recent(workspace))
+
+
 def latest(workspace: Workspace) -> Analysis:
     """The analysis that was opened last or, in an empty workspace, the first sample."""
     listed = recent(workspace)

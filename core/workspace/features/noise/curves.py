@@ -3,9 +3,11 @@
 from functools import cached_property
 from typing import Any
 
+from ....data.cells import typed_number
 from ....errors import InputError, check_choice
 from ....noise.experiment import METRICS
-from ....noise.result import NoiseResult
+from ....noise.real_errors import checked_errors
+from ....noise.result import ErrorCosts, NoiseResult
 from ...analysis import Analysis
 from ...edits import operation
 from ...jobs.queue import Job
@@ -13,7 +15,17 @@ from ...jobs.spec import Work
 from ...workspace import Workspace
 from ..shared.kept import Tick, Typed, change_settings, kept_settings, typed_value
 from ..shared.training import trained_on
-from .jobs import EstimateOwnNoise, LabResults, OwnNoise, RankFeatures, Ranking, RunLab, SketchCurves, TraceCurves
+from .jobs import (
+    CostErrors,
+    EstimateOwnNoise,
+    LabResults,
+    OwnNoise,
+    RankFeatures,
+    Ranking,
+    RunLab,
+    SketchCurves,
+    TraceCurves,
+)
 from .settings import NoiseSettings
 
 USUAL_DRAWS = 10
@@ -48,6 +60,7 @@ class Noise:
         settled = kept.but(
             models=[key for key in dict.fromkeys(models) if key in analysis.trainable_models],
             chosen_with=None,
+            errors=(),
             metric=kept.metric if kept.metric in METRICS[cases.task] else METRICS[cases.task][0],
             features=[name for name in kept.features if name in cases.schema.names],
             draws=kept.draws or usual_draws(analysis),
@@ -76,6 +89,23 @@ class Noise:
         return self._workspace.jobs.ensure(self.analysis, RankFeatures(first, self.trained_on))
 
     @property
+    def errors(self) -> dict[str, float]:
+        """Those that the user gave, as far as their features still are numbers."""
+        schema = self.analysis.cases.schema
+        return {
+            name: size
+            for name, size in self.kept.errors
+            if name in schema.names and schema.is_numeric[schema.names.index(name)]
+        }
+
+    @property
+    def error_costs(self) -> Job[ErrorCosts] | None:
+        if not self.errors or self.settings.noise == "labels":
+            return None
+        settings = self.settings.without("levels", "features", "constraint").but(errors=sorted(self.errors.items()))
+        return self._workspace.jobs.ensure(self.analysis, CostErrors(settings, self.trained_on))
+
+    @property
     def own_noise(self) -> Job[OwnNoise] | None:
         return self._workspace.jobs.ensure(self.analysis, EstimateOwnNoise()) if self.curves.done else None
 
@@ -83,7 +113,7 @@ class Noise:
         return [self.curves]
 
     def extras(self) -> list[Job[Any] | None]:
-        return [self.ranking]
+        return [self.ranking, self.error_costs]
 
 
 def lab_job(workspace: Workspace, analysis: Analysis) -> Job[LabResults] | None:
@@ -94,6 +124,15 @@ def lab_job(workspace: Workspace, analysis: Analysis) -> Job[LabResults] | None:
 @operation()
 def run_lab(workspace: Workspace, analysis: Analysis) -> None:
     workspace.jobs.ensure(analysis, RunLab())
+
+
+@operation()
+def set_error(workspace: Workspace, analysis: Analysis, feature: str, value: str) -> None:
+    """An empty value, or 0, takes it back."""
+    typed = value.strip().removeprefix("±").removeprefix("+-").removeprefix("+/-").strip()
+    given = checked_errors(analysis.cases, {feature: typed_number(typed) if typed else 0})
+    errors = dict(Noise(workspace, analysis).kept.errors) | given
+    change_settings(workspace, analysis, NoiseSettings, _KEY, errors=[pair for pair in errors.items() if pair[1]])
 
 
 @operation(any_revision=True)

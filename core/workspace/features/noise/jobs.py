@@ -10,7 +10,8 @@ from ....noise.estimate import ColumnDDR, estimate_ddr
 from ....noise.experiment import Design, Experiment
 from ....noise.lab import SETUPS
 from ....noise.ranking import Loss, rank_features
-from ....noise.result import NoiseResult
+from ....noise.real_errors import cost_of_errors
+from ....noise.result import ErrorCosts, NoiseResult
 from ....projection.separation import separation
 from ...jobs.spec import Spec, Work
 from ..shared.training import TrainedOn, training_rows
@@ -60,6 +61,20 @@ class SketchCurves(TraceCurves, frozen=True):
         analysis = work.analysis
         size = min(len(analysis.cells), self.settings.max_rows or np.inf) * len(analysis.table.features)
         return all(4 * size <= analysis.model(key).quick_cells for key in self.settings.models)
+
+
+class CostErrors(Spec[ErrorCosts], frozen=True):
+    title = "Training with those errors"
+    settings: NoiseSettings
+    training: TrainedOn = "pool"
+
+    @property
+    def model_keys(self) -> tuple[str, ...]:
+        return self.settings.models
+
+    def run(self, work: Work) -> ErrorCosts:
+        experiment = _experiment(work, self.settings, self.training)
+        return cost_of_errors(experiment, dict(self.settings.errors), work.workers, work.report)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ from sklearn.decomposition import PCA
 
 from ....arrays import Floats
 from ....data.encoder import Encoder
+from ....data.schema import is_flag
 from ....errors import check_range
 from ....noise.experiment import Design
 from ....noise.sampling import add_noise
 from ...analysis import Analysis
 from ...memo import remembered
+from ..shared.axes import view_axes
 
 MAX_NOISY_CELLS = 10_000_000
 
@@ -38,3 +40,16 @@ def noisy_columns(analysis: Analysis, design: Design, level: float) -> Floats:
             ratios == 1, values, add_noise(cases.schema, values, np.arange(len(values)), ratios, rng, design.noise)
         )
     return np.vstack([values.T, _flattening(analysis)(values).T])
+
+
+@remembered(1)
+def measurements(analysis: Analysis) -> dict[str, float]:
+    """The numbers that are more than a flag, each with its standard deviation; the most telling first."""
+    schema, values = analysis.cases.schema, analysis.cases.values
+    telling = {axis.name: axis.separation for axis in view_axes(analysis).values()}
+    spreads = {
+        schema.names[feature]: float(np.nanstd(column))
+        for feature in np.flatnonzero(schema.is_numeric)
+        if not np.isnan(column := values[:, feature]).all() and not is_flag(column)
+    }
+    return {name: spreads[name] for name in sorted(spreads, key=lambda name: -telling.get(name, 0)) if spreads[name]}

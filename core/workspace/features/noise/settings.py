@@ -40,3 +40,5 @@ class NoiseSettings(Settings, frozen=True):
     max_rows: Annotated[
         int | None, About("Rows at most", "A larger table is sampled.", low=20, empty="all", flag="max-rows")
     ] = 2_000
+    errors: tuple[tuple[str, float], ...] = ()
+    """Some measurements, each with its real error."""

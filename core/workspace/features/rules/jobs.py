@@ -5,14 +5,18 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ....data.cases import Cases
-from ....hyperblocks.bands import cut_into_bands
+from ....errors import InputError
+from ....evaluation.answers import Answers
+from ....hyperblocks.bands import band_codes, band_cuts, cut_into_bands
 from ....hyperblocks.blocks import Block
+from ....hyperblocks.compact import Choice, Point, accuracy_curve, choose_compact, usual_limit
 from ....hyperblocks.grower import Stage, grow_blocks
-from ....hyperblocks.readable import readable_settings
+from ....hyperblocks.readable import few_pure_blocks, readable_settings
 from ....hyperblocks.ruleset import Settings, learn_blocks
 from ...analysis import Analysis
 from ...jobs.spec import Spec, Work
-from ..shared.training import TrainedOn, training_rows
+from ..shared.answers import Predict
+from ..shared.training import TrainedOn, Training, answer_is_quick, training_rows
 from .settings import RuleSettings
 
 MAX_RULE_ROWS = 20_000
@@ -26,9 +30,25 @@ def as_classes(analysis: Analysis, bands: int, source: TrainedOn = "pool") -> Ca
     return cut_into_bands(analysis.cases, analysis.cases.labelled if source == "all" else analysis.split.pool, bands)
 
 
+def as_predicted(analysis: Analysis, bands: int, model: str, answers: Answers) -> Cases:
+    """With a model's answers in the place of the target."""
+    predicted, cases = answers.decided(analysis.model(model).cutoff), as_classes(analysis, bands)
+    if analysis.cases.classes is None:
+        predicted = band_codes(band_cuts(analysis.cases.y[analysis.split.pool], bands), predicted)
+    return replace(cases, y=predicted)
+
+
+def with_a_class(cases: Cases, training: Training) -> Training:
+    """A column of predictions may have gaps."""
+    rows, unseen = (part[cases.y[part] >= 0] for part in (training.rows, training.unseen))
+    if not len(rows):
+        raise InputError("The model has no prediction for any training case, so rules cannot describe it.")
+    return Training(rows, unseen)
+
+
 def _given(settings: RuleSettings, base: Settings) -> Settings:
     """Those that the method has too reach it by name."""
-    values = {part.name: getattr(settings, part.name, None) for part in fields(Settings)}
+    values = {part.name: getattr(settings, part.name, None) for part in fields(Settings) if part.name != "method"}
     return replace(base, **{name: value for name, value in values.items() if value is not None})
 
 
@@ -38,29 +58,62 @@ class FoundRules:
     settings: Settings
     """With whatever was chosen for the user."""
     notes: list[str]
+    choice: Choice | None
+    """The compact sets of every size, whichever method gave the `blocks`."""
+    curve: list[Point]
 
 
 class FindRules(Spec[FoundRules], frozen=True):
     title = "Building rules"
+    version = 2
     settings: RuleSettings
     training: TrainedOn = "pool"
+    model: str | None = None
+    """The one that they describe, if not the labels."""
+    with_curve: bool = False
+
+    @property
+    def model_keys(self) -> list[str]:
+        return [self.model] if self.model else []
+
+    def cases(self, work: Work) -> Cases:
+        if self.model is None:
+            return as_classes(work.analysis, self.settings.bands, self.training)
+        return as_predicted(work.analysis, self.settings.bands, self.model, work.result_of(Predict(self.model)))
 
     def run(self, work: Work) -> FoundRules:
-        cases, notes = as_classes(work.analysis, self.settings.bands, self.training), []
-        training = training_rows(work, self.training).rows
-        used = cases.splitter.sample(training, None if work.store is None else MAX_RULE_ROWS)
-        if len(used) < len(training):
-            notes.append(f"The rules were built from a random sample of {len(used):,} of {len(training):,} cases.")
-        base, start = Settings(), 0.0
-        if self.settings.max_impurity is None:
-            base, start = readable_settings(cases, used, lambda share: work.report(share / 2)), 0.5
-        settings = _given(self.settings, base)
-        blocks = learn_blocks(cases, used, settings, lambda share: work.report(start + (1 - start) * share))
-        return FoundRules(blocks, settings, notes)
+        cases, notes, asked = self.cases(work), [], self.settings
+        training = with_a_class(cases, training_rows(work, self.training))
+        used = cases.splitter.sample(training.rows, None if work.store is None else MAX_RULE_ROWS)
+        if len(used) < len(training.rows):
+            notes.append(f"The rules were built from a random sample of {len(used):,} of {len(training.rows):,} cases.")
+        method, blocks, choice = asked.meant_method, None, None
+        if method == "auto" and (asked.min_size or 1) == 1:
+            blocks = few_pure_blocks(cases, used)
+        settings = Settings()
+        if method == "imhyper":
+            if asked.max_impurity is None:
+                settings = readable_settings(cases, used, lambda share: work.report(0.3 * share))
+            settings = _given(asked, settings)
+            blocks = learn_blocks(cases, used, settings, lambda share: work.report(0.3 + 0.5 * share))
+        elif blocks is None:
+            settings = _given(asked, Settings(method="compact"))
+        if blocks is None or self.with_curve:
+            most, start = max(usual_limit(cases), asked.n_rules or 0), 0.8 if method == "imhyper" else 0.1
+            choice = choose_compact(
+                cases, used, most, asked.min_size or 1, lambda done: work.report(start + (1 - start) * done)
+            )
+            blocks = choice.of(asked.n_rules) if blocks is None else blocks
+        curve = accuracy_curve(cases, used, training.unseen, choice.sets) if choice else []
+        return FoundRules(blocks, settings, notes, choice, curve)
 
     def is_quick(self, work: Work) -> bool:
-        size = len(training_rows(work, self.training).rows)
-        return not self.settings.minimize and size <= 700 and size * len(work.analysis.table.features) <= 12_000
+        analysis, size = work.analysis, len(training_rows(work, self.training).rows)
+        if self.settings.minimize or (
+            self.model and not answer_is_quick(analysis, self.model, len(analysis.split.pool))
+        ):
+            return False
+        return size <= 700 and size * len(analysis.table.features) <= 12_000
 
 
 class FindSubsetRules(FindRules, frozen=True):
@@ -79,9 +132,15 @@ class GrowRules(Spec[Growth], frozen=True):
     title = "Growing the rules"
     settings: RuleSettings
     training: TrainedOn = "pool"
+    model: str | None = None
+
+    @property
+    def model_keys(self) -> list[str]:
+        return [self.model] if self.model else []
 
     def run(self, work: Work) -> Growth:
-        training, order = training_rows(work, self.training).rows, work.analysis.pool_order
+        cases = FindRules(self.settings, self.training, self.model).cases(work)
+        training, order = with_a_class(cases, training_rows(work, self.training)).rows, work.analysis.pool_order
         order, notes = order[np.isin(order, training)][:_MAX_GROWN], []
         if len(order) < len(training):
             notes.append(f"It grows to {len(order):,} of the {len(training):,} cases.")
@@ -89,8 +148,11 @@ class GrowRules(Spec[Growth], frozen=True):
         if step * _MAX_STAGES < len(order):
             order = order[: step * _MAX_STAGES]
             notes.append(f"It stops after {_MAX_STAGES} steps, at {len(order):,} cases.")
-        cases, growth = as_classes(work.analysis, self.settings.bands), Growth([], order.tolist(), notes)
-        for stage in grow_blocks(cases, order, step, _given(self.settings, Settings()), len(training)):
+        growth, settings = (
+            Growth([], order.tolist(), notes),
+            _given(self.settings, Settings(method=self.settings.method)),
+        )
+        for stage in grow_blocks(cases, order, step, settings, len(training)):
             growth.stages.append(stage)
             work.report(stage.size / len(order), lambda: growth)
         return growth

@@ -21,7 +21,14 @@ from .settings import RuleSettings
 
 
 def _brushes(sets: RuleSets, chosen: list[str]) -> Steps:
-    return [{"op": "add", "brushes": block_brushes(sets.analysis, sets.block(rule))} for rule in chosen]
+    steps: Steps = []
+    for rule in chosen:
+        if (block := sets.block(rule)).otherwise:
+            rows = np.flatnonzero(sets.rules.members[sets.position(rule)])
+            steps += rows_selection(sets.analysis, rows, "the cases in no other rule")
+        else:
+            steps.append({"op": "add", "brushes": block_brushes(sets.analysis, block)})
+    return steps
 
 
 def _put(workspace: Workspace, sets: RuleSets, rule: str, block: Block) -> Outcome:
@@ -34,8 +41,14 @@ def _put(workspace: Workspace, sets: RuleSets, rule: str, block: Block) -> Outco
 def change(workspace: Workspace, analysis: Analysis, name: str, value: Typed) -> None:
     """Other settings give other rules, so those come on show."""
     before, meant = RuleSets(workspace, analysis), typed_value(RuleSettings(), name, value)
-    change_settings(workspace, analysis, RuleSettings, SETTINGS_KEY, **{name: meant})
-    if name != "growth_step" and meant != getattr(before.settings, name):
+    changes = {name: meant}
+    if name in ("method", "n_rules", "max_impurity", "minimize") and meant != getattr(RuleSettings(), name):
+        # What belongs to the other method gives way.
+        changes = {"method": "auto", "n_rules": None} | changes
+        if name == "n_rules" or meant == "compact":
+            changes |= {"max_impurity": None, "minimize": False}
+    change_settings(workspace, analysis, RuleSettings, SETTINGS_KEY, **changes)
+    if name != "growth_step" and (meant != getattr(before.settings, name) or name == "n_rules"):
         before.show(None)
 
 
@@ -112,6 +125,8 @@ def merge(workspace: Workspace, analysis: Analysis, chosen: list[str]) -> Outcom
         raise InputError("Tick two or more rules to merge them.")
     first, *rest = sorted(chosen, key=sets.position)
     blocks = list(map(sets.block, (first, *rest)))
+    if any(block.otherwise for block in blocks):
+        raise InputError("“Otherwise” has no conditions to merge. Delete a rule, and its cases fall to that.")
     if any(block.label != blocks[0].label for block in blocks):
         raise InputError("Only rules for the same class can be merged.")
     started = sets.keep(

@@ -1,24 +1,30 @@
 """An analysis's rules: those that were found, and the sets that the user has edited."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from ....data.schema import label
 from ....errors import InputError
+from ....evaluation.answers import Answers
 from ....hyperblocks.assessment import Assessment
 from ....hyperblocks.bands import band_cuts
 from ....hyperblocks.blocks import Block
+from ....hyperblocks.compact import USUAL_RULES
+from ....hyperblocks.ruleset import Settings
 from ...analysis import Analysis
 from ...jobs.queue import Job
 from ...jobs.spec import Work
 from ...memo import remembered
 from ...storage.store import Store
 from ...workspace import Workspace
+from ..shared.answers import answers_job
 from ..shared.kept import kept_settings
 from ..shared.training import TrainedOn, trained_on, training_rows
-from .jobs import FindRules, FindSubsetRules, FoundRules, GrowRules, Growth, as_classes
+from .jobs import FindRules, FindSubsetRules, FoundRules, GrowRules, Growth, as_classes, as_predicted, with_a_class
 from .settings import RuleSettings
 
 SETTINGS_KEY = "rules"
@@ -31,6 +37,7 @@ class Version(msgspec.Struct, frozen=True):
     blocks: list[Block]
     ids: list[str]
     """A rule keeps its id through every edit, so that an edit means the same rule whatever came before it."""
+    describes: str = "labels"
 
 
 class EditedSet(msgspec.Struct):
@@ -46,9 +53,23 @@ class Edited(msgspec.Struct):
 
 
 @remembered(2)
-def _assess(analysis: Analysis, store: Store, source: TrainedOn, version: bytes) -> Assessment:
-    given, training = msgspec.json.decode(version, type=Version), training_rows(Work(analysis, store=store), source)
-    return Assessment(as_classes(analysis, given.bands), training.rows, training.unseen, given.blocks)
+def _assess(
+    analysis: Analysis, store: Store, source: TrainedOn, version: bytes, answers: Job[Answers] | None, cutoff: object
+) -> Assessment:
+    """The `cutoff` is there for the memory's key."""
+    given = msgspec.json.decode(version, type=Version)
+    cases = as_classes(analysis, given.bands)
+    if answers is not None:
+        cases = as_predicted(analysis, given.bands, answers.spec.model_keys[0], answers.result)
+    training = with_a_class(cases, training_rows(Work(analysis, store=store), source))
+    return Assessment(cases, training.rows, training.unseen, given.blocks)
+
+
+def _rare_class_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+    """And an "otherwise" last. Bands of a number are about equally common."""
+    cases = analysis.cases
+    size_of = {label(name): int(np.sum(cases.y == code)) for code, name in enumerate(cases.classes or ())}
+    return sorted(blocks, key=lambda block: (block.otherwise, size_of.get(label(block.label), 0)))
 
 
 class RuleSets:
@@ -66,11 +87,54 @@ class RuleSets:
 
     @cached_property
     def job(self) -> Job[FoundRules]:
-        spec = FindRules(self.settings.without("growth_step"), self.trained_on)
-        return self._workspace.jobs.ensure(self.analysis, spec)
+        return self._workspace.jobs.ensure(self.analysis, self.spec)
+
+    @property
+    def spec(self) -> FindRules:
+        """Choosing among the usual numbers of rules takes no new job."""
+        settings = self.settings.without("growth_step")
+        if self._picked:
+            settings = settings.without("n_rules").but(method="auto")
+        return FindRules(settings, self.trained_on, self._model(settings.describes), with_curve=True)
+
+    @property
+    def _picked(self) -> int | None:
+        count = self.settings.n_rules
+        return count if count and count <= USUAL_RULES and self.settings.meant_method == "compact" else None
+
+    def _model(self, describes: str) -> str | None:
+        return self.analysis.model_key if describes == "model" else None
+
+    @property
+    def found(self) -> FoundRules:
+        found = self.job.result
+        if not self._picked or found.choice is None:
+            return found
+        settings = Settings(min_size=found.settings.min_size, method="compact", n_rules=self._picked)
+        return replace(found, blocks=found.choice.of(self._picked), settings=settings)
+
+    @property
+    def describes(self) -> str:
+        return self.settings.describes if self.shown is None else self.version.describes
+
+    @cached_property
+    def answers(self) -> Job[Answers]:
+        return answers_job(self._workspace, self.analysis, self.analysis.model_key)
+
+    def model_accuracy(self) -> float | None:
+        """On the rules' unseen cases. None if there is nothing to compare."""
+        if self.describes == "model" or not self.answers.done:
+            return None
+        said = as_predicted(self.analysis, self.version.bands, self.analysis.model_key, self.answers.result).y
+        unseen = self.rules.unseen
+        return (
+            float(np.mean(said[unseen] == self.rules.cases.y[unseen]))
+            if len(unseen) and (said[unseen] >= 0).all()
+            else None
+        )
 
     def subset_job(self, move: int) -> Job[FoundRules]:
-        spec = FindSubsetRules(self.settings.without("growth_step", "minimize"), move)
+        spec = FindSubsetRules(self.settings.without("growth_step", "minimize", "describes"), move)
         return self._workspace.jobs.ensure(self.analysis, spec)
 
     @property
@@ -78,16 +142,18 @@ class RuleSets:
         """None until the rules are found, whose settings it takes."""
         if not self.job.done:
             return None
-        used = self.job.result.settings
-        settings = self.settings.without("minimize", "time_limit")
-        settings = settings.but(max_impurity=used.max_impurity, min_size=used.min_size)
-        return self._workspace.jobs.ensure(self.analysis, GrowRules(settings, self.trained_on))
+        used, settings = self.found.settings, self.settings.without("minimize", "time_limit")
+        count = len(self.found.blocks) if used.method == "compact" else None
+        settings = settings.but(
+            max_impurity=used.max_impurity, min_size=used.min_size, method=used.method, n_rules=count
+        )
+        return self._workspace.jobs.ensure(self.analysis, GrowRules(settings, self.trained_on, self.spec.model))
 
     def needs(self) -> list[Job[Any]]:
-        return [] if self.edited else [self.job]
+        return [*([self.answers] if self.describes == "model" else []), *([] if self.edited else [self.job])]
 
     def extras(self) -> list[Job[Any] | None]:
-        return []
+        return [self.answers]
 
     @property
     def edited_sets(self) -> int:
@@ -112,12 +178,18 @@ class RuleSets:
         """The rules on show. Raises `InputError` while they are still being found."""
         if self.shown is not None:
             return self._edited.sets[self.shown].versions[-1]
-        blocks = self.job.result.blocks
-        return Version(self.settings.bands, blocks, [f"{self.job.id[:8]}-{place}" for place in range(len(blocks))])
+        blocks = _rare_class_first(self.analysis, self.found.blocks)
+        ids = [
+            f"{self.job.id[:8]}-{len(blocks)}{self.found.settings.method[0]}-{place}" for place in range(len(blocks))
+        ]
+        return Version(self.settings.bands, blocks, ids, self.settings.describes)
 
     @cached_property
     def rules(self) -> Assessment:
-        return _assess(self.analysis, self._workspace.store, self.trained_on, msgspec.json.encode(self.version))
+        analysis, version = self.analysis, msgspec.json.encode(self.version)
+        cutoff = analysis.model(analysis.model_key).cutoff if self.describes == "model" else None
+        answers = self.answers if self.describes == "model" else None
+        return _assess(analysis, self._workspace.store, self.trained_on, version, answers, cutoff)
 
     def position(self, rule: str) -> int:
         if rule not in self.version.ids:
@@ -147,7 +219,7 @@ class RuleSets:
 
     def keep(self, blocks: dict[str, Block]) -> str | None:
         """Make these the rules on show. Returns words for the user if that starts a further set."""
-        version, said = Version(self.version.bands, list(blocks.values()), list(blocks)), None
+        version, said = Version(self.version.bands, list(blocks.values()), list(blocks), self.describes), None
         if self.shown is None:
             if self._edited.sets:
                 earlier, new = set_title(self.edited_sets - 1), set_title(self.edited_sets)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ....arrays import AnyArray, Floats
+from ....data.cells import looks_like_number
 from ....data.schema import label
 from ....errors import InputError
 from ....projection.separation import separation
@@ -24,6 +26,8 @@ class Axis:
     levels: list[Any] | None
     """For a category, what the codes in `values` stand for."""
     separation: float
+    order: list[int] | None = None
+    """A category's codes from the axis's foot to its top, unless that is their own order."""
 
     def describe(self) -> dict[str, Any]:
         levels = None if self.levels is None else [label(level) for level in self.levels]
@@ -32,6 +36,7 @@ class Axis:
             "key": self.key,
             "name": self.name,
             "levels": levels,
+            "order": self.order,
             "type": kind,
             "separation": self.separation,
         }
@@ -57,6 +62,16 @@ def lossless(values: Floats) -> AnyArray:
     return values
 
 
+def _by_target(column: "pd.Series[Any]", target: "pd.Series[Any]") -> list[int] | None:
+    """Levels by their mean target, so that ribbons cross less. None for levels that have an order of their own."""
+    if column.cat.ordered or all(looks_like_number(label(level)) for level in column.cat.categories):
+        return None
+    if target.dtype == "category":
+        target = target.cat.codes.where(target.notna())
+    means = target.astype(float).groupby(column, observed=False).mean()
+    return list(np.argsort(means.to_numpy(), kind="stable").tolist())
+
+
 @remembered(1)
 def view_axes(analysis: Analysis) -> dict[str, Axis]:
     """The features and then the target, by key. Past `MAX_VIEW_CELLS`, only the most telling features."""
@@ -68,12 +83,13 @@ def view_axes(analysis: Analysis) -> dict[str, Axis]:
     kept = set(sorted(shares, key=lambda name: -shares[name])[: MAX_VIEW_CELLS // len(table.frame)])
     axes = {}
     for name in [*(name for name in shares if name in kept), table.target]:
-        column, levels = table.frame[name], None
+        column, levels, order = table.frame[name], None, None
         if column.dtype == "category":
             levels = column.cat.categories.tolist()
+            order = None if name == table.target else _by_target(column, table.y)
             column = column.cat.codes.where(column.notna())
         key = column_key(analysis, name)
-        axes[key] = Axis(key, name, lossless(column.to_numpy(dtype=float)), levels, shares.get(name, 1.0))
+        axes[key] = Axis(key, name, lossless(column.to_numpy(dtype=float)), levels, shares.get(name, 1.0), order)
     return axes
 
 

@@ -1,0 +1,32 @@
+"""Accuracy against the number of rules, beside a decision tree and the model."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.workspace.features.rules.sets import RuleSets
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.charts import graph
+from .figures import sizes_figure
+from .text import tree_words
+
+TITLE = "How many rules are enough?"
+
+
+def frame() -> list[Any]:
+    words = html.P(id="rules-against", className="hint")
+    return [show.status(), graph("rules-sizes", 230), html.Div(id="rules-count"), words]
+
+
+@draws("rules-against", "rules-sizes.figure")
+def show(view: View) -> Drawn:
+    sets = RuleSets(view.workspace, view.analysis)
+    if not all(map(view.follows, [*sets.needs(), sets.job])):
+        return {}
+    if sets.describes != sets.settings.describes:
+        return {"rules-against": "These edited rules are for something else than the rules as found."}
+    view.follows(sets.answers)
+    return {
+        "rules-against": f"{tree_words(sets)} The ring is the set on show; click a point for another.",
+        "rules-sizes.figure": sizes_figure(sets),
+    }

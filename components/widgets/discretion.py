@@ -1,0 +1,33 @@
+"""Keeps the names of rare categories out of a report without rows, where they would single out cases."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...core.data.schema import label
+from ...core.hyperblocks.blocks import Block
+from ...core.words import counted
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.memo import remembered
+
+FEWEST_CASES = 5
+"""A rule or a category with fewer cases than this comes close to naming them."""
+
+
+@remembered(64)
+def common_levels(analysis: Analysis, column: str) -> frozenset[str]:
+    sizes = analysis.table.frame[column].value_counts()
+    return frozenset(map(label, sizes.index[sizes >= FEWEST_CASES]))
+
+
+def discreet(analysis: Analysis, block: Block) -> Block:
+    """For putting into words, and for nothing else."""
+
+    def named(column: str, levels: list[Any]) -> list[Any]:
+        kept = [level for level in levels if level is None or label(level) in common_levels(analysis, column)]
+        rare = len(levels) - len(kept)
+        return [*kept, counted(rare, "rare category", "rare categories")] if rare else kept
+
+    levels, excluded = (
+        {name: named(name, one) for name, one in part.items()} for part in (block.levels, block.excluded)
+    )
+    return replace(block, levels=levels, excluded=excluded)

@@ -1,0 +1,113 @@
+"""A few rules and an "otherwise" that together decide every case: a set of each size, and the size that is enough."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..data.cases import Cases
+from ..parallel import Progress, no_progress
+from .blocks import Block
+from .drafts import Grid
+from .greedy import Search
+from .matcher import BlockMatcher
+from .simplify import round_bounds
+from .trees import Yardstick
+
+MOST_RULES = 100
+USUAL_RULES, _RULES_A_CLASS = 16, 4
+_MANY_FEATURES = 40
+_FOLDS, _ROWS_CHECKED = 5, 6_000
+_CLOSE_ENOUGH = 0.003
+
+
+@dataclass(frozen=True)
+class Choice:
+    sets: list[list[Block]]
+    """With one rule, with two, and so on. The last of each is the "otherwise"."""
+    enough: int
+    """The fewest rules that, in cross-validation on the training rows, do about as well as any number. A set with
+    fewer clauses than the tree comes first."""
+
+    def of(self, count: int | None) -> list[Block]:
+        return self.sets[min(count or self.enough, len(self.sets)) - 1]
+
+
+def clause_count(blocks: list[Block]) -> int:
+    return sum(len(block.clauses) for block in blocks)
+
+
+def usual_limit(cases: Cases) -> int:
+    return min(max(USUAL_RULES, _RULES_A_CLASS * len(cases.classes or ())), MOST_RULES)
+
+
+def compact_sets(
+    cases: Cases, training: Rows, most: int, min_size: int = 1, tree: Yardstick | None = None
+) -> list[list[Block]]:
+    """Up to `most` rules. Where it costs little, a set is cut to fewer clauses than the tree with as many leaves."""
+    assert cases.classes is not None
+    matcher, tree = BlockMatcher(cases, training), tree or Yardstick(cases, training, MOST_RULES)
+    points, width = matcher.space.points(cases.values[training]), len(cases.schema.names)
+    grid = Grid(points, cases.y[training], matcher.space, tree.features if width > _MANY_FEATURES else np.arange(width))
+    search, sets = Search(grid, max(min_size, round(len(training) ** 0.5 / 4))), []
+    for found in islice(search.sets(), most):
+        drafts = search.trimmed(found, tree.clauses(len(found) + 1) - 2) if found else found
+        boxes = [round_bounds(grid.box(draft), points) for draft in drafts]
+        blocks = [Block._from_box(box, matcher.space, cases.classes[box.label]) for box in boxes]
+        last = Block(cases.classes[search.otherwise(drafts)], {}, {}, otherwise=True)
+        *blocks, last = matcher.all_measured([*blocks, last])
+        sets.append([*sorted(blocks, key=lambda block: -block.size), last])
+    return sets
+
+
+def choose_compact(
+    cases: Cases, training: Rows, most: int, min_size: int = 1, progress: Progress = no_progress
+) -> Choice:
+    tree = Yardstick(cases, training, MOST_RULES)
+    sets = compact_sets(cases, training, most, min_size, tree)
+    pairs = cases.splitter.cross(training, _FOLDS, np.random.default_rng(0))
+    pairs, right = pairs[: -(-_ROWS_CHECKED * _FOLDS // len(training))], np.zeros(len(sets))
+    if not pairs:
+        return Choice(sets, len(sets))
+    for done, (rest, test) in enumerate(pairs, start=1):
+        progress(done / (len(pairs) + 1))
+        right += _right_on(cases, np.sort(rest), test, len(sets), min_size)
+    slack = _CLOSE_ENOUGH * sum(len(test) for _, test in pairs)
+    good = (np.flatnonzero(right >= right.max() - slack) + 1).tolist()
+    short = [count for count in good if count == 1 or clause_count(sets[count - 1]) + 1 < tree.clauses(count)]
+    return Choice(sets, min(short or good))
+
+
+def _right_on(cases: Cases, training: Rows, test: Rows, most: int, min_size: int) -> Floats:
+    matcher, sets = BlockMatcher(cases, training), compact_sets(cases, training, most, min_size)
+    right = [np.sum(matcher.classify(blocks, cases.values[test])[0] == cases.y[test]) for blocks in sets]
+    return np.pad(np.array(right, dtype=float), (0, most - len(right)), mode="edge")
+
+
+@dataclass(frozen=True)
+class Point:
+    """One size of set on unseen rows, beside the tree with as many leaves."""
+
+    rules: int
+    clauses: int
+    accuracy: float
+    tree_clauses: int
+    tree_accuracy: float
+
+
+def accuracy_curve(cases: Cases, training: Rows, unseen: Rows, sets: list[list[Block]]) -> list[Point]:
+    if not len(unseen) or not sets:
+        return []
+    matcher, tree = BlockMatcher(cases, training), Yardstick(cases, training, max(map(len, sets)))
+    values, y = cases.values[unseen], cases.y[unseen]
+    return [
+        Point(
+            len(blocks),
+            clause_count(blocks),
+            float(np.mean(matcher.classify(blocks, values)[0] == y)),
+            tree.clauses(len(blocks)),
+            float(np.mean(by_tree == y)),
+        )
+        for blocks, by_tree in zip(sets, tree.predict(values, list(map(len, sets))), strict=True)
+    ]
