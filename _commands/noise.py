@@ -72,7 +72,7 @@ def run(args: Namespace) -> None:
         losses = answer(RankFeatures(settings.but(models=models[:1]), "all", most=None), work).losses
         for name, is_group in (("losses", False), ("group_losses", True)):
             found[name] = [asdict(one) for one in losses if (one.count > 1) == is_group]
-        lines += ["", "Lost when one feature is pure noise:"]
+        lines += ["", "Lost when a feature, or a group that say nearly the same, is pure noise:"]
         lines += [f"{_with_margin(one.loss, one.margin):>15}  {one.feature}" for one in losses]
     if args.estimate:
         found["columns"] = list(map(asdict, columns := answer(EstimateOwnNoise(), work).columns))

@@ -57,11 +57,13 @@ def run(args: Namespace) -> None:
         lines = [f"{sureness_answer(result)} {feature_text.held_out_words(result)}", ""]
         for name, share, others, either in feature_text.kept_rows(result):
             lines.append(f"{share:>7}  {name}" + (others and f" (stands in for {others}; one of them in {either})"))
-        lines.append(feature_text.rest_words(result))
+        lines.append(feature_text.rest_words(result, work.analysis.table.features))
+    else:
+        lines += ["", settling_words(result)]
     analysis = work.analysis
     if by_row:  # what is said of the split must be about these runs
         analysis = replace(analysis, table=replace(analysis.table, rule=analysis.table.rule.without_group()))
-    print_result(args, result.to_dict(), [*lines, "", settling_words(result)], analysis)
+    print_result(args, result.to_dict(), lines, analysis)
     if args.out:
         if not (met := [run for run in result.runs if run.converged]):
             raise InputError(f"No run met the goal, so there is no subset to write to {args.out}.")

@@ -1,6 +1,6 @@
 """Hyperblocks beside a decision tree: size, 10-fold accuracy, and time to build.
 
-.venv/bin/python benchmarks/rules.py [adult.csv]
+.venv/bin/python benchmarks/rules.py [FILE TARGET ...]
 """
 
 import sys
@@ -12,10 +12,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from surelens.core import HyperblockClassifier, read_table
 from surelens.core.data.cases import Cases
-from surelens.core.data.encoder import Encoder
-from surelens.core.hyperblocks.assessment import Assessment
-from surelens.core.hyperblocks.readable import readable_settings
-from surelens.core.hyperblocks.ruleset import Settings, learn_blocks
+from surelens.core.hyperblocks.bands import cut_into_bands
+from surelens.core.hyperblocks.compact import accuracy_curve, choose_compact, usual_limit
+from surelens.core.workspace.features.rules.jobs import MAX_RULE_ROWS
 
 
 def tree_size(tree: DecisionTreeClassifier) -> str:
@@ -46,25 +45,27 @@ def small_tables() -> None:
             print(f"{name}, {model}: {size}, accuracy {accuracy:.3f}, {seconds:.3f} s", flush=True)
 
 
-def adult(path: str) -> None:
-    table = read_table(path, "income")
-    cases = Cases.from_xy(table.X, table.y)
-    split = cases.splitter.split(cases.labelled, 0)
-    for name, choose in {"the page's defaults": readable_settings, "pure": lambda *_: Settings()}.items():
-        start = time.perf_counter()
-        blocks = learn_blocks(cases, split.pool, choose(cases, split.pool))
-        seconds, rules = time.perf_counter() - start, Assessment(cases, split.pool, split.unseen, blocks)
-        print(
-            f"Adult, {name}: {len(blocks)} rules, {sum(len(b.clauses) for b in blocks)} clauses, coverage "
-            f"{rules.coverage:.3f}, purity {rules.purity:.3f}, unseen {rules.unseen_accuracy:.3f}, {seconds:.1f} s"
+def large_table(path: str, target: str) -> None:
+    """The page's default set, on three splits."""
+    table = read_table(path, target)
+    whole = Cases.from_xy(table.X, table.y, table.task)
+    for seed in range(3):
+        split = table.split(random_state=seed)
+        cases = cut_into_bands(whole, split.pool, 3)
+        training, start = cases.splitter.sample(split.pool, MAX_RULE_ROWS), time.perf_counter()
+        choice = choose_compact(cases, training, usual_limit(cases))
+        seconds, point = (
+            time.perf_counter() - start,
+            accuracy_curve(cases, training, split.unseen, choice.sets)[choice.enough - 1],
         )
-    X = Encoder(cases.schema, cases.values[split.pool]).transform(cases.values)
-    for leaves in (20, None):
-        start = time.perf_counter()
-        tree = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0).fit(X[split.pool], cases.y[split.pool])
-        seconds, accuracy = time.perf_counter() - start, tree.score(X[split.unseen], cases.y[split.unseen])
-        print(f"Adult, tree: {tree_size(tree)}, unseen accuracy {accuracy:.3f}, {seconds:.2f} s")
+        print(
+            f"{path}: {point.rules} rules, {point.clauses} clauses, {point.accuracy:.3f}, {seconds:.1f} s; "
+            f"the tree: {point.tree_clauses} clauses, {point.tree_accuracy:.3f}"
+        )
 
 
 if __name__ == "__main__":
-    adult(sys.argv[1]) if sys.argv[1:] else small_tables()
+    for file, column in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+        large_table(file, column)
+    if not sys.argv[1:]:
+        small_tables()

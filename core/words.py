@@ -41,7 +41,7 @@ def numbers(*values: float) -> list[str]:
     """As `number`, with as many more digits as it takes to tell different values apart."""
     written = list(map(number, values))
     for digits in range(5, 18):
-        if len(set(written)) == len(set(values)):
+        if len(set(written)) == len(set(values)) or not all(map(math.isfinite, values)):
             break
         written = [
             f"{value:{',' if abs(value) >= 10_000 else ''}.{max(digits, len(str(int(abs(value)))))}g}"

@@ -1,4 +1,4 @@
-"""Take the README's pictures, on the breast-cancer sample.
+"""Take the README's pictures, on the breast-cancer sample and, for its categories, the penguins.
 
 .venv/bin/python docs/screenshots.py
 """
@@ -25,12 +25,16 @@ def main() -> None:
         for name in ("model", "reliability", "noise", "subsets", "rules"):
             page.goto(app.url.replace("/?", f"/{name}?"))
             expect(page.get_by_test_id("answer")).not_to_contain_text("Working it out")
-            if name == "subsets":
-                page.get_by_role("button", name="Play").first.click()
-                expect(page.locator("#subset-tiles")).to_contain_text("meets the goal")
             page.wait_for_timeout(4_000)
             expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
             page.screenshot(path=FOLDER / f"{name}.png")
+        app.close()
+        app = explore(SAMPLES["penguins"].path, "species", workspace=workspace, port=0, browser=False)
+        page.set_viewport_size({"width": 1366, "height": 720})
+        page.goto(app.url.replace("/?", "/explore?"))
+        expect(page.get_by_test_id("parcoords")).to_have_attribute("data-painted", "final")
+        page.wait_for_timeout(2_000)
+        page.screenshot(path=FOLDER / "explore.png")
         app.close()
 
 

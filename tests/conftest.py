@@ -88,6 +88,14 @@ def in_this_process(monkeypatch):
 
 
 @pytest.fixture
+def computed(monkeypatch):
+    """The kinds of job that had to be run."""
+    kinds = set()
+    monkeypatch.setattr(Jobs, "_is_quick", lambda self, analysis, spec: kinds.add(type(spec).__name__) or True)
+    return kinds
+
+
+@pytest.fixture
 def analyse(workspace):
     return lambda frame, **choices: workspace.store.add("table", *source_cells(frame), Choices(**choices))
 

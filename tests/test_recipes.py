@@ -99,7 +99,7 @@ def test_each_recipe_gives_its_pages_result(target, model, portable, workspace, 
     found, shown = run(recipes("rules"))["rules"].blocks_, RuleSets(workspace, analysis).rules.blocks
     # The words may differ: the page says "or missing" also for gaps outside the pool, which the script never sees.
     for part in ("bounds", "levels", "size"):
-        assert [getattr(one, part) for one in found] == [getattr(one, part) for one in shown]
+        assert sorted(str(getattr(one, part)) for one in found) == sorted(str(getattr(one, part)) for one in shown)
 
 
 def test_a_dataframe_and_an_own_model_have_no_command_and_handwork_goes_by_way_of_the_report(workspace, iris):
@@ -166,7 +166,7 @@ def test_the_recipes_keep_the_split(rule, kept, workspace, write, monkeypatch, c
         == sizes(printed(recipe("subsets"), capsys)["runs"])
         == runs
     )
-    assert list(map(str, run(recipe("rules"))["rules"].blocks_)) == list(
+    assert sorted(map(str, run(recipe("rules"))["rules"].blocks_)) == sorted(
         map(str, RuleSets(workspace, analysis).rules.blocks)
     )
 

@@ -15,10 +15,12 @@ from surelens.components.report.document import Report
 from surelens.components.report.markup import markup
 from surelens.core import measure_sureness, read_table
 from surelens.core.data.samples import SAMPLES
+from surelens.core.hyperblocks.blocks import Block
 from surelens.core.workspace.features.data import library
 from surelens.core.workspace.features.data.library import adopt_model, open_sample
 from surelens.core.workspace.features.report import writing
 from surelens.core.workspace.features.report.settings import ReportSettings
+from surelens.core.workspace.features.rules.sets import RuleSets
 from surelens.core.workspace.features.shared import selection
 from surelens.core.workspace.features.shared.kept import Tick
 from surelens.core.workspace.features.shared.steps import rows_selection
@@ -120,7 +122,7 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
         "n_neighbors=10",
     ):
         assert words in found.text
-    assert len(found.figures) == 12
+    assert len(found.figures) == 13
     assert f"On average {direct.mean_size:.0f} of 90 cases" in capsys.readouterr().out
     assert str(path.parent) not in found.source
 
@@ -141,7 +143,7 @@ def test_an_exported_analysis_brings_its_notes_snapshots_and_selections(report, 
     assert "Note by Ward 3Rule 1 is known." in text
     assert re.search(r"Three weeks21\d+(\.\d)?%setosa: 7versicolor: 7virginica: 7", text)
     assert "Borderline15setosa: 5versicolor: 10virginica: 0" in text
-    assert "Linear discriminant, trained on 90" in text
+    assert "Linear discriminant is right on" in text
     assert "How much noise" not in text
 
 
@@ -154,7 +156,7 @@ def test_a_section_that_fails_says_why_and_the_rest_stand(report, write):
     table = write("x,flat,y\n" + "".join(f"{x / 7},{x // 20 + 0.5},{'ab'[x // 20]}\n" for x in range(40)))
     found = report(table, "--model", "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis")
     assert "No answer. Your QuadraticDiscriminantAnalysis could not" in found.text
-    assert re.search("rules? cover", found.text)
+    assert re.search("2 rules are right on", found.text)
 
 
 @pytest.mark.parametrize(
@@ -184,3 +186,23 @@ def test_a_model_that_misses_the_rare_class_is_not_passed_off_as_a_success(repor
     assert "It misses most cases of ill (0 of 12 found)." in text
     assert "Even a blind guess meets the goal of 88% accuracy" in text
     assert "cases are enough" not in text
+
+
+def test_no_category_of_a_single_case_is_named_anywhere_in_the_file(workspace, analyse):
+    rng = np.random.default_rng(0)
+    jobs = np.array([*rng.choice(["clerk", "baker", "nurse"], 592), *(f"Zq{number}" for number in range(8))])
+    frame = pd.DataFrame({"job": jobs, "x": rng.random(600).round(2)})
+    frame["y"] = np.where((jobs == "clerk") | np.char.startswith(jobs, "Zq") ^ (rng.random(600) < 0.1), "yes", "no")
+    analysis = adopt_model(workspace, analyse(frame, target="y"), "lda")
+    wide = Block("yes", {}, {"job": ["clerk", "Zq1", "Zq2"]})
+    RuleSets(workspace, analysis).keep({"wide": wide})
+    for rows in (False, True):
+        file = Report(workspace, analysis, ReportSettings(), rows=rows).file()
+        assert bool(re.search(r"Zq\d", re.search("<main.*</main>", file, re.DOTALL)[0])) == rows
+        assert ("clerk or 2 rare categories" in file) != rows
+
+
+def test_the_first_page_is_one_to_sign(report):
+    first = re.search("<header>.*</header>", report(SAMPLES["visits"].path, "--model", "lda").source, re.DOTALL)[0]
+    parts = ["What was judged", "patients", "95% interval", "Reasons to doubt", "The budget is 10%", "Signature"]
+    assert re.search(".*".join(parts), first, re.DOTALL)

@@ -53,7 +53,7 @@ export function selectionBar(root, session, signal) {
       selectionWords(steps, session.axisOf) ||
       "Drag along an axis to select cases. They are selected in every view, on every page.";
     fill(classes, ...(rows ? byClass(session, rows) : []));
-    for (const action of [...needSelection, invert]) action.hidden = !rows;
+    for (const action of needSelection) action.hidden = !rows;
     modes.hidden = !rows && session.mode === "replace";
     undo.hidden = !session.canUndo;
     showErrors();

@@ -4,6 +4,12 @@
 import { perform } from "./acting.js";
 import { notify, readProperty, setProperty } from "./dom.js";
 
+/** @param {string[]} chosen */
+function choose(chosen) {
+  setProperty("rules-chosen.data", chosen);
+  perform({ operation: "rules.choose", topic: null, arguments: { chosen } });
+}
+
 /** @returns {View} */
 export function ruleTicks() {
   window.dash_ag_grid.getApiAsync("rules-grid").then((api) => {
@@ -16,6 +22,10 @@ export function ruleTicks() {
     api.addEventListener("rowDataUpdated", () =>
       setProperty("rules-grid.selectedRows", { ids: readProperty("rules-chosen.data") ?? [] }),
     );
+    // The first rule is chosen from the start, without its cases being selected.
+    api.addEventListener("cellClicked", (/** @type {{node: {id: string}}} */ { node }) => {
+      if (String(readProperty("rules-chosen.data")) === node.id) choose([node.id]);
+    });
     api.addEventListener("selectionChanged", (/** @type {{source: string}} */ { source }) => {
       if (api.isDestroyed()) return;
       const nodes = api.getSelectedNodes();
@@ -23,9 +33,7 @@ export function ruleTicks() {
         if (nodes.length === 1) api.paginationGoToPage(Math.floor(nodes[0].rowIndex / api.paginationGetPageSize()));
         return;
       }
-      const chosen = nodes.map((/** @type {{id: string}} */ { id }) => id);
-      setProperty("rules-chosen.data", chosen);
-      perform({ operation: "rules.choose", topic: null, arguments: { chosen } });
+      choose(nodes.map((/** @type {{id: string}} */ { id }) => id));
     });
   }, notify);
   return {};

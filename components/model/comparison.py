@@ -11,7 +11,7 @@ from ...core.workspace.features.model.robustness import Robustness
 from ..widgets import controls, parts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, link, press
-from ..widgets.parts import card, hint
+from ..widgets.parts import card, hint, menu
 from .tables import models_table
 from .tabs import TAB
 from .text import comparison_answer
@@ -19,11 +19,16 @@ from .text import comparison_answer
 
 def frame() -> list[Any]:
     body = (
-        html.Div(id="model-others", className="in-a-row"),
         show.status(),
         html.Div(id="model-compared", className="stack tight"),
     )
-    return [card(*body, title="Beside other models", tools=[html.Div(id="model-robustness")])]
+    return [
+        card(
+            *body,
+            title="Beside other models",
+            tools=[menu("Choose models", html.Div(id="model-others")), html.Div(id="model-robustness")],
+        )
+    ]
 
 
 @draws("model-compared", "model-others", "model-robustness", tab=TAB)

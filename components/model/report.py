@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from ...core import words
 from ...core.evaluation.segments import Segment
 from ...core.hyperblocks.blocks import Block, condition
 from ...core.workspace.analysis import Analysis
@@ -65,9 +66,18 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
     main = [
         [name, html.B(value), interval, guess] for name, value, interval, guess, _ in score_rows(found, result)[:_FRONT]
     ]
-    return Section(
-        model_answer(found, result), body, meaning, [parts.table(["", "Model", "95% interval", "Blind guess"], main)]
-    )
+    front = [parts.table(["", "Model", "95% interval", "Blind guess"], main), _missed(analysis, result.confusion or [])]
+    return Section(model_answer(found, result), body, meaning, front)
+
+
+def _missed(analysis: Analysis, confusion: list[list[int]]) -> html.P | None:
+    """A high accuracy can hide a rare class that is not found."""
+    missed = [
+        f"{name} ({row[code]:,} of {sum(row):,} found)"
+        for code, (name, row) in enumerate(zip(analysis.class_names, confusion, strict=True))
+        if sum(row) >= FEWEST_CASES and 2 * row[code] < sum(row)
+    ]
+    return html.P(html.B(f"It misses most cases of {words.listed(missed, limit=3)}.")) if missed else None
 
 
 def _without_rare_names(analysis: Analysis, segment: Segment) -> Segment:

@@ -193,7 +193,7 @@ def _pictures(view: View, evidence: Evidence, case: Case) -> html.Div | None:
     rows = np.array([*([] if case.row is None else [case.row]), *evidence.neighbors[:_NEIGHBOURS_LISTED]])
     place = view.analysis.position(view.analysis.table.target)
     targets = cell_texts(view.analysis, rows, slice(place, place + 1))
-    return strip(view, rows, [f"{row}: {target or '?'}" for row, [target] in zip(rows, targets, strict=True)])
+    return strip(view, rows, [f"row {row}: {target or '?'}" for row, [target] in zip(rows, targets, strict=True)])
 
 
 def _neighbour_table(analysis: Analysis, evidence: Evidence, case: Case) -> list[Any]:

@@ -40,16 +40,16 @@ def rules_figure(rules: Sequence[tuple[str, Block]], keys: dict[Any, tuple[str, 
 
 def sizes_figure(sets: RuleSets) -> Figure:
     curve, rules, model = sets.found.curve, sets.rules, sets.model_accuracy()
-    counts, hover = [point.rules for point in curve], "%{y:.1%} with %{customdata} conditions"
+    counts, hover = [point.rules for point in curve], "%{y:.1%} with %{text} conditions"
     lines = [
         go.Scatter(
             x=counts, y=[point.tree_accuracy for point in curve], name="Tree", mode="lines",
-            line={"color": NEUTRAL, "width": 1.5}, customdata=[point.tree_clauses for point in curve],
+            line={"color": NEUTRAL, "width": 1.5}, text=[point.tree_clauses for point in curve],
             hovertemplate=hover,
         ),
         go.Scatter(
             x=counts, y=[point.accuracy for point in curve], name="Rules", mode="lines+markers",
-            line={"color": MODELS[0], "width": 2.25}, customdata=[point.clauses for point in curve],
+            line={"color": MODELS[0], "width": 2.25}, text=[point.clauses for point in curve],
             hovertemplate=hover,
         ),
     ]  # fmt: skip

@@ -1,6 +1,6 @@
 """The rules, outside the app."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ...core import HyperblockClassifier
 from ...core.hyperblocks.bands import band_cuts
@@ -32,7 +32,10 @@ def recipe(writer: RecipeWriter) -> Recipe:
     if analysis.cases.classes is None:
         cuts = band_cuts(analysis.cases.y[pool], sets.settings.bands).tolist()
         lines, y = [*lines, f"band = sum({y} > cut for cut in {cuts!r})"], "band"
-    used = writer.options(HyperblockClassifier, asdict(sets.found.settings))
+    settings = sets.found.settings
+    if settings.method == "compact":  # their number was chosen with the table's groups and times in mind
+        settings = replace(settings, n_rules=len(sets.found.blocks))
+    used = writer.options(HyperblockClassifier, asdict(settings))
     lines += [
         f"rules = {call('HyperblockClassifier', [], used)}",
         f"rules.fit(table.X.iloc[pool], {y})",

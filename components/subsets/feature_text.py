@@ -1,5 +1,7 @@
 """What the search for fewer features says, in plain sentences."""
 
+from collections.abc import Sequence
+
 from ...core.models.metrics import format_score
 from ...core.sureness.result import SurenessResult
 from ...core.words import listed, percent
@@ -28,11 +30,13 @@ def kept_rows(result: SurenessResult) -> list[list[str]]:
 KEPT_HEADER = ("Feature", "Kept in", "Stands in for", "One of them kept in")
 
 
-def rest_words(result: SurenessResult) -> str:
-    never, seldom = result.features - len(result.feature_shares), len(result.feature_shares) - _LISTED
+def rest_words(result: SurenessResult, features: Sequence[str]) -> str:
+    if not (kept := result.feature_shares):
+        return ""
+    never, seldom = [name for name in features if name not in kept], len(kept) - _LISTED
     words = [
         f"{seldom:,} more are kept less often." if seldom > 0 else "",
-        f"{never:,} {'is' if never == 1 else 'are'} never kept." if never else "",
+        f"Never kept: {listed(never, limit=8)}." if never else "",
     ]
     return " ".join(filter(None, words))
 

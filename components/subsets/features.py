@@ -8,7 +8,7 @@ from dash import html
 from ...core.models.metrics import format_score
 from ...core.sureness.result import Run, SurenessResult
 from ...core.words import capital, counted, listed
-from ...core.workspace.features.subsets.operations import change, keep_features
+from ...core.workspace.features.subsets.operations import change, keep_features, take_everything
 from ...core.workspace.features.subsets.runs import Runs
 from ..widgets import controls, parts
 from ..widgets.cards import Drawn, View, draws
@@ -55,14 +55,24 @@ def show(view: View, tab: str) -> Drawn:
     if not (met := [run for run in result.runs if run.converged]):
         return drawn | {"features-found": parts.notes(result.notes)}
     typical = sorted(met, key=lambda run: len(run.features))[(len(met) - 1) // 2].features
-    use = press("Try these by hand", edit(keep_features, names=typical), data_set=TO_THE_WORKBENCH)
-    table = [parts.table(text.KEPT_HEADER, text.kept_rows(result), "wrapping"), hint(text.rest_words(result))]
+    use = press(
+        "Try these by hand, with all cases",
+        edit(take_everything),
+        edit(keep_features, names=typical),
+        data_set=TO_THE_WORKBENCH,
+    )
+    width = len(text.KEPT_HEADER) if result.stand_ins else 2
+    kept = parts.table(text.KEPT_HEADER[:width], [row[:width] for row in text.kept_rows(result)], "wrapping")
+    table = [kept, hint(text.rest_words(result, view.analysis.table.features))]
     return drawn | {
         "features-found": [
             columns(graph("features-figure", 320, features_figure(result)), html.Div(table), widths="1fr 1fr"),
             html.Div([html.P(f"A typical set: {listed(typical, limit=10)}."), use], className="tools"),
             parts.notes(result.notes),
-            hint(METHOD),
+            hint(f"{METHOD} The number of splits, {len(result.runs)}, is set on the first tab."),
+            hint("Each line is one split: the cases that it needs with so many features.")
+            if result.over == "both"
+            else None,
         ]
     }
 
@@ -86,7 +96,7 @@ def features_figure(result: SurenessResult) -> Figure:
         )  # fmt: skip
 
     lines = [line(run) for run in result.runs if run.converged]
-    up = {"title": f"{capital(result._units)} needed, a line a run", "type": "log"}
+    up = {"title": f"{capital(result._units)} needed", "type": "log"}
     return figure(
         lines, xaxis={"title": "Features", **({"dtick": 1} if result.features <= 12 else {})}, yaxis=up, margin={"t": 8}
     )

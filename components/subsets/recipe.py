@@ -22,8 +22,14 @@ def recipe(writer: RecipeWriter) -> Recipe:
         "sureness", measure_sureness, [writer.analysis.model_key], settings, by_row=runs.by_row, preset=preset, **goal
     )
     if runs.over_features(start=False) and (own := runs.feature_settings):
-        how = f"For the Features tab, set over to {own.over!r} and splits to {own.splits}, and go by chance."
-        found = replace(found, remark=f"{found.remark} {how}".strip())
+        few = writer.method(
+            "sureness", measure_sureness, [writer.analysis.model_key], own, by_row=runs.by_row, preset=None, **goal
+        )
+        if found.command and few.command and few.command != found.command:
+            found = replace(found, command=f"{found.command}\n{few.command}")
+        if found.python and "\nresult = " in (few.python or ""):
+            again = (few.python or "").partition("\nresult = ")[2].replace("print(result)", "print(features)")
+            found = replace(found, python=f"{found.python}\n\nfeatures = {again}")
     if "read_table" not in (found.python or "") or not Labels(writer.workspace, writer.analysis).was_asked:
         return found
     structure = {name: value for name, value in writer.structure().items() if name != "sample_weight"}

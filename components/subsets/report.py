@@ -60,7 +60,7 @@ def _features(runs: Runs) -> list[Any]:
         html.H3("Which features does it need?"),
         html.P(words),
         table,
-        hint(f"{METHOD} {feature_text.rest_words(result)}"),
+        hint(f"{METHOD} {feature_text.rest_words(result, runs.analysis.table.features)}"),
     ]
 
 

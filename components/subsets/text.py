@@ -156,9 +156,11 @@ def checks_words(bench: Workbench) -> str:
 def cost_sentence(bench: Workbench, cost: Cost) -> str:
     split, metric = bench.analysis.split, plain_metric(bench.analysis.cases)
     own, full = (metric.format(quality.score) for quality in (cost.subset, cost.pool))
+    dropped = len(bench.subset.dropped())
+    without, whole = (f", without {counted(dropped, 'feature')},", ", with every feature,") if dropped else ("", "")
     return (
-        f"On the {len(split.held_out):,} held-out cases, the model trained on these {bench.history.current.size:,} "
-        f"scores {own}; trained on all {len(split.pool):,} it scores {full}."
+        f"On the {len(split.held_out):,} held-out cases, the model trained on these {bench.history.current.size:,}"
+        f"{without} scores {own}; trained on all {len(split.pool):,}{whole} it scores {full}."
     )
 
 

@@ -29,7 +29,8 @@ _FEATURES_LISTED = 60
 
 @Download
 def subset_table(workspace: Workspace, analysis: Analysis) -> pd.DataFrame:
-    return numbered(analysis.cells, subset_of(workspace, analysis).rows())
+    subset = subset_of(workspace, analysis)
+    return numbered(analysis.cells.drop(columns=list(subset.dropped())), subset.rows())
 
 
 @Download
@@ -121,8 +122,12 @@ def _tiles(bench: Workbench) -> html.Div:
         value = html.Span(metric.format(scores[place]), className="met" if met else "")
         where = f" on {len(analysis.split.stop):,} other cases, the stop set" if place == 0 else ""
         facts.append((title + where, value, f"{'meets' if met else 'below'} the goal of {wanted}"))
-    why = "of the pool was not needed" if bench.met else "the share left out, once the goal is met"
-    facts.append(("Sureness of this subset", percent(1 - taken / pool) if bench.met else "–", why))
+    kept = 1 - len(bench.subset.dropped()) / len(analysis.table.features)
+    why = "of the pool was not needed" if kept == 1 else "of the pool's cells were not needed"
+    sureness = percent(1 - kept * taken / pool) if bench.met else "–"
+    facts.append(
+        ("Sureness of this subset", sureness, why if bench.met else "the share left out, once the goal is met")
+    )
     if analysis.cases.classes is not None:
         rows = members_of(standings)
         absent = len(analysis.class_names) - len(np.unique(analysis.cases.y[rows]))

@@ -34,7 +34,7 @@ def level_places(column: "pd.Series[Any]") -> dict[str, Rows]:
     if present.nunique() > _FEW_NUMBERS and (present.dtype.kind in "iufm" or unit_of(present)):
         numbers = to_quantity(present, order_only=True).dropna()
         bands = [band for _, band in numbers.groupby(pd.qcut(numbers, _BANDS, duplicates="drop"), observed=True)]
-        ends = _short([column.iloc[int(place)] for band in bands for place in (band.idxmin(), band.idxmax())])
+        ends = _short([column.iloc[int(place)] for band in bands for place in band.sort_values().index[[0, -1]]])
         for band, low, high in zip(bands, ends[::2], ends[1::2], strict=True):
             name = unique_names([*found, low if low == high else f"{low} to {high}"], [])[-1]
             found[name] = band.index.to_numpy()

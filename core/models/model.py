@@ -16,7 +16,7 @@ from ..arrays import Rows
 from ..data.cases import Cases
 from ..data.frames import in_library
 from ..data.kinds import Task
-from ..data.pictures import square_side
+from ..data.pictures import look_like_pictures, square_side
 from ..data.schema import label
 from ..errors import InputError, first_line
 from ..hush import hushed
@@ -144,16 +144,8 @@ def model_for(model: Any, cases: Cases, seed: int, *, for_copies: bool = False) 
         column = ColumnModel.read(given.model.values.rename(name), cases, positive, cutoff)
         return Model(name, title_of(given), None, as_it_is=column, cutoff=column.cutoff)
     found = replace(resolve_model(given, cases.task, seed), cutoff=cutoff)
-    if (
-        found.is_named
-        and given.model == "cnn"
-        and not (cases.schema.is_numeric.all() and square_side(len(cases.schema.names)))
-    ):
-        raise InputError(
-            "The model cnn needs features that are the pixels of a square, at least 5 × 5, and nothing "
-            "else. This table "
-            f"has {counted(len(cases.schema.names), 'feature')}."
-        )
+    if found.is_named and given.model == "cnn":
+        found = _for_pictures(found, cases)
     if given.with_set_aside:
         found = replace(found, columns=tuple(range(cases.raw.shape[1])))
     if given.frozen and not found.was_fitted:
@@ -170,6 +162,18 @@ def model_for(model: Any, cases: Cases, seed: int, *, for_copies: bool = False) 
         )
         found = replace(found, notes=(*found.notes, rescaled))
     return replace(found, keeps_domain=found.encodes_itself and not given.any_noise)
+
+
+def _for_pictures(found: Model, cases: Cases) -> Model:
+    if not cases.schema.is_numeric.all() or (side := square_side(len(cases.schema.names))) is None:
+        raise InputError(
+            "The model cnn needs features that are the pixels of a square, at least 5 × 5, and nothing else. "
+            f"This table has {counted(len(cases.schema.names), 'feature')}."
+        )
+    if look_like_pictures(cases.values, side):
+        return found
+    odd = f"The network reads each row as a picture of {side} × {side} pixels, but the rows do not look like pictures."
+    return replace(found, notes=(*found.notes, odd))
 
 
 def _with_its_own_inputs(found: Model, given: Given, cases: Cases, for_copies: bool) -> Model:

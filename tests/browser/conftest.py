@@ -38,7 +38,16 @@ class App:
         return view
 
     def press(self, name, within=None):
-        (within or self.page).get_by_role("button", name=name, exact=True).click()
+        """It may be in a menu."""
+        button = (within or self.page).get_by_role("button", name=name, exact=True, include_hidden=True)
+        expect(button.first).to_be_attached()
+        menu = button.first.locator("xpath=ancestor::details[@class='folded' and not(@open)]/summary")
+        if menu.count():
+            menu.click()
+        button.filter(visible=True).click()
+
+    def tab(self, title):
+        self.page.get_by_role("radio", name=title, exact=True).check()
 
     def box(self, locator):
         locator.evaluate("element => element.scrollIntoView({block: 'center', inline: 'nearest'})")
@@ -159,7 +168,8 @@ def open_app(chromium, tmp_path, caplog):
         expected = re.compile("400|ERR_CONNECTION|Callback failed" if offline_too else "400")
         page.on("console", lambda line: line.type != "error" or expected.search(line.text) or faults.append(line.text))
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.goto(address._replace(path=path).geturl())
+        path, _, shown = path.partition("#")
+        page.goto(address._replace(path=path, fragment=shown).geturl())
         return App(page, server.url, server)
 
     yield start

@@ -30,6 +30,7 @@ def test_missing_values_categories_and_empty_columns(open_app):
     app.axis("ward").get_by_text("west").click()
     assert app.exported().ward.tolist() == ["west"] * 20
     app.go("Data")
+    app.tab("Columns")
     expect(app.page.locator(".column-table tbody tr")).to_have_count(5)
     expect(app.page.locator(".notes")).to_contain_text("No information in 'same' and 'void'")
 

@@ -7,16 +7,22 @@ def test_settle_doubts_then_rename_duplicate_export_delete_and_import(open_app, 
     app = open_app(SAMPLES["iris"].path, "/")
     page, lines = app.page, [f'"1,{200 + n}",{-999 if n < 4 else n % 7},{"ab"[n % 2]}\n' for n in range(30)]
     page.locator("input[type=file]").set_input_files(write("dose,level,class\n" + "".join(lines), "odd.csv"))
-    columns = page.locator(".column-table")
+
+    def expect_columns(*words):
+        app.tab("Columns")
+        for one in words:
+            expect(page.locator(".column-table")).to_contain_text(one)
+        app.tab("Summary")
+
     app.press("Read -999 as missing")
-    expect(columns).to_contain_text("0 to 6")
+    expect_columns("0 to 6")
     app.press("Read as values again")
-    expect(columns).to_contain_text("-999 to 6")
+    expect_columns("-999 to 6")
     app.press("Read -999 as missing")
-    expect(columns).to_contain_text("0 to 6")
+    expect_columns("0 to 6")
     app.press("Read it as 1.200")
-    expect(columns).to_contain_text("1.2 to 1.229")
-    expect(columns).to_contain_text("0 to 6")
+    app.settle()
+    expect_columns("1.2 to 1.229", "0 to 6")
 
     page.get_by_label("Name of this analysis").fill("<b>mine</b>")
     page.keyboard.press("Enter")
@@ -32,4 +38,4 @@ def test_settle_doubts_then_rename_duplicate_export_delete_and_import(open_app, 
         write(started.value.path().read_bytes(), started.value.suggested_filename)
     )
     app.expect_answer(r"\(copy\) has 30 cases")
-    expect(columns).to_contain_text("1.2 to 1.229")
+    expect_columns("1.2 to 1.229")

@@ -31,6 +31,7 @@ def test_an_upload_and_one_selection_across_the_pages(open_app, penguins, write,
     expect(page.locator("#ru-verdict")).to_contain_text("Row 12, changed")
 
     app.go("Subsets")
+    app.tab("By hand")
     size = page.get_by_test_id("subset-size")
     before = int(size.inner_text())
     app.press("Add selected")
@@ -38,7 +39,7 @@ def test_an_upload_and_one_selection_across_the_pages(open_app, penguins, write,
     assert before < int(size.inner_text()) < before + heavy
 
     app.go("Rules")
-    app.expect_answer("rules cover")
+    app.expect_answer("rules are right on")
     page.locator('#rules-grid [row-index="1"] [col-id="text"]').click()
     expect(page.locator("#rule-meter")).to_contain_text(
         page.locator('[row-index="1"] [col-id="size"]').inner_text().split()[-1]
@@ -54,6 +55,7 @@ def test_a_file_that_is_no_table_is_refused_and_the_open_one_stays(open_app, wri
 
 def test_a_regression_sample_works_on_every_page(open_app):
     app = open_app(SAMPLES["iris"].path, "/")
+    app.page.get_by_text("Samples, and the tour").click()
     app.page.get_by_role("button", name=re.compile("^Diamonds")).click()
     app.expect_answer("to predict price, a number from")
     app.page.get_by_label("With the model").select_option("linear")
@@ -62,11 +64,13 @@ def test_a_regression_sample_works_on_every_page(open_app):
         "Explore": "the most about price",
         "Reliability": "is off by",
         "Subsets": "enough for about .* R²",
-        "Rules": "rules cover",
+        "Rules": "rules are right on",
     }
     for title, answer in answers.items():
         app.go(title)
         app.expect_answer(answer)
+        if title == "Subsets":
+            app.tab("By hand")
         app.view("parcoords")
 
 

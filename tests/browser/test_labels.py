@@ -18,6 +18,7 @@ def test_labels_are_reviewed_and_typed_by_keyboard(open_app, penguins, axe, in_t
 
     page.get_by_role("radio", name="More data").click()
     expect(page.locator("#wanted")).to_contain_text("11 rows have no target")
+    expect(page.get_by_role("button", name="Skip it")).to_be_visible()
     app.settle()
     page.keyboard.press("2")
     expect(said).to_contain_text("newly labelled (male)")

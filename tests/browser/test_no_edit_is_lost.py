@@ -22,7 +22,7 @@ def slow_server(monkeypatch):
 
 @pytest.mark.parametrize("pause", [0, 600])
 def test_five_features_are_unticked_and_the_page_is_reloaded_at_once(open_app, cancer, slow_server, pause):
-    app = open_app(cancer.frame, "/")
+    app = open_app(cancer.frame, "/#columns")
     for name in cancer.features[:5]:
         app.page.wait_for_timeout(pause)
         app.page.get_by_label(f"Use {name} as a feature").click()
@@ -71,7 +71,7 @@ def test_a_refused_value_is_marked_and_has_no_answer_beside_it(open_app, penguin
     expect(mass).to_have_value("3750")
     expect(verdict).not_to_have_attribute("data-answer", "withheld")
 
-    page.get_by_role("radio", name="RU scores").click()
+    page.get_by_role("radio", name="Checking the maps").click()
     k.fill("")
     expect(k).to_have_accessible_description("“Neighbours (k)” needs a number.")
     expect(headline).to_have_attribute("data-answer", "withheld")
@@ -90,6 +90,8 @@ def test_a_note_survives_a_reload_at_once_and_a_second_tab(open_app, iris, in_th
 
     second.goto(first.url)
     expect(second.get_by_label("Your summary")).to_have_value("Just typed")
+    for page in (first, second):
+        page.get_by_role("radio", name="Data").check()
     first.get_by_label("Your note on “The data”").fill("From the first tab")
     second.get_by_label("Your note on “The data”").fill("From the second tab")
     second.get_by_label("Written by").fill("Ward 3")
@@ -105,9 +107,10 @@ def test_a_note_survives_a_reload_at_once_and_a_second_tab(open_app, iris, in_th
 
 
 def test_edits_wait_for_a_server_that_was_stopped(open_app, iris, tmp_path):
-    app = open_app(iris.frame, "/", offline_too=True)
+    app = open_app(iris.frame, "/#columns", offline_too=True)
     page = app.page
     app.expect_answer("4 features")
+    expect(page.locator(".column-table")).to_be_visible()
     app.settle()
     app.handle.close()
     for name in iris.features[:2]:
@@ -133,7 +136,9 @@ def test_a_wrong_header_line_leaves_the_way_back(open_app):
     page = app.page
     page.get_by_text("Read it another way").click()
     page.get_by_label("Predict", exact=True).select_option("sex")
+    app.tab("Columns")
     page.get_by_label("Use year as a feature").click()
+    app.tab("Summary")
     page.get_by_role("textbox", name="Header on line").fill("3")
     page.keyboard.press("Enter")
     page.get_by_role("link", name="Go back to it").click()
@@ -155,10 +160,11 @@ def test_a_deleted_selection_is_restored(open_app, iris):
 
 
 def test_quick_moves_all_count_and_outlast_a_forgotten_name_and_another_model(open_app, iris, slow_server):
-    app = open_app(iris.frame, "/subsets", model="tree")
+    app = open_app(iris.frame, "/subsets#hand", model="tree")
     page, size = app.page, app.page.get_by_test_id("subset-size")
     for _ in range(4):
         app.press("Add a step")
+    page.get_by_text("Keep this subset").click()
     page.get_by_label("Snapshot name").fill("ten")
     for name in ("Keep as snapshot", "Undo move", "Undo move", "Everything", "Forget"):
         app.press(name)
@@ -185,7 +191,7 @@ def test_a_second_edit_of_the_found_rules_keeps_the_first(open_app, iris, slow_s
 
 
 def test_a_score_never_stands_beside_the_model_that_another_tab_has_replaced(open_app, iris, in_this_process):
-    app = open_app(iris.frame, "/subsets", model="tree")
+    app = open_app(iris.frame, "/subsets#hand", model="tree")
     app.settle()
     other = app.page.context.new_page()
     other.goto(app.url)
@@ -200,7 +206,7 @@ def test_a_field_with_the_cursor_in_it_follows_another_tab(open_app, iris):
     first, second = app.page, app.page.context.new_page()
     second.goto(first.url)
     for page, k in ((first, "5"), (second, "40")):
-        page.get_by_role("radio", name="RU scores").click()
+        page.get_by_role("radio", name="Checking the maps").click()
         page.get_by_label("Neighbours (k)").fill(k)
         expect(page.locator("#ru-verdict")).to_contain_text(f"the {k} nearest")
     first.evaluate("dispatchEvent(new Event('focus'))")
@@ -212,7 +218,7 @@ def test_an_answer_that_could_not_be_fetched_is_asked_for_again(open_app, iris):
     app = open_app(iris.frame, "/reliability", model="lda", offline_too=True)
     page, verdict = app.page, app.page.locator("#ru-verdict")
     expect(verdict).to_contain_text("the 10 nearest")
-    page.get_by_role("radio", name="RU scores").click()
+    page.get_by_role("radio", name="Checking the maps").click()
     app.settle()
     page.route("**/_dash-update-component*", lambda route: route.abort("connectionrefused"))
     with page.expect_event("requestfailed", lambda request: "ru-verdict" in request.post_data):
@@ -222,7 +228,7 @@ def test_an_answer_that_could_not_be_fetched_is_asked_for_again(open_app, iris):
 
 
 def test_a_bound_that_was_refused_counts_once_the_other_end_allows_it(open_app):
-    frame = pd.DataFrame({"x": list(range(10)) * 9}).assign(y=lambda table: table["x"] > 6)
+    frame = pd.DataFrame({"x": list(range(10)) * 9}).assign(y=lambda table: table["x"] < 3)
     app = open_app(frame, "/rules", target="y")
     low, high = app.page.get_by_label("Lowest x"), app.page.get_by_label("Highest x")
     low.fill("7.5")
@@ -236,9 +242,9 @@ def test_a_bound_that_was_refused_counts_once_the_other_end_allows_it(open_app):
 
 def test_a_step_that_waits_for_its_job_outlasts_another_edit_and_leaving(open_app, iris, monkeypatch):
     monkeypatch.setattr(Propose, "is_quick", lambda spec, work: False)
-    app = open_app(iris.frame, "/subsets", model="tree")
+    app = open_app(iris.frame, "/subsets#hand", model="tree")
     app.press("Add a step")
-    app.page.get_by_label("Splits", exact=True).fill("3")
+    app.page.get_by_label("Goal 1", exact=True).fill("90")
     app.go("Explore")
     app.expect_sign("Saved")
     assert len(app.handle.subset()) == 7
@@ -275,6 +281,8 @@ def test_a_double_click_makes_one_copy_but_two_steps(open_app, iris):
     app.expect_answer(r"\(copy\) has")
     expect(app.page.locator(".listed")).to_have_count(1)
     app.go("Subsets")
+    app.tab("By hand")
+    app.page.get_by_text("Keep this subset").click()
     app.page.get_by_role("button", name="Add a step").dblclick()
     app.page.get_by_label("Snapshot name").press_sequentially("eight\n")
     expect(app.page.locator("#subset-snapshots")).to_contain_text("eight8")

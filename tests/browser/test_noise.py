@@ -11,13 +11,20 @@ def test_curves_ranking_slider_and_export(open_app):
     page.get_by_text("Settings", exact=True).click()
     page.get_by_label("Draws").fill("3")
     app.expect_answer("^Logistic regression .* stays above")
-    expect(page.locator("#noise-ranking")).to_contain_text("leans most on useful")
-    expect(page.locator("#noise-own")).to_contain_text("not identifiable")
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Export curves").click()
-    curves = pd.read_csv(started.value.path())
+    curves = app.exported("The curves as CSV")
     assert (len(curves), curves["test"].iloc[20]) == (42, 1)
     assert app.download("Save PNG", page.locator(".card", has=page.locator("#noise-curves"))).stat().st_size > 10_000
+
+    app.tab("What matters most")
+    expect(page.locator("#noise-ranking")).to_contain_text("leans most on useful")
+    app.tab("Noise already there")
+    expect(page.locator("#noise-own")).to_contain_text("not identifiable")
+    app.tab("Your real errors")
+    page.get_by_label("Error of useful").fill("50")
+    expect(page.locator("#noise-cost")).to_contain_text("With ± 50 on useful")
+    app.reload()
+    expect(page.get_by_label("Error of useful")).to_be_visible()
+    app.tab("See the noise")
 
     # As measured the upper half of the axis is one class; in pure noise it is a mixture.
     for key, level, classes in (("Home", "1", 1), ("End", "0", 2)):

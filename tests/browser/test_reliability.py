@@ -49,7 +49,7 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     assert (scores["outside"].tolist(), scores["prediction"][0]) == ([False, True, False], "Adelie")
     app.expect_no_barriers()
 
-    page.get_by_role("radio", name="RU scores").click()
+    page.get_by_role("radio", name="Checking the maps").click()
     expect(page.locator("#proof-table")).to_contain_text("95% within")
     app.press("Suggest settings")
     suggested = page.locator("#tuning-advice .lead-in").inner_text().split()[5]

@@ -7,7 +7,7 @@ def test_choose_drag_type_undo_make_replay_and_export(open_app):
     x = np.arange(303) % 101
     app = open_app(pd.DataFrame({"noise": x % 2, "x": x, "y": np.where(x <= 70, "low", "high")}), "/rules", target="y")
     page, rule, meter = app.page, app.page.get_by_test_id("rule"), app.page.locator("#rule-meter")
-    page.locator('#rules-grid [row-index="1"] [col-id="text"]').click()
+    page.locator('#rules-grid [row-index="0"] [col-id="text"]').click()
     expect(rule).to_contain_text("x ≥ 71 → high")
     app.expect_selected(90)
     expect(meter).to_contain_text("100% high")
@@ -24,8 +24,10 @@ def test_choose_drag_type_undo_make_replay_and_export(open_app):
     page.keyboard.press("Enter")
     expect(rule).to_contain_text("x ≥ 80.5 → high")
     expect(page.get_by_label("Lowest x")).to_be_focused()
+    app.tab("One case")
     page.get_by_label("Row", exact=True).fill("78")
     expect(page.locator("#rules-case")).to_contain_text("78: 2.5 too low")
+    app.tab("The rules")
     app.press("Undo edit")
     expect(rule).to_contain_text("x ≥ 40 → high")
 
@@ -38,13 +40,13 @@ def test_choose_drag_type_undo_make_replay_and_export(open_app):
     expect(page.locator("#toast")).to_contain_text("Added")
     page.reload()
     app.expect_answer("^3 edited rules")
-    with page.expect_download() as started:
-        page.get_by_role("button", name="SQL").click()
-    assert """WHEN "x" >= 10 AND "x" <= 20 THEN 'low'""" in started.value.path().read_text()
+    assert """WHEN "x" >= 10 AND "x" <= 20 THEN 'low'""" in app.download("SQL").read_text()
 
+    app.tab("How they grow")
     expect(page.locator("#grower-table tbody tr")).to_have_count(19)
     page.locator("#grower-stage [role=slider]").press("ArrowRight")
     expect(page.locator("#grower-words")).to_contain_text("2 rules on 10 cases")
     app.go("Subsets")
+    app.tab("By hand")
     page.get_by_label("Draw its rules").check()
     expect(page.get_by_label("Draw its 2 rules")).to_be_checked()

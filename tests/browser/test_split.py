@@ -31,7 +31,7 @@ def test_from_a_doubt_to_its_rows_its_remedy_and_a_test_file(open_app, axe, writ
     )
     app.expect_answer(f"{(~known).sum()} more to test on")
     app.go("Rules")
-    app.expect_answer(f"Of {(~known).sum()} unseen cases")
+    app.expect_answer(f"of {(~known).sum()} unseen cases")
     expect(mark).to_contain_text("Tested on the rows of new.csv, of other patients")
     app.go("Data")
     app.page.get_by_label("Split", exact=True).select_option("time:date")

@@ -6,14 +6,8 @@ from playwright.sync_api import expect
 from surelens.core.data.samples import SAMPLES
 
 
-def exported_subset(app):
-    with app.page.expect_download() as started:
-        app.page.get_by_role("button", name="Export subset").click()
-    return pd.read_csv(started.value.path())
-
-
 def test_brush_add_remove_undo_reload_and_export(open_app, iris):
-    app = open_app(SAMPLES["iris"].path, "/subsets", model="tree")
+    app = open_app(SAMPLES["iris"].path, "/subsets#hand", model="tree")
     page, size, petals = app.page, app.page.get_by_test_id("subset-size"), "petal length (cm)"
     expect(size).to_have_text("6")
     app.press("Empty")
@@ -33,7 +27,7 @@ def test_brush_add_remove_undo_reload_and_export(open_app, iris):
 
     page.reload()
     expect(size).to_have_text("60")
-    subset = exported_subset(app)
+    subset = app.exported("Export subset")
     assert len(subset) == 60
     assert subset[petals].min() > 2.5
     assert len(subset.merge(pd.read_csv(SAMPLES["iris"].path).drop_duplicates())) == 60
@@ -43,7 +37,7 @@ def test_brush_add_remove_undo_reload_and_export(open_app, iris):
 
 
 def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer):
-    app = open_app(cancer.frame, "/subsets", model="logistic", split="random")
+    app = open_app(cancer.frame, "/subsets#hand", model="logistic", split="random")
     page, size, words = app.page, app.page.get_by_test_id("subset-size"), app.page.locator("#subset-words")
     for verdict, said in (("Add", "Added"), ("Ban", "Banned")):
         app.settle()
@@ -54,6 +48,7 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer):
     expect(page.locator("#subset-tiles")).to_contain_text("1 banned")
     app.press("Play")
     expect(words).to_contain_text("The goal is met")
+    app.tab("Final check")
     expect(page.locator("#subset-cost")).to_contain_text("hidden")
     app.press("Check on held-out cases")
     expect(page.locator("#subset-cost")).to_contain_text("Truth covered")
@@ -70,8 +65,9 @@ def test_proposals_play_check_divide_and_a_runs_subset(open_app, cancer):
     expect(words).to_contain_text("Kept the overlap")
     assert kept - int(size.inner_text()) in (0, 1)  # the banned case stays out
 
-    page.get_by_role("radio", name="Many runs").click()
+    app.tab("How few are enough")
     page.get_by_label("Splits", exact=True).fill("4")
+    app.tab("Inside the runs")
     expect(page.locator("#sureness-run option:not([hidden])")).to_have_count(4)
     app.press("Start from it by hand")
     expect(words).to_contain_text("Started from the subset of run")

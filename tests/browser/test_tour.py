@@ -15,8 +15,9 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     app.expect_answer("150 cases")
     for pressed in ("Tab", "Enter", "Tab"):  # past the navigation
         page.keyboard.press(pressed)
-    expect(page.get_by_role("button", name="Take the tour")).to_be_focused()
-    page.keyboard.press("Enter")
+    expect(page.get_by_role("radio", name="Summary")).to_be_focused()
+    page.get_by_text("Samples, and the tour").press("Enter")
+    key("button", "Take the tour")
     expect(bar).to_contain_text("learned from 414 biopsies")
     app.expect_answer("is right on")
     app.expect_no_barriers()
@@ -49,6 +50,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     expect(page.locator("#noise-dial")).to_have_attribute("data-shown", "level=0.2&noise=gaussian")
     app.expect_no_barriers()
     expect(page.locator(".recipe")).to_contain_text("--draws 3")
+    app.tab("Scores under noise")
     page.get_by_label("Hyperblock rules").press("Tab")
     expect(page.get_by_label("Features that get noise")).to_be_focused()
 
@@ -59,7 +61,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     app.expect_no_barriers()
 
     key("link", "Next")
-    app.expect_answer("rules cover")
+    app.expect_answer("rules are right on")
     key("button", "Show rule 2")
     expect(page.locator('#rules-grid [row-index="1"]')).to_have_attribute("aria-selected", "true")
     app.expect_no_barriers()
@@ -81,8 +83,8 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
         report.page.on("pageerror", lambda error: requests.append(error.message))
         report.page.goto(saved.as_uri())
         expect(report.page.locator(".note")).to_contain_text("Typed <b>just</b> now")
-        expect(report.page.locator(".findings li").last).to_be_in_viewport(ratio=1)
-        expect(report.page.locator("[data-figure] .cartesianlayer")).to_have_count(11)
+        assert report.page.locator("header").bounding_box()["height"] < 1000  # one A4 sheet
+        expect(report.page.locator("[data-figure] .cartesianlayer")).to_have_count(12)
         expect(report.page.locator("#report-subsets")).to_contain_text("As it now stands")
         assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [saved.as_uri()]
         assert report.barriers() == []

@@ -148,7 +148,7 @@ def test_colours_panels_and_the_lda_axis(open_app, ramp):
     }.items():
         view.get_by_label("Colour by").select_option(label=choice)
         expect(view.locator(".legend")).to_contain_text(key)
-    view.get_by_label("Colour by").select_option(label="weakRU")
+    view.get_by_label("Colour by").select_option(label="Unusual or ambiguous (weakRU)")
     expect(view.locator(".ramp")).to_be_visible()
     app.press("LDA axis")
     expect(view.locator('[data-axis="0"]')).to_have_attribute("data-name", "LDA score")

@@ -185,7 +185,7 @@ def test_sql_and_pandas_select_the_rows_of_the_blocks_whatever_the_names(seed, s
             assert X.query(pandas_condition(block)).index.tolist() == rows
         labels = [found for (found,) in database.execute(f"SELECT {model.to_sql()} FROM t ORDER BY row")]
     assert labels == np.where(model.covers(X), model.predict(X), None).tolist()
-    assert len(ast.literal_eval(as_queries(model.blocks_))) == len(model.blocks_)
+    assert len(ast.literal_eval(as_queries(model.blocks_, "read_table(\n    df,\n)"))) == len(model.blocks_)
 
 
 @parametrize_with_checks([HyperblockClassifier()])

@@ -182,3 +182,15 @@ def test_a_columns_own_ddr_is_found_or_said_not_to_be_identifiable():
 def test_the_papers_least_squares_row_reproduces():
     [curve] = SETUPS[0].run().curves
     assert (curve.train_auc, curve.auc) == pytest.approx((0.9753, 0.9745), abs=0.004)
+
+
+@pytest.mark.parametrize("when", ["always", "in-use"])
+def test_a_real_error_costs_what_the_closed_form_says(when):
+    """y = x, with a variance of 4. Retrained, R² is 4 / (4 + e²); met in use, it is 1 − e² / 4."""
+    x = np.random.default_rng(0).normal(50, 2, 20_000)
+    found = ddr_curve(
+        "linear", pd.DataFrame({"x": x}), x, levels=2, draws=3, when=when, errors={"x": 1}, random_state=0
+    )
+    [cost] = found.errors.models
+    expected = [4 / (4 + e**2) if when == "always" else 1 - e**2 / 4 for e in (0, 1, 2)]
+    assert [cost.as_measured, cost.with_errors, cost.with_twice] == pytest.approx(expected, abs=0.04)

@@ -384,4 +384,4 @@ def test_bad_arguments_are_refused(referral):
 def test_a_risk_in_words():
     said = [risk_words(risk, is_number=False).split(" in 100")[0] for risk in (0.001, 0.012, 0.083, 0.999)]
     assert said == ["Fewer than 1", "About 1", "About 8", "More than 99"]
-    assert risk_words(1234.5, is_number=True) == "Predictions like this one are off by about 1,200 on average."
+    assert risk_words(1234.5, is_number=True) == "Predictions like this one are off by about 1200 on average."

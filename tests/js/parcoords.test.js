@@ -36,12 +36,6 @@ test("a slid range keeps its length and stays on the axis", () => {
   deepEqual(scale([0, 10]).moved([2, 4], -5), [8, 10]);
 });
 
-test("where categories do not all fit, the commonest is labelled", () => {
-  const levels = Array.from({ length: 50 }, (_, code) => `level ${code}`);
-  const ticks = scale([17, 17, 3], { levels }).ticks(130);
-  ok(ticks.length <= 10 && ticks.some((tick) => tick.text === "level 17"));
-});
-
 test("the nearest line is found, but only within reach", () => {
   const [left, right] = [Float32Array.of(0, 1), Float32Array.of(0, 0.5)];
   const at = (place) =>

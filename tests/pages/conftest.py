@@ -43,10 +43,26 @@ class Tab:
         self.open(analysis_id, path)
 
     def open(self, analysis_id, path):
+        """The path may name a tab after a #."""
         self.analysis_id, self.path = analysis_id, path
+        path, _, shown = path.partition("#")
         self._page = json.loads(to_json_plotly(page_at(self.workspace, self.analysis, path)))
         self._page["props"]["children"].append({"props": {"id": "selection", "data": []}})
+        if shown:
+            self._tabs["value"] = shown
         self._draw()
+
+    @property
+    def _tabs(self):
+        return next((props for props in nodes(self._page) if props.get("id", "").endswith("-tab")), {"options": []})
+
+    @property
+    def tabs(self):
+        return [option["value"] for option in self._tabs["options"]]
+
+    def show(self, key):
+        assert key in self.tabs
+        self.set(f"{self._tabs['id']}.value", key)
 
     @property
     def analysis(self):

@@ -7,11 +7,11 @@ from surelens.core.workspace.features.data import library
 
 
 def test_target_features_and_kinds(tab, refused):
-    page = tab("penguins", "/")
+    page = tab("penguins", "/#columns")
     page.fill("Predict", "body_mass_g")
     page.fill("Use island as a feature", False)
     page.fill("Kind of year", "id")
-    assert "5 features to predict body_mass_g, a number from 2,700 to 6,300" in page.text("data-answer")
+    assert "5 features to predict body_mass_g, a number from 2700 to 6300" in page.text("data-answer")
     assert [page.field(f"Use {name} as a feature")["value"] for name in ("island", "year", "sex")] == [
         False,
         False,
@@ -23,7 +23,7 @@ def test_target_features_and_kinds(tab, refused):
 
 def test_a_wrong_header_line_loses_no_choice(tab, workspace):
     first = library.open_file(workspace, SAMPLES["penguins"].path, "birds.csv", Reading(), Choices())
-    page = tab(first, "/")
+    page = tab(first, "/#columns")
     page.fill("Predict", "sex")
     page.fill("Use year as a feature", False)
     chosen = page.text("data-answer")
@@ -62,3 +62,17 @@ def test_the_tour_starts_on_its_first_stop(tab):
     page = tab("iris", "/")
     page.press("Take the tour")
     assert (page.path, page.analysis.name) == ("/model", "Breast cancer (tour)")
+
+
+def test_the_summary_has_each_answer_so_far_and_starts_no_job(tab, computed):
+    page = tab("iris", "/", "lda")
+    assert page.text("data-questions").count("to find out") == 4
+    assert computed == {"Predict"}
+    rules = tab(page.analysis, "/rules").headline
+    assert rules in tab(page.analysis, "/").text("data-questions")
+
+
+def test_the_tour_and_the_samples_step_back_for_a_table_of_ones_own(tab, analyse, iris):
+    assert "New here?" in tab("iris", "/").text("data-invitation")
+    page = tab(analyse(iris.frame), "/")
+    assert (page.text("data-invitation"), page["data-samples"]["children"]["type"]) == ("", "Details")

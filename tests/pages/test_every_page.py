@@ -17,14 +17,16 @@ def stored(workspace):
     return [list(map(tuple, workspace.store.database.run(f"SELECT * FROM {table}"))) for table in tables]
 
 
-@pytest.mark.parametrize("path", PAGES)
+@pytest.mark.parametrize("path", [path for path, page in PAGES.items() if page.recipe])
 @pytest.mark.parametrize(("target", "model"), [("species", "lda"), ("body_mass_g", "linear")])
 def test_it_answers_from_its_defaults_and_looking_changes_nothing(tab, workspace, path, target, model):
     analysis = workspace.store.change(open_sample(workspace, "penguins").id, target=target)
     workspace.store.change(analysis.id, model=model)
     before = stored(workspace)
     page = tab(analysis, path)
-    assert page.problems == set()
+    for key in page.tabs:
+        page.show(key)
+        assert page.problems == set()
     assert re.search(r"\d", page.headline)
     assert "surelens" in page.text(f"{PAGES[path].title}-recipe")
     assert stored(workspace) == before
@@ -56,3 +58,17 @@ def test_pages_and_commands_do_not_reach_past_the_features():
     files = [ROOT / "app.py", *(ROOT / "components").rglob("*.py"), *(ROOT / "_commands").rglob("*.py")]
     reaching = re.compile(r"space\.(store|jobs)\.(?!(ledger|queue|spec) import)")
     assert [path.name for path in files if reaching.search(path.read_text())] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "jobs"),
+    [
+        ("/noise", {"TraceCurves"}),
+        ("/subsets", {"FitPool", "MeasureSureness"}),
+        ("/rules", {"FindRules"}),
+        ("/model", set()),
+    ],
+)
+def test_a_hidden_tab_starts_no_job(tab, computed, path, jobs):
+    tab("iris", path, "lda")
+    assert computed - {"Predict"} == jobs

@@ -13,14 +13,14 @@ from surelens.core.workspace.features.subsets.workbench import Workbench
 
 def test_features_are_searched_dropped_by_hand_and_restored_by_undo(tab, refused, iris):
     page = tab("iris", "/subsets", "lda")
-    page.press("Everything")
     page.set("subset-tab.value", "features")
     assert re.match(r"On average [\d.]+ of 4 features are enough", page.text("features-words"))
     assert "features" not in page.headline
     page.fill("Search over", "both")
     assert re.match(r"On average \d+ of 90 cases with [\d.]+ of 4 features", page.text("features-words"))
+    assert "--over both" in page.text("Subsets-recipe") and "over='both'" in page.text("Subsets-recipe")
     assert page.text("features-words") in tab(page.analysis, "/report").text("report-subsets-body")
-    page.press("Try these by hand")
+    page.press("Try these by hand, with all cases")
     assert page.text("subset-words").startswith("Kept only petal")
     page.press("Restore all")
     for name in iris.features[1:]:
@@ -31,9 +31,13 @@ def test_features_are_searched_dropped_by_hand_and_restored_by_undo(tab, refused
     model = LinearDiscriminantAnalysis().fit(X.iloc[split.pool], iris.y.iloc[split.pool])
     assert percent(model.score(X.iloc[split.stop], iris.y.iloc[split.stop])) in page.text("subset-tiles")
     assert '"only": ["c0", "c4"]' in page["subset-parcoords"]["data-config"]
+    assert list(page.press("Export subset")) == [iris.features[0], "species", "row"]
+    page.show("cost")
     page.press("Check on held-out cases")
+    assert "these 90, without 3 features," in page.text("subset-cost")
     cost = Workbench(page.workspace, page.analysis).cost.result
     assert cost.subset.score == model.score(X.iloc[split.held_out], iris.y.iloc[split.held_out]) < cost.pool.score
+    page.show("hand")
     page.press("Undo move")
     assert page.text("subset-feature-count") == "Features: 2 of 4"
 
@@ -43,7 +47,7 @@ def sources(page, name):
 
 
 def test_digits_are_shown_as_pictures_until_the_user_says_no(tab):
-    page = tab("digits", "/subsets", "knn")
+    page = tab("digits", "/subsets#hand", "knn")
     assert "cnn" in page.analysis.models and "cnn" not in tab("iris", "/").analysis.models
     rows = [int(source.rpartition("/")[2]) for source in sources(page, "subset-sheet")]
     assert sorted(rows) == page.press("Export subset")["row"].tolist()
@@ -52,7 +56,7 @@ def test_digits_are_shown_as_pictures_until_the_user_says_no(tab):
     np.testing.assert_allclose(shown.ravel(), 255 - page.analysis.cases.values[rows[0]] * 255 / 16, atol=0.51)
     assert len(sources(tab("digits", "/reliability"), "ru-neighbours")) == 11
     tab("digits", "/").fill("Pictures", "no")
-    assert sources(tab("digits", "/subsets"), "subset-proposals") == []
+    assert sources(tab("digits", "/subsets#hand"), "subset-proposals") == []
 
 
 def test_the_papers_reduction_keeps_the_rows_the_target_and_the_split(tab, analyse):

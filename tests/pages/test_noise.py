@@ -1,5 +1,8 @@
 import pytest
 
+from surelens.components.noise.text import losses_answer
+from surelens.core.noise.ranking import Loss
+
 
 @pytest.fixture
 def page(tab):
@@ -13,7 +16,7 @@ def test_the_last_model_stays_and_the_export_has_what_is_set(page, refused):
     with refused("at least one model"):
         page.fill("Models to compare", {"item": "lda", "on": False})
     page.fill("Levels", "3")
-    assert page.press("Export curves")["ddr"].tolist() == [0, 0.5, 1]
+    assert page.press("The curves as CSV")["ddr"].tolist() == [0, 0.5, 1]
     assert "--levels 3" in page.text("Noise-recipe")
 
 
@@ -31,6 +34,37 @@ def test_features_are_added_and_taken_out_and_wrong_labels_need_none(page):
 
 
 def test_the_slider_reads_the_curve(page):
+    page.show("see")
     page.set("noise-level.value", 0)
     measured = page.text("noise-answer").split()[3]
     assert f"Linear discriminant{measured}against {measured} as measured" in page.text("noise-point")
+
+
+def test_a_real_error_is_typed_in_its_units_and_reaches_the_report_and_the_recipe(page, tab, refused):
+    assert "like an error of ± " in page.headline
+    page.show("errors")
+    with refused("error of 'petal width"):
+        page.fill("Error of petal width (cm)", "-1")
+    page.fill("Error of petal width (cm)", "± 0,4")
+    said = page.text("noise-cost").partition("Model")[0]
+    assert said.startswith("With ± 0.4 on petal width (cm), linear discriminant scores")
+    assert "--error 'petal width (cm)=0.4'" in page.text("Noise-recipe")
+    assert said in tab(page.analysis, "/report").text("report-noise-body")
+    page.fill("Error of petal width (cm)", "")
+    assert page.text("noise-cost").startswith("Type an error")
+
+
+def test_the_sentence_names_the_first_bar_even_if_a_later_one_is_surer():
+    losses = [Loss("size", 0.05, 0.06), Loss("shape", 0.03, 0.04), Loss("adhesion", 0.01, 0.001)]
+    said = losses_answer(losses, "It", "F1", as_share=True)
+    assert ("most on size" in said, "5.0 points" in said, "chance" in said, "adhesion" in said) == (
+        True,
+        True,
+        True,
+        False,
+    )
+
+
+def test_the_lab_is_on_no_page_of_the_analysis(tab):
+    assert "lab" not in tab("iris", "/noise").tabs
+    assert "None of your data" in tab("iris", "/lab").headline

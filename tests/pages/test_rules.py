@@ -2,6 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from surelens.cli import main
+from surelens.core.data.reading import Reading
+from surelens.core.words import percent
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.features.data.library import open_file
+from surelens.core.workspace.features.rules.operations import choose
+from surelens.core.workspace.features.rules.sets import RuleSets
+from surelens.core.workspace.features.shared.selection import selected
+
 
 @pytest.fixture
 def page(tab, analyse):
@@ -14,12 +23,12 @@ def listed(page):
 
 
 def test_editing_the_found_rules_again_keeps_the_earlier_edits(page):
-    page.fill("Highest x", "60")
+    page.fill("Lowest x", "80")
     page.press("As found")
-    assert "Your earlier edits are still under “As edited”" in page.fill("Highest x", "50")["said"]
-    for title, first in {"As edited": "x ≤ 60", "As edited 2": "x ≤ 50", "As found": "x ≤ 70"}.items():
+    assert "Your earlier edits are still under “As edited”" in page.fill("Lowest x", "90")["said"]
+    for title, first in {"As edited": "x ≥ 80", "As edited 2": "x ≥ 90", "As found": "x ≥ 71"}.items():
         page.press(title)
-        assert listed(page) == [first, "x ≥ 71"]
+        assert listed(page) == [first, "x ≤ 70"]
 
 
 def test_brushes_become_a_rule_which_is_chosen_deleted_and_brought_back(page, refused):
@@ -36,16 +45,70 @@ def test_brushes_become_a_rule_which_is_chosen_deleted_and_brought_back(page, re
 
 def test_a_row_finds_its_rule_and_the_replay_gives_way_to_a_choice(page):
     page.fill("Row", "78")
-    assert page.text("rules-case").startswith("Row 78 lies in rule 2, which says high.")
+    assert page.text("rules-case").startswith("Row 78 lies in rule 1, which says high.")
+    assert "x ≥ 71yes78" in page.text("rules-case")
+    page.show("growth")
     page.set("grower-stage.value", 1)
     assert "2 rules on 10 cases" in page.text("grower-words")
-    page.press("rule 2")
+    page.press("rule 1")
     assert (page["grower-stage"]["value"], page.text("rules-detail")[:6]) == (0, "x ≥ 71")
 
 
 def test_rules_that_were_edited_with_other_features_are_said_to_be_kept(page, workspace):
-    page.fill("Highest x", "60")
-    for ignore, first in ((["w"], "x ≤ 70"), ([], "x ≤ 60")):
+    page.fill("Lowest x", "80")
+    for ignore, first in ((["w"], "x ≥ 71"), ([], "x ≥ 80")):
         workspace.store.change(page.analysis_id, ignore=ignore)
         page.open(page.analysis_id, "/rules")
         assert (listed(page)[0], "are kept, and return" in page.text("rules-gaps")) == (first, bool(ignore))
+
+
+@pytest.fixture
+def noisy(tab):
+    return tab("visits", "/rules", "lda")
+
+
+def test_a_point_of_the_curve_is_picked_and_its_otherwise_can_be_chosen(noisy, refused):
+    noisy.fill("Number of rules", "3")
+    tree, rules, ring = noisy["rules-sizes"]["figure"]["data"]
+    assert (len(listed(noisy)), listed(noisy)[-1], ring["y"]) == (3, "otherwise", [rules["y"][2]])
+    assert f"3 rules are right on {percent(rules['y'][2])}" in noisy.headline
+    assert f"gets {percent(tree['y'][2])}" in noisy.text("rules-against")
+    sets = RuleSets(noisy.workspace, noisy.analysis)
+    steps = choose(noisy.workspace, noisy.analysis, sets.version.ids[-1:]).select
+    assert (selected(noisy.workspace, noisy.analysis, steps) != sets.rules.members[:2].any(axis=0)).all()
+    noisy.set("rules-chosen.data", sets.version.ids[1:])
+    with refused("no conditions to merge"):
+        noisy.press("Merge")
+    noisy.fill("Wrong cases allowed, %", "20")
+    assert "otherwise" not in listed(noisy) and noisy.field("Number of rules")["value"] == ""
+
+
+def test_rules_for_the_model_give_their_agreement_with_it(noisy):
+    noisy.fill("Rules for", "model")
+    analysis, sets = noisy.analysis, RuleSets(noisy.workspace, noisy.analysis)
+    unseen, rules = analysis.split.unseen, sets.rules
+    said = analysis.learner("lda").fit(analysis.split.pool).predict(unseen)
+    agreed = np.mean(rules.matcher.classify(rules.blocks, analysis.cases.values[unseen])[0] == said)
+    assert f"agree with linear discriminant on {percent(agreed)} of" in noisy.headline
+    noisy.fill("Name of the rule", "mine")
+    noisy.fill("Rules for", "labels")
+    assert "are right on" in noisy.headline
+    noisy.press("As edited")
+    assert f"edited rules agree with linear discriminant on {percent(agreed)}" in noisy.headline
+
+
+def test_the_pandas_export_runs_on_the_users_file_and_gives_the_apps_rows(tab, workspace, write, monkeypatch, capsys):
+    x = np.random.default_rng(0).integers(100, size=(300, 2))
+    frame = pd.DataFrame({"x": np.where(x[:, 1] < 20, -200, x[:, 0]), "y": np.where(x[:, 0] < 30, "low", "high")})
+    path = write("made by a logger\n" + frame.to_csv(index=False, sep=";"))
+    monkeypatch.chdir(path.parent)
+    analysis = open_file(workspace, path, path.name, Reading(header_row=2), Choices(missing=["-200"]))
+    exec(tab(analysis, "/rules").press("pandas"), scope := {})
+    rules = RuleSets(workspace, analysis).rules
+    found = [scope["df"].query(query).index.tolist() for _, query in scope["rules"]]
+    assert sorted(found) == sorted(np.flatnonzero(held).tolist() for held in rules.members)
+    assert scope["df"]["x"].min() == 0
+    capsys.readouterr()
+    assert main(["rules", path.name, "--missing=-200", "--header-row=2", "--rules=2", "--format=script"]) == 0
+    exec(capsys.readouterr().out, scope := {})
+    assert (scope["predicted"] == "low").tolist() == frame["x"].between(0, 29).tolist()

@@ -45,7 +45,7 @@ def test_a_coin_toss_scores_about_a_half_on_every_page(tab, analyse, workspace, 
     cost = Workbench(workspace, analysis).cost.result.pool
     report = tab(analysis, "/report")
     scores = [
-        float(re.search(r"scores ([\d.]+)", tab(analysis, "/noise").headline)[1]),
+        shares(tab(analysis, "/noise").headline)[0],
         shares(tab(analysis, "/rules").headline)[-2],
         1 - shares(tab(analysis, "/reliability").headline)[-1],
         shares(re.search(r"is right on \S+", report.text("report-overview-body"))[0])[0],
@@ -61,6 +61,7 @@ def test_no_other_choice_shifts_the_split_and_work_returns_with_its_own(tab, wor
         analyse(coin_toss, target="y", model="lda", kinds={"subject_id": "numeric"}, split=SplitRule("random")), "/"
     )
     subset_of(workspace, page.analysis).reset(pool := page.analysis.split.pool, "All.")
+    page.show("columns")
     page.fill("Kind of subject_id", "id")
     assert page.analysis.split.pool.tolist() == pool.tolist()
     page.press("Split by subject")
@@ -76,6 +77,7 @@ def test_an_analysis_from_before_there_were_splits_keeps_its_own_and_is_offered_
         "UPDATE analyses SET choices = json_remove(choices, '$.split'), reading = json_remove(reading, '$.rule')"
     )
     page = tab("visits", "/", "lda")
+    page.show("columns")
     page.fill("Use bmi as a feature", False)
     assert (page.analysis_id, page.analysis.table.rule.kind) == (stored.id, "random")
     assert "Split by patient" in page.text("data-doubts")
@@ -90,6 +92,7 @@ def test_a_date_is_offered_as_the_time_and_the_doubt_offers_both(tab):
     left_out = len(cells) - len(split.pool) - len(split.unseen)
     assert f"Left out {left_out} later rows of patients that were seen before" in page.text("data-split")
     page.fill("Keep together", "")
+    page.show("columns")
     page.fill("Use date as a feature", True)
     assert page.analysis.table.X["date"].min() == (pd.Timestamp(cells["date"].min()) - pd.Timestamp(0)).days
 
@@ -110,6 +113,7 @@ def test_a_column_that_marks_the_test_rows_and_gaps_in_it(tab, analyse, refused,
 def test_a_test_file_holds_through_an_export_and_can_be_taken_away(tab, workspace, refused, penguins, write):
     first = library.open_file(workspace, SAMPLES["penguins"].path, "birds.csv", Reading(), Choices(model="lda"))
     page = tab(first, "/")
+    page.show("columns")
     page.fill("Use year as a feature", False)
     page.press("Test on a file of your own…")
     with refused("more.csv lacks 1 column of the table: 'island'"):
@@ -118,6 +122,7 @@ def test_a_test_file_holds_through_an_export_and_can_be_taken_away(tab, workspac
     page.upload(penguins.frame[::4].drop(columns="year"))
     assert "344 cases, 86 more to test on, and 6 features" in page.headline
     assert "copies of training rows" in page.text("data-doubts")
+    page.show("columns")
     with refused("more.csv lacks 1 column of the table: 'year'"):
         page.fill("Use year as a feature", True)
 

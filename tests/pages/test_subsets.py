@@ -11,7 +11,7 @@ from surelens.core.workspace.features.shared.steps import rows_selection
 
 @pytest.fixture
 def page(tab):
-    return tab("iris", "/subsets", "tree")
+    return tab("iris", "/subsets#hand", "tree")
 
 
 def size(page):
@@ -27,6 +27,7 @@ def test_moves_from_the_selection_the_proposals_and_a_run(page, refused):
     page.fill("Step", "10%")
     page.press("Add a step")
     assert (size(page), page.field("Step")["value"]) == (20, "10%")
+    page.show("inside")
     page.press("Start from it by hand")
     assert page.text("subset-words").startswith("Started from the subset of run")
 
@@ -67,6 +68,7 @@ def test_the_goal_is_typed_in_percent_and_play_stops_at_it(page, refused):
     assert page.text("subset-words").startswith("The goal is met.")
     assert "meets the goal of 80%" in page.text("subset-tiles")
     assert "are enough for 80% accuracy" in page.text("sureness-answer")
+    page.show("cost")
     assert "hidden" in page.text("subset-cost")
     page.press("Check on held-out cases")
     assert (page.text("subset-checks"), "Truth covered" in page.text("subset-cost")) == ("Used once.", True)
@@ -83,7 +85,7 @@ def test_moved_cuts_are_the_ones_that_are_kept(page):
 
 
 def test_what_divide_and_classify_offers_scores_well(tab):
-    page = tab("breast_cancer", "/subsets")
+    page = tab("breast_cancer", "/subsets#hand")
     page.set("subset-tab.value", "divide")
     page.press("Keep these cases")
     assert "meets the goal of 95%" in page.text("subset-tiles")
@@ -104,7 +106,7 @@ def test_a_pin_and_a_ban_never_override_each_other_and_can_be_selected(page, ref
 
 
 def test_the_exported_parts_give_the_subsets_score_again(tab):
-    page = tab("iris", "/subsets", "lda")
+    page = tab("iris", "/subsets#hand", "lda")
     page.press("Add a step")
     parts = page.press("Export all parts")
     subset, stop = (parts[parts["part"] == name] for name in ("subset", "stop set"))
@@ -123,14 +125,15 @@ def test_the_cover_proposes_and_runs(page):
 
 
 def test_other_models(page):
+    page.show("inside")
     page.fill("Other models", {"item": "lda", "on": True})
     assert "Linear discriminant" in page.text("comparison-table")
 
 
 def test_a_test_file_that_was_kept_for_the_runs_alone_can_serve_every_page(tab, workspace, iris):
-    before = tab("iris", "/subsets", "lda").analysis
+    before = tab("iris", "/subsets#hand", "lda").analysis
     add_side_table(workspace, before, "test", "more.csv", iris.frame[::5].astype("str"))
-    page = tab(before, "/subsets")
+    page = tab(before, "/subsets#hand")
     assert re.match("Tested on more.csv: .* of 112 cases", page.headline)
     page.press("Use it on every page")
     assert page.analysis.split.unseen.tolist() == list(range(150, 180))
@@ -139,7 +142,7 @@ def test_a_test_file_that_was_kept_for_the_runs_alone_can_serve_every_page(tab, 
 
 
 def test_growing_by_whole_patients(tab):
-    page = tab("visits", "/subsets", "lda")
+    page = tab("visits", "/subsets#hand", "lda")
     page.fill("Unit", "groups")
     assert re.search(r"\d+ of 96 patients are enough", page.headline)
     assert "to make them whole" in page.text("subset-words")
@@ -159,7 +162,7 @@ def test_growing_by_whole_patients(tab):
 
 
 def test_the_papers_protocol_keeps_the_papers_split_and_says_so(tab):
-    page = tab("visits", "/subsets", "lda")
+    page = tab("visits", "/subsets#hand", "lda")
     page.fill("Protocol", "paper")
     assert page.headline.startswith("Split row by row")
     assert "the same patients are in training and in testing" in page.text("sureness-notes")
@@ -173,7 +176,7 @@ def test_a_small_margin_does_not_become_a_goal_of_one_percent(page, refused):
 
 
 def test_the_runs_take_the_step_that_is_shown_whatever_their_pools(tab):
-    page = tab("breast_cancer", "/subsets", "lda")
+    page = tab("breast_cancer", "/subsets#hand", "lda")
     page.fill("Pool sizes, %", "30 90")
     assert page.field("Step")["placeholder"] == "4"
     assert "--step 4 " in page.text("Subsets-recipe")
@@ -183,5 +186,5 @@ def test_moves_that_were_made_with_another_seed_are_said_to_be_kept(page, worksp
     page.press("Everything")
     for seed, cases in ((1, 6), (0, 90)):
         workspace.store.change(page.analysis_id, seed=seed)
-        page.open(page.analysis_id, "/subsets")
+        page.open(page.analysis_id, "/subsets#hand")
         assert (size(page), "are kept, and return" in page.text("subset-words")) == (cases, bool(seed))

@@ -23,7 +23,6 @@ from surelens.core.workspace.features.shared.selection import kept_selection, se
 from surelens.core.workspace.features.shared.training import subset_of
 from surelens.core.workspace.features.subsets.runs import Runs
 from surelens.core.workspace.features.subsets.workbench import Workbench
-from surelens.core.workspace.jobs.queue import Jobs
 from surelens.core.workspace.storage.migrations import current_format
 from surelens.core.workspace.workspace import Workspace
 
@@ -42,14 +41,6 @@ def stored(tmp_path):
     yield open_copy
     for workspace in opened:
         workspace.close()
-
-
-@pytest.fixture
-def computed(monkeypatch):
-    """The kinds of job that had to be run."""
-    kinds = set()
-    monkeypatch.setattr(Jobs, "_is_quick", lambda self, analysis, spec: kinds.add(type(spec).__name__) or True)
-    return kinds
 
 
 MARKS = {"": "no warning", "weak": "caution", "strong": "do not rely"}
@@ -123,7 +114,8 @@ def test_a_workspace_opens_whole_and_serves_its_results(stored, computed, versio
     analysis = workspace.analysis(expected["id"])
     assert_whole(workspace, analysis, expected)
     # A fitted model is never stored, and format 1's sureness did not know when a blind guess meets the goal.
-    again = {"TrainModel", "AssessFile", "MeasureQueries", "Propose", "RankFeatures"}  # three have been corrected
+    # The last four have been corrected, or have another default.
+    again = {"TrainModel", "AssessFile", "MeasureQueries", "Propose", "RankFeatures", "FindRules"}
     assert computed == again | ({"MeasureSureness", "CompareModels"} if version == 1 else set())
     assert_other_target_whole(workspace, analysis, expected)
 

@@ -37,7 +37,7 @@ def test_an_edit_is_scored_undone_and_never_touched_by_other_settings(workspace,
 
     rule_edits.rename(workspace, stripes, middle, "mine")
     rule_edits.change(workspace, stripes, "min_size", "1000")
-    assert sets().rules.blocks == []
+    assert [block.otherwise for block in sets().rules.blocks] == [True]
     sets().show(0)
     assert str(RuleSets(Workspace(workspace.folder), stripes).block(middle)).startswith("mine: 3 ≤ x ≤ 6 → b")
     sets().undo()

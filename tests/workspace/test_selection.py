@@ -102,6 +102,7 @@ def test_a_huge_table_shows_its_most_telling_features(workspace, monkeypatch):
 
 
 def test_a_rules_brushes_select_exactly_its_cases(workspace, awkward):
+    workspace.store.set_state(awkward.id, "rules", {"method": "imhyper"})
     rules = RuleSets(workspace, awkward).rules
     assert any(block.levels for block in rules.blocks)
     for block, members in zip(rules.blocks, rules.members, strict=True):
