@@ -14,7 +14,7 @@ def _layout(analysis: Analysis) -> list[Any]:
     return [
         page_head(PAGE.question, explore_answer(analysis)),
         views.selection_bar(),
-        views.parcoords("Every case, feature by feature", height=370),
+        views.parcoords("Every case, feature by feature", height=430),
         columns(views.heatmap("Heatmap"), views.scatter("Map of the cases"), widths="1fr 1fr"),
         views.row_grid(analysis),
     ]

@@ -42,7 +42,7 @@ def frames(analysis: Analysis) -> list[Any]:
         title="The chosen rule",
         tools=[only],
     )
-    return [html.Div([meter, html.Div(saving, className="tools nowrap")], className="card"), chosen]
+    return [chosen, html.Div([meter, html.Div(saving, className="tools nowrap")], className="card")]
 
 
 @draws(

@@ -6,9 +6,8 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ...core.hyperblocks.blocks import Block
-from ...core.words import percent
 from ...core.workspace.features.rules.sets import RuleSets
-from ..widgets.charts import Figure, figure, level_line, named_bars, plain
+from ..widgets.charts import Figure, figure, named_bars, plain
 from ..widgets.palette import MODELS, NEUTRAL
 
 
@@ -65,6 +64,13 @@ def sizes_figure(sets: RuleSets) -> Figure:
                 hoverinfo="skip",
             )
         )
+    if model is not None:
+        dashed = {"color": MODELS[1], "width": 1.25, "dash": "dash"}
+        lines.append(
+            go.Scatter(
+                x=counts, y=[model] * len(counts), name="Model", mode="lines", line=dashed, hovertemplate="%{y:.1%}"
+            )
+        )
     what = "As the model says" if sets.describes == "model" else "Right"
     return figure(
         lines,
@@ -73,6 +79,6 @@ def sizes_figure(sets: RuleSets) -> Figure:
             **({"dtick": 1} if len(curve) <= 10 >= len(rules.blocks) else {}),
         },
         yaxis={"title": f"{what}, on unseen cases", "tickformat": ".0%"},
-        shapes=[] if model is None else [level_line(model, f"the model: {percent(model)}", MODELS[1])],
+        legend={"font": {"size": 11}, "xref": "container"},
         hovermode="x unified",
     )

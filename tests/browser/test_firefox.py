@@ -17,7 +17,7 @@ INKED = """return [...document.querySelectorAll(".pc-canvases canvas")].filter((
 
 @pytest.fixture
 def firefox(find_program, tmp_path):
-    program = find_program("Firefox", "firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox")
+    program = find_program("Firefox", "firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox")
     log = str(tmp_path / "firefox.log")
     browser = Marionette(
         bin=str(Path(program).resolve()), port=0, headless=True, gecko_log=log, workspace=str(tmp_path)

@@ -69,7 +69,7 @@ def noisy(tab):
 
 def test_a_point_of_the_curve_is_picked_and_its_otherwise_can_be_chosen(noisy, refused):
     noisy.fill("Number of rules", "3")
-    tree, rules, ring = noisy["rules-sizes"]["figure"]["data"]
+    tree, rules, ring, _ = noisy["rules-sizes"]["figure"]["data"]
     assert (len(listed(noisy)), listed(noisy)[-1], ring["y"]) == (3, "otherwise", [rules["y"][2]])
     assert f"3 rules are right on {percent(rules['y'][2])}" in noisy.headline
     assert f"gets {percent(tree['y'][2])}" in noisy.text("rules-against")
