@@ -15,6 +15,7 @@ from .core.errors import InputError
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise choke on "≤"
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # on a busy machine, spinning threads slow boosting tenfold
     run, args = parse(sys.argv[1:] if argv is None else argv)
     try:
         with _terminated_as_by_ctrl_c():

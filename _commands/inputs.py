@@ -1,8 +1,8 @@
 """The table and the model that a command's options name."""
 
+import csv
 import importlib
 import sys
-import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
@@ -21,6 +21,7 @@ from ..core.errors import InputError
 from ..core.models.catalog import default_model
 from ..core.models.given import several
 from ..core.parallel import check_scheduler, resolve_seed
+from ..core.processes import scratch_folder
 from ..core.risk.asking import further_columns
 from ..core.risk.referral import Referral, check_policy
 from ..core.workspace.analysis import Analysis, Choices
@@ -46,9 +47,11 @@ from .output import answer, print_notes, status
 
 
 def choices_of(args: Namespace) -> Choices:
-    if odd := [pair for pair in args.kind if "=" not in pair]:
-        raise InputError(f"--kind takes COLUMN=KIND, such as ward=categorical, not {odd[0]!r}.")
-    kinds = dict(pair.rsplit("=", 1) for pair in args.kind)
+    kinds: Any = dict(_pairs(args.kind, "--kind", "COLUMN=KIND, such as ward=categorical"))
+    codes = _pairs(args.missing_in, "--missing-in", "COLUMN=VALUE, such as age=999")
+    # Levels such as >=65 have an equals sign more often than names do.
+    orders = [(name, levels) for name, _, levels in (pair.partition("=") for pair in args.order)]
+    _pairs(args.order, "--order", "COLUMN=A,B,C, such as risk=low,high")
     rule = SplitRule(args.split, args.group, args.time, args.split_by, tuple(args.unseen))
     return Choices(
         args.target,
@@ -59,11 +62,22 @@ def choices_of(args: Namespace) -> Choices:
         args.merge,
         split=rule,
         roles=Roles(tuple(dict.fromkeys(args.predictions)), args.sample_weight),
+        missing_in={name: [code for own, code in codes if own == name] for name, _ in codes},
+        order={name: next(csv.reader([levels], skipinitialspace=True)) for name, levels in orders},
     )
 
 
+def _pairs(given: list[str], flag: str, form: str) -> list[tuple[str, str]]:
+    if odd := [pair for pair in given if "=" not in pair]:
+        raise InputError(f"{flag} takes {form}, not {odd[0]!r}.")
+    return [(name, value) for name, _, value in (pair.rpartition("=") for pair in given)]
+
+
 def reading_of(args: Namespace) -> Reading:
-    return Reading(**{field.name: getattr(args, field.name) for field in fields(Reading)})
+    given: dict[str, Any] = {field.name: getattr(args, field.name, None) for field in fields(Reading)}
+    marks = dict(_pairs(args.decimal_in, "--decimal-in", "COLUMN=MARK, such as dose=,"))
+    given.update(decimal_in=marks or None, as_written=args.as_written or None)
+    return Reading(**given)
 
 
 def work_on(args: Namespace) -> Work:
@@ -145,7 +159,7 @@ def set_up_analysis(args: Namespace, workspace: Workspace) -> Analysis:
 def referral_for(args: Namespace) -> tuple[Analysis, Referral, NewSource]:
     """By the page's own job. The options override the policy of an exported analysis."""
     given = given_settings(args, Policy())
-    with tempfile.TemporaryDirectory(prefix="surelens-") as folder, closing(Workspace(folder)) as workspace:
+    with scratch_folder() as folder, closing(Workspace(folder)) as workspace:
         analysis = set_up_analysis(args, workspace)
         policy = kept_policy(workspace, analysis) if given == Policy() else given
         check_policy(policy.refer, policy.max_error, is_number=not analysis.class_names)

@@ -1,5 +1,6 @@
 """What the commands print and write. Progress and notes go to standard error."""
 
+import io
 import json
 import shlex
 import sys
@@ -15,6 +16,7 @@ from tqdm import tqdm
 
 from ..components.widgets.split_words import split_notes, split_reason
 from ..core.data.export import check_writable, csv_chunks, write_text
+from ..core.data.flags import as_flags
 from ..core.data.reading import Offer
 from ..core.errors import InputError
 from ..core.parallel import Progress
@@ -50,15 +52,14 @@ def answer(spec: Spec[_Result], work: Work) -> _Result:
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        other_ways = [f" Or: {_flag(*change)}" for change in getattr(note, "change", {}).items()]
+        changes = note.change if isinstance(note, Offer) and note.offer else {}
+        other_ways = [f" Or: {_flag(*change)}" for change in changes.items()]
         print(f"Note: {note}{''.join(other_ways)}", file=sys.stderr)
 
 
 def _flag(option: str, value: Any) -> str:
     """An option of `read_table` as it is typed here."""
-    if option == "kinds":
-        option, value = "kind", "=".join(*value.items())
-    return f"--{option.replace('_', '-')}={shlex.quote(value[0] if isinstance(value, list) else value)}"
+    return " ".join(flag if one is None else f"{flag}={shlex.quote(one)}" for flag, one in as_flags(option, value))
 
 
 def print_findings(analysis: Analysis, notes: Iterable[str] = (), *, tested: bool = True) -> None:
@@ -107,4 +108,11 @@ def write_csv(out: str | None, cells: pd.DataFrame) -> None:
     if out:
         write_text(Path(out), csv_chunks(cells))
     else:
-        sys.stdout.writelines(csv_chunks(cells))
+        write_out(csv_chunks(cells))
+
+
+def write_out(pieces: Iterable[str]) -> None:
+    """CSV brings its own line ends, which Windows would otherwise turn into two returns and a feed."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")
+    sys.stdout.writelines(pieces)

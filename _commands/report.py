@@ -1,10 +1,11 @@
 """`surelens report`. It has a workspace of its own, so nothing is left behind and the app's settings play no part."""
 
-import tempfile
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
+from ..core.errors import InputError
+from ..core.words import listed
 from ..core.workspace.features.report.settings import ReportSettings
 from .options import Add, fitting_options, given_settings, model_option, settings_options
 
@@ -17,7 +18,7 @@ def options(add: Add) -> None:
     model_option(add)
     add("--rows", action="store_true", help="also show individual rows")
     settings_options(add, ReportSettings())
-    add("--note", metavar="TEXT", help="your own summary, for the first screen")
+    add("--note", metavar="TEXT", help="your own summary, for the first page")
     fitting_options(add, seed=None, jobs=None)
 
 
@@ -34,6 +35,7 @@ def run(args: Namespace) -> None:
     from ..components.widgets.sections import TITLES
     from ..core.data.export import write_text
     from ..core.parallel import check_jobs
+    from ..core.processes import scratch_folder
     from ..core.workspace.features.report.findings import await_answers
     from ..core.workspace.features.report.writing import report_settings
     from ..core.workspace.workspace import Workspace
@@ -44,7 +46,7 @@ def run(args: Namespace) -> None:
     check_report_path(Path(args.out))
     check_jobs(1 if args.jobs is None else args.jobs)
     with (
-        tempfile.TemporaryDirectory(prefix="surelens-") as folder,
+        scratch_folder() as folder,
         closing(Workspace(folder, args.scheduler or args.jobs)) as workspace,
     ):
         analysis = set_up_analysis(args, workspace)
@@ -56,3 +58,5 @@ def run(args: Namespace) -> None:
     for name, section in made.sections.items():
         print(f"{TITLES[name]}\n  {section.answer}\n")
     print(f"Wrote {args.out}, {'with' if args.rows else 'without'} individual rows.")
+    if failed := made.failures:
+        raise InputError(f"The report lacks {listed(failed)}. {next(iter(failed.values()))}")

@@ -9,6 +9,7 @@ from .options import Add, given_settings, json_option, model_option, seed_option
 PURPOSE = "find plain rules that separate the classes (hyperblocks)"
 EXAMPLE = "--method compact"
 _USUAL = RuleSettings(method="imhyper", max_impurity=0, min_size=1)
+_DIALECTS = ["standard", "postgres", "mysql", "sqlite", "duckdb"]
 _FORMATS = ["text", "sql", "pandas", "script"]
 
 
@@ -17,6 +18,7 @@ def options(add: Add) -> None:
     settings_options(add, _USUAL)
     add("--readable", action="store_true", help="choose --max-impurity and --min-size for few enough rules to read")
     add("--format", choices=_FORMATS, default="text", help="without --json; a script runs as it is (default: text)")
+    add("--dialect", choices=_DIALECTS, default="standard", help="of the SQL; mysql is for MariaDB too")
     model_option(add)
     seed_option(add)
 
@@ -85,7 +87,7 @@ def run(args: Namespace) -> None:
         )
         lines = [(export.as_queries if args.format == "pandas" else export.as_script)(rules.blocks, reading)]
     elif args.format == "sql":
-        lines = [export.as_sql(rules.blocks)]
+        lines = [export.as_sql(rules, table, args.dialect)]
     else:
         said = rules_answer(rules, table, model=model and analysis.model(model).words())
         lines = [export.as_text(rules.blocks), "", f"{said} {coverage_words(rules)}".strip()]

@@ -26,7 +26,7 @@ def run(args: Namespace) -> None:
     from ..core.risk.referral import beside
     from ..core.words import quoted
     from .inputs import referral_for
-    from .output import check_out, print_findings, print_result, progress_bar
+    from .output import check_out, print_findings, print_result, progress_bar, write_out
 
     if args.json and not args.out:
         raise InputError("With --json, standard output holds the summary. Name a file for the rows with --out.")
@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
     if args.out:
         write_text(Path(args.out), text())
     else:
-        sys.stdout.writelines(text())
+        write_out(text())
     lines = [counts_answer(source.name, **counts), f"{policy_words(referral)} {referral_answer(referral)}"]
     summary: dict[str, Any] = referral.to_dict() | counts
     if renamed:

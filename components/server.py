@@ -52,6 +52,7 @@ class Server:
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
         _SERVING.add(self)
+        workspace.warm_up()
         shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
         query = {"analysis": analysis and analysis.id, "token": token}
         given = urlencode({key: value for key, value in query.items() if value})

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import mimetypes
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, dcc, html, no_update, set_props
 
 from ..core.errors import InputError
-from ..core.workspace.analysis import Analysis
+from ..core.workspace.analysis import Analysis, GoneError
 from ..core.workspace.features.data import library
 from ..core.workspace.features.shared.pictures import has_pictures
 from ..core.workspace.workspace import Workspace
@@ -47,6 +48,9 @@ _INDEX = """<!DOCTYPE html>
 
 
 def build_app(workspace: Workspace, *, token: str | None = None) -> Dash:
+    # On Windows the registry may call scripts plain text, and a browser then refuses them as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Dash(
         __name__,
         title="Surelens",
@@ -93,7 +97,11 @@ def _register_routing(app: Dash, workspace: Workspace) -> None:
         try:
             analysis = workspace.analysis(wanted) if wanted else library.latest(workspace)
         except InputError as error:
-            return _problem("Not found", str(error), "/"), _navigation(path, None), None
+            return (
+                _problem("Not found" if isinstance(error, GoneError) else "It cannot be opened", str(error), "/"),
+                _navigation(path, None),
+                None,
+            )
         page = no_update if address["stays"] else page_at(workspace, analysis, path)
         return page, _navigation(path, analysis), tour_bar(workspace, analysis, path)
 

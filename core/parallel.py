@@ -1,5 +1,6 @@
 """Run many independent fits, with results that do not depend on the number of workers."""
 
+import os
 import signal
 import sys
 import threading
@@ -11,10 +12,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
 from .errors import InputError, check_seed
 from .hush import hushed
+from .processes import end_with
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -66,18 +69,27 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         yield from _cluster().map_on_cluster(work, items, workers)
         return
     check_jobs(workers)
-    if workers == 1 or len(items) == 1:
+    if workers == 1 or len(items) <= 1:
         with threadpool_limits(1):
             yield from map(work, items)
         return
-    with parallel_config(backend="loky", inner_max_num_threads=1):
+    with parallel_config(backend="loky", inner_max_num_threads=1, initializer=end_with, initargs=(os.getpid(),)):
         pool = Parallel(n_jobs=workers, return_as="generator")
     with _quiet_if_given_up(), ExitStack() as ending:
         with _deaf_to_ctrl_c():
-            results = pool(delayed(work)(item) for item in items)
+            results = pool(delayed(work)(item) for item in items[1:])
             ending.callback(_close, results)
-        for result in results:  # noqa: UP028  (`yield from` would close them itself, with a warning)
-            yield result
+        with threadpool_limits(1):  # so that there is something to show while the workers start
+            first = work(items[0])
+        yield first
+        try:
+            for result in results:  # noqa: UP028  (`yield from` would close them itself, with a warning)
+                yield result
+        except TerminatedWorkerError:
+            raise InputError(
+                "A process that was fitting models was killed, most likely for lack of memory. Use fewer jobs, fewer "
+                "rows or a smaller model."
+            ) from None
 
 
 def _close(results: Generator[Any, None, None]) -> None:

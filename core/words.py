@@ -62,3 +62,10 @@ def capital(text: str) -> str:
 def lower(text: str) -> str:
     """A title within a sentence. An abbreviation keeps its capitals."""
     return text if text[1:2].isupper() else text[:1].lower() + text[1:]
+
+
+def file_size(size: int) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{math.ceil(size / 1e3)} kB"

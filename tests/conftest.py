@@ -83,6 +83,7 @@ def workspace(tmp_path):
 def in_this_process(monkeypatch):
     """Jobs skip their subprocess, which takes seconds to start, and repeat little."""
     monkeypatch.setattr(Jobs, "_is_quick", lambda self, analysis, spec: True)
+    monkeypatch.setattr(Workspace, "warm_up", lambda self: None)
     monkeypatch.setattr(curves, "USUAL_DRAWS", 2)
     monkeypatch.setattr(runs, "USUAL_SPLITS", 3)
 

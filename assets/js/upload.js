@@ -1,6 +1,6 @@
 /** Sends a chosen or dropped file to the server as a stream, with progress. */
 
-import { ROOT } from "./api.js";
+import { request as ask, ROOT } from "./api.js";
 import { signal } from "./cards.js";
 import { el, fill } from "./dom.js";
 
@@ -26,7 +26,9 @@ export function upload(root) {
     el(
       "span",
       {},
-      route ? "With the same column names, in any order." : "CSV, Excel, Parquet, ARFF, or an exported analysis.",
+      route
+        ? "With the same column names, in any order."
+        : "CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more, or an exported analysis.",
     ),
   );
   // For a file that cannot be read at all. Once it is open, the page offers these and more.
@@ -51,7 +53,7 @@ export function upload(root) {
   }
 
   /** @param {File | undefined} file */
-  function send(file) {
+  async function send(file) {
     if (!file || input.disabled) return;
     if (file.size > MAX_BYTES) return say(`${file.name} is larger than the limit of 2 GB. Open a part of it.`, true);
     retry.onsubmit = (event) => {
@@ -59,6 +61,12 @@ export function upload(root) {
       send(file);
     };
     say(`Sending ${file.name}…`, false);
+    try {
+      await ask("room", { bytes: file.size });
+    } catch (error) {
+      input.value = "";
+      return say(/** @type {Error} */ (error).message, true);
+    }
     const request = new XMLHttpRequest();
     request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total || 0);
     request.upload.onload = () => {

@@ -7,13 +7,14 @@ from typing import IO
 from dash import dcc, html
 
 from ...core.data.samples import SAMPLES
+from ...core.words import file_size
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.features.data import library
 from ...core.workspace.workspace import Workspace
 from ..tour import invitation
 from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
-from ..widgets.controls import edit, press
+from ..widgets.controls import edit, link, press
 from ..widgets.downloads import Download
 from ..widgets.parts import attributes, card, field, hint, sets
 from .text import reading_words
@@ -61,13 +62,14 @@ def whole_analysis(workspace: Workspace, analysis: Analysis) -> IO[bytes]:
 def show(view: View, asking: str | None) -> Drawn:
     """The open one with its tools, and then the others. `asking` is the one whose deletion awaits a yes."""
     analysis, label = view.analysis, "Name of this analysis"
+    size, results = library.sizes(view.workspace, analysis.id)
     tools = [
         press("Duplicate", edit(library.duplicate)),
         whole_analysis.button("Export", analysis, f"analysis{library.SUFFIX}"),
         sets("Delete…", _ASKING, analysis.id),
     ]
     others = [
-        _confirmation(key, name) if key == asking else _entry(key, name, opened, choices)
+        _confirmation(key, name) if key == asking else _entry(view, key, name, opened, choices)
         for key, name, opened, choices in library.recent(view.workspace)
         if key != analysis.id
     ]
@@ -75,6 +77,12 @@ def show(view: View, asking: str | None) -> Drawn:
         "data-analyses": [
             field(label, controls.text(label, edit(library.rename), analysis.name)),
             _confirmation(analysis.id, analysis.name) if asking == analysis.id else html.Div(tools, className="tools"),
+            hint(
+                [
+                    f"It takes {file_size(size)}. ",
+                    link(f"Clear its results ({file_size(results)})", edit(library.clear_results)) if results else None,
+                ]
+            ),
             html.Div(others, className="scrolling stack tight"),
         ]
     }
@@ -88,10 +96,12 @@ def _confirmation(key: str, name: str) -> html.Div:
     return html.Div([question, answers], className="problem stack tight", role="alert")
 
 
-def _entry(key: str, name: str, opened: float, choices: Choices) -> html.Div:
-    when = html.Small(time.strftime("%d %b %H:%M", time.localtime(opened)))
+def _entry(view: View, key: str, name: str, opened: float, choices: Choices) -> html.Div:
+    when = html.Small(
+        f"{time.strftime('%d %b', time.localtime(opened))}, {file_size(library.sizes(view.workspace, key)[0])}"
+    )
     words = f"{name} ({how})" if (how := reading_words(choices)) else name
-    link = html.A(words, href=f"/?analysis={key}", className="name", title=words)
+    opening = html.A(words, href=f"/?analysis={key}", className="name", title=words)
     return html.Div(
-        [link, when, sets("Delete…", _ASKING, key, kind="link", title=f"Delete {name}")], className="listed"
+        [opening, when, sets("Delete…", _ASKING, key, kind="link", title=f"Delete {name}")], className="listed"
     )

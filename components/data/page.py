@@ -9,7 +9,7 @@ from ...core.workspace.analysis import Analysis
 from ..widgets.cards import on_tabs
 from ..widgets.page import Page
 from ..widgets.parts import attributes, columns, page_head, tabbed
-from . import contents, doubts, library, roles, setup, split
+from . import contents, doubts, library, one_column, roles, setup, split
 from .recipe import recipe
 from .summary import summary_card
 
@@ -23,12 +23,13 @@ def page(others: Mapping[str, Page]) -> Page:
     def layout(analysis: Analysis) -> list[Any]:
         answers = html.Nav(id="data-questions", className="questions", **attributes(aria_label="The answers so far"))
         first = [html.Div(id="data-invitation"), doubts.frame(), summary.status(), answers, setup.frame(analysis)]
+        by_column, preview = contents.frames()
         tabs = {
             "summary": (
                 "Summary",
                 [columns(html.Div(first, className="stack"), library.frames(), widths="minmax(0, 1fr) 350px")],
             ),
-            "columns": ("Columns", contents.frames()),
+            "columns": ("Columns", [by_column, one_column.frame(analysis), preview]),
         }
         return [page_head(_QUESTION, name="data", marked=False), tabbed("data-tab", tabs)]
 
@@ -42,7 +43,7 @@ def page(others: Mapping[str, Page]) -> Page:
         library.show,
         library.show_samples,
     )
-    cards_in_all = (*cards, *on_tabs("data-tab.value", "columns", contents.show))
+    cards_in_all = (*cards, *on_tabs("data-tab.value", "columns", contents.show, one_column.show))
     return Page(
         "Data", _QUESTION, layout, recipe, cards=cards_in_all, downloads=(library.whole_analysis,), any_revision=True
     )

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from dash import dcc, html
 
-from ...core.data.files import file_format, sheet_names
+from ...core.data.files import format_of, sheet_names
 from ...core.data.pictures import reduced_side
 from ...core.data.reading import Offer
 from ...core.words import quoted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.data import choices
 from ...core.workspace.features.data.library import copy_with_a_fair_split, source_file
-from ...core.workspace.features.data.readings import earlier_readings, read_again
+from ...core.workspace.features.data.readings import earlier_readings, read_again, set_as_written, set_decimal_in
 from ...core.workspace.features.data.reduction import reduce_pictures
 from ...core.workspace.features.shared.pictures import has_pictures, picture_setting, set_pictures
 from ..widgets import controls
@@ -23,12 +23,12 @@ from ..widgets.parts import card, field, hint
 from ..widgets.pickers import model_select
 from ..widgets.pictures import thumbnail
 from . import roles, split
-from .text import UNFAIR_SPLIT, data_answer, reading_words
+from .text import DECIMALS, UNFAIR_SPLIT, data_answer, reading_words, why_not_again
 
 _SHOWN = 6
 _TASKS = {"classification": "A class", "regression": "A number"}
 _SEPARATORS = {"": "Detect", "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Space"}
-_DECIMALS = {"": "Detect", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+_SWITCHES = {"all_lines": "Keep lines of units and totals", "block_titles": "Titles of blocks as a column"}
 
 
 def frame(analysis: Analysis) -> html.Section:
@@ -64,17 +64,31 @@ def show(view: View) -> Drawn:
         "data-setup": fields,
         "data-classes": class_legend(analysis, np.arange(len(read.frame))),
         "data-notes": [_remarks(analysis), _pictures(view)],
-        "data-options": [html.Div(_options(view), className="fields"), _way_back(view)],
+        "data-options": [
+            html.Div(_options(view), className="fields"),
+            hint(why_not_again(view.workspace, analysis)),
+            _way_back(view),
+        ],
     }
 
 
-def _offer(note: Offer) -> Asked:
+def _offer(analysis: Analysis, note: Offer) -> Asked:
     match note.change:
         case {"kinds": kinds}:
             [(column, kind)] = kinds.items()
             return edit(choices.set_kind, column=column, value=kind)
-        case {"missing": [code]}:
-            return edit(choices.add_missing, code=code)
+        case {"missing": [code]}:  # as an earlier release noted it
+            return edit(choices.set_missing, value="; ".join([*analysis.choices.missing, code]))
+        case {"missing_in": codes}:
+            return edit(choices.add_missing, codes=codes)
+        case {"order": order}:
+            [(column, levels)] = order.items()
+            return edit(choices.set_order, column=column, value=levels)
+        case {"decimal_in": marks}:
+            [(column, mark)] = marks.items()
+            return edit(set_decimal_in, column=column, value=mark)
+        case {"as_written": [column]}:
+            return edit(set_as_written, column=column, value=True)
         case {"merge": [column]}:
             return edit(choices.set_merged, column=column, value=True)
         case {"ignore": [column]}:
@@ -88,10 +102,17 @@ def _remarks(analysis: Analysis) -> html.Ul | None:
     if analysis.has_unfair_split:
         items.append([UNFAIR_SPLIT, " ", link("Make a copy with a fair split", edit(copy_with_a_fair_split))])
     for note in analysis.table.remarks:
-        items.append([str(note), " ", link(note.offer, _offer(note))] if isinstance(note, Offer) else note)
+        items.append(
+            [str(note), " ", link(note.offer, _offer(analysis, note))]
+            if isinstance(note, Offer) and note.offer
+            else str(note)
+        )
     if codes := analysis.choices.missing:
         undo = link("Read as values again", edit(choices.set_missing, value=""))
         items.append([f"In every column, cells that say {quoted(codes)} count as missing. ", undo])
+    for name, own in analysis.choices.missing_in.items():
+        undo = link("Read as values again", edit(choices.set_missing_in, column=name, value=""))
+        items.append([f"In {name!r}, cells that say {quoted(own)} count as missing. ", undo])
     for name in analysis.choices.merge:
         undo = link("Keep them apart", edit(choices.set_merged, column=name, value=False))
         items.append([f"In {name!r}, values that are spelled almost alike count as one. ", undo])
@@ -126,8 +147,14 @@ def _options(view: View) -> list[Any]:
         return field(title, controls.select(title, edit(read_again, option=option), {value: value} | options, value))
 
     codes = "; ".join(chosen.missing)
-    fields = [
-        typed("Also means missing", edit(choices.set_missing), codes, "such as -999; unknown", "In every column."),
+    fields: list[Any] = [
+        typed(
+            "Also means missing",
+            edit(choices.set_missing),
+            codes,
+            "such as -999; unknown",
+            "In every column. For one, see Columns.",
+        ),
         typed("Seed of the split", edit(choices.set_seed), chosen.seed, "0", "Another seed gives other test cases."),
     ]
     if side := view.analysis.square_side:
@@ -138,7 +165,7 @@ def _options(view: View) -> list[Any]:
         fields.append(field("Pictures", chosen_kind, "Whether the features are pixels, row by row."))
     if (source := source_file(view.workspace, view.analysis)) is None or view.analysis.table.rule.test:
         return fields
-    kind = file_format(given["name"])
+    kind = format_of(source, given["name"])
     if kind == "workbook":
         sheets = {name: name for name in sheet_names(source, given["name"])}
         fields.append(picked("Sheet", "sheet", {"": "The first with a table", **sheets}))
@@ -146,8 +173,10 @@ def _options(view: View) -> list[Any]:
         fields.append(picked("Separator", "separator", _SEPARATORS))
     if kind in ("text", "workbook"):
         fields.append(spelled("Header on line", "header_row", "0 if there is none."))
-        fields.append(picked("Decimal mark", "decimal", _DECIMALS))
-    if kind in ("text", "arff"):
+        fields.append(picked("Decimal mark", "decimal", DECIMALS))
+        for option, title in _SWITCHES.items():
+            fields.append(controls.checkbox(title, edit(read_again, option=option), bool(given.get(option))))
+    if kind in ("text", "arff", "json", "statistical"):
         fields.append(spelled("Encoding", "encoding", "Such as cp1250 or shift-jis."))
     return fields
 

@@ -5,14 +5,24 @@ from ...core.data.table import Column, Table
 from ...core.errors import InputError
 from ...core.words import counted, span
 from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.features.data.library import source_file
 from ...core.workspace.features.shared.doubts import Doubts
+from ...core.workspace.workspace import Workspace
 
 KIND_WORDS: dict[str, str] = dict(zip(KINDS, ("number", "category", "date", "id", "free text"), strict=True))
 UNFAIR_SPLIT = (
     "This analysis keeps the split that its subsets or rules were made on. That split puts too many high values of the "
     "target in the pool, which can distort the scores."
 )
-_OPTION_WORDS = {"header_row": "header on line", "decimal": "decimal mark"}
+DECIMALS = {"": "Detect", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+_OPTION_WORDS = {
+    "decimal_in": "decimal marks",
+    "as_written": "as written",
+    "all_lines": "all lines",
+    "block_titles": "block titles",
+    "header_row": "header on line",
+    "decimal": "decimal mark",
+}
 
 
 def data_answer(analysis: Analysis) -> str:
@@ -41,6 +51,18 @@ def checked_words(doubts: Doubts) -> str:
     return f"{checked}. {model} is checked once it is trained{'' if doubts.fit else ', as on Model or Report'}."
 
 
+def why_not_again(workspace: Workspace, analysis: Analysis) -> str | None:
+    """Why its file cannot be read with other options; None if it can."""
+    if source_file(workspace, analysis) is None:
+        how = (
+            "was imported or derived, and so has no copy of its file"
+            if analysis.choices.file
+            else "came from no file of yours"
+        )
+        return f"This analysis {how}. For another separator, header, decimal mark or encoding, open the file itself."
+    return "To read the file another way, remove the test file first." if analysis.table.rule.test else None
+
+
 def column_use(table: Table, column: Column) -> str:
     if column.name in table.roles.columns:
         return "predictions" if column.name in table.roles.predictions else "the weight"
@@ -52,5 +74,5 @@ def column_use(table: Table, column: Column) -> str:
 def reading_words(choices: Choices) -> str:
     """The options that were given for the file; nothing if all were detected."""
     given = {name: value for name, value in choices.file.items() if name != "name"}
-    words = [f"{_OPTION_WORDS.get(name, name)} {value!r}" for name, value in given.items()]
+    words = [_OPTION_WORDS.get(name, name) + ("" if value is True else f" {value!r}") for name, value in given.items()]
     return ", ".join([*words, *([f"tested on {choices.split.test.name}"] if choices.split.test else [])])

@@ -12,7 +12,7 @@ from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.charts import graph
 from ..widgets.downloads import Download
 from .figures import areas_figure, curves_figure
-from .text import column_note, noise_answer, noise_floor, noise_ties
+from .text import column_note, metric_meaning, noise_answer, noise_floor, noise_ties
 
 
 def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
@@ -24,7 +24,7 @@ def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
         meaning += " Under F1 a model falls below it once it stops naming the rarer class."
     chart = parts.card(
         graph("noise-curves", 380),
-        parts.hint(meaning),
+        parts.hint([html.Span(id="noise-metric"), meaning]),
         html.Div(id="noise-notes"),
         title="Score as noise replaces signal",
         tools=[
@@ -55,7 +55,7 @@ def answer(workspace: Workspace, analysis: Analysis) -> str:
 
 
 @draws(
-    *("noise-answer", "noise-ties", "noise-notes", "noise-curves.figure", "noise-areas.figure"),
+    *("noise-answer", "noise-ties", "noise-metric", "noise-notes", "noise-curves.figure", "noise-areas.figure"),
     training="noise-training.value",
 )
 def show(view: View, training: bool) -> Drawn:
@@ -70,6 +70,8 @@ def show(view: View, training: bool) -> Drawn:
     return {
         "noise-answer": noise_answer(result, view.analysis, noise.settings.features),
         "noise-ties": noise_ties(result),
+        "noise-metric": f"{metric_meaning(result.metric)} It is a mean over {result.draws} splits, and so "
+        "differs a little from the Model page's. ",
         "noise-notes": parts.notes([*column_note(view.analysis), *result.notes]),
         "noise-curves.figure": curves_figure(result, training=training, floor=noise_floor(result)),
         "noise-areas.figure": areas_figure(result),

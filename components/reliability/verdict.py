@@ -151,9 +151,11 @@ def _reason(analysis: Analysis, evidence: Evidence, unusual: float, ambiguous: f
 
 def _radius(evidence: Evidence) -> str:
     multiple = (
-        "" if evidence.radius_multiple is None else f", {evidence.radius_multiple:.1f} times the typical distance"
+        ""
+        if evidence.radius_multiple is None
+        else f" Its own lie {evidence.radius_multiple:.1f} times as far away as is usual."
     )
-    return f"Its neighbours lie farther away than for {int(100 * evidence.percentile)}% of training cases{multiple}."
+    return f"{int(100 * evidence.percentile)}% of the training cases have nearer neighbours than this one.{multiple}"
 
 
 def _distance(analysis: Analysis, evidence: Evidence, case: Case) -> str:

@@ -43,6 +43,7 @@ _FEATURES = {
     "subsets": (subsets.section, subsets_recipe.recipe),
     "rules": (rules.section, rules_recipe.recipe),
 }
+_NO_ANSWER = "No answer. "
 _SIGNED = {
     "data": "What was judged, and on which rows",
     "model": "How good the model is",
@@ -95,11 +96,28 @@ class Report:
         try:
             for job in ANSWERS[question](self._workspace, self._analysis).needs():
                 if not job.done:
-                    return Section(waiting_words(job) if job.active else f"No answer. {job.words}")
+                    return Section(waiting_words(job) if job.active else _NO_ANSWER + job.words)
             write = doubts_report.section if question == "doubts" else _FEATURES[question][0]
             return write(self._workspace, self._analysis, self._rows)
         except InputError as error:
-            return Section(f"No answer. {error}")
+            return Section(f"{_NO_ANSWER}{error}")
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """Why some sections have no answer. A model that cannot be trained is not expected to give them all."""
+        model = self._analysis.model(self._analysis.model_key)
+        excused = (
+            ("noise", "subsets", "reliability")
+            if model.is_column
+            else ("noise", "subsets")
+            if model.estimator is None
+            else ()
+        )
+        return {
+            name: section.answer.removeprefix(_NO_ANSWER)
+            for name, section in self.sections.items()
+            if section.answer.startswith(_NO_ANSWER) and name not in excused
+        }
 
     def overview(self) -> list[Any]:
         """The first page: what a manager signs for, and then the other answers in a line each."""

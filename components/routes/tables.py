@@ -12,7 +12,7 @@ from ...core.data.export import csv_chunks
 from ...core.data.reading import Reading
 from ...core.errors import check_choice
 from ...core.workspace.analysis import Analysis, Choices
-from ...core.workspace.features.data.library import open_file, receive
+from ...core.workspace.features.data.library import check_room, open_file, receive
 from ...core.workspace.features.data.splitting import open_test_file
 from ...core.workspace.features.reliability.queries import add_new_cases
 from ...core.workspace.features.shared.rows import cell_texts, sorted_rows
@@ -40,6 +40,11 @@ def table_routes(workspace: Workspace, downloads: Iterable[Download]) -> Bluepri
     def given_name() -> str:
         """It is only ever shown, never part of a path."""
         return request.args.get("name") or "upload.csv"
+
+    @routes.post("/room")
+    def room() -> Response:
+        check_room(workspace, int(request.get_json()["bytes"]))
+        return text("")
 
     @routes.post("/upload")
     def upload() -> Response:

@@ -65,10 +65,10 @@ def _explained(sets: RuleSets, row: int) -> list[Any]:
 def _values(rules: Assessment, block: Block, row: int) -> html.Div:
     misses = rules.matcher.misses(block, rules.cases.values[[row]])
     rows = [
-        [block.clause(name), "no" if gap[0] else "yes", _value(rules, block, name, row, missed=bool(gap[0]))]
+        [block.clause(name), "✗ missed" if gap[0] else "✓ met", _value(rules, block, name, row, missed=bool(gap[0]))]
         for name, gap in misses.items()
     ]
-    return parts.table(["It asks for", "Met", "The case has"], rows, "wrapping")
+    return parts.table(["It asks for", "", "The case has"], rows, "wrapping")
 
 
 def _value(rules: Assessment, block: Block, name: str, row: int, *, missed: bool) -> str:

@@ -10,6 +10,7 @@ from ...core.hyperblocks import export
 from ...core.hyperblocks.assessment import Assessment
 from ...core.hyperblocks.blocks import condition
 from ...core.hyperblocks.readable import AT_A_GLANCE
+from ...core.hyperblocks.sql import DIALECTS
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.rules import operations
 from ...core.workspace.features.rules.sets import RuleSets
@@ -28,17 +29,23 @@ _ELSEWHERE = (
 )
 _PERCENT = {"function": "params.value == null ? '–' : d3.format('.1~%')(params.value)"}
 _SIZE = {"function": "(params.data.few ? 'too few: ' : '') + d3.format(',')(params.value)"}
-_EXPORTS = {"Text": "txt", "JSON": "json", "SQL": "sql", "pandas": "py"}
+_EXPORTS = {"txt": "Text", "json": "JSON", "py": "pandas", **{key: f"SQL for {name}" for key, name in DIALECTS.items()}}
+_EXPORTS["standard"] = "SQL"
 
 
 @Download
-def rules_text(workspace: Workspace, analysis: Analysis, suffix: str) -> str:
-    check_choice("format", suffix, _EXPORTS.values())
-    blocks = RuleSets(workspace, analysis).rules.blocks
-    if suffix == "py":
+def rules_text(workspace: Workspace, analysis: Analysis, form: str) -> str:
+    check_choice("format", form, _EXPORTS)
+    rules = (sets := RuleSets(workspace, analysis)).rules
+    if form in DIALECTS:
+        return export.as_sql(rules, analysis.table, form) + "\n"
+    if form == "py":
         writer = RecipeWriter(workspace, analysis)
-        return f"{export.comment(writer.where)}{export.as_script(blocks, writer.reading)}\n"
-    return {"txt": export.as_text, "json": export.as_json, "sql": export.as_sql}[suffix](blocks) + "\n"
+        return f"{export.comment(writer.where)}{export.as_script(rules.blocks, writer.reading)}\n"
+    if form == "json":
+        return export.as_json(rules.blocks) + "\n"
+    about = [sets_answer(sets), coverage_words(rules), *finding_notes(sets)]
+    return f"{export.as_text(rules.blocks)}\n\n{' '.join(filter(None, about))}\n"
 
 
 def frame(analysis: Analysis) -> html.Section:
@@ -55,7 +62,10 @@ def frame(analysis: Analysis) -> html.Section:
             press("Undo edit", edit(operations.undo, live=ticked), repeatable=True),
             parts.menu(
                 "Export",
-                *(rules_text.button(text, analysis, f"rules.{end}", suffix=end) for text, end in _EXPORTS.items()),
+                *(
+                    rules_text.button(text, analysis, f"rules.{'sql' if form in DIALECTS else form}", form=form)
+                    for form, text in _EXPORTS.items()
+                ),
             ),
         ],
     )

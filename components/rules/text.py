@@ -1,5 +1,7 @@
 """What a set of rules says, in plain sentences."""
 
+import numpy as np
+
 from ...core.data.schema import label
 from ...core.data.table import Table
 from ...core.hyperblocks.assessment import Assessment
@@ -10,6 +12,7 @@ from ...core.workspace.features.rules.sets import RuleSets
 
 FEW_CASES = 10
 """A rule with fewer may well be chance."""
+_MANY_OUTSIDE = 0.1
 _FIDELITY = (
     "These rules describe the model, mistakes and all. “Right” means that a rule says what the model says (fidelity), "
     "and not that it is true."
@@ -35,8 +38,9 @@ def rules_answer(rules: Assessment, table: Table, *, edited: bool = False, model
     rows, which = (rules.unseen, "unseen") if len(rules.unseen) else (rules.training, "training")
     verb = f"{'agrees' if one else 'agree'} with {lower(model)}" if model else "is right" if one else "are right"
     guessing = plain_metric(rules.cases).of_one_guess(rules.cases.y[rules.training], rules.cases.y[rows])
-    share = percent(rules.accuracy_on(rows))
-    return f"{count} {verb} on {share} of {len(rows):,} {which} cases; a blind guess, on {percent(guessing)}."
+    share, outside = percent(rules.accuracy_on(rows)), np.isin(rows, rules.uncovered).mean()
+    rest = f" {percent(outside)} of those lie in no rule, and go by the nearest." if outside >= _MANY_OUTSIDE else ""
+    return f"{count} {verb} on {share} of {len(rows):,} {which} cases; a blind guess, on {percent(guessing)}.{rest}"
 
 
 def coverage_words(rules: Assessment) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 from ...core.data.schema import label
 from ...core.hyperblocks.blocks import Block
-from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.memo import remembered
 
@@ -25,7 +24,7 @@ def discreet(analysis: Analysis, block: Block) -> Block:
     def named(column: str, levels: list[Any]) -> list[Any]:
         kept = [level for level in levels if level is None or label(level) in common_levels(analysis, column)]
         rare = len(levels) - len(kept)
-        return [*kept, counted(rare, "rare category", "rare categories")] if rare else kept
+        return [*kept, "a rare category" if rare == 1 else f"{rare:,} rare categories"] if rare else kept
 
     levels, excluded = (
         {name: named(name, one) for name, one in part.items()} for part in (block.levels, block.excluded)

@@ -39,7 +39,7 @@ def model_picker(analysis: Analysis) -> html.Label:
 
 def training_picker(view: View, everything: str = "the whole pool") -> html.Label:
     size = subset_of(view.workspace, view.analysis).history().current.size
-    options = {"pool": everything, "subset": f"the subset of {size:,}"}
+    options = {"pool": everything, "subset": f"the subset by hand ({size:,})"}
     chosen = "pool" if trained_on(view.workspace, view.analysis) == "pool" else "subset"
     return inline("Trained on", controls.select("Trained on", edit(choose_training), options, chosen))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.data.flags import as_flags
 from ...core.data.opening import TEST_FRAME
 from ...core.data.samples import Sample, sample_with
 from ...core.data.schema import Schema
@@ -17,7 +18,6 @@ from ...core.workspace.settings import Settings
 from ...core.workspace.workspace import Workspace
 
 _LINE = 84
-_FLAGS = {"random_state": "seed", "kinds": "kind", "errors": "error"}
 
 
 @dataclass(frozen=True)
@@ -153,10 +153,8 @@ class RecipeWriter:
             return None
         words = ["surelens", *filter(None, [name]), *map(as_argument, [self.file, *more_files])]
         for option, value in (self._reading | options).items():
-            flag = f"--{_FLAGS.get(option, option).replace('_', '-')}"
-            values = [f"{key}={one}" for key, one in value.items()] if isinstance(value, dict) else value
-            for one in values if isinstance(values, list) else [values]:
-                words += [flag] if one is True else [f"{flag}={one}"] if str(one)[:1] == "-" else [flag, str(one)]
+            for flag, one in as_flags(option, value):
+                words += [flag] if one is None else [f"{flag}={one}"] if one[:1] == "-" else [flag, one]
         return shlex.join(words)
 
 
@@ -174,7 +172,7 @@ class Name(str):
 def reading_options(analysis: Analysis) -> dict[str, Any]:
     """The arguments with which `read_table` gives this table again."""
     choices, table = analysis.choices, analysis.table
-    given = {name: getattr(choices, name) for name in ("kinds", "ignore", "missing", "merge")}
+    given = {name: getattr(choices, name) for name in ("kinds", "ignore", "missing", "merge", "missing_in", "order")}
     roles = {"predictions": list(table.roles.predictions), "sample_weight": table.roles.sample_weight}
     options = {
         "target": table.target,

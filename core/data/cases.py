@@ -85,6 +85,12 @@ class Cases:
         """The classes as an array, to turn codes back into what the caller wrote."""
         return None if self.classes is None else pd.Series(self.classes).to_numpy()
 
+    @cached_property
+    def sorted_codes(self) -> Rows:
+        """The classes' codes in scikit-learn's order, which is theirs too unless the target has an order of its own."""
+        classes = list(self.classes or ())
+        return np.array(list(map(classes.index, _by_name(classes))), dtype=np.intp)
+
     @property
     def notes(self) -> list[str]:
         unlabelled = len(self.y) - len(self.labelled)
@@ -192,8 +198,14 @@ def _classes(target: "pd.Series[Any]", name: str) -> tuple[Any, ...]:
             f"{name} has {len(found):,} different values in {len(target):,} rows, too many for classes. "
             "Choose another target, or regression if it is a quantity."
         )
-    mixed = len({isinstance(value, str) for value in found}) > 1
-    return tuple(sorted(found, key=label) if mixed else sorted(found))
+    if isinstance(target.dtype, pd.CategoricalDtype) and target.dtype.ordered:
+        return tuple(sorted(found, key=target.dtype.categories.tolist().index))
+    return tuple(_by_name(found))
+
+
+def _by_name(classes: Sequence[Any]) -> list[Any]:
+    mixed = len({isinstance(value, str) for value in classes}) > 1
+    return sorted(classes, key=label) if mixed else sorted(classes)
 
 
 def _encode_target(target: "pd.Series[Any]", classes: tuple[Any, ...] | None) -> AnyArray:

@@ -1,47 +1,103 @@
 """Open a file as a frame of cells: the right rows under the right names, nothing yet interpreted."""
 
+import bz2
 import csv
-import datetime
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import replace
-from itertools import islice
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import arff
-import charset_normalizer
+import filetype
 import pandas as pd
 import pyarrow
 
 from ..errors import InputError, check_choice
-from ..hush import hushed
 from ..words import quoted
-from . import limits
-from .cells import frame_cells, unique_names
+from . import limits, typed_files, workbooks
+from .arff_files import parse_arff
 from .delimited import parse_text
-from .reading import Offer, Reading
+from .reading import Reading
 
-_UNSUPPORTED = {
-    ".xls": "an old Excel workbook",
-    ".ods": "an OpenDocument spreadsheet",
-    ".zip": "a zip archive",
-    ".json": "a JSON file",
+_PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_FORMATS = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".feather", ".arrow"), "feather"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys(typed_files.STATISTICAL, "statistical"),
+    ".arff": "arff",
 }
-_WORKBOOKS = (".xlsx", ".xlsm")
-_ROWS_PEEKED = 200
+_UNSUPPORTED = {
+    **dict.fromkeys((".rds", ".rda", ".rdata"), "an R data file"),
+    **dict.fromkeys((".pkl", ".pickle", ".joblib"), "a pickle"),
+    **dict.fromkeys((".npy", ".npz"), "a NumPy file"),
+    **dict.fromkeys((".h5", ".hdf", ".hdf5"), "an HDF5 file"),
+    **dict.fromkeys((".db", ".sqlite", ".duckdb", ".mdb", ".accdb", ".dbf"), "a database"),
+    **dict.fromkeys((".htm", ".html"), "a web page"),
+    **dict.fromkeys((".doc", ".docx", ".odt", ".rtf"), "a text document"),
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar", ".zst"), "an archive of a kind that is not read"),
+    ".xml": "an XML file",
+    ".pdf": "a PDF document",
+    ".mat": "a MATLAB file",
+    ".numbers": "an Apple Numbers document",
+    ".orc": "an ORC file",
+    ".avro": "an Avro file",
+    ".ipynb": "a notebook",
+}
+_SAVE_IT = "Save the table as CSV, Excel or Parquet, and open that."
 
 
 def file_format(name: str) -> str:
-    """One of text, workbook, parquet and arff."""
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    if suffix in _UNSUPPORTED:
-        raise InputError(f"{name} is {_UNSUPPORTED[suffix]}. Save it as CSV, .xlsx or Parquet, and open that.")
-    return "workbook" if suffix in _WORKBOOKS else suffix[1:] if suffix in (".parquet", ".arff") else "text"
+    """One of text, workbook, parquet, feather, json, statistical and arff. The name is that of the unpacked file."""
+    if (suffix := Path(name.lower()).suffix) in _UNSUPPORTED:
+        raise InputError(f"{name} is {_UNSUPPORTED[suffix]}. {_SAVE_IT}")
+    return _FORMATS.get(suffix, "text")
+
+
+@contextmanager
+def opened(path: Path, name: str) -> Iterator[tuple[IO[bytes], str]]:
+    """The file, unpacked as it is read, and its name without the packing."""
+    suffix = Path(name.lower()).suffix
+    with refused_if_unreadable(path, name), ExitStack() as stack:
+        file: IO[bytes] = stack.enter_context(path.open("rb"))
+        if suffix in _PACKED:
+            file, name = stack.enter_context(_PACKED[suffix](file)), name[: -len(suffix)]
+        elif suffix == ".zip":
+            archive = stack.enter_context(zipfile.ZipFile(file))
+            member = _only_table(archive, name)
+            file, name = stack.enter_context(archive.open(member)), Path(member.filename).name
+        yield file, name
+
+
+def _only_table(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
+    def is_clutter(member: zipfile.ZipInfo) -> bool:
+        own = Path(member.filename.lower())
+        return (
+            member.is_dir() or own.name.startswith((".", "readme", "licen")) or own.suffix in (".md", ".names", ".pdf")
+        )
+
+    members = [member for member in archive.infolist() if not is_clutter(member)]
+    if len(members) != 1:
+        held = f"several files: {quoted(member.filename for member in members)}" if members else "no table"
+        raise InputError(f"{name} holds {held}. Unpack it, and open the table.")
+    if members[0].flag_bits & 1:
+        raise InputError(f"{name} has a password. Unpack it, and open the table.")
+    return members[0]
+
+
+def format_of(path: Path, name: str) -> str:
+    with opened(path, name) as (_, inner):
+        return file_format(inner)
+
+
+def sheet_names(path: Path, name: str) -> list[str]:
+    with opened(path, name) as (file, _):
+        return workbooks.sheet_names(whole(file, name), name)
 
 
 def read_cells(
@@ -49,20 +105,22 @@ def read_cells(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the file's cells and notes on how it was read. `name` is what the user calls the file."""
     name, reading = name or path.name, reading or Reading()
-    with refused_if_unreadable(path, name):
+    with opened(path, name) as (file, inner):
         limits.check_bytes(path.stat().st_size, name)
-        kind = file_format(name)
+        kind = file_format(inner)
         if reading.sheet is not None and kind != "workbook":
             raise InputError(f"{name} is no workbook, so it has no sheet {reading.sheet!r}.")
-        if kind == "parquet":
-            limits.check_parquet(path, name)
-            cells, notes = frame_cells(pd.read_parquet(path))
-        elif kind == "workbook":
-            cells, notes = _read_workbook(path, name, reading)
+        if kind == "workbook":
+            cells, notes = workbooks.read_workbook(whole(file, name), name, reading)
+        elif kind == "statistical":
+            cells, notes = typed_files.read_statistical(whole(file, name), inner, reading.encoding)
+        elif kind in ("parquet", "feather"):
+            cells, notes = typed_files.read_arrow(file if inner == name else whole(file, name), name, kind)
         else:
-            text = _read_text(path, name, reading.encoding)
-            cells, notes = _parse_arff(text, name) if kind == "arff" else parse_text(text, name, reading)
+            cells, notes = _read_text(file, name, kind, reading)
     check_size(cells, name)
+    for column in [] if reading.of_another_file else [*(reading.decimal_in or ()), *(reading.as_written or ())]:
+        check_choice("column", column, cells.columns)
     return cells, notes
 
 
@@ -72,15 +130,12 @@ def refused_if_unreadable(path: Path, name: str) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InputError(f"There is no file {str(path)!r}. Check its name and folder.") from None
+    except MemoryError:
+        raise InputError(f"There is too little memory to open {name}. Close other programs, or open a part.") from None
     except (
-        OSError,
-        UnicodeError,
-        EOFError,
-        zlib.error,
-        csv.Error,
-        zipfile.BadZipFile,
+        OSError, UnicodeError, EOFError, zlib.error, lzma.LZMAError, csv.Error, zipfile.BadZipFile, NotImplementedError,
         pyarrow.ArrowException,
-    ) as error:
+    ) as error:  # fmt: skip
         raise InputError(f"{name} could not be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
@@ -91,113 +146,53 @@ def check_size(cells: pd.DataFrame, name: str) -> None:
     limits.check_shape(*cells.shape, name)
 
 
-def unpacked(file: IO[bytes], name: str) -> Any:
-    return gzip.open(file) if name.lower().endswith(".gz") else file
+def whole(file: IO[bytes], name: str) -> io.BytesIO:
+    """In memory, for a reader that jumps about in it."""
+    content = io.BytesIO()
+    while chunk := file.read(2**22):
+        limits.check_bytes(content.tell() + len(chunk), name)
+        content.write(chunk)
+    content.seek(0)
+    return content
 
 
-def _read_text(path: Path, name: str, encoding: str | None) -> str:
-    with path.open("rb") as packed, unpacked(packed, name) as file:
-        limits.check_text(file, name)
-        file.seek(0)
-        content: bytes = file.read()
-    encoding = encoding or encoding_of(content, name)
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{name} could not be read with the encoding {encoding!r}: {error}.") from None
+def _read_text(file: IO[bytes], name: str, kind: str, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
+    head = decoded(file.read(2**12), name, reading.encoding, whole=False)[0].lstrip()
+    if kind == "text" and reading.separator is None and typed_files.is_json(head):
+        kind = "json"
+    file.seek(0)
+    (limits.check_text if kind != "json" else limits.check_length)(file, name)
+    file.seek(0)
+    if kind == "text":  # as UTF-8, which takes a quarter of the room if there is one emoji
+        return parse_text(decoded(file.read(), name, reading.encoding)[0].encode(), name, reading)
+    return (parse_arff if kind == "arff" else typed_files.parse_json)(
+        decoded(file.read(), name, reading.encoding)[0], name
+    )
 
 
-def encoding_of(content: bytes, name: str) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise InputError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding, or save it as UTF-8."
-        )
-    return match.encoding
+def decoded(content: bytes, name: str, encoding: str | None, *, whole: bool = True) -> tuple[str, str]:
+    """The text, and its encoding. A piece that is not the `whole` may end within a character."""
+    from bs4 import UnicodeDammit  # here, because importing it takes a noticeable moment
+
+    if encoding is None:
+        found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+        text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    else:
+        try:
+            text = content.decode(encoding, "strict" if whole else "ignore").removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{name} could not be read with the encoding {encoding!r}: {error}.") from None
+    if "\0" in text[:4096] or text.startswith("%PDF-"):
+        raise InputError(_no_text(content, name))
+    return text, encoding
 
 
-def _parse_arff(text: str, name: str) -> tuple[pd.DataFrame, list[str]]:
-    try:
-        found = arff.loads(text)
-    except (arff.ArffException, ValueError) as error:
-        raise InputError(f"{name} could not be read as ARFF: {error}") from None
-    notes: list[str] = []
-    names = unique_names([title for title, _ in found["attributes"]], notes)
-    types = [
-        "category" if isinstance(kind, list) else "str" if kind == "STRING" else float
-        for _, kind in found["attributes"]
-    ]
-    return pd.DataFrame(found["data"], columns=names, dtype=object).astype(dict(zip(names, types, strict=True))), notes
-
-
-def _open_workbook(file: io.BufferedReader, name: str) -> Any:
-    import openpyxl  # here, because importing it takes a noticeable moment
-
-    with zipfile.ZipFile(file) as archive:
-        limits.check_zip(archive, name)
-    try:
-        with hushed():  # about styles and extensions that it does not keep
-            return closing(openpyxl.load_workbook(file, read_only=True, data_only=True))
-    except (KeyError, ValueError, SyntaxError) as error:
-        raise InputError(f"{name} could not be read as a workbook: {error}.") from None
-
-
-def sheet_names(path: Path, name: str) -> list[str]:
-    with path.open("rb") as file, _open_workbook(file, name) as book:
-        return [sheet.title for sheet in book.worksheets]
-
-
-def first_sheet(path: Path, name: str, reading: Reading) -> tuple[str, str, list[str]]:
-    """The one that is named, or else the first with a table: as CSV text, its title, and those of the other tables."""
-    with path.open("rb") as file, _open_workbook(file, name) as book:
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        if reading.sheet is not None:
-            check_choice("sheet", reading.sheet, sheets)
-        tables = [reading.sheet] if reading.sheet else [title for title in sheets if _has_columns(sheets[title])]
-        title, *others = tables or list(sheets)[:1]
-        return _sheet_text(sheets[title], name), title, others
-
-
-def _read_workbook(path: Path, name: str, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
-    """A sheet goes through the same steps as a text file, so that titles, totals and typed numbers fare alike."""
-    text, title, others = first_sheet(path, name, reading)
-    cells, notes = parse_text(text, name, replace(reading, separator=","), typed_numbers=True)
-    if others:
-        notes.insert(
-            0,
-            Offer(
-                f"Read the sheet {title!r}; there is also {quoted(others)}.",
-                f"Read {others[0]!r}",
-                {"sheet": others[0]},
-            ),
-        )
-    return cells, notes
-
-
-def _has_columns(sheet: Any) -> bool:
-    """A cover sheet or an empty one has no row of two cells near its top."""
-    sheet.reset_dimensions()
-    rows = islice(sheet.iter_rows(values_only=True), _ROWS_PEEKED)
-    return any(sum(value is not None for value in row) > 1 for row in rows)
-
-
-def _sheet_text(sheet: Any, name: str) -> str:
-    sheet.reset_dimensions()  # the size that a sheet declares is often wrong
-    rows: list[list[str]] = []
-    width = filled = 0
-    for values in sheet.iter_rows(values_only=True):
-        row = list(map(_cell_text, values))
-        while row and not row[-1]:
-            row.pop()
-        rows.append(row)
-        width, filled = max(width, len(row)), filled + bool(row)
-        limits.check_shape(filled - 1, width, name)
-    text = io.StringIO()
-    csv.writer(text).writerows(row and row + [""] * (width - len(row)) for row in rows)
-    return text.getvalue()
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()
-    return "" if value is None else str(value)
+def _no_text(content: bytes, name: str) -> str:
+    kind = filetype.guess_extension(content[:8192]) or {b"PAR1": "parquet", b"$FL2": "sav", b"ARRO": "feather"}.get(
+        content[:4]
+    )
+    if kind is None:
+        return f"{name} is not text. If it is UTF-16 without a byte-order mark, name the encoding. Or else: {_SAVE_IT}"
+    if f".{kind}" in (*_FORMATS, *_PACKED, ".zip"):
+        return f"{name} is really a .{kind} file. Give it that ending, and open it again."
+    return f"{name} is really a .{kind} file. {_SAVE_IT}"

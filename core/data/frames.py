@@ -40,3 +40,10 @@ def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
             new = [value for value in column.dropna().unique() if value not in dtype.categories]
             both.isetitem(place, pd.Categorical(column, [*dtype.categories, *new], dtype.ordered))
     return both
+
+
+def with_replaced(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    """As `assign`, also for a column that is called `self`."""
+    return (
+        pd.DataFrame({name: columns.get(name, frame[name]) for name in frame.columns}, copy=False) if columns else frame
+    )

@@ -1,6 +1,6 @@
 """Make a table of cells: guess or take each column's kind, the target and the split, and type the values."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,12 @@ import pandas as pd
 from ..errors import InputError, check_choice
 from ..words import counted, quoted
 from .cells import column_name
+from .frames import with_replaced
 from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
-from .new_rows import check_columns, level_codes_like
+from .new_rows import as_numbers, check_columns, level_codes_like
 from .reading import Offer
 from .roles import NO_ROLES, Roles
+from .scales import check_order, in_order, own_order
 from .schema import label
 from .settle_split import settled_rule
 from .split_rule import AT_RANDOM, SplitRule, TestFile
@@ -34,6 +36,8 @@ def build_table(
     merge: Collection[str] = (),
     rule: SplitRule | None = None,
     roles: Roles = NO_ROLES,
+    missing_in: Mapping[str, Collection[str | float]] | None = None,
+    order: Mapping[str, Sequence[Any]] | None = None,
 ) -> Table:
     """Interpret cells. Whether a model can be trained on the result is for `Cases` to say.
 
@@ -45,20 +49,25 @@ def build_table(
             f"The table has one column, {names[0]!r}, but needs a target and at least one feature. "
             "If it should have more, name the separator between them."
         )
-    target = None if target is None else column_name(target)
-    kinds = dict(kinds or {})
-    for name in (*([] if target is None else [target]), *kinds, *ignore, *merge, *rule.columns, *roles.columns):
+    declared = next((note.change for note in reading_notes if isinstance(note, Offer) and not note.offer), {})
+    target = declared.get("target") if target is None else column_name(target)
+    kinds = {name: kind for name, kind in declared.get("kinds", {}).items() if name in names} | dict(kinds or {})
+    own_codes, given_order = _by_column(missing_in), _by_column(order)
+    named = (*kinds, *ignore, *merge, *rule.columns, *roles.columns, *own_codes, *given_order)
+    for name in (*([] if target is None else [target]), *named):
         check_choice("column", name, names)
     for kind in kinds.values():
         check_choice("kind of column", kind, KINDS)
 
     notes, codes = list(reading_notes), [label(code) for code in ([missing] if isinstance(missing, str) else missing)]
-    cells = _without(cells, codes)
+    as_written, cells = cells, _without(cells, codes, own_codes)
     own, chosen = cells.iloc[: rule.test.start] if rule.test else cells, kinds
     for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
         notes += _as_numbers_notes(name, own[name])
-    kinds = {n: kinds.get(n) or guess_kind(n, own[n], n == names[0], notes) for n in names}
-    for name in (name for name in names if name not in chosen and unit_of(own[name]) == "days"):
+    kinds = {n: kinds.get(n) or guess_kind(n, own[n], names, notes) for n in names}
+    for name in (
+        name for name in names if name not in chosen and kinds[name] != "numeric" and unit_of(own[name]) == "days"
+    ):
         kinds[name] = "numeric"
         notes += _as_numbers_notes(name, own[name])
     if target is None:
@@ -83,6 +92,7 @@ def build_table(
         rule=rule,
         roles=roles,
     )
+    table = _ordered(table, as_written, given_order, notes)
     if rule.test:
         _check_test_rows(table, cells, rule.test)
     table = replace(table, rule=settled_rule(table))
@@ -92,9 +102,44 @@ def build_table(
     if infinite := [name for name in table.features if cells[name].dtype.kind == "f" and np.isinf(cells[name]).any()]:
         notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
     notes += content_notes(table.frame.iloc[: table.own_rows], table.features, target)
-    table = replace(table, remarks=tuple(notes), _missing=tuple(codes))
+    table = replace(table, remarks=tuple(notes), _missing=tuple(codes), _missing_in=own_codes)
     _ = table.structure, table.weights  # so that a column which cannot serve is refused at once
     return table
+
+
+def _by_column(given: Mapping[str, Any] | None) -> dict[str, list[str]]:
+    return {
+        column_name(name): [label(value) for value in (values if pd.api.types.is_list_like(values) else [values])]
+        for name, values in (given or {}).items()
+    }
+
+
+def _ordered(table: Table, cells: pd.DataFrame, given: Mapping[str, list[str]], notes: list[str]) -> Table:
+    """An empty order keeps a column without one."""
+    order = {}
+    for name in (name for name, kind in table.kinds.items() if kind == "categorical" or given.get(name)):
+        column, written = table.frame[name], cells[name]
+        if given.get(name):
+            check_order(name, column, cells[name], given[name])
+        elif name not in given and (found := own_order(written if written.dtype == "category" else column)):
+            order[name] = found
+            if written.dtype != "category" or not written.cat.ordered:
+                notes.append(
+                    Offer(
+                        f"{name!r} was read as a scale: {quoted(found, 7)}.", "It has no order", {"order": {name: []}}
+                    )
+                )
+    order |= given
+    return replace(table, frame=_with_orders(table.frame, order), _order=order)
+
+
+def _with_orders(frame: pd.DataFrame, order: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    changed = {
+        name: in_order(frame[name], levels) if levels else frame[name].cat.as_unordered()
+        for name, levels in order.items()
+        if frame[name].dtype == "category"
+    }
+    return with_replaced(frame, changed)
 
 
 def _as_numbers_notes(name: str, cells: "pd.Series[Any]") -> list[str]:
@@ -125,35 +170,33 @@ def _check_test_rows(table: Table, cells: pd.DataFrame, test: TestFile) -> None:
 def typed_table(
     cells: pd.DataFrame, *, target: str, task: Task, kinds: Mapping[str, Kind], ignore: Collection[str],
     missing: Collection[str], merge: Collection[str], notes: Collection[str], rule: SplitRule = AT_RANDOM,
-    roles: Roles = NO_ROLES,
+    roles: Roles = NO_ROLES, missing_in: dict[str, list[str]] | None = None, order: dict[str, list[str]] | None = None,
 ) -> Table:  # fmt: skip
     """The table once nothing is left to guess."""
-    cells = _without(cells, missing)
+    cells = _without(cells, missing, missing_in or {})
     typed_columns = {
         name: typed(_merged(cells[name]) if name in merge else cells[name], kind) for name, kind in kinds.items()
     }
     if task == "classification":  # so that a class has the same code in the table, the models and the views
         levels = sorted(typed_columns[target].cat.categories)
         typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
-    frame = pd.DataFrame(typed_columns)
+    frame = _with_orders(pd.DataFrame(typed_columns, copy=False), order or {})
     gaps, unused = frame.isna().sum().tolist(), {target, *ignore, *rule.no_features, *roles.columns}
     columns = tuple(
         Column(name, kind, count, kind in MODELLED_KINDS and name not in unused)
         for (name, kind), count in zip(kinds.items(), gaps, strict=True)
     )
-    return Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles, cells)
+    table = Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles, cells)
+    return replace(table, _missing_in=missing_in or {}, _order=order or {})
 
 
-def _without(cells: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
+def _without(cells: pd.DataFrame, everywhere: Collection[str], by_column: Mapping[str, list[str]]) -> pd.DataFrame:
     """Codes match as text and as numbers, so -200 also takes -200.0."""
-    if not codes:
-        return cells
-    numbers = to_numbers(pd.Series(list(codes), dtype="str").str.replace("−", "-")).dropna()
-    masked = {
-        name: column.mask(column.astype("str").isin(codes) | to_numbers(column).isin(numbers))
-        for name, column in cells.items()
-    }
-    return pd.DataFrame(masked)
+    masked = {}
+    for name in cells.columns if everywhere else cells.columns.intersection(list(by_column)):
+        column, codes = cells[name], [*everywhere, *by_column.get(name, ())]
+        masked[name] = column.mask(column.astype("str").isin(codes) | to_numbers(column).isin(as_numbers(codes)))
+    return with_replaced(cells, masked)
 
 
 def _merged(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -175,7 +218,7 @@ def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool
     """Type a second table's cells as the first one's. Columns are matched by name, in any order."""
     wanted = [c for c in table.columns if c.feature or (with_target and c.name == table.target)]
     check_columns([column.name for column in wanted], cells.columns, name)
-    cells = _without(cells, table._missing)
+    cells = _without(cells, table._missing, table._missing_in)
     frame = pd.DataFrame({column.name: _typed_like(table, cells[column.name], column.kind) for column in wanted})
     for column in wanted:
         odd = cells[column.name][frame[column.name].isna()].dropna()

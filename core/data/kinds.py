@@ -1,11 +1,15 @@
 """Guess what each column is, which one is the target, and whether the target is a class or a quantity."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow
+import pyarrow.compute as pc
 
+from ..arrays import Floats
 from ..words import counted, quoted
 from .cells import PLAIN_NUMBER
 from .reading import Offer
@@ -26,6 +30,8 @@ _DATE = (
     r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: ?[AP]M)?"
 )
 _CLASS_NAMES = ("class", "label", "diagnosis", "species", "category", "survived", "churn", "digit")
+_CLASS_WORD = re.compile(r"(?i)(?<![a-z])(class|label|category|type|code|cluster|topic)(?![a-z])")
+_SCORE_WORD = re.compile(r"(?i)(?<![a-z])(grade|score|points|marks?|rating)(?![a-z])")
 _TARGET_NAMES = ("target", *_CLASS_NAMES, "outcome", "response", "price")
 
 
@@ -40,9 +46,24 @@ def to_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
     elif column.dtype.kind in "biuf":
         numbers = column.astype("float64")
     else:
-        text = column.astype("str")
-        numbers = text.where(text.str.fullmatch(PLAIN_NUMBER)).astype("float64[pyarrow]").astype("float64")
-    return numbers.where(np.isfinite(numbers))
+        numbers = pd.Series(
+            _parsed(column if column.dtype == "str" else column.astype("str")),
+            column.index,
+            name=column.name,
+            copy=False,
+        )
+    return numbers.where(np.isfinite(numbers)) if np.isinf(numbers.to_numpy()).any() else numbers
+
+
+def _parsed(text: "pd.Series[str]") -> Floats:
+    cells = pyarrow.array(text.array)
+    try:
+        numbers = cells.cast(pyarrow.float64())
+    except pyarrow.ArrowInvalid:
+        numbers = pc.if_else(pc.match_substring_regex(cells, f"^(?:{PLAIN_NUMBER})$"), cells, None).cast(
+            pyarrow.float64()
+        )
+    return np.asarray(np.require(numbers.to_numpy(zero_copy_only=False), requirements="W"))
 
 
 def to_levels(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -73,8 +94,8 @@ def _has_codes(present: "pd.Series[Any]") -> bool:
     return present.dtype.kind != "f" and bool(present.astype("str").str.fullmatch("0[0-9]+|[0-9]{17,}").any())
 
 
-def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str]) -> Kind:
-    """What a column holds. `first` marks the leftmost one, where row counters usually stand."""
+def guess_kind(name: str, column: "pd.Series[Any]", names: Sequence[str], notes: list[str]) -> Kind:
+    """What a column holds, among those of a table."""
     if column.dtype.kind == "M":
         return "date"
     if column.dtype.kind == "b" or isinstance(column.dtype, pd.CategoricalDtype):
@@ -88,7 +109,7 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
     if ID_NAME.search(name) and (whole or share < 1) and present.nunique() > min(len(present) / 2, 20):
         return "id"
     if share == 1 and not _has_codes(present):
-        return "id" if whole and _is_counter(name, numbers, first) else "numeric"
+        return "id" if whole and _is_counter(name, numbers, names) else "numeric"
 
     distinct = present.nunique()
     odd = present[numbers.isna()]
@@ -113,13 +134,13 @@ def guess_kind(name: str, column: "pd.Series[Any]", first: bool, notes: list[str
     return "categorical"
 
 
-def _is_counter(name: str, numbers: "pd.Series[Any]", first: bool) -> bool:
+def _is_counter(name: str, numbers: "pd.Series[Any]", names: Sequence[str]) -> bool:
     """Whether whole numbers number the rows instead of measuring them."""
-    if len(numbers) < 5 or not (first or COUNTER_NAME.match(name)):
+    if len(numbers) < 5 or not (name == names[0] or COUNTER_NAME.match(name)):
         return False
     if numbers.iloc[0] in (0, 1) and (numbers.diff().iloc[1:] == 1).all():
         return len(numbers) > 20 or bool(COUNTER_NAME.match(name))
-    if name == "column_1":
+    if name == "column_1" and names[1] == "column_2":  # else it alone has no name, as a saved index
         return numbers.nunique() > 0.9 * len(numbers) > 20 and bool(numbers.median() >= 100_000)
     return bool(COUNTER_NAME.match(name)) and numbers.is_unique
 
@@ -132,7 +153,7 @@ def guess_target(kinds: dict[str, Kind]) -> str:
 
 
 def guess_task(target: "pd.Series[Any]") -> Task:
-    """Words and a few whole numbers are classes; a scale such as 3 to 8, or many values, is a quantity."""
+    """Words and a few whole numbers are classes; a scale such as 3 to 8, a grade, or over ten values is a quantity."""
     if target.dtype.kind not in "iuf":
         return "classification"
     present = target.dropna()
@@ -141,7 +162,8 @@ def guess_task(target: "pd.Series[Any]") -> Task:
         return "classification"
     if (values % 1 != 0).any() or len(values) > len(present) / 2:
         return "regression"
-    if str(target.name).lower() in _CLASS_NAMES:
+    if str(target.name).lower() in _CLASS_NAMES or (len(values) <= 20 and _CLASS_WORD.search(str(target.name))):
         return "classification" if len(values) <= MAX_LEVELS else "regression"
-    is_scale = len(values) >= 5 and values[0] > 1 and bool((np.diff(values) == 1).all())
-    return "regression" if is_scale or len(values) > 20 else "classification"
+    is_scale = values[0] > 1 and bool((np.diff(values) == 1).all())
+    is_score = len(values) >= 5 and (is_scale or bool(_SCORE_WORD.search(str(target.name))))
+    return "regression" if is_score or len(values) > 10 else "classification"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+import psutil
 import pyarrow.parquet
 
 from ..errors import InputError
@@ -13,7 +14,11 @@ MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 200_000_000
+BYTES_A_CELL, BYTES_A_BYTE = 32, 2
+"""The memory that opening a table takes, for each of its cells and for each byte of its text."""
 
+_OBJECTS_A_BYTE = 4
+"""JSON becomes Python objects first."""
 _CHUNK = 2**22
 _LINES_AROUND_A_TABLE = 100
 _SEPARATORS = b",;\t|"
@@ -49,15 +54,39 @@ def check_text(file: IO[bytes], name: str) -> None:
         # Decimal commas can double the count of commas, so those count only where nothing else separates.
         others = separators[1:].max()
         cells = lines + int(others if others >= lines > 0 else separators[0])
-        check_shape(lines - _LINES_AROUND_A_TABLE, 1, name)
-        if cells > 2 * MAX_COLUMNS * (lines + 1) or cells > 1.01 * MAX_CELLS + MAX_COLUMNS:
-            check_shape(max(lines, 1), cells // max(lines, 1) + 1, name)
+        if cells > 2 * MAX_COLUMNS * (lines + 1):
+            check_shape(0, cells // (lines + 1), name)
+        check_lines(lines, round(cells / max(lines, 1)), size, name)
+
+
+def check_lines(lines: int, width: int, size: int, name: str) -> None:
+    """Some of the lines may be titles and notes."""
+    check_shape(max(lines - _LINES_AROUND_A_TABLE, 0), min(width, MAX_COLUMNS), name)
+    check_memory(lines * width, size, name)
+
+
+def check_length(file: IO[bytes], name: str) -> None:
+    size = 0
+    while chunk := file.read(_CHUNK):
+        check_bytes(size := size + len(chunk), name)
+        check_memory(0, _OBJECTS_A_BYTE * size, name)
+
+
+def check_memory(cells: int, size: int, name: str) -> None:
+    """Running out of it would end the process without a word."""
+    needed, free = BYTES_A_CELL * cells + BYTES_A_BYTE * size, psutil.virtual_memory().available
+    if needed > free:
+        raise InputError(
+            f"Opening {name} takes at least {needed / 2**30:.1f} GB of memory, but only {free / 2**30:.1f} GB are "
+            "free. Close other programs, or open a part of it."
+        )
 
 
 def check_parquet(source: Path | IO[bytes], name: str) -> None:
     with pyarrow.parquet.ParquetFile(source) as file:
         about = file.metadata
     check_shape(about.num_rows, about.num_columns, name)
+    check_memory(about.num_rows * about.num_columns, 0, name)
     check_bytes(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)), name)
 
 

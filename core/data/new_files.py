@@ -13,10 +13,11 @@ import pandas as pd
 import pyarrow.parquet
 
 from ..errors import InputError
-from . import files
+from . import files, workbooks
 from .cells import frame_cells, unique_names
 from .delimited import SEPARATORS, SNIFFED_LINES, guess_separator, too_many_cells
 from .reading import Reading
+from .typed_files import is_json
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -51,44 +52,48 @@ class NewFile:
             raise InputError(f"{self.name} has no rows of data.")
 
     def _pieces(self) -> Iterator[pd.DataFrame]:
-        match files.file_format(self.name):
-            case "parquet":
-                yield from self._of_parquet()
-            case "workbook":
-                yield from self._of_workbook()
-            case "arff":
+        with files.opened(self._path, self.name) as (file, inner):
+            kind = files.file_format(inner)
+            if kind == "parquet":
+                yield from self._of_parquet(file if inner == self.name else files.whole(file, self.name))
+            elif kind == "workbook":
+                yield from self._of_workbook(files.whole(file, self.name))
+            elif kind == "text" and not is_json(file.read(2**12).decode(errors="ignore").lstrip("\ufeff \r\n")):
+                yield from self._of_text(file)
+            else:
                 yield files.read_cells(self._path, name=self.name, reading=Reading(encoding=self._encoding))[0]
-            case _:
-                yield from self._of_text()
 
-    def _of_workbook(self) -> Iterator[pd.DataFrame]:
+    def _of_workbook(self, file: io.BytesIO) -> Iterator[pd.DataFrame]:
         """The sheet with the name of the table's, if there is one."""
-        titles, own = files.sheet_names(self._path, self.name), self._reading.sheet
-        text, title, _ = files.first_sheet(self._path, self.name, Reading(sheet=own if own in titles else None))
-        self.sheet = title if len(titles) > 1 else None
-        yield from self._of_lines(io.StringIO(text, None), typed=True)
+        titles, own = workbooks.sheet_names(file, self.name), self._reading.sheet
+        sheet = workbooks.first_sheet(file, self.name, own if own in titles else None)
+        self.sheet = sheet.title if len(titles) > 1 else None
+        yield from self._of_lines(io.StringIO(sheet.text, None), typed=True)
 
-    def _of_parquet(self) -> Iterator[pd.DataFrame]:
-        with pyarrow.parquet.ParquetFile(self._path) as file:
+    def _of_parquet(self, source: IO[bytes]) -> Iterator[pd.DataFrame]:
+        with pyarrow.parquet.ParquetFile(source) as file:
             for batch in file.iter_batches(rows_at_once(file.metadata.num_columns)):
                 self.done += batch.num_rows / file.metadata.num_rows
                 # As floats, long ids in a piece with a gap would lose digits.
                 yield frame_cells(batch.to_pandas(types_mapper=_whole_numbers, ignore_metadata=True))[0]
 
-    def _of_text(self) -> Iterator[pd.DataFrame]:
-        with self._path.open("rb") as packed, files.unpacked(packed, self.name) as file:
-            encoding = self._encoding or files.encoding_of(_telling_bytes(file), self.name)
-            file.seek(0)
-            try:
-                for piece in self._of_lines(io.TextIOWrapper(file, encoding)):
-                    self.done = packed.tell() / os.fstat(packed.fileno()).st_size
-                    yield piece
-            except UnicodeError as error:
-                raise InputError(f"{self.name} could not be read with the encoding {encoding!r}: {error}.") from None
+    def _of_text(self, file: IO[bytes]) -> Iterator[pd.DataFrame]:
+        file.seek(0)
+        encoding = self._encoding or files.decoded(_telling_bytes(file), self.name, None)[1]
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        try:
+            for piece in self._of_lines(io.TextIOWrapper(file, encoding)):
+                self.done = file.tell() / size
+                yield piece
+        except UnicodeError as error:
+            raise InputError(f"{self.name} could not be read with the encoding {encoding!r}: {error}.") from None
 
-    def _of_lines(self, lines: IO[str], *, typed: bool = False) -> Iterator[pd.DataFrame]:
+    def _of_lines(self, lines: Iterator[str], *, typed: bool = False) -> Iterator[pd.DataFrame]:
         head = [line.removeprefix("\ufeff") for line in itertools.islice(lines, 2 * SNIFFED_LINES)]
         separator, header = self._header(head)
+        if separator == " ":
+            head, lines = [line.replace("\t", " ") for line in head], (line.replace("\t", " ") for line in lines)
         self.separator, sniffed = None if typed else separator, list(_records(head, separator))
         below = sniffed[header + 1 :]
         body = [record for record in below if not _is_blank(record)]

@@ -12,10 +12,11 @@ from ..arrays import AnyArray, Floats, Mask
 from ..errors import InputError
 from ..words import counted, quoted
 from .cases import Cases
-from .cells import COMMA_NOTE, MISSING_AMONG_NUMBERS, MISSING_SPELLINGS, both_readings, split_units, unit_note
+from .cells import MISSING_AMONG_NUMBERS, MISSING_SPELLINGS
 from .kinds import spelled_alike, to_numbers
 from .reading import Reading
 from .schema import UNSEEN, label
+from .spelled_numbers import COMMA_NOTE, both_readings, split_units, unit_note
 from .table import Table
 from .times import DATE_UNIT, TimeSpelling
 
@@ -55,8 +56,6 @@ class RowReader:
     ) -> None:
         self.cases, self._table = cases, table
         self.spelling = spelling or (table._spelling if table else Reading())
-        self._codes = table._missing if table else ()
-        self._numeric_codes = _as_numbers(self._codes)
         self.group, self.stem = (table.rule.group, table.rule.stem) if table else group or (None, 0)
 
     @property
@@ -84,7 +83,7 @@ class RowReader:
         """Targets or predictions, as class codes or numbers; and where there is something that is neither."""
         if self.cases.classes is None:
             return self.numbers(column, _magnitudes(self.cases.y[:, None])[0], separator)
-        codes = level_codes_like(column, self.cases.classes, merged=True, missing=self._codes)
+        codes = level_codes_like(column, self.cases.classes, merged=True, missing=self._missing(column))
         return np.where(codes == UNSEEN, np.nan, codes), codes == UNSEEN
 
     def numbers(self, column: "pd.Series[Any]", usual: Floats, separator: str | None) -> tuple[Floats, Mask]:
@@ -95,15 +94,21 @@ class RowReader:
         else:
             places, found = pd.factorize(column.astype("str"))
             text = pd.Series(found, name=column.name).str.strip()
-            blank = text.isin([*MISSING_SPELLINGS, *self._codes]) | text.str.lower().isin(MISSING_AMONG_NUMBERS)
+            blank = text.isin([*MISSING_SPELLINGS, *self._missing(column)]) | text.str.lower().isin(
+                MISSING_AMONG_NUMBERS
+            )
             read = self._from_text(text.mask(blank), usual, separator)
             numbers, odd = np.append(read, np.nan)[places], np.append(np.isnan(read) & ~blank, False)[places]
-        return np.where(np.isin(numbers, self._numeric_codes), np.nan, numbers), odd
+        codes = self._missing(column)
+        return np.where(np.isin(numbers, as_numbers(codes)), np.nan, numbers) if codes else numbers, odd
+
+    def _missing(self, column: "pd.Series[Any]") -> list[str]:
+        return [*self._table._missing, *self._table._missing_in.get(str(column.name), ())] if self._table else []
 
     def _from_text(self, text: "pd.Series[str]", usual: Floats, separator: str | None) -> Floats:
         if (times := self._times.get(str(text.name))) is not None:
             return times.read(text).to_numpy(dtype=float)
-        numbers, mark = to_numbers(text).to_numpy(copy=True), self.spelling.decimal
+        numbers, mark = to_numbers(text).to_numpy(copy=True), self.spelling.mark_of(str(text.name))
         # Between commas, nobody writes a thousand as 1.000.
         points_may_group = separator in (";", "\t") if mark is None else mark == "," and separator is not None
         doubtful = np.isnan(numbers) | (points_may_group & text.str.contains(r"\.[0-9]{3}$").to_numpy())
@@ -125,7 +130,7 @@ class RowReader:
 
     def codes(self, column: "pd.Series[Any]", levels: Sequence[Any]) -> Floats:
         merged = self._table is not None and column.name in self._table._merged
-        return level_codes_like(column, levels, merged=merged, missing=self._codes)
+        return level_codes_like(column, levels, merged=merged, missing=self._missing(column))
 
     def words(self, feature: int, value: float) -> str:
         """A value as people write it."""
@@ -160,7 +165,7 @@ def level_codes_like(
     text = pd.Series(list(map(label, found)), dtype="str")
     known, bare = pd.Series(list(map(label, levels)), dtype="str"), text.str.strip()
     numbers = to_numbers(bare).fillna(to_numbers(both_readings(bare)[1]))
-    blank = bare.isin([*MISSING_SPELLINGS, *missing]) | numbers.isin(_as_numbers(missing))
+    blank = bare.isin([*MISSING_SPELLINGS, *missing]) | numbers.isin(as_numbers(missing))
     ways: list[tuple[Any, Any]] = [(text, known), (bare, known.str.strip())]
     if known.str.lower().isin([*_TRUTH, *_TRUTH.values()]).all():
         ways.append((bare.str.lower().replace(_TRUTH), known.str.lower().replace(_TRUTH)))
@@ -176,7 +181,7 @@ def level_codes_like(
     return np.append(codes.mask(codes.isna() & ~blank, UNSEEN).to_numpy(), np.nan)[places]
 
 
-def _as_numbers(codes: Collection[str]) -> Floats:
+def as_numbers(codes: Collection[str]) -> Floats:
     return to_numbers(pd.Series(list(codes), dtype="str").str.replace("−", "-")).dropna().to_numpy()
 
 

@@ -1,7 +1,7 @@
 """From a file or a DataFrame, and perhaps a test file, to a table."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,12 @@ def read_table(
     encoding: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    missing_in: Mapping[str, Collection[str | float]] | None = None,
+    decimal_in: Mapping[str, str] | None = None,
+    as_written: Collection[str] = (),
+    order: Mapping[str, Sequence[Any]] | None = None,
+    all_lines: bool = False,
+    block_titles: bool = False,
     split: Way | None = None,
     group: Any = None,
     time: Any = None,
@@ -48,7 +54,7 @@ def read_table(
     predictions: Any = (),
     sample_weight: Any = None,
 ) -> Table:
-    """Read a CSV or TSV (also gzipped), Excel, Parquet or ARFF file, or a DataFrame, and guess whatever is not given.
+    """Read a file or a DataFrame, and guess whatever is not given.
 
     Every guess that could surprise is listed in the result's `notes`.
 
@@ -60,6 +66,11 @@ def read_table(
     merge : columns in which labels that differ only in case count as one.
     header_row : the line of the names, from 1; 0 if there is none.
     decimal : "." or ",".
+    missing_in, decimal_in : the same for single columns, such as `{"age": [999]}` and `{"dose": ","}`.
+    as_written : columns whose cells stay as they are, so that `NA` is a value and `<4` no number.
+    order : the levels of some categories, lowest first; an empty list says that one has no order.
+    all_lines : keep every line below the header, also one that looks like units, a total or the header again.
+    block_titles : if the table comes in titled blocks, add a column `block` with their titles.
     group : the column whose rows stay on one side of every split. By default it is an id that repeats.
     time : the column of dates or numbers by which later rows test earlier ones.
     split_by, unseen : the column that marks the rows to test on, and its values that do; by default those named so.
@@ -69,10 +80,12 @@ def read_table(
     predictions : columns with the answers of models from elsewhere. They are no features.
     sample_weight : the column that says how much each row counts. It is no feature.
     """
-    reading, rule = (
-        Reading(separator, header_row, encoding, decimal, sheet),
-        rule_from(split, group, time, split_by, unseen),
+    kept = [as_written] if isinstance(as_written, str) else list(as_written)
+    by_column = dict(decimal_in) if decimal_in else None, kept or None
+    reading = Reading(
+        separator, header_row, encoding, decimal, sheet, *by_column, all_lines or None, block_titles or None
     )
+    rule = rule_from(split, group, time, split_by, unseen)
     roles = roles_from(predictions, sample_weight)
     cells, notes, rule = with_test_source(*source_cells(source, reading), rule, test, reading, roles)
     table = build_table(
@@ -86,6 +99,8 @@ def read_table(
         merge=merge,
         rule=rule,
         roles=roles,
+        missing_in=missing_in,
+        order=order,
     )
     return replace(table, _spelling=reading)
 

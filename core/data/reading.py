@@ -21,14 +21,20 @@ class Reading:
     encoding: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    decimal_in: dict[str, str] | None = None
+    as_written: list[str] | None = None
+    all_lines: bool | None = None
+    block_titles: bool | None = None
+    of_another_file: bool | None = None
+    """Whether these were given for another file, which may have other columns."""
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"The separator must be one character, or 'tab' or 'space', not {self.separator!r}.")
         if self.header_row is not None:
             check_range("The header row", self.header_row, 0, np.inf, whole=True)
-        if self.decimal is not None:
-            check_choice("decimal mark", self.decimal, (".", ","))
+        for mark in filter(None, [self.decimal, *(self.decimal_in or {}).values()]):
+            check_choice("decimal mark", mark, (".", ","))
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
@@ -37,7 +43,12 @@ class Reading:
     @property
     def of_spelling(self) -> "Reading":
         """What also holds for a further file, which may be laid out otherwise."""
-        return Reading(encoding=self.encoding, decimal=self.decimal)
+        spelling = {name: getattr(self, name) for name in ("encoding", "decimal", "decimal_in", "as_written")}
+        return Reading(**spelling, of_another_file=True)
+
+    def mark_of(self, column: str) -> str | None:
+        """The decimal mark that was given for it."""
+        return (self.decimal_in or {}).get(column, self.decimal)
 
     @property
     def delimiter(self) -> str | None:
@@ -45,7 +56,10 @@ class Reading:
 
 
 class Offer(str):
-    """A note on something that could be meant another way. `change` holds the options that read it that way."""
+    """A note on something that could be meant another way. `change` holds the options that read it that way.
+
+    Without words for an `offer`, they are what the file itself declares, and hold unless the user says otherwise.
+    """
 
     offer: str
     change: dict[str, Any]

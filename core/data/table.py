@@ -49,6 +49,8 @@ class Table:
     _cells: pd.DataFrame | None = None
     """As they were written."""
     _spelling: Reading = field(default_factory=Reading)
+    _missing_in: dict[str, list[str]] = field(default_factory=dict)
+    _order: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def features(self) -> list[str]:

@@ -61,7 +61,7 @@ def _missing_codes(columns: dict[str, Any]) -> Iterator[str]:
                 found.setdefault(label(code), []).append(name)
     for code, names in found.items():
         text = f"In {quoted(names)}, {code} lies far out and may mean missing. It was read as a number."
-        yield Offer(text, f"Read {code} as missing", {"missing": [code]})
+        yield Offer(text, f"Read {code} as missing", {"missing_in": {name: [code] for name in names}})
 
 
 def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> Iterator[str]:
@@ -91,7 +91,7 @@ def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[
     if repeated.any():
         yield (
             f"{counted(int(repeated.sum()), 'row repeats', 'rows repeat')} an earlier one. "
-            "A repeat on both sides of a split flatters the scores."
+            "Where repeats flatter the scores noticeably, that stands among the reasons to doubt."
         )
     distinct = rows["x"][~repeated]
     if conflicts := int(rows["x"].isin(distinct[distinct.duplicated()]).sum()):

@@ -55,8 +55,8 @@ class Block:
             words = (_flag_words if name in self.flags else _interval_words)(name, *self.bounds[name])
             return f"({words} or missing)" if name in self.missing else words
         named = ["missing" if level is None else label(level) for level in self.excluded.get(name, self.levels[name])]
-        options = listed(named, "or")
-        verb = "is not" if name in self.excluded else "is"
+        verb = "is" if name not in self.excluded else "is not" if len(named) == 1 else "is neither"
+        options = listed(named, "nor" if name in self.excluded else "or")
         return f"{name} {verb} {options or 'none of its categories'}"
 
     @property

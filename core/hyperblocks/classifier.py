@@ -13,8 +13,8 @@ from ..arrays import AnyArray, Floats, Mask
 from ..data.cases import Cases
 from ..data.conventions import checked_features
 from .assessment import Assessment
-from .export import as_sql
 from .ruleset import Settings, learn_blocks
+from .sql import Sql
 
 
 class HyperblockClassifier(ClassifierMixin, BaseEstimator):
@@ -75,9 +75,13 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(np.asarray(y[pd.notna(y)], dtype=float))
         cases = Cases.from_xy(X, y, "classification")
         self._schema = cases.schema
+        self._dates = [
+            name for name, kind in zip(cases.schema.names, cases.raw.dtypes, strict=True) if kind.kind == "M"
+        ]
         settings = Settings(**self.get_params())
         self.blocks_ = learn_blocks(cases, cases.labelled, settings)
-        self.classes_ = np.asarray(cases.labels)
+        self._labels = np.asarray(cases.labels)
+        self.classes_ = self._labels[cases.sorted_codes]
         found = Assessment(cases, cases.labelled, cases.labelled[:0], self.blocks_)
         self._matcher, self.conflicts_ = found.matcher, found.conflicts
         for note in cases.notes:
@@ -86,17 +90,20 @@ class HyperblockClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> AnyArray:
         values = self._values(X)
-        return np.asarray(self.classes_[self._matcher.classify(self.blocks_, values)[0]])
+        return np.asarray(self._labels[self._matcher.classify(self.blocks_, values)[0]])
 
     def covers(self, X: Any) -> Mask:
         """Whether each case lies in a block, and is not merely near one."""
         values = self._values(X)
         return self._matcher.classify(self.blocks_, values)[1]
 
-    def to_sql(self) -> str:
-        """A CASE expression that gives each row's class, or NULL where no block holds it."""
+    def to_sql(self, dialect: str = "standard") -> str:
+        """A CASE expression that gives each row's class, or NULL where no block holds it.
+
+        The dialect may also be "postgres", "mysql" (for MariaDB too), "sqlite" or "duckdb".
+        """
         check_is_fitted(self)
-        return as_sql(self.blocks_)
+        return Sql(self._schema, self._matcher.values, dialect, self._dates).case(self.blocks_)
 
     def _values(self, X: Any) -> Floats:
         check_is_fitted(self)

@@ -1,16 +1,18 @@
 """Write rules for other tools. Each form selects the same rows as the blocks, from the table as read."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from ..data.export import query_name
 from ..data.schema import label
+from ..data.table import Table
+from ..data.times import DATE_UNIT, unit_of
+from .assessment import Assessment
 from .blocks import Block
 from .matcher import precedence
+from .sql import Sql
 
-_SQL_NOTE = "-- The purest rule comes first. Numbers must be stored as numbers, and missing values as NULL."
 _PANDAS_NOTE = "# (class, query): pass each to df.query(…). Where several hold a row, the first wins."
 _APPLYING = """
 # Each row's class, by the first rule that holds it.
@@ -20,57 +22,35 @@ for label, query in reversed(rules):
 print(predicted.value_counts(dropna=False))"""
 
 
-@dataclass(frozen=True)
-class _Language:
-    name: Callable[[str], str]
-    value: Callable[[Any], str]
-    is_missing: str
-    is_present: str
-    among: str
-    always: str
-    never: str
-    conjunction: str
-    disjunction: str
-
-    def condition(self, block: Block) -> str:
-        clauses = []
-        for name in (*block.bounds, *block.levels):
-            column = self.name(name)
-            if name in block.bounds:
-                ends = zip((">=", "<="), block.bounds[name], strict=True)
-                limits = [f"{column} {sign} {self.value(end)}" for sign, end in ends if end is not None]
-                options = [self.conjunction.join(limits) or self.is_present.format(column)]
-            else:
-                levels = [self.value(level) for level in block.levels[name] if level is not None]
-                options = [self.among.format(column, ", ".join(levels))] if levels else []
-            if name in block.missing or None in block.levels.get(name, ()):
-                options.append(self.is_missing.format(column))
-            clauses.append(
-                f"({self.disjunction.join(options)})" if len(options) > 1 else "".join(options) or self.never
-            )
-        return self.conjunction.join(clauses) or self.always
+def pandas_condition(block: Block) -> str:
+    clauses = []
+    for name in (*block.bounds, *block.levels):
+        column = query_name(name)
+        if name in block.bounds:
+            ends = zip((">=", "<="), block.bounds[name], strict=True)
+            limits = [f"{column} {sign} {_value(end)}" for sign, end in ends if end is not None]
+            options = [" and ".join(limits) or f"{column}.notna()"]
+        else:
+            levels = [_value(level) for level in block.levels[name] if level is not None]
+            options = [f"{column} in [{', '.join(levels)}]"] if levels else []
+        if name in block.missing or None in block.levels.get(name, ()):
+            options.append(f"{column}.isna()")
+        clauses.append(
+            f"({' or '.join(options)})" if len(options) > 1 else "".join(options) or "index.isna() and index.notna()"
+        )
+    return " and ".join(clauses) or "index.isna() or index.notna()"
 
 
-def _number(value: float) -> str:
-    return label(value) if abs(value) < 1e15 else repr(value)
+def _value(value: Any) -> str:
+    return label(value) if isinstance(value, float) and abs(value) < 1e15 else repr(value)
 
 
-def _sql_value(value: Any) -> str:
-    if isinstance(value, str):
-        return "'" + value.replace("'", "''") + "'"
-    return str(value).upper() if isinstance(value, bool) else _number(value)
-
-
-_SQL = _Language(
-    lambda name: '"' + name.replace('"', '""') + '"', _sql_value, "{} IS NULL", "{} IS NOT NULL", "{} IN ({})",
-    "1 = 1", "1 = 0", " AND ", " OR ",
-)  # fmt: skip
-_PANDAS = _Language(
-    query_name, lambda value: _number(value) if isinstance(value, float) else repr(value), "{}.isna()", "{}.notna()",
-    "{} in [{}]", "index.isna() or index.notna()", "index.isna() and index.notna()", " and ", " or ",
-)  # fmt: skip
-
-sql_condition, pandas_condition = _SQL.condition, _PANDAS.condition
+def as_sql(rules: Assessment, table: Table, dialect: str) -> str:
+    """For the table as its file has it: with its dates, and its codes for missing."""
+    names, cells = {name for block in rules.blocks for name in (*block.bounds, *block.levels)}, table._cells
+    dates = [name for name in names if cells is not None and unit_of(cells[name]) == DATE_UNIT]
+    missing = {name: [*table._missing, *table._missing_in.get(name, ())] for name in names}
+    return Sql(rules.cases.schema, rules.cases.values, dialect, dates, missing).case(rules.blocks)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
@@ -92,17 +72,6 @@ def as_dicts(blocks: Sequence[Block]) -> list[dict[str, Any]]:
 
 def as_json(blocks: Sequence[Block]) -> str:
     return json.dumps({"blocks": as_dicts(blocks)}, indent=1, ensure_ascii=False)
-
-
-def as_sql(blocks: Sequence[Block]) -> str:
-    """A CASE expression that gives the class, or NULL for a row in no block."""
-    cases, last, why = [], "NULL", "in no rule"
-    for i in precedence(blocks):
-        if blocks[i].otherwise:
-            last, why = _sql_value(blocks[i].label), f"rule {i + 1}"
-        else:
-            cases.append(f"  WHEN {sql_condition(blocks[i])} THEN {_sql_value(blocks[i].label)} -- rule {i + 1}")
-    return "\n".join([_SQL_NOTE, "CASE", *cases, f"  ELSE {last} -- {why}", "END"]) if cases else last
 
 
 def _pairs(blocks: Sequence[Block]) -> str:

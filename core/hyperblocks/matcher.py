@@ -26,7 +26,7 @@ class BlockMatcher:
         self._feature = {name: feature for feature, name in enumerate(cases.schema.names)}
         self._codes = {label(name): code for code, name in enumerate(cases.classes or ())}
         self._gaps = np.asarray(np.isnan(cases.values).any(axis=0))
-        self._values = cases.values
+        self.values = cases.values
         self._is_flag: dict[str, bool] = {}
         self._median = dict(zip(space.numeric.tolist(), space.medians.tolist(), strict=True))
         self._span = dict(zip(space.numeric.tolist(), space.span.tolist(), strict=True))
@@ -77,7 +77,7 @@ class BlockMatcher:
 
     def _flags(self, block: Block) -> list[str]:
         for name in block.bounds.keys() - self._is_flag.keys():
-            self._is_flag[name] = is_flag(self._values[:, self._feature[name]])
+            self._is_flag[name] = is_flag(self.values[:, self._feature[name]])
         return [name for name in block.bounds if self._is_flag[name]]
 
     def all_measured(self, blocks: Sequence[Block]) -> list[Block]:

@@ -171,7 +171,7 @@ class Fitted:
         if (labels := self._learner._labels) is None:
             return answers
         if not self._knows_the_labels:
-            return np.asarray(answers).astype(np.intp)
+            return self._learner.cases.sorted_codes[np.asarray(answers).astype(np.intp)]
         return level_codes(pd.Series(answers), tuple(labels.tolist())).astype(np.intp)
 
     @cached_property
@@ -198,7 +198,11 @@ class Fitted:
             else:
                 values = self.estimator.decision_function(inputs)
                 values = np.column_stack([-values, values]) if values.ndim == 1 else values
-            codes = self._codes(self.estimator.classes_) if hasattr(self.estimator, "classes_") else np.arange(count)
+            codes = (
+                self._codes(self.estimator.classes_)
+                if hasattr(self.estimator, "classes_")
+                else self._learner.cases.sorted_codes
+            )
             ranks = np.full((len(queries), count), 0 if self.gives_probabilities else -np.inf, dtype=float)
             ranks[:, codes[codes != UNSEEN]] = values[:, codes != UNSEEN]
         return ranks

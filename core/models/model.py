@@ -244,11 +244,12 @@ def _class_notes(model: Model, fitted: Any, cases: Cases) -> list[str]:
         return []
     if own != [str(code) for code in range(len(names))]:
         raise InputError(f"{model.title} predicts {quoted(own)}, but the target's classes are {quoted(names)}.")
-    return [f"{model.title} predicts {quoted(own)}, which are taken to mean {quoted(names)}, in that order."]
+    meant = [names[code] for code in cases.sorted_codes]
+    return [f"{model.title} predicts {quoted(own)}, which are taken to mean {quoted(meant)}, in that order."]
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
-    if type(estimator) is SVC and estimator.probability is not True:
+    if type(estimator) is SVC and getattr(estimator, "probability", False) is not True:
         return estimator  # it draws nothing, and making a generator from a seed is a tenth of a small fit
     unset = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
     return estimator.set_params(**dict.fromkeys(unset, seed))

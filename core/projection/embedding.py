@@ -63,6 +63,9 @@ def _tsne(distinct: Floats, seed: int) -> Floats:
 
 
 def _umap(distinct: Floats, seed: int) -> Floats:
+    from ..numba_cache import find_a_place
+
+    find_a_place()
     from umap import UMAP  # compiles for many seconds, so only the job that needs it imports it
 
     neighbors = min(15, len(distinct) - 1)

@@ -7,6 +7,9 @@ from numba import njit
 
 from ..arrays import Floats, Mask, Rows
 from ..data.cases import Cases
+from ..numba_cache import find_a_place
+
+find_a_place()
 
 # Squared distances this close are equal but for rounding error.
 _TIE = 2e-11

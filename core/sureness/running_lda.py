@@ -11,6 +11,9 @@ from numba import njit
 
 from ..arrays import Floats, Mask, Rows
 from ..data.cases import Cases
+from ..numba_cache import find_a_place
+
+find_a_place()
 
 _CUT = 1e-8  # the square of the solver's `tol`
 _CLOSE_CALL = 1e-6

@@ -39,6 +39,10 @@ class GoneError(InputError):
     """A workspace has no analysis with that id."""
 
 
+class DamagedError(InputError):
+    """An analysis's table cannot be read."""
+
+
 def digest(*parts: object) -> str:
     """A short, stable name for some JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
@@ -84,16 +88,21 @@ class Choices:
     """By `Analysis.cutoff_key`."""
     compared: list[str] | None = None
     """The models that stand beside the chosen one; by default all of the user's own."""
+    missing_in: dict[str, list[str]] = field(default_factory=dict)
+    order: dict[str, list[str]] = field(default_factory=dict)
 
     def for_columns(self, names: list[str]) -> "Choices":
         """Without what is about columns that a table lacks."""
         target, task = (self.target, self.task) if self.target in names else (None, None)
         ignore, merge = ([name for name in listed if name in names] for listed in (self.ignore, self.merge))
-        kinds = {name: kind for name, kind in self.kinds.items() if name in names}
+        by_column: dict[str, Any] = {
+            option: {name: value for name, value in getattr(self, option).items() if name in names}
+            for option in ("kinds", "missing_in", "order")
+        }
         split = self.split if set(self.split.columns) <= set(names) else SplitRule()
         roles = self.roles if set(self.roles.columns) <= set(names) else NO_ROLES
         return replace(
-            self, target=target, task=task, kinds=kinds, ignore=ignore, merge=merge, split=split, roles=roles
+            self, target=target, task=task, ignore=ignore, merge=merge, split=split, roles=roles, **by_column
         )
 
     def read(self, cells: pd.DataFrame, notes: Sequence[str]) -> Table:
@@ -108,6 +117,8 @@ class Choices:
             merge=self.merge,
             rule=self.split,
             roles=self.roles,
+            missing_in=self.missing_in,
+            order=self.order,
         )
 
 
@@ -130,7 +141,9 @@ def goal_key(table: Table, seed: int) -> str:
 
 def revision_of(table: Table, choices: Choices, split_name: str) -> str:
     columns = [(column.kind, column.feature) for column in table.columns]
-    return digest(split_name, columns, choices.missing, choices.merge)
+    order = {name: levels for name, levels in table._order.items() if levels}
+    later = [table._missing_in, order] if table._missing_in or order else []  # so that stored revisions stay true
+    return digest(split_name, columns, choices.missing, choices.merge, *later)
 
 
 @dataclass(frozen=True, eq=False)

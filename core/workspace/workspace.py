@@ -2,7 +2,6 @@
 
 import copy
 import os
-import tempfile
 import threading
 from collections import defaultdict
 from pathlib import Path
@@ -11,7 +10,9 @@ import platformdirs
 
 from ..errors import InputError
 from ..parallel import Workers, check_scheduler
+from ..processes import scratch_folder
 from .analysis import Analysis
+from .jobs.pool import start_python
 from .jobs.queue import Jobs
 from .storage.store import Store
 
@@ -28,7 +29,7 @@ class Workspace:
         folder = platformdirs.user_data_path("surelens", appauthor=False) if folder is None else Path(folder)
         self.folder = folder.expanduser().resolve()
         self.store = Store(self.folder)
-        self._scratch = tempfile.TemporaryDirectory(prefix="surelens-")
+        self._scratch = scratch_folder()
         self.scratch = Path(self._scratch.name)
         """For what must not outlive this process, such as fitted models."""
         self.jobs = Jobs(self.store, self.scratch, workers)
@@ -48,6 +49,12 @@ class Workspace:
             raise StaleError("The target, the features or the split were changed elsewhere. Look again, and retry.")
         return analysis
 
+    def warm_up(self) -> None:
+        """For a server, whose user will soon ask for something."""
+        self.jobs.warm_up(f"{__package__}.features.report.findings")
+        compiling = start_python("surelens.core.sureness.compiling", str(os.getpid()))
+        threading.Thread(target=compiling.wait, daemon=True).start()
+
     def onlooking(self) -> "Workspace":
         """For seeing what has been worked out, without starting anything."""
         view = copy.copy(self)
@@ -60,5 +67,6 @@ class Workspace:
         self.read_again_as.update(dict.fromkeys([analysis_id, *followed], new))
 
     def close(self) -> None:
-        """End the jobs that are under way."""
+        """End the jobs that are under way, and let go of the database's file. It opens again if need be."""
         self.jobs.close()
+        self.store.database.close()

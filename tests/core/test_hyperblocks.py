@@ -15,13 +15,14 @@ from surelens.core.data.cases import Cases
 from surelens.core.hyperblocks.assessment import Assessment
 from surelens.core.hyperblocks.bands import cut_into_bands
 from surelens.core.hyperblocks.boxes import Box, Space
-from surelens.core.hyperblocks.export import as_queries, pandas_condition, sql_condition
+from surelens.core.hyperblocks.export import as_queries, pandas_condition
 from surelens.core.hyperblocks.grower import grow_blocks
 from surelens.core.hyperblocks.intervals import longest_run
 from surelens.core.hyperblocks.matcher import BlockMatcher
 from surelens.core.hyperblocks.merging import merge_pure
 from surelens.core.hyperblocks.readable import readable_settings
 from surelens.core.hyperblocks.ruleset import Settings, learn_blocks
+from surelens.core.hyperblocks.sql import Sql
 
 
 def inside(block, X):
@@ -179,9 +180,8 @@ def test_sql_and_pandas_select_the_rows_of_the_blocks_whatever_the_names(seed, s
         for block in model.blocks_:
             rows = np.flatnonzero(inside(block, X)).tolist()
             assert len(rows) == block.size
-            assert [
-                row for (row,) in database.execute(f"SELECT row FROM t WHERE {sql_condition(block)} ORDER BY row")
-            ] == rows
+            condition = Sql(model._schema, model._schema.values(X)).condition(block)
+            assert [row for (row,) in database.execute(f"SELECT row FROM t WHERE {condition} ORDER BY row")] == rows
             assert X.query(pandas_condition(block)).index.tolist() == rows
         labels = [found for (found,) in database.execute(f"SELECT {model.to_sql()} FROM t ORDER BY row")]
     assert labels == np.where(model.covers(X), model.predict(X), None).tolist()

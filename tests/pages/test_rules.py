@@ -46,7 +46,7 @@ def test_brushes_become_a_rule_which_is_chosen_deleted_and_brought_back(page, re
 def test_a_row_finds_its_rule_and_the_replay_gives_way_to_a_choice(page):
     page.fill("Row", "78")
     assert page.text("rules-case").startswith("Row 78 lies in rule 1, which says high.")
-    assert "x ≥ 71yes78" in page.text("rules-case")
+    assert "x ≥ 71✓ met78" in page.text("rules-case")
     page.show("growth")
     page.set("grower-stage.value", 1)
     assert "2 rules on 10 cases" in page.text("grower-words")

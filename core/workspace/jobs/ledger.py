@@ -9,13 +9,18 @@ from typing import Any
 import cloudpickle
 import pandas as pd
 
+from ...errors import InputError
 from ..analysis import Analysis, digest
 from ..settings import as_json
-from ..storage.disk import write_parquet
+from ..storage.disk import write_parquet, writing
 from ..storage.store import Store
 from .spec import Result, Spec
 
 _ACTIVE = ("queued", "running")
+
+
+class LostResultError(InputError):
+    """Its file is gone, or damaged."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +119,8 @@ class Ledger:
                 file = f"{job_id}.parquet"
                 write_parquet(columns, self.store.files(analysis.id) / file)
         else:
-            (self.scratch / job_id).write_bytes(cloudpickle.dumps(result))
+            with writing(self.scratch / job_id) as draft:
+                draft.write_bytes(cloudpickle.dumps(result))
         query = "UPDATE jobs SET status = 'done', summary = ?, file = ? WHERE id = ? AND status = 'running'"
         self._run(query, summary, file, job_id)
 
@@ -131,6 +137,28 @@ class Ledger:
     def result(self, job_id: str, spec: Spec[Result]) -> Result | None:
         """As much of it as has arrived."""
         found = self._run("SELECT analysis, status, summary, file FROM jobs WHERE id = ?", job_id)
+        try:
+            return self._restored(job_id, spec, found)
+        except (OSError, ValueError, EOFError, KeyError, pickle.UnpicklingError):
+            raise LostResultError(
+                "A stored result could not be read. Load the page again, and it is computed anew."
+            ) from None
+
+    def forget(self, job_id: str) -> None:
+        self._run("DELETE FROM jobs WHERE id = ?", job_id)
+
+    def result_bytes(self, analysis_id: str) -> int:
+        rows = self._run("SELECT length(summary), file FROM jobs WHERE analysis = ?", analysis_id)
+        files = [self.store.files(analysis_id) / file for _, file in rows if file]
+        return sum(size or 0 for size, _ in rows) + sum(file.stat().st_size for file in files if file.exists())
+
+    def clear(self, analysis_id: str) -> None:
+        """Forget every job that has ended."""
+        query = "DELETE FROM jobs WHERE analysis = ? AND status NOT IN (?, ?) RETURNING id, file"
+        for job_id, file in self._run(query, analysis_id, *_ACTIVE):
+            (self.store.files(analysis_id) / file if file else self.scratch / job_id).unlink(missing_ok=True)
+
+    def _restored(self, job_id: str, spec: Spec[Result], found: list[Any]) -> Result | None:
         if found and found[0]["status"] == "done" and not spec.lasting:
             # Written by this server's own job, into a folder that only this server knows.
             result: Result = pickle.loads((self.scratch / job_id).read_bytes())

@@ -2,35 +2,28 @@
 
 import copy
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Generic
 
 import cloudpickle
-import psutil
 
 from ...errors import InputError
 from ...parallel import Workers
+from ...processes import is_alive, process_name
 from ..analysis import Analysis
 from ..storage.store import Store
 from . import worker
-from .ledger import JobState, Ledger
+from .ledger import JobState, Ledger, LostResultError
+from .pool import Order, Pool, Worker
 from .spec import Result, Spec, Work
 
 _PROCESSES_AT_ONCE = 2
 _RESULTS_IN_MEMORY = 16
-_ENVIRONMENT = {
-    # joblib warns of "leaks" that it then cleans up, whenever a job is cancelled.
-    "PYTHONWARNINGS": "ignore::UserWarning",
-    # By default OpenMP's threads spin while they wait, which makes boosting ten times slower on a busy machine.
-    "OMP_WAIT_POLICY": "PASSIVE",
-}
 
 
 @dataclass(frozen=True)
@@ -53,35 +46,34 @@ class Job(JobState, Generic[Result]):
         return result
 
 
-def _process_name(pid: int) -> str:
-    """Process ids are reused, so the start time is part of the name."""
-    try:
-        return f"{pid} {psutil.Process(pid).create_time():.0f}"
-    except psutil.NoSuchProcess:
-        return ""
-
-
-def _make_way(pid: int) -> None:
-    """The pages should stay quick while jobs fill the cores, which they do from their first import on."""
-    with suppress(psutil.Error):
-        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-
-
 class Jobs:
     def __init__(self, store: Store, scratch: Path, workers: Workers | None) -> None:
         self._store, self._workers, self._ledger = store, workers, Ledger(store, scratch)
-        self._owner = _process_name(os.getpid())
+        self._owner = process_name(os.getpid())
         self._lock = threading.RLock()
         self._starts_jobs = True
         self._unrecorded: set[str] = set()
         self._waiting: dict[str, tuple[str, Spec[Any]]] = {}
         """The analysis and the spec of each, in turn."""
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._processes: dict[str, Worker] = {}
+        self._pool = Pool(store.folder, scratch)
         self._in_a_thread: dict[str, threading.Event] = {}
         self._finished = lru_cache(_RESULTS_IN_MEMORY)(self._ledger.result)
-        for row in self._ledger.unfinished():
-            if _process_name(int(row["owner"].split()[0])) != row["owner"]:
-                self._ledger.finish(row["id"], "interrupted")
+        self._readable: set[str] = set()
+        self._interrupt_orphans()
+
+    def _interrupt_orphans(self) -> bool:
+        """The jobs of a server that has died. Returns whether there were any."""
+        orphans = [
+            row for row in self._ledger.unfinished() if row["owner"] != self._owner and not is_alive(row["owner"])
+        ]
+        for row in orphans:
+            self._ledger.finish(row["id"], "interrupted")
+        return bool(orphans)
+
+    def warm_up(self, *modules: str) -> None:
+        with self._lock:
+            self._pool.warm_up(*modules)
 
     def ensure(self, analysis: Analysis, spec: Spec[Result]) -> Job[Result]:
         """The job that answers a question, started if need be. Quick work is finished on return."""
@@ -89,6 +81,8 @@ class Jobs:
         if not self._starts_jobs:
             if (known := self.peek(analysis, spec)) is None:
                 raise InputError("This has not been asked yet.")
+            return known
+        if (known := self.peek(analysis, spec)) and known.done:
             return known
         if self._begin(job_id, analysis, spec):
             try:
@@ -115,18 +109,48 @@ class Jobs:
     def peek_all(self, analysis: Analysis, specs: Sequence[Spec[Result]]) -> list[Job[Result] | None]:
         ids = [self._ledger.id_of(analysis, spec) for spec in specs]
         states = self.states(ids)
+        for key, spec in zip(ids, specs, strict=True):
+            if key in states and states[key].done and key not in self._readable:
+                try:
+                    self._read(key, spec)
+                except LostResultError:
+                    del states[key]
 
         def job(state: JobState, spec: Spec[Result]) -> Job[Result]:
-            read: Any = self._finished if state.done else self._ledger.result
+            read: Any = self._read if state.done else self._ledger.result
             return Job(**vars(state), spec=spec, _read=partial(read, state.id, spec))
 
         return [job(states[key], spec) if key in states else None for key, spec in zip(ids, specs, strict=True)]
 
+    def _read(self, job_id: str, spec: Spec[Result]) -> Result | None:
+        """A result that cannot be read is forgotten, and so computed again when it is next asked for."""
+        self._readable.discard(job_id)
+        try:
+            result: Result | None = self._finished(job_id, spec)
+        except LostResultError:
+            self._ledger.forget(job_id)
+            raise
+        self._readable.add(job_id)
+        return result
+
+    def result_bytes(self, analysis_id: str) -> int:
+        return self._ledger.result_bytes(analysis_id)
+
+    def clear_results(self, analysis_id: str) -> None:
+        with self._lock:
+            self._ledger.clear(analysis_id)
+            self._finished.cache_clear()
+            self._readable.clear()
+
     def states(self, ids: list[str]) -> dict[str, JobState]:
         """Of those that are known."""
+        found = self._ledger.states(ids)
+        own = {*self._waiting, *self._processes, *self._in_a_thread}
+        if any(state.active and key not in own for key, state in found.items()) and self._interrupt_orphans():
+            found = self._ledger.states(ids)
         return {
             key: replace(state, status="interrupted") if state.active and key in self._unrecorded else state
-            for key, state in self._ledger.states(ids).items()
+            for key, state in found.items()
         }
 
     def cancel(self, job_id: str, status: str = "cancelled") -> None:
@@ -134,7 +158,7 @@ class Jobs:
             self._ledger.finish(job_id, status)
             self._waiting.pop(job_id, None)
             if process := self._processes.pop(job_id, None):
-                worker.end_tree(process.pid)
+                process.end()
                 self._start_waiting()
 
     def retry(self, job_id: str) -> None:
@@ -152,6 +176,7 @@ class Jobs:
         with self._lock:
             for job_id in [*self._waiting, *self._processes]:
                 self.cancel(job_id, "interrupted")
+            self._pool.close()
 
     def _begin(self, job_id: str, analysis: Analysis, spec: Spec[Any]) -> bool:
         """Enter a job, unless it is known. Returns whether the caller is to do it at once."""
@@ -183,29 +208,26 @@ class Jobs:
             job_id = next(iter(self._waiting))
             analysis_id, spec = self._waiting.pop(job_id)
             self._ledger.start(job_id)
-            folders = str(self._store.folder), str(self._ledger.scratch)
-            command = [sys.executable, "-P", "-m", worker.__name__, *folders, analysis_id, job_id]
-            # A group of its own keeps Ctrl-C in the terminal from reaching the worker before the server. A session
-            # would too, but Linux shares the cores between sessions whatever their priority.
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0, env=os.environ | _ENVIRONMENT)
-            _make_way(process.pid)
-            self._processes[job_id] = process
-            threading.Thread(target=self._attend, args=(job_id, spec, process), daemon=True).start()
+            models, originals = dict(self._store.own_models), dict(self._store.originals)
+            lent = (*models, *map(id, originals.values())) or None
+            process = self._processes[job_id] = self._pool.take(lent)
+            things, process.has = None if process.has == lent else (models, originals), lent
+            threading.Thread(
+                target=self._attend, args=(analysis_id, job_id, spec, things, process), daemon=True
+            ).start()
 
-    def _attend(self, job_id: str, spec: Spec[Any], process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdin is not None
-        lent = self._store.own_models, self._store.originals
-        with suppress(BrokenPipeError), process.stdin as pipe:
-            pipe.write(b"".join(map(cloudpickle.dumps, [(sys.path, self._workers), spec, lent])))
-            pipe.flush()
-            process.wait()
-        process.wait()
+    def _attend(self, analysis_id: str, job_id: str, spec: Spec[Any], lent: Any, process: Worker) -> None:
+        pickled = cloudpickle.dumps(spec), lent and cloudpickle.dumps(lent)
+        lives = process.do(Order(analysis_id, job_id, *pickled, self._workers, sys.path, str(Path.cwd())))
         with self._lock:
-            if self._processes.get(job_id) is process:
-                del self._processes[job_id]
-                message = f"The computation died with exit code {process.returncode}, perhaps for lack of memory."
-                self._ended(job_id, message)
-                self._start_waiting()
+            if self._processes.get(job_id) is not process:  # it was cancelled
+                return process.retire()
+            del self._processes[job_id]
+            if lives:
+                self._pool.give_back(process)
+            code = process.process.returncode
+            self._ended(job_id, f"The computation died with exit code {code}, perhaps for lack of memory.")
+            return self._start_waiting()
 
     def _ended(self, job_id: str, message: str) -> None:
         """Make sure that a job which has stopped does not go on looking busy, even if the disk is full."""

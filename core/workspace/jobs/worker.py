@@ -1,10 +1,10 @@
-"""Carry out one job and record its outcome. Run as a module, this is a job's own process."""
+"""Carry out one job and record its outcome. Run as a module, this is a worker process."""
 
+import importlib
 import logging
 import os
 import pickle
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,13 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from ...errors import InputError
 from ...parallel import Workers
+from ...processes import end_tree, end_with
 from ..analysis import Analysis
 from ..storage.store import Store
-from .ledger import Ledger
+from .ledger import Ledger, LostResultError
+from .pool import Order
 from .spec import Spec, Work
 
 _SECONDS_BETWEEN_REPORTS = 0.4
@@ -57,40 +57,44 @@ def _also(ledger: Ledger, analysis: Analysis, spec: Spec[Any]) -> None:
 def _kept_result(ledger: Ledger, analysis: Analysis, spec: Spec[Any]) -> Any:
     job_id = ledger.id_of(analysis, spec)
     known = ledger.states([job_id]).get(job_id)
-    return ledger.result(job_id, spec) if known and known.done else None
+    with suppress(LostResultError):
+        return ledger.result(job_id, spec) if known and known.done else None
+    return None
 
 
-def end_tree(pid: int) -> None:
-    """End a process and all that it started, itself last."""
-    with suppress(psutil.NoSuchProcess):
-        root = psutil.Process(pid)
-        for process in (*root.children(recursive=True), root):
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-
-
-def _end_with_server() -> None:
-    """The server holds our standard input open, so it closes however the server ends."""
-    while os.read(0, 1024):
-        pass
-    end_tree(os.getpid())
-
-
-def main(folder: str, scratch: str, analysis_id: str, job_id: str) -> None:
-    # All three pickles come from the server that started this process, never from a file or a browser.
-    sys.path[:], workers = pickle.load(sys.stdin.buffer)
-    spec, store = pickle.load(sys.stdin.buffer), Store(Path(folder))
-    ledger = Ledger(store, Path(scratch))
+def _take(ledger: Ledger, order: Order) -> None:
+    sys.path[:] = order.path
+    with suppress(OSError):
+        os.chdir(order.folder)
     try:
-        store.own_models, store.originals = pickle.load(sys.stdin.buffer)
+        spec = pickle.loads(order.spec)
+        if order.lent is not None:
+            ledger.store.own_models, ledger.store.originals = pickle.loads(order.lent)
+        analysis = ledger.store.get(order.analysis_id)
     except (ImportError, AttributeError) as error:
         advice = "Define it in the script or notebook itself, or in a module that can be imported."
-        return ledger.finish(job_id, "failed", f"Your model could not be handed to a job: {error}. {advice}")
-    threading.Thread(target=_end_with_server, daemon=True).start()
-    analysis = store.get(analysis_id)
-    if ledger.id_of(analysis, spec) != job_id:  # the analysis changed while the job waited
-        return ledger.finish(job_id, "superseded")
-    return perform(ledger, analysis, spec, workers)
+        ledger.finish(order.job_id, "failed", f"Your model could not be handed to a job: {error}. {advice}")
+        sys.exit()
+    except InputError as error:
+        return ledger.finish(order.job_id, "failed", str(error))
+    if ledger.id_of(analysis, spec) != order.job_id:  # the analysis changed while the job waited
+        return ledger.finish(order.job_id, "superseded")
+    return perform(ledger, analysis, spec, order.workers)
+
+
+def main(folder: str, scratch: str, server: str, *modules: str) -> None:
+    """Take one job after another from standard input, and answer each with a byte. The table stays in memory."""
+    end_with(int(server))
+    answers = os.dup(1)
+    os.dup2(2, 1)  # what a model prints must not pass for an answer
+    for name in modules:
+        importlib.import_module(name)
+    ledger = Ledger(Store(Path(folder), checked=False), Path(scratch))
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        # It comes from the server that started this process, never from a file or a browser.
+        _take(ledger, pickle.load(sys.stdin.buffer))
+        os.write(answers, b".")
+    end_tree(os.getpid())
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -15,15 +16,17 @@ from typing import Any
 
 import msgspec
 import pandas as pd
+import pyarrow
 
+from ...data.files import read_cells
 from ...data.interpret import typed_table
-from ...data.reading import dump_notes, load_notes
+from ...data.reading import Reading, dump_notes, load_notes
 from ...data.roles import Roles
 from ...data.split_rule import AT_RANDOM, SplitRule
 from ...data.table import Table
 from ...errors import InputError, check_choice, check_seed
 from ...models.given import Given
-from ..analysis import Analysis, Choices, GoneError, KeptSplit, checksum, digest
+from ..analysis import Analysis, Choices, DamagedError, GoneError, KeptSplit, checksum, digest
 from ..originals import Originals
 from .database import Database
 from .disk import write_parquet, writing
@@ -35,9 +38,9 @@ _FIRST_CHOICES = ("target", "task", "kinds", "ignore", "missing", "merge", "file
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, checked: bool = True) -> None:
         self.folder = folder
-        self.database = Database(folder)
+        self.database = Database(folder, checked=checked)
         self.own_models: dict[str, Given] = {}
         self.originals: dict[str, Originals] = {}
         """For the pipelines among those models, by the checksum of the cells."""
@@ -53,6 +56,9 @@ class Store:
         fingerprint = _fingerprint(name, cells, notes, choices)
         if known := self.database.run("SELECT id FROM analyses WHERE fingerprint = ?", fingerprint):
             self.touch(known[0]["id"])
+            with suppress(DamagedError):
+                return self.get(known[0]["id"])
+            write_parquet(cells, self.files(known[0]["id"]) / "cells.parquet")
             return self.get(known[0]["id"])
         table = choices.read(cells, notes)
         settings = json.dumps(dump_notes(notes)), json.dumps(asdict(choices)), _reading(table, choices)
@@ -119,6 +125,8 @@ class Store:
             if changes.keys() - _NOT_OF_THE_READING:
                 if choices.target is None:  # a guess that the user has seen must not shift under them
                     choices = replace(choices, target=before.table.target)
+                if "order" not in json.loads(reading):
+                    choices = _as_an_earlier_release_guessed(choices, before, self.file_notes(analysis_id))
                 if "split" not in changes:
                     choices = replace(choices, split=_held(before.table.rule, choices.target))
                 table = choices.read(before.cells, self.file_notes(analysis_id))
@@ -174,7 +182,28 @@ class Store:
         return self.files(analysis_id) / "source"
 
     def _read_cells(self, analysis_id: str) -> pd.DataFrame:
-        return pd.read_parquet(self.files(analysis_id) / "cells.parquet")
+        path = self.files(analysis_id) / "cells.parquet"
+        with suppress(OSError, pyarrow.ArrowException):
+            return pd.read_parquet(path)
+        [(name, choices, reading, parts)] = self.database.run(
+            "SELECT analyses.name, choices, reading, parts FROM analyses "
+            "LEFT JOIN splits ON analysis = id AND splits.name = split WHERE id = ?",
+            analysis_id,
+        )
+        if (cells := _read_again(self.source(analysis_id), _choices(choices), reading, parts)) is None:
+            raise DamagedError(
+                f"The stored table of “{name}” is damaged, and cannot be rebuilt from a copy of your file: {path}. "
+                "Open the file again, and the analysis returns with all your work."
+            )
+        with suppress(InputError):  # on a full disk it is rebuilt again next time
+            write_parquet(cells, path)
+        return cells
+
+    def size(self, analysis_id: str) -> int:
+        """Of its files, in bytes."""
+        with suppress(OSError):
+            return sum(file.stat().st_size for file in self.files(analysis_id).iterdir())
+        return 0
 
     def _build_table(self, analysis_id: str, reading: str) -> Table:
         settings = json.loads(reading)
@@ -197,9 +226,31 @@ class Store:
         return Analysis(analysis_id, name, cells, table, _choices(choices), own_models, originals, kept)
 
 
+def _read_again(source: Path, choices: Choices, reading: str, parts: bytes | None) -> pd.DataFrame | None:
+    """None unless that gives the columns and the number of rows that were stored."""
+    if not choices.file or choices.split.test or parts is None:
+        return None
+    options = {option: value for option, value in choices.file.items() if option != "name"}
+    with suppress(InputError):
+        cells = read_cells(source, name=choices.file["name"], reading=Reading(**options))[0]
+        if list(cells.columns) == list(json.loads(reading)["kinds"]) and len(cells) == len(zlib.decompress(parts)):
+            return cells
+    return None
+
+
 def _held(rule: SplitRule, target: str | None) -> SplitRule:
     """The split in use, which no other choice may shift. Only a guessed group gives way, to become the target."""
     return rule.without_group() if rule.guessed and rule.group == target else rule
+
+
+def _as_an_earlier_release_guessed(choices: Choices, before: Analysis, notes: list[str]) -> Choices:
+    """Where today's guesses differ from those that the user has worked with, those become choices."""
+    then = before.table
+    now = replace(before.choices, target=then.target, split=then.rule).read(before.cells, notes)
+    kinds = {name: kind for name, kind in then.kinds.items() if now.kinds[name] != kind and name != then.target}
+    order = {name: list[str]() for name in now._order if not getattr(then.frame[name].dtype, "ordered", False)}
+    task = then.task if now.task != then.task and choices.target == then.target else None
+    return replace(choices, kinds=kinds | choices.kinds, order=order | choices.order, task=choices.task or task)
 
 
 def _choices(stored: str) -> Choices:
@@ -222,6 +273,8 @@ def _reading(table: Table, choices: Choices) -> str:
         "kinds": table.kinds,
         "rule": asdict(table.rule),
         "roles": asdict(table.roles),
+        "missing_in": table._missing_in,
+        "order": table._order,
     }
     return json.dumps({**settled, "notes": dump_notes(table.remarks), **given})
 

@@ -35,12 +35,14 @@ def set_target(workspace: Workspace, analysis: Analysis, value: str) -> None:
 
 @operation(any_revision=True)
 def set_task(workspace: Workspace, analysis: Analysis, value: Task) -> None:
-    workspace.store.change(analysis.id, task=value)
+    order = {name: levels for name, levels in analysis.choices.order.items() if name != analysis.table.target}
+    workspace.store.change(analysis.id, task=value, order=order)
 
 
 @operation(any_revision=True)
 def set_kind(workspace: Workspace, analysis: Analysis, column: str, value: Kind) -> None:
-    workspace.store.change(analysis.id, kinds=analysis.choices.kinds | {column: value})
+    order = {name: levels for name, levels in analysis.choices.order.items() if name != column}
+    workspace.store.change(analysis.id, kinds=analysis.choices.kinds | {column: value}, order=order)
 
 
 @operation(any_revision=True)
@@ -59,12 +61,32 @@ def set_merged(workspace: Workspace, analysis: Analysis, column: str, value: boo
 
 @operation(any_revision=True)
 def set_missing(workspace: Workspace, analysis: Analysis, value: str) -> None:
-    workspace.store.change(analysis.id, missing=[code.strip() for code in re.split(r";|, ", value) if code.strip()])
+    workspace.store.change(analysis.id, missing=_listed(value))
+
+
+def _listed(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r";|, ", text) if part.strip()]
 
 
 @operation(any_revision=True)
-def add_missing(workspace: Workspace, analysis: Analysis, code: str) -> None:
-    workspace.store.change(analysis.id, missing=list(dict.fromkeys([*analysis.choices.missing, code])))
+def set_missing_in(workspace: Workspace, analysis: Analysis, column: str, value: str) -> None:
+    codes = analysis.choices.missing_in | {column: _listed(value)}
+    workspace.store.change(analysis.id, missing_in={name: own for name, own in codes.items() if own})
+
+
+@operation(any_revision=True)
+def set_order(workspace: Workspace, analysis: Analysis, column: str, value: str | list[str]) -> None:
+    """An empty value says that it has none."""
+    if isinstance(value, str):
+        value = [level.strip() for level in value.split(";" if ";" in value else ",") if level.strip()]
+    workspace.store.change(analysis.id, order=analysis.choices.order | {column: value})
+
+
+@operation(any_revision=True)
+def add_missing(workspace: Workspace, analysis: Analysis, codes: dict[str, list[str]]) -> None:
+    before = analysis.choices.missing_in
+    added = {name: list(dict.fromkeys([*before.get(name, ()), *own])) for name, own in codes.items()}
+    workspace.store.change(analysis.id, missing_in=before | added)
 
 
 @operation(any_revision=True)

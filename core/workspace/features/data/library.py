@@ -4,7 +4,7 @@ import pickle
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any
@@ -21,11 +21,12 @@ from ....data.schema import label
 from ....errors import InputError, check_choice
 from ....models.given import Cutoff, Given, positive_code, several
 from ....models.model import title_of
-from ...analysis import Analysis, Choices, KeptCutoff, checksum, digest
+from ....words import file_size
+from ...analysis import Analysis, Choices, DamagedError, KeptCutoff, checksum, digest
 from ...edits import Outcome, operation
 from ...originals import with_inputs
 from ...storage import archive
-from ...storage.disk import writing
+from ...storage.disk import disk_error, writing
 from ...workspace import Workspace
 
 SUFFIX = ".surelens"
@@ -105,9 +106,23 @@ def has_own_table(workspace: Workspace) -> bool:
 
 
 def latest(workspace: Workspace) -> Analysis:
-    """The analysis that was opened last or, in an empty workspace, the first sample."""
-    listed = recent(workspace)
-    return workspace.analysis(listed[0][0]) if listed else open_sample(workspace, DEFAULT_SAMPLE)
+    """The sound analysis that was opened last or, without one, the first sample."""
+    for key, *_ in recent(workspace):
+        with suppress(DamagedError):
+            return workspace.analysis(key)
+    return open_sample(workspace, DEFAULT_SAMPLE)
+
+
+def sizes(workspace: Workspace, key: str) -> tuple[int, int]:
+    """The bytes that an analysis's files take, and those of its results."""
+    return workspace.store.size(key), workspace.jobs.result_bytes(key)
+
+
+def check_room(workspace: Workspace, size: int) -> None:
+    """An upload is held twice among the temporary files. If that fails, the web server hangs up without a word."""
+    for folder, needed in ((workspace.scratch, 2 * size), (workspace.folder, size)):
+        if (free := shutil.disk_usage(folder).free) < needed:
+            raise disk_error(f"the disk of {folder} has {file_size(free)} free, and this takes {file_size(needed)}")
 
 
 def source_file(workspace: Workspace, analysis: Analysis) -> Path | None:
@@ -189,6 +204,13 @@ def try_sample(workspace: Workspace, analysis: Analysis, key: str) -> Outcome:
 @operation(any_revision=True)
 def rename(workspace: Workspace, analysis: Analysis, value: str) -> None:
     workspace.store.rename(analysis.id, value)
+
+
+@operation(any_revision=True)
+def clear_results(workspace: Workspace, analysis: Analysis) -> Outcome:
+    freed = workspace.jobs.result_bytes(analysis.id)
+    workspace.jobs.clear_results(analysis.id)
+    return Outcome(said=f"Cleared {file_size(freed)} of results. Each is computed again when its page is opened.")
 
 
 @operation(any_revision=True)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from ....data.files import read_cells
 from ....data.reading import Reading
@@ -10,10 +10,11 @@ from ....errors import InputError
 from ...analysis import Analysis, Choices
 from ...edits import Outcome, operation
 from ...workspace import Workspace
+from ..shared.kept import Tick
 from .choices import whole_number
 from .library import file_choice, source_file
 
-Option = Literal["separator", "header_row", "encoding", "decimal", "sheet"]
+Option = Literal["separator", "header_row", "encoding", "decimal", "sheet", "all_lines", "block_titles"]
 _READ_FROM = "read from"
 
 
@@ -34,17 +35,34 @@ def as_last_read(workspace: Workspace, analysis_id: str) -> Analysis:
 
 
 @operation(any_revision=True)
-def read_again(workspace: Workspace, analysis: Analysis, option: Option, value: str) -> Outcome:
-    """An empty value leaves the option to be detected. Going back to earlier options returns to that analysis."""
+def read_again(workspace: Workspace, analysis: Analysis, option: Option, value: str | bool) -> Outcome:
+    """An empty value leaves the option to be detected."""
+    if not isinstance(value, str):
+        return _read_with(workspace, analysis, option, value or None)
+    if value == "" or (value.isspace() and option != "separator"):
+        return _read_with(workspace, analysis, option, None)
+    return _read_with(workspace, analysis, option, whole_number(value) if option == "header_row" else value)
+
+
+@operation(any_revision=True)
+def set_decimal_in(workspace: Workspace, analysis: Analysis, column: str, value: str) -> Outcome:
+    marks = analysis.choices.file.get("decimal_in", {}) | {column: value}
+    return _read_with(workspace, analysis, "decimal_in", {name: mark for name, mark in marks.items() if mark} or None)
+
+
+@operation(any_revision=True)
+def set_as_written(workspace: Workspace, analysis: Analysis, column: str, value: bool) -> Outcome:
+    kept = Tick(column, value).applied(tuple(analysis.choices.file.get("as_written", ())))
+    return _read_with(workspace, analysis, "as_written", sorted(kept) or None)
+
+
+def _read_with(workspace: Workspace, analysis: Analysis, option: str, value: object) -> Outcome:
+    """Going back to earlier options returns to that analysis."""
     if (source := source_file(workspace, analysis)) is None:
         raise InputError("This analysis came without its file. Open the file itself to read it another way.")
     if analysis.table.rule.test is not None:
         raise InputError("Remove the test file first, and add it again once the table is read rightly.")
-    given = dict(analysis.choices.file)
-    if value == "" or (value.isspace() and option != "separator"):
-        given[option] = None
-    else:
-        given[option] = whole_number(value) if option == "header_row" else value
+    given: dict[str, Any] = analysis.choices.file | {option: value}
     name = given.pop("name")
     reading, line = Reading(**given), [(analysis.id, analysis.choices), *earlier_readings(workspace, analysis)]
     new = next((key for key, choices in line if choices.file == file_choice(name, reading)), None)

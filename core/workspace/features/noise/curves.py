@@ -129,6 +129,8 @@ def run_lab(workspace: Workspace, analysis: Analysis) -> None:
 @operation()
 def set_error(workspace: Workspace, analysis: Analysis, feature: str, value: str) -> None:
     """An empty value, or 0, takes it back."""
+    if "%" in value:
+        raise InputError(f"Give the error in the units of {feature}, and not as a percentage of its value.")
     typed = value.strip().removeprefix("±").removeprefix("+-").removeprefix("+/-").strip()
     given = checked_errors(analysis.cases, {feature: typed_number(typed) if typed else 0})
     errors = dict(Noise(workspace, analysis).kept.errors) | given

@@ -68,6 +68,8 @@ class Decision:
     """keep, label or leave out."""
     value: float | None = None
     """The new label, in the coding of `Cases.y`."""
+    name: str | None = None
+    """That of the new class. It outlasts a change in the classes' order."""
 
 
 @dataclass(frozen=True)

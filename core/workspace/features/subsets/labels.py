@@ -39,12 +39,17 @@ def target_words(analysis: Analysis, value: float) -> str:
     return number(value) if classes is None else label(classes[int(value)])
 
 
+def _in_todays_coding(analysis: Analysis, decision: Decision) -> Decision:
+    names = list(map(label, analysis.cases.classes or ()))
+    return replace(decision, value=names.index(decision.name)) if decision.name in names else decision
+
+
 class Labels:
     """A view of the stored state at one moment."""
 
     def __init__(self, workspace: Workspace, analysis: Analysis) -> None:
         self.workspace, self.analysis = workspace, analysis
-        self.log = subset_of(workspace, analysis).decisions()
+        self.log = [_in_todays_coding(analysis, one) for one in subset_of(workspace, analysis).decisions()]
         self.decided = {one.row: one for one in self.log}
 
     @cached_property
@@ -154,7 +159,11 @@ def decide(
         check_choice("class", value, names := list(map(label, cases.classes or ())))
         new = names.index(value)
     had, subset = row in cases.labelled, subset_of(workspace, analysis)
-    decision = Decision(row, "keep") if had and new == cases.y[row] else Decision(row, action, new)
+    decision = (
+        Decision(row, "keep")
+        if had and new == cases.y[row]
+        else Decision(row, action, new, value if action == "label" and cases.classes else None)
+    )
     if decision in (made := subset.decisions()):  # a key that was pressed twice before the next case came
         return
     if any(one.row == row for one in made):

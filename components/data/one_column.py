@@ -1,0 +1,64 @@
+"""Reverse a guess, or say more, about a single column."""
+
+from typing import Any
+
+from dash import html
+
+from ...core.data.files import format_of
+from ...core.data.schema import label
+from ...core.workspace.analysis import Analysis
+from ...core.workspace.features.data.choices import set_missing_in, set_order
+from ...core.workspace.features.data.library import source_file
+from ...core.workspace.features.data.readings import set_as_written, set_decimal_in
+from ..widgets import controls, parts
+from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit
+from ..widgets.parts import field, hint
+from .text import DECIMALS, why_not_again
+
+
+def frame(analysis: Analysis) -> html.Section:
+    names = {str(place): str(name) for place, name in enumerate(analysis.cells.columns)}
+    picker = parts.inline(
+        "Column", parts.view_select("data-column", names, str(analysis.position(analysis.table.target)))
+    )
+    return parts.card(
+        show.status(), html.Div(id="data-one", className="stack tight"), title="More about one column", tools=[picker]
+    )
+
+
+@draws("data-one", place="data-column.value")
+def show(view: View, place: str) -> Drawn:
+    analysis, name = view.analysis, str(view.analysis.cells.columns[int(place)])
+    column, given = analysis.table.frame[name], analysis.choices.file
+    codes = "; ".join(analysis.choices.missing_in.get(name, ()))
+    typed = controls.text(
+        f"Missing in {name}", edit(set_missing_in, column=name), codes, placeholder="such as 999", eager=False
+    )
+    fields: list[Any] = [field("Also means missing here", typed)]
+    if column.dtype == "category":
+        levels = "; ".join(map(label, column.cat.categories))
+        box = controls.text(
+            f"Order of {name}",
+            edit(set_order, column=name),
+            levels if column.cat.ordered else "",
+            placeholder=levels[:80],
+            eager=False,
+        )
+        fields.append(field("Its order, lowest first", box, "With semicolons. Empty for none."))
+    why_not, source = why_not_again(view.workspace, analysis), source_file(view.workspace, analysis)
+    if why_not is None and source and format_of(source, given["name"]) in ("text", "workbook"):
+        mark = controls.select(
+            f"Decimal mark of {name}",
+            edit(set_decimal_in, column=name),
+            DECIMALS,
+            given.get("decimal_in", {}).get(name, ""),
+        )
+        kept = controls.checkbox(
+            "Keep its cells as written", edit(set_as_written, column=name), name in given.get("as_written", ())
+        )
+        fields += [
+            field("Decimal mark", mark),
+            html.Div([kept, html.Small("NA is then a value, and <4 no number.")], className="field"),
+        ]
+    return {"data-one": [html.Div(fields, className="fields wide-fields"), hint(why_not)]}

@@ -1,0 +1,72 @@
+"""Numbers as people write them, `1.234,5 €`, `600k` or `<4`, and as Python does."""
+
+import re
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from .cells import COMMA_NUMBER, CURRENCIES, LIMIT_SIGNS, POINT_NUMBER, SPACING, UNIT_SIGNS
+
+COMMA_NOTE = "Commas in numbers were read as decimal marks, so 1,5 would be 1.5."
+"""Stored with an analysis, as is `unit_note`. By these very texts, new rows are read as its table was."""
+AT_A_LIMIT = rf"^(?:{LIMIT_SIGNS}) ?([-+]?[0-9.,].*)$|^(.*[0-9kKMB]) ?\+$"
+SCALED = r"^([-+0-9.,]*[0-9]) ?([kKMB]|bn|mn)$"
+_POWERS = {"k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
+_WITH_UNIT = r"([-+0-9.,]*[0-9]) ?([^\W\d_][^\d]{0,7}|°.?)"
+_SIGN = rf"(?:(?:US|[ACR])?{UNIT_SIGNS}|\b(?:{CURRENCIES}))"
+
+
+def unit_note(name: str, unit: str) -> str:
+    return f"{name!r} was read as numbers, without the unit {unit!r} that its cells carry."
+
+
+def undressed(column: "pd.Series[str]") -> "pd.Series[str]":
+    """Strip currencies, percent signs and digit spacing, and spell minus with a hyphen."""
+    wide = column.str.contains("[０-９]")
+    bare = column.mask(wide, column[wide].str.normalize("NFKC"))
+    bare = bare.str.replace(f"{SPACING}?{_SIGN}{SPACING}?", "", regex=True).str.replace("−", "-")
+    spaced = bare.str.fullmatch(rf"[+-]?[0-9]{{1,3}}(?:{SPACING}[0-9]{{3}})+(?:[.,][0-9]*)?")
+    bare = bare.mask(spaced, bare.str.replace(SPACING, "", regex=True))
+    return bare.str.replace(r"^\(([0-9.,]+)\)$", r"-\1", regex=True)
+
+
+def without_limits(bare: "pd.Series[str]") -> "pd.Series[str]":
+    """`<4` and `100+` at their limit."""
+    return bare.str.replace(AT_A_LIMIT, r"\1\2", regex=True)
+
+
+def without_scales(bare: "pd.Series[str]") -> "pd.Series[str]":
+    return bare.str.replace(SCALED, r"\1", regex=True)
+
+
+def plain(bare: "pd.Series[str]", mark: str) -> "pd.Series[str]":
+    """Each cell as a plain number under a decimal mark; missing where it cannot be one. `2k` is 2000."""
+    digits = without_scales(bare)
+    valid = digits.where(digits.str.fullmatch(COMMA_NUMBER if mark == "," else POINT_NUMBER))
+    numbers = valid.str.replace("." if mark == "," else ",", "").str.replace(",", ".")
+    if (scaled := (digits != bare) & numbers.notna()).any():
+        powers = bare[scaled].str.replace(SCALED, r"\2", regex=True).map(_POWERS)
+        pairs = zip(numbers[scaled], powers, strict=True)
+        numbers[scaled] = np.array([f"{Decimal(one).scaleb(power):f}" for one, power in pairs], dtype=object)
+    return numbers
+
+
+def split_units(column: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[str]"]:
+    """Each cell's number and its unit; both are missing where it has no unit."""
+    parts = without_limits(undressed(column)).str.extract(f"^{_WITH_UNIT}$")
+    return parts[0], parts[1]
+
+
+def both_readings(column: "pd.Series[str]") -> tuple["pd.Series[str]", "pd.Series[str]"]:
+    """Each cell as a plain number if its decimal mark is a point, and if it is a comma."""
+    bare = without_limits(undressed(column))
+    return plain(bare, "."), plain(bare, ",")
+
+
+def split_unit(column: "pd.Series[str]") -> tuple["pd.Series[str]", str]:
+    """Take off a unit, as in `39.1 mm`, if every cell has the same one."""
+    found = re.fullmatch(_WITH_UNIT, column.iloc[0]) if len(column) else None
+    if not found or not column.str.endswith(found[2]).all():
+        return column, ""
+    return column.str.removesuffix(found[2]).str.strip(), found[2]
