@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
@@ -77,7 +78,7 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         pool = Parallel(n_jobs=workers, return_as="generator")
     with _quiet_if_given_up(), ExitStack() as ending:
         with _deaf_to_ctrl_c():
-            results = pool(delayed(work)(item) for item in items[1:])
+            results = pool(delayed(work)(item) for item in islice(items, 1, None))
             ending.callback(_close, results)
         with threadpool_limits(1):  # so that there is something to show while the workers start
             first = work(items[0])

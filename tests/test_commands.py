@@ -157,8 +157,9 @@ def test_help_lists_the_models_without_importing_them():
 def test_a_doubt_names_the_flag_that_settles_it(capsys, write, as_json):
     path = write("title\nx|class\n" + "".join(f"{x}|{'ab'[x % 2]}\n" for x in [-999] * 3 + [*range(5, 30)]))
     assert main(["inspect", str(path), "--separator", "|", "--header-row", "2"]) == 0
-    assert "Or: --missing=-999" in capsys.readouterr().err
-    assert as_json("inspect", path, "--missing=-999")["columns"][0]["missing"] == 3
+    assert "Or: --missing-in=x=-999" in capsys.readouterr().err
+    for flag in ("--missing=-999", "--missing-in=x=-999"):
+        assert as_json("inspect", path, flag)["columns"][0]["missing"] == 3
 
 
 def test_subsets_rules_and_curves_are_written(tmp_path, capsys, as_json, iris):
@@ -172,7 +173,7 @@ def test_subsets_rules_and_curves_are_written(tmp_path, capsys, as_json, iris):
     )
     assert (len(noise["losses"]), len(noise["columns"]), len(pd.read_csv(tmp_path / "n.csv"))) == (4, 4, 2)
     assert main(["rules", IRIS, "--format", "sql"]) == 0
-    assert """WHEN "petal width (cm)" <= 0.6 THEN 'setosa'""" in capsys.readouterr().out
+    assert """WHEN "petal width (cm)" <= 0.65 THEN 'setosa'""" in capsys.readouterr().out
 
 
 def test_version(capsys):

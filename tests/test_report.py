@@ -53,8 +53,8 @@ class Page(HTMLParser):
 
 @pytest.fixture
 def report(tmp_path):
-    def run(*words):
-        assert main(["report", *map(str, words), "--out", str(tmp_path / "report.html")]) == 0
+    def run(*words, status=0):
+        assert main(["report", *map(str, words), "--out", str(tmp_path / "report.html")]) == status
         return Page(tmp_path / "report.html")
 
     return run
@@ -151,10 +151,11 @@ def test_the_first_format_of_an_exported_analysis_gives_a_report(report):
     assert "No answer" not in report(Path(__file__).parent / "fixtures" / "analysis-1.surelens").text
 
 
-def test_a_section_that_fails_says_why_and_the_rest_stand(report, write):
+def test_a_section_that_fails_says_why_and_the_rest_stand(report, write, capsys):
     """Quadratic discriminant analysis cannot learn from a column that never varies within a class."""
     table = write("x,flat,y\n" + "".join(f"{x / 7},{x // 20 + 0.5},{'ab'[x // 20]}\n" for x in range(40)))
-    found = report(table, "--model", "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis")
+    found = report(table, "--model", "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis", status=2)
+    assert re.search("The report lacks .* Your QuadraticDiscriminantAnalysis could not", capsys.readouterr().err)
     assert "No answer. Your QuadraticDiscriminantAnalysis could not" in found.text
     assert re.search("2 rules are right on", found.text)
 

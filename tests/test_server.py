@@ -1,3 +1,4 @@
+import mimetypes
 import re
 import socket
 import urllib.request
@@ -38,6 +39,17 @@ def test_other_websites_are_refused(client):
     assert client.get("/").status_code == 200
     assert client.get("/", headers={"Host": "rebound.example"}).status_code == 403
     assert client.post("/_surelens/upload", headers={"Origin": "http://other.example"}).status_code == 403
+
+
+def test_an_upload_without_room_is_told_so(client):
+    assert client.post("/_surelens/room", json={"bytes": 1_000}).status_code == 200
+    assert "Free some space" in client.post("/_surelens/room", json={"bytes": 2**60}).text
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    with create_app(tmp_path).server.test_client().get("/assets/js/upload.js") as answer:
+        assert answer.mimetype == "text/javascript"
 
 
 def test_an_upload_is_stored_whatever_its_name_and_a_bad_one_leaves_nothing(client, tmp_path):

@@ -174,6 +174,8 @@ def decoded(content: bytes, name: str, encoding: str | None, *, whole: bool = Tr
     """The text, and its encoding. A piece that is not the `whole` may end within a character."""
     from bs4 import UnicodeDammit  # here, because importing it takes a noticeable moment
 
+    if not content:
+        raise InputError(f"{name} is empty.")
     if encoding is None:
         found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
         text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
@@ -192,7 +194,7 @@ def _no_text(content: bytes, name: str) -> str:
         content[:4]
     )
     if kind is None:
-        return f"{name} is not text. If it is UTF-16 without a byte-order mark, name the encoding. Or else: {_SAVE_IT}"
+        return f"{name} is not text: it has zero bytes. If it is UTF-16, name the encoding. Or else: {_SAVE_IT}"
     if f".{kind}" in (*_FORMATS, *_PACKED, ".zip"):
         return f"{name} is really a .{kind} file. Give it that ending, and open it again."
     return f"{name} is really a .{kind} file. {_SAVE_IT}"

@@ -83,7 +83,8 @@ class NewFile:
         size = file.seek(0, os.SEEK_END)
         file.seek(0)
         try:
-            for piece in self._of_lines(io.TextIOWrapper(file, encoding)):
+            lines = io.TextIOWrapper(file, encoding)  # it closes the file once nothing refers to it
+            for piece in self._of_lines(lines):
                 self.done = file.tell() / size
                 yield piece
         except UnicodeError as error:

@@ -49,10 +49,17 @@ def parse_json(text: str, name: str) -> Cells:
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise
-            found = [json.loads(line) for line in text.split("\n") if line.strip()]
+            found = [_record(line, place) for place, line in enumerate(io.StringIO(text, None), 1) if line.strip()]
         return frame_cells(_json_frame(found))
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{name} could not be read as a table in JSON: {error}.") from None
+
+
+def _record(line: str, place: int) -> Any:
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{error.msg} on line {place:,}") from None
 
 
 def _json_frame(found: Any) -> pd.DataFrame:

@@ -91,7 +91,7 @@ def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[
     if repeated.any():
         yield (
             f"{counted(int(repeated.sum()), 'row repeats', 'rows repeat')} an earlier one. "
-            "Where repeats flatter the scores noticeably, that stands among the reasons to doubt."
+            "A repeat on both sides of a split flatters the scores. If by much, that is among the reasons to doubt."
         )
     distinct = rows["x"][~repeated]
     if conflicts := int(rows["x"].isin(distinct[distinct.duplicated()]).sum()):

@@ -180,7 +180,7 @@ def test_sql_and_pandas_select_the_rows_of_the_blocks_whatever_the_names(seed, s
         for block in model.blocks_:
             rows = np.flatnonzero(inside(block, X)).tolist()
             assert len(rows) == block.size
-            condition = Sql(model._schema, model._schema.values(X)).condition(block)
+            condition = Sql(model._schema, model._matcher.values).condition(block)
             assert [row for (row,) in database.execute(f"SELECT row FROM t WHERE {condition} ORDER BY row")] == rows
             assert X.query(pandas_condition(block)).index.tolist() == rows
         labels = [found for (found,) in database.execute(f"SELECT {model.to_sql()} FROM t ORDER BY row")]

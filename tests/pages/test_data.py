@@ -36,6 +36,27 @@ def test_a_wrong_header_line_loses_no_choice(tab, workspace):
     assert page.analysis_id == first.id
 
 
+def test_a_guess_is_reversed_for_one_column(tab, workspace, write, refused):
+    rows = [f"{'NA' if n % 3 else 'EU'};1,{n}25;{n % 4};{n % 4};{'ABC'[n % 3]}" for n in range(10, 40)]
+    path = write("\n".join(["region;dose;visits;kids;grade", *rows]))
+    page = tab(library.open_file(workspace, path, "t.csv", Reading(), Choices(target="grade")), "/#columns")
+    page.fill("Order of grade", "C, A, B")
+    with refused("no level 'D'"):
+        page.fill("Order of grade", "D; A")
+    page.set("data-column.value", "2")
+    page.fill("Missing in visits", "3")
+    page.show("summary")
+    page.press("Keep it as a value")
+    frame = page.analysis.table.frame
+    assert (frame["region"] == "NA").sum() == 20
+    assert (frame["visits"].max(), frame["kids"].max()) == (2, 3)
+    assert frame["grade"].cat.categories.tolist() == ["C", "A", "B"]
+
+
+def test_an_analysis_without_its_file_says_why_it_cannot_be_read_again(tab, analyse, iris):
+    assert "came from no file of yours" in tab(analyse(iris.frame), "/").text("data-options")
+
+
 def test_each_doubt_has_an_offer_that_settles_it(tab, analyse):
     frame = pd.DataFrame({"x": [-999] * 4 + list(range(6)) * 6, "ward": ["East", "east", "West", "West"] * 10})
     page = tab(analyse(frame.assign(y=list("ab") * 20), target="y"), "/")

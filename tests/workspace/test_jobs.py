@@ -74,6 +74,28 @@ def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait
     assert workspace.jobs.ensure(analysis, ENDLESS).active
 
 
+def test_a_killed_worker_takes_its_children_along(workspace, wait_until, ended):
+    analysis = open_sample(workspace, "digits")
+    job = workspace.jobs.ensure(analysis, ENDLESS)
+    wait_until(lambda: job.so_far)
+    worker = psutil.Process(workspace.jobs._processes[job.id].process.pid)
+    children = worker.children(recursive=True)
+    assert children or psutil.cpu_count() == 1
+    worker.kill()
+    assert "lack of memory" in ended(analysis, ENDLESS).words
+    wait_until(lambda: not alive(children), 30)
+
+
+def test_a_worker_stays_for_the_next_job_and_ends_with_the_workspace(workspace, ended, wait_until):
+    analysis, workers = open_sample(workspace, "iris"), set()
+    for draws in (2, 3):
+        assert ended(analysis, TraceCurves(NoiseSettings(models=("lda",), draws=draws, levels=3))).done
+        workers |= {worker.process.pid for worker in wait_until(lambda: workspace.jobs._pool._idle)}
+    [only] = map(psutil.Process, workers)
+    workspace.close()
+    wait_until(lambda: not alive([only]), 15)
+
+
 def test_new_settings_replace_a_job_and_further_jobs_queue(workspace):
     iris, penguins, shape = (open_sample(workspace, key) for key in ("iris", "penguins", "shape"))
     jobs = [workspace.jobs.ensure(iris, TraceCurves(ENDLESS.settings.but(models=["mlp"])))]
@@ -106,10 +128,14 @@ time.sleep(60)
         job_id = server.stdout.readline().strip()
         workers = psutil.Process(server.pid).children(recursive=True)
         assert workers
-        assert Workspace(tmp_path).jobs.states([job_id])[job_id].status == "running"
+        other_server = Workspace(tmp_path)
+        assert other_server.jobs.states([job_id])[job_id].status == "running"
+        [scratch] = other_server.scratch.parent.glob(f"surelens-{server.pid}.*")
         server.kill()
     wait_until(lambda: not alive(workers), 15)
+    assert other_server.jobs.states([job_id])[job_id].status == "interrupted"
     restarted = Workspace(tmp_path)
+    assert not scratch.exists()
     assert restarted.jobs.ensure(latest(restarted), ENDLESS).words == "Training under noise: interrupted."
     restarted.jobs.retry(job_id)
     assert restarted.jobs.ensure(latest(restarted), ENDLESS).active

@@ -125,8 +125,8 @@ class Labels:
                 cells[row] = None if new is None else label(new) if is_text else new
             else:  # as the table spells that class
                 cells[row] = column.iloc[int(np.argmax(cases.y == new))]
-        typed = pd.Series(cells, column.index).convert_dtypes(convert_string=False)
-        return analysis.cells.assign(**{analysis.table.target: typed.astype("str") if is_text else typed})
+        typed = pd.Series(cells, column.index, dtype="str" if is_text else object)
+        return analysis.cells.assign(**{analysis.table.target: typed if is_text else typed.convert_dtypes()})
 
     def log_table(self) -> pd.DataFrame:
         """The rows as they were, in the order in which they were decided on."""

@@ -1,0 +1,154 @@
+"""Text as people, spreadsheets and survey tools write it."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from surelens.core import read_table
+from surelens.core.data import delimited
+from surelens.core.errors import InputError
+
+DOSES = [round(1.125 + 0.371 * (7 * row % 24), 3) for row in range(24)]
+CLEAN = pd.DataFrame({"dose": DOSES, "days": [5 * row % 13 for row in range(24)], "healed": ["no", "yes", "yes"] * 8})
+HEADER, *LINES = CLEAN.to_csv(index=False).splitlines()
+
+
+def with_column(cells, name="x"):
+    return CLEAN.assign(**{name: (cells * 24)[:24]})[[name, *CLEAN]].to_csv(index=False)
+
+
+def offer(table, words):
+    [found] = (note.change for note in table.notes if words in note and hasattr(note, "change"))
+    return found
+
+
+def assert_clean(table):
+    assert table.frame.astype(object).to_numpy().tolist() == CLEAN.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("words", [["ÉTÉ", "HIVER"], ["Größe", "€ Maß"], ["Å", "ø"]])
+def test_a_few_accents_read_the_same_in_each_usual_encoding(write, encoding, words):
+    assert read_table(write(with_column(words).encode(encoding))).frame["x"].tolist() == words * 12
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["₹1,250.50", "₹75"], [1250.5, 75]),
+        (["USD 3.25", "USD 40"], [3.25, 40]),
+        (["3.25 EUR", "40 EUR"], [3.25, 40]),
+        (["1.5M", "250k", "2B"], [1.5e6, 250e3, 2e9]),
+        (["500+", "1,000,000+", "50+"], [500, 1e6, 50]),
+        (["<0.5", "1.5", "2.5", "3.5", "≥ 9"], [0.5, 1.5, 2.5, 3.5, 9]),
+    ],
+)
+def test_money_scales_and_limits_are_numbers(write, cells, numbers):
+    assert read_table(write(with_column(cells))).frame["x"].tolist()[: len(cells)] == numbers
+
+
+@pytest.mark.parametrize("cells", [["<0.5", "1.5", "2.5", "3.5"], ["2M", "30k", "4B"], ["NA", "EU", "APAC"]])
+def test_a_note_offers_to_keep_the_cells_as_written(write, cells):
+    path = write(with_column(cells))
+    change = offer(read_table(path), "In 'x'")
+    assert change == {"as_written": ["x"]}
+    assert read_table(path, **change, kinds={"x": "categorical"}).frame["x"].tolist()[: len(cells)] == cells
+
+
+def test_two_sides_of_one_limit_are_classes(write):
+    assert read_table(write(with_column(["<=50K", ">50K"])), "x").y.cat.categories.tolist() == ["<=50K", ">50K"]
+
+
+def test_a_decimal_mark_belongs_to_its_column(write):
+    path = write(with_column(["1,2", "2,4", "3", "1,3"]))
+    table = read_table(path)
+    assert (table.frame["dose"].tolist(), table.kinds["x"]) == (DOSES, "categorical")
+    other = read_table(path, **offer(table, "lists")).frame
+    assert (other["dose"].tolist(), other["x"].tolist()[:4]) == (DOSES, [1.2, 2.4, 3, 1.3])
+    with pytest.raises(InputError, match="dose"):
+        read_table(path, decimal_in={"doze": ","})
+
+
+def test_a_missing_code_belongs_to_its_column():
+    frame = CLEAN.assign(age=[999, 999, 999, *range(30, 51)], cost=np.arange(24) * 333.0)
+    change = offer(read_table(frame, "healed"), "999")
+    assert change == {"missing_in": {"age": ["999"]}}
+    table = read_table(frame, "healed", **change)
+    assert (table.frame["age"].isna().sum(), table.frame["cost"][3]) == (3, 999)
+
+
+def test_a_first_case_with_gaps_is_no_line_of_units(write):
+    table = read_table(write("\n".join([HEADER, "-,-,yes", *LINES])))
+    assert (len(table.frame), table.frame.iloc[0].isna().tolist()) == (25, [True, True, False])
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        ["mg,d,"],
+        ["How much?,For how long?,Did it heal?", ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in (1, 2, 3))],
+        ["Open-Ended Response,Open-Ended Response,Response"],
+    ],
+)
+def test_further_header_lines_are_no_cases_unless_asked_for(write, below):
+    path = write("\n".join([HEADER, *below, *LINES]))
+    assert_clean(table := read_table(path))
+    assert len(read_table(path, "healed", **offer(table, "below the header")).frame) == 24 + len(below)
+
+
+def test_oranges_header_gives_kinds_and_target(write):
+    lines = [HEADER, "continuous,discrete,discrete", "class,,", *LINES]
+    table = read_table(write("\n".join(lines).replace(",", "\t"), "table.tab"))
+    assert_clean(table)
+    assert (table.target, table.task, table.kinds["days"]) == ("dose", "regression", "categorical")
+
+
+def test_titled_blocks_are_joined_and_their_titles_offered(write):
+    path = write("\n".join(["Leeds,,", HEADER, *LINES[:9], "", "York,,", HEADER, *LINES[9:]]))
+    assert_clean(table := read_table(path))
+    assert read_table(path, "healed", **offer(table, "blocks")).X["block"].tolist() == ["Leeds"] * 9 + ["York"] * 15
+
+
+def test_a_saved_index_with_gaps_is_an_id(write):
+    assert read_table(write(CLEAN.drop([2, 3, 11]).to_csv())).features == ["dose", "days"]
+
+
+def test_columns_aligned_by_spaces_with_one_tab(write):
+    lines = [f'{dose:<8}{days:<5}{len(healed)}\t"case {dose} b"' for dose, days, healed in CLEAN.to_numpy()]
+    frame = read_table(write("\n".join(lines), "table.data")).frame
+    assert (frame.shape, frame["column_1"].tolist(), frame["column_4"][0]) == ((24, 4), DOSES, "case 1.125 b")
+
+
+@pytest.mark.parametrize("tail", ["", "\nshort,1"])
+def test_a_very_long_cell(write, tail):
+    long = "word " * 40_000 + "end"
+    assert read_table(write(with_column([long, *"bcdefgh"]) + tail)).frame["x"][0] == long
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "task"),
+    [("G3", range(3, 21), "regression"), ("rating", range(1, 8), "regression"), ("digit", range(10), "classification")],
+)
+def test_a_whole_number_score_is_a_quantity(name, values, task):
+    assert read_table(pd.DataFrame({"x": np.arange(180.0), name: np.resize(values, 180)}), name).task == task
+
+
+cell = st.text('ab 1,;"\n\r\té', max_size=5)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(cell, cell, cell), min_size=1, max_size=5), st.sampled_from(",;\t"), st.booleans())
+def test_the_quick_parser_gives_what_the_plain_one_gives(rows, separator, quote_all):
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([("x", "y", "z"), *rows])
+    quick = delimited._regular_body(text.getvalue().encode(), 0, separator, 3, 3)
+    assert quick is not None or ' "' in text.getvalue()
+    if quick is not None:
+        plain = delimited._any_body(text.getvalue(), separator, 3, 0, "table", [])
+        assert delimited._without_empty_rows(quick).to_pylist() == delimited._without_empty_rows(plain).to_pylist()
