@@ -77,7 +77,7 @@ def check_memory(cells: int, size: int, name: str) -> None:
     needed, free = BYTES_A_CELL * cells + BYTES_A_BYTE * size, psutil.virtual_memory().available
     if needed > free:
         raise InputError(
-            f"Opening {name} takes at least {needed / 2**30:.1f} GB of memory, but only {free / 2**30:.1f} GB are "
+            f"Opening {name} takes about {needed / 2**30:.1f} GB of memory, but only {free / 2**30:.1f} GB are "
             "free. Close other programs, or open a part of it."
         )
 
