@@ -46,7 +46,7 @@ def rules_answer(rules: Assessment, table: Table, *, edited: bool = False, model
 def coverage_words(rules: Assessment) -> str:
     """How a case gets its class."""
     said = ["Where rules overlap, the one that is most often right decides."] if len(rules.contested) else []
-    covered = float(rules.members[:, rules.training].any(axis=0).mean())
+    covered = float(np.any(rules.members, axis=0).take(rules.training).mean())
     if len(rules.uncovered) and rules.purity is not None:
         share = "all" if covered == 1 else f"{percent(covered)} of the"
         said.append(

@@ -37,7 +37,7 @@ def _records(text: str, separator: str) -> "Reader":
 
 
 def _filled(record: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in record)
+    return len(record) - list(map(str.strip, record)).count("")
 
 
 def guess_separator(head: str) -> str:

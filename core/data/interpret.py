@@ -1,17 +1,31 @@
 """Make a table of cells: guess or take each column's kind, the target and the split, and type the values."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..errors import InputError, check_choice
 from ..words import counted, quoted
 from .cells import column_name
 from .frames import with_replaced
-from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, spelled_alike, to_levels, to_numbers
+from .kinds import (
+    KINDS,
+    TASKS,
+    Kind,
+    Task,
+    guess_kind,
+    guess_target,
+    guess_task,
+    may_be_an_id,
+    plain_numbers,
+    spelled_alike,
+    to_levels,
+    to_numbers,
+)
 from .new_rows import as_numbers, check_columns, level_codes_like
 from .reading import Offer
 from .roles import NO_ROLES, Roles
@@ -64,7 +78,9 @@ def build_table(
     own, chosen = cells.iloc[: rule.test.start] if rule.test else cells, kinds
     for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
         notes += _as_numbers_notes(name, own[name])
-    kinds = {n: kinds.get(n) or guess_kind(n, own[n], names, notes) for n in names}
+    plain = _plain_columns(cells, [name for name in names if kinds.get(name, "numeric") == "numeric"])
+    numbers = {name for name in plain if not may_be_an_id(name, names)}
+    kinds = {n: "numeric" if n in numbers else kinds.get(n) or guess_kind(n, own[n], names, notes) for n in names}
     for name in (
         name for name in names if name not in chosen and kinds[name] != "numeric" and unit_of(own[name]) == "days"
     ):
@@ -91,6 +107,7 @@ def build_table(
         notes=(),
         rule=rule,
         roles=roles,
+        plain=plain,
     )
     table = _ordered(table, as_written, given_order, notes)
     if rule.test:
@@ -99,12 +116,17 @@ def build_table(
     if set_aside := [name for name in names if kinds[name] not in MODELLED_KINDS]:
         notes.append(f"Shown but not used by models, as ids, dates or free text: {quoted(set_aside)}.")
     notes += _time_offers(cells, {n: kind for n, kind in kinds.items() if n not in (*chosen, target, *ignore)})
-    if infinite := [name for name in table.features if cells[name].dtype.kind == "f" and np.isinf(cells[name]).any()]:
+    others = [name for name in table.features if name not in plain]
+    if infinite := [name for name in others if cells[name].dtype.kind == "f" and np.isinf(cells[name]).any()]:
         notes.append(f"Infinite values in {quoted(infinite)} count as missing.")
     notes += content_notes(table.frame.iloc[: table.own_rows], table.features, target)
     table = replace(table, remarks=tuple(notes), _missing=tuple(codes), _missing_in=own_codes)
     _ = table.structure, table.weights  # so that a column which cannot serve is refused at once
     return table
+
+
+def _plain_columns(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, Floats]:
+    return {name: values for name in names if (values := plain_numbers(cells[name])) is not None}
 
 
 def _by_column(given: Mapping[str, Any] | None) -> dict[str, list[str]]:
@@ -171,16 +193,22 @@ def typed_table(
     cells: pd.DataFrame, *, target: str, task: Task, kinds: Mapping[str, Kind], ignore: Collection[str],
     missing: Collection[str], merge: Collection[str], notes: Collection[str], rule: SplitRule = AT_RANDOM,
     roles: Roles = NO_ROLES, missing_in: dict[str, list[str]] | None = None, order: dict[str, list[str]] | None = None,
+    plain: Mapping[str, Floats] | None = None,
 ) -> Table:  # fmt: skip
-    """The table once nothing is left to guess."""
+    """The table once nothing is left to guess. `plain` has the columns of plain numbers, if those are known."""
     cells = _without(cells, missing, missing_in or {})
-    typed_columns = {
-        name: typed(_merged(cells[name]) if name in merge else cells[name], kind) for name, kind in kinds.items()
+    if plain is None:
+        plain = _plain_columns(cells, [name for name, kind in kinds.items() if kind == "numeric"])
+    typed_columns: dict[str, Any] = {
+        name: plain[name]
+        if kind == "numeric" and name in plain
+        else typed(_merged(cells[name]) if name in merge else cells[name], kind)
+        for name, kind in kinds.items()
     }
     if task == "classification":  # so that a class has the same code in the table, the models and the views
         levels = sorted(typed_columns[target].cat.categories)
         typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
-    frame = _with_orders(pd.DataFrame(typed_columns, copy=False), order or {})
+    frame = _with_orders(pd.DataFrame(typed_columns, cells.index, copy=False), order or {})
     gaps, unused = frame.isna().sum().tolist(), {target, *ignore, *rule.no_features, *roles.columns}
     columns = tuple(
         Column(name, kind, count, kind in MODELLED_KINDS and name not in unused)

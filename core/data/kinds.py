@@ -91,7 +91,38 @@ def _has_codes(present: "pd.Series[Any]") -> bool:
     """Whether digits would be lost by reading the cells as numbers: leading zeros, or past 2**53."""
     if present.dtype.kind in "iu":
         return bool((present.astype("float64").abs() >= 2**53).any())
-    return present.dtype.kind != "f" and bool(present.astype("str").str.fullmatch("0[0-9]+|[0-9]{17,}").any())
+    return present.dtype.kind != "f" and _spells_codes(pyarrow.array(present.astype("str").array))
+
+
+def _spells_codes(cells: Any) -> bool:
+    digits = cells.filter(pc.ascii_is_decimal(cells))
+    if not len(digits):
+        return False
+    padded = pc.binary_length(digits.filter(pc.starts_with(digits, "0")))
+    return bool(pc.max(pc.binary_length(digits)).as_py() >= 17 or (pc.max(padded).as_py() or 0) > 1)
+
+
+def plain_numbers(column: "pd.Series[Any]") -> Floats | None:
+    """The values of a column that has finite numbers and gaps only, and loses no digit so. Most columns are such."""
+    if column.dtype == np.float64:
+        values, gaps = column.to_numpy(), None
+    elif isinstance(column.dtype, pd.StringDtype):
+        cells = pyarrow.array(column.array)
+        try:
+            values, gaps = cells.cast(pyarrow.float64()).to_numpy(zero_copy_only=False), cells.null_count
+        except pyarrow.ArrowInvalid:
+            return None
+        if _spells_codes(cells):
+            return None
+    else:
+        return None
+    odd = np.isinf(values).any() or gaps not in (None, np.count_nonzero(np.isnan(values)))
+    return None if odd else np.asarray(np.require(values, requirements="W"))
+
+
+def may_be_an_id(name: str, names: Sequence[str]) -> bool:
+    """Of a column of `plain_numbers`."""
+    return name == names[0] or bool(ID_NAME.search(name) or COUNTER_NAME.match(name))
 
 
 def guess_kind(name: str, column: "pd.Series[Any]", names: Sequence[str], notes: list[str]) -> Kind:

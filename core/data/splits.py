@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from ..arrays import AnyArray, Rows
 from ..errors import InputError
@@ -108,4 +108,4 @@ class StratifiedSplitter(Splitter):
 
     def _strata(self, y: AnyArray) -> AnyArray:
         """A quantity counts as up to five classes of about equal size, with equal values in the same one."""
-        return (rankdata(y) - 1) * REGRESSION_STRATA // len(y) if self.is_quantity else y
+        return (pd.Series(y).rank().to_numpy() - 1) * REGRESSION_STRATA // len(y) if self.is_quantity else y

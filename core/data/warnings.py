@@ -86,7 +86,8 @@ def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> 
 
 def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
     known = frame[target].notna().to_numpy()
-    rows = pd.DataFrame({"x": pd.util.hash_pandas_object(frame[features], index=False), "y": frame[target]})[known]
+    hashes = pd.util.hash_pandas_object(frame[features], index=False, categorize=False)
+    rows = pd.DataFrame({"x": hashes, "y": frame[target]})[known]
     repeated = rows.duplicated()
     if repeated.any():
         yield (

@@ -46,7 +46,10 @@ class Assessment:
     @property
     def coverage(self) -> float:
         """The share of the training cases that lie in a block of their own class."""
-        return float(self.right[:, self.training].any(axis=0).mean())
+        covered = np.zeros((len(self.cases.classes or ()), len(self.cases.y)), dtype=bool)
+        for code, held in zip(self.codes, self.members, strict=True):
+            covered[code] |= held
+        return float(covered[self.cases.y[self.training], self.training].mean())
 
     @cached_property
     def purity(self) -> float | None:

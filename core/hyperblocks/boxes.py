@@ -22,7 +22,8 @@ class Points:
         return int(self.numbers.shape[1])
 
     def take(self, cases: Rows | Mask) -> "Points":
-        return Points(np.ascontiguousarray(self.numbers[:, cases]), np.ascontiguousarray(self.slots[:, cases]))
+        rows = np.flatnonzero(cases) if cases.dtype == bool else cases
+        return Points(self.numbers.take(rows, axis=1), self.slots.take(rows, axis=1))
 
 
 class Space:
@@ -74,14 +75,14 @@ class Box:
             [
                 points.numbers >= self.low[:, None],
                 points.numbers <= self.high[:, None],
-                self.allowed[points.slots],
+                self.allowed.take(points.slots),
             ]
         )
 
     def holds(self, points: Points) -> Mask:
         inside = np.all((points.numbers >= self.low[:, None]) & (points.numbers <= self.high[:, None]), axis=0)
-        near = np.flatnonzero(inside)
-        inside[near] = self.allowed[points.slots[:, near]].all(axis=0)
+        if len(points.slots) and len(near := inside.nonzero()[0]):
+            inside[near] = self.allowed[points.slots.take(near, axis=1)].all(axis=0)
         return np.asarray(inside)
 
     def distance(self, points: Points, space: Space) -> Floats:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from ..arrays import Mask, Rows
 from .boxes import Box, Points, Space, within_limit
+from .lookup import Lookup
 from .merging import merge_pure
 from .simplify import drop_bounds
 
@@ -40,6 +41,7 @@ def _candidates(
         case: Box.around(label, points.take(np.array([case])), space) for case in np.unique(np.concatenate(members))
     }
     others, skewed, found = points.take(y != label), copy.copy(space), list[Box]()
+    lookup = Lookup(others)
     while len(found) < _CANDIDATES and time.monotonic() < deadline:
         # Every block is as likely to give the seed, so the hard cases of small blocks get most attention.
         seed = singles[rng.choice(members[rng.integers(len(own))])]
@@ -47,7 +49,7 @@ def _candidates(
         neighbours = [singles[case] for case in rng.permutation(list(singles))]
         partner = seed.join(singles[rng.choice(members[rng.integers(len(own))])])
         start = seed if partner.holds(others).any() else partner
-        found.append(drop_bounds(next(merge_pure([start, *neighbours], others, skewed))[0], others, space))
+        found.append(drop_bounds(next(merge_pure([start, *neighbours], lookup, skewed))[0], others, space))
     return [box for box in found if _is_pure_enough(box.holds(points), y != label, max_impurity)]
 
 

@@ -7,6 +7,7 @@ from ..arrays import Floats, Rows
 from ..parallel import Progress
 from .boxes import Box, Points, Space, within_limit
 from .intervals import interval_blocks
+from .lookup import Lookup
 from .merging import merge_impure, merge_pure
 from .simplify import drop_bounds
 
@@ -33,7 +34,7 @@ def imhyper(
         if not own:
             continue
         others, merged = points.take(y != label), []
-        for box, used in merge_pure(own, others, space):
+        for box, used in merge_pure(own, Lookup(others), space):
             merged.append(box)
             progress(done := done + pure_share * used / len(seeds))
         if max_impurity:

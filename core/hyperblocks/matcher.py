@@ -13,7 +13,7 @@ from .boxes import Space
 
 # In the shared encoding another category is √2 away.
 _OTHER_LEVEL = 2.0
-_FEW_LEVELS = 2
+_FEW_LEVELS, _FEW_LEFT = 2, 10
 
 
 class BlockMatcher:
@@ -57,7 +57,21 @@ class BlockMatcher:
         return np.asarray(sum(self.misses(block, values).values(), np.zeros(len(values))))
 
     def holds(self, block: Block, values: Floats) -> Mask:
-        return np.asarray(self.distance(block, values) == 0)
+        """Where the `distance` is 0, found more quickly."""
+        held, near = np.ones(len(values), dtype=bool), None
+        for name, (low, high) in block.bounds.items():
+            if near is None and np.count_nonzero(held) < len(values) / _FEW_LEFT:
+                near = np.flatnonzero(held)
+                held = held[near]
+            feature, low, high = self._feature[name], -np.inf if low is None else low, np.inf if high is None else high
+            column = values[:, feature] if near is None else values[:, feature].take(near)
+            if name in block.missing if self._gaps[feature] else low <= self._median[feature] <= high:
+                held &= ~((column < low) | (column > high))
+            else:
+                held &= (column >= low) & (column <= high)
+        near, held = np.flatnonzero(held) if near is None else near[held], np.zeros(len(values), dtype=bool)
+        held[near] = self.distance(replace(block, bounds={}), values[near]) == 0 if block.levels else True
+        return held
 
     def measured(self, block: Block) -> Block:
         """The block with its size and purity, and without what cannot matter in this table."""
@@ -92,19 +106,27 @@ class BlockMatcher:
     def members(self, blocks: Sequence[Block], values: Floats) -> Mask:
         """A row for each block, and a column for each case."""
         values, last = np.asfortranarray(values), np.array([block.otherwise for block in blocks], dtype=bool)
-        held = np.array([self.holds(block, values) for block in blocks], dtype=bool).reshape(len(blocks), len(values))
-        held[last] = ~held[~last].any(axis=0)
+        held = np.empty((len(blocks), len(values)), dtype=bool)
+        for row, block in zip(held, blocks, strict=True):
+            row[:] = self.holds(block, values)
+        if last.any():
+            held[last] = ~held[~last].any(axis=0)
         return held
 
     def deciding(self, blocks: Sequence[Block], values: Floats) -> tuple[Rows, Mask]:
         """For each case the position of the block that decides it, and whether that holds it or is merely nearest."""
         values = np.asfortranarray(values)
-        positions, nearest = np.full(len(values), -1), np.full(len(values), np.inf)
-        for position in precedence(blocks):
+        positions = np.full(len(values), -1)
+        for position in (order := precedence(blocks))[::-1]:
+            positions[self.holds(blocks[position], values)] = position
+        covered = positions >= 0
+        left = np.flatnonzero(~covered)
+        values, nearest = np.asfortranarray(values[left]), np.full(len(left), np.inf)
+        for position in order if len(left) else ():
             distance = self.distance(blocks[position], values)
-            positions[distance < nearest] = position
+            positions[left[distance < nearest]] = position
             nearest = np.minimum(nearest, distance)
-        return positions, nearest == 0
+        return positions, covered
 
     def classify(self, blocks: Sequence[Block], values: Floats) -> tuple[Rows, Mask]:
         """Each case's class code, and whether a block holds it. Without any block, the commonest class."""

@@ -1,53 +1,100 @@
 """MHyper: merge blocks of one class, first while they stay pure and then by lowest impurity."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import AnyArray, Mask
+from ..arrays import Floats, Mask, Rows
 from .boxes import Box, Points, Space, within_limit
+from .lookup import Lookup, count_bits, pack
 
+_FIRST_CANDIDATES = 200
 _WORDS_AT_ONCE = 2_000_000
 
 
-def merge_pure(boxes: list[Box], others: Points, space: Space) -> Iterator[tuple[Box, int]]:
+@dataclass(frozen=True, eq=False)
+class _Queue:
+    """Boxes that may yet be absorbed, with a column for each."""
+
+    places: Rows
+    low: Floats
+    high: Floats
+    allowed: Mask
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def take(self, chosen: Rows) -> "_Queue":
+        low, high = self.low.take(chosen, axis=1), self.high.take(chosen, axis=1)
+        return _Queue(self.places[chosen], low, high, self.allowed.take(chosen, axis=1))
+
+    def costs(self, box: Box, space: Space) -> Floats:
+        """How far each would make the box grow."""
+        growth = np.maximum(box.low[:, None] - self.low, 0)
+        growth += np.maximum(self.high - box.high[:, None], 0)
+        growth /= space.span[:, None]
+        growth *= growth
+        return np.asarray(np.ascontiguousarray(growth.T).sum(axis=1) + self.allowed[~box.allowed].sum(axis=0))
+
+    def inside(self, box: Box) -> Mask:
+        within = ((self.low >= box.low[:, None]) & (self.high <= box.high[:, None])).all(axis=0)
+        return np.asarray(within & ~self.allowed[~box.allowed].any(axis=0))
+
+    def reaching(self, box: Box, numbers: Floats, slots: Rows) -> Mask:
+        """Those that, joined with the box, would hold a point that lies outside it."""
+        reaches = np.ones(len(self), dtype=bool)
+        for feature in (numbers < box.low).nonzero()[0]:
+            reaches &= self.low[feature] <= numbers[feature]
+        for feature in (numbers > box.high).nonzero()[0]:
+            reaches &= self.high[feature] >= numbers[feature]
+        for slot in slots[~box.allowed[slots]]:
+            reaches &= self.allowed[slot]
+        return reaches
+
+
+def merge_pure(boxes: list[Box], others: Lookup, space: Space) -> Iterator[tuple[Box, int]]:
     """Let each box in turn absorb the rest, nearest first, unless that takes in one of the `others`.
 
     Yields each finished box with the number of boxes it used up.
     """
-    low, high = np.array([box.low for box in boxes]), np.array([box.high for box in boxes])
-    allowed = np.array([box.allowed for box in boxes])
-    free = np.ones(len(boxes), dtype=bool)
-    for seed, box in enumerate(boxes):
-        if not free[seed]:
-            continue
-        before, free[seed] = int(free.sum()), False
-        # A box that starts impure keeps the intruders it has, and takes in no more.
-        outside = others.take(~box.holds(others))
-        queue = np.flatnonzero(free)
-        growth = (box.low - low[queue]).clip(min=0) + (high[queue] - box.high).clip(min=0)
-        cost = ((growth / space.span) ** 2).sum(axis=1) + (allowed[queue] & ~box.allowed).sum(axis=1)
-        queue = queue[np.argsort(cost, kind="stable")]
-        while len(queue):
-            joint = box.join(boxes[queue[0]])
-            intruders = np.flatnonzero(joint.holds(outside))
-            if not len(intruders):
+    parts = (np.array([getattr(box, part) for box in boxes]).T.copy() for part in ("low", "high", "allowed"))
+    free = _Queue(np.arange(len(boxes)), *parts)
+    while len(free):
+        box, before = _grown(boxes, free, others, space), len(free)
+        free = free.take(np.flatnonzero(~free.inside(box)))
+        yield box, before - len(free)
+
+
+def _grown(boxes: list[Box], queue: _Queue, others: Lookup, space: Space) -> Box:
+    """The first of the queue, once it can absorb no more.
+
+    The box only grows, so one intruder rules out every candidate that would also reach it. The nearest candidates
+    therefore go first, and the intruders that they meet spare most of the others even the sorting.
+    """
+    box: Box = boxes[queue.places[0]]
+    # A box that starts impure keeps the intruders it has, and takes in no more.
+    had, costs, at_once = others.within(box), queue.costs(box, space), _FIRST_CANDIDATES
+    while len(queue):
+        hopeful = costs > (np.partition(costs, at_once)[at_once] if len(queue) > at_once else np.inf)
+        nearest, met = np.flatnonzero(~hopeful), []
+        near = queue.take(nearest[np.argsort(costs[nearest], kind="stable")])
+        waiting = np.ones(len(near), dtype=bool)
+        while waiting[turn := waiting.argmax()]:
+            joint = box.join(boxes[near.places[turn]])
+            if len(intruders := others.within(joint)) == len(had):
                 box = joint
-                inside = (low[queue] >= box.low).all(axis=1) & (high[queue] <= box.high).all(axis=1)
-                inside &= (allowed[queue] <= box.allowed).all(axis=1)
-                free[queue[inside]] = False
-                queue = queue[~inside]
+                waiting &= ~near.inside(box)
                 continue
-            # The box only grows, so one intruder rules out every candidate that would also reach it.
-            found = outside.take(intruders)
-            nearest = int(np.argmin(box.distance(found, space)))
-            numbers, slots = found.numbers[:, nearest], found.slots[:, nearest]
-            below, above = numbers < box.low, numbers > box.high
-            reaches = (low[np.ix_(queue, below)] <= numbers[below]).all(axis=1)
-            reaches &= (high[np.ix_(queue, above)] >= numbers[above]).all(axis=1)
-            reaches &= allowed[np.ix_(queue, slots[~box.allowed[slots]])].all(axis=1)
-            queue = queue[~reaches]
-        yield box, before - int(free.sum())
+            found = others.points.take(np.setdiff1d(intruders, had, assume_unique=True) if len(had) else intruders)
+            closest = int(np.argmin(box.distance(found, space))) if len(found) > 1 else 0
+            met.append((found.numbers[:, closest], found.slots[:, closest]))
+            waiting &= ~near.reaching(box, *met[-1])
+        for intruder in met if hopeful.any() else ():
+            hopeful &= ~queue.reaching(box, *intruder)
+        rest = np.flatnonzero(hopeful)
+        queue, costs, at_once = queue.take(rest), costs[rest], 4 * at_once
+    return box
 
 
 def merge_impure(boxes: list[Box], points: Points, other: Mask, max_impurity: float) -> Iterator[tuple[Box, int]]:
@@ -56,9 +103,9 @@ def merge_impure(boxes: list[Box], points: Points, other: Mask, max_impurity: fl
     `other` marks the points of other classes. Yields as `merge_pure` does.
     """
     # A joint box keeps a bound wherever either part does, so as bits a merge is an OR, and membership an AND.
-    sides = np.array([_pack(box.sides(points)) for box in boxes])
-    other_bits = _pack(other)
-    sizes = _count(np.bitwise_and.reduce(sides, axis=1))
+    sides = np.array([pack(box.sides(points)) for box in boxes])
+    other_bits = pack(other)
+    sizes = count_bits(np.bitwise_and.reduce(sides, axis=1))
     free = np.ones(len(boxes), dtype=bool)
     for seed in np.argsort(-sizes, kind="stable"):
         if not free[seed]:
@@ -68,7 +115,7 @@ def merge_impure(boxes: list[Box], points: Points, other: Mask, max_impurity: fl
         while len(queue):
             chunks = np.array_split(queue, -(-len(queue) * own.size // _WORDS_AT_ONCE))
             members = np.vstack([np.bitwise_and.reduce(sides[chunk] | own, axis=1) for chunk in chunks])
-            wrong, held = _count(members & other_bits), _count(members)
+            wrong, held = count_bits(members & other_bits), count_bits(members)
             best = int(np.argmin(wrong / held))
             if not within_limit(wrong[best], held[best], max_impurity):
                 break
@@ -80,12 +127,3 @@ def merge_impure(boxes: list[Box], points: Points, other: Mask, max_impurity: fl
             used += int(absorbed.sum())
             queue = queue[hopeful & ~absorbed]
         yield box, used
-
-
-def _pack(mask: Mask) -> AnyArray:
-    padded = np.pad(mask, [(0, 0)] * (mask.ndim - 1) + [(0, -mask.shape[-1] % 64)])
-    return np.packbits(padded, axis=-1).view(np.uint64)
-
-
-def _count(bits: AnyArray) -> AnyArray:
-    return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.intp))

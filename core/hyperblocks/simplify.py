@@ -7,22 +7,27 @@ import numpy as np
 
 from ..arrays import Rows
 from .boxes import Box, Points, Space
+from .lookup import Lookup, count_bits, pack, positions
 
 
 def drop_bounds(box: Box, others: Points, space: Space) -> Box:
     """Open every bound whose loss admits none of the `others`: whole features first, then single ends."""
-    broken = ~box.sides(others)
-    broken = broken[:, broken.any(axis=0)]
-    count = len(box.low)
-    features = [[i, count + i] for i in range(count)] + [[side] for side in range(2 * count, len(broken))]
-    kept = np.ones(len(broken), dtype=bool)
-    breaches = broken.sum(axis=0)
+    passing, count = pack(box.sides(others)), len(box.low)
+    outside = pack(np.ones(len(others), dtype=bool)) & ~np.bitwise_and.reduce(passing)
+    kept_out = count_bits(outside & ~passing).tolist()
+    features = [[i, count + i] for i in range(count)] + [[side] for side in range(2 * count, len(passing))]
+    kept = np.ones(len(passing), dtype=bool)
     for groups in (features, [[side] for side in range(2 * count)]):
         # The bounds that keep out the fewest cases go first, so that the telling ones remain.
-        for group in sorted(groups, key=lambda sides: int(broken[sides].sum())):
-            remaining = breaches - broken[[side for side in group if kept[side]]].sum(axis=0)
-            if remaining.all():
-                breaches, kept[group] = remaining, False
+        groups.sort(key=lambda sides: sum(kept_out[side] for side in sides))
+        passes = [np.bitwise_and.reduce(passing[[side for side in group if kept[side]]]) for group in groups]
+        later = np.bitwise_and.accumulate([outside, *passes[::-1]])[-2::-1]
+        earlier = np.bitwise_and.reduce(passing[2 * count :][kept[2 * count :] & (groups is not features)])
+        for group, own, rest in zip(groups, passes, later, strict=True):
+            if (earlier & rest).any():
+                earlier &= own
+            else:
+                kept[group] = False
     allowed = box.allowed.copy()
     for category in np.flatnonzero(~kept[2 * count :]):
         allowed[space.slots_of(int(category))] = True
@@ -32,7 +37,8 @@ def drop_bounds(box: Box, others: Points, space: Space) -> Box:
 
 def drop_blocks(boxes: list[Box], points: Points, y: Rows, min_size: int) -> list[Box]:
     """Remove the blocks that have fewer than `min_size` cases which no other block has, smallest first."""
-    members = [np.flatnonzero(box.holds(points) & (y == box.label)) for box in boxes]
+    held = map(Lookup(points).within, boxes)
+    members = [rows[y[rows] == box.label] for box, rows in zip(boxes, held, strict=True)]
     cover = np.bincount(np.concatenate([np.array([], dtype=np.intp), *members]), minlength=len(y))
     kept = []
     for position in np.argsort([len(rows) for rows in members], kind="stable"):
@@ -45,12 +51,16 @@ def drop_blocks(boxes: list[Box], points: Points, y: Rows, min_size: int) -> lis
 
 def round_bounds(box: Box, points: Points) -> Box:
     """Widen each bound to the fewest significant digits with which the box still holds the same points."""
-    broken, count = ~box.sides(points), len(box.low)
-    breaches, ends = broken.sum(axis=0), np.concatenate([-box.low, box.high])
-    for side in np.flatnonzero(np.isfinite(ends) & np.tile(box.low != box.high, 2)):
-        values = points.numbers[side % count] * (-1 if side < count else 1)
-        ends[side] = _shortest(ends[side], values[broken[side] & (breaches == 1)].min(initial=np.inf))
-        breaches -= broken[side] & (values <= ends[side])
+    passing, count, ends = pack(box.sides(points)), len(box.low), np.concatenate([-box.low, box.high])
+    later = np.bitwise_and.accumulate(passing[::-1])[::-1]
+    earlier = pack(np.ones(len(points), dtype=bool))
+    for side in range(2 * count):
+        if np.isfinite(ends[side]) and box.low[side % count] != box.high[side % count]:
+            values, sign = points.numbers[side % count], -1 if side < count else 1
+            by_it_alone = earlier & ~passing[side] & (later[side + 1] if side + 1 < len(later) else earlier)
+            ends[side] = _shortest(ends[side], (sign * values[positions(by_it_alone)]).min(initial=np.inf))
+            passing[side] = pack(values >= -ends[side] if side < count else values <= ends[side])
+        earlier &= passing[side]
     return replace(box, low=0.0 - ends[:count], high=ends[count:])
 
 

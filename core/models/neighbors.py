@@ -1,5 +1,6 @@
 """Exact nearest neighbours with one rule for ties: the earlier row wins."""
 
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from ..errors import InputError
 DISTANCES = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}
 """Each with the order of its norm."""
 
-_MAX_TREE_DIMENSIONS = 8
+_MAX_TREE_DIMENSIONS, _MAX_RACED_DIMENSIONS = 8, 64
+_PAIRS_WORTH_A_RACE, _RACED_QUERIES = 100_000_000, 512
 _CHUNK_VALUES = 4_000_000
 _SIGNIFICANT_BITS = 36
 
@@ -39,7 +41,9 @@ class NeighborIndex:
         self._points = points if len(self._kept) == points.shape[0] else points[self._kept]
         # Brute force expands |a − b|², which loses its digits far from the origin.
         self._centre = 0 if self._sparse else points.mean(axis=0)
-        if not self._sparse and points.shape[1] <= _MAX_TREE_DIMENSIONS:
+        self._is_narrow = not self._sparse and points.shape[1] <= _MAX_TREE_DIMENSIONS
+        self._may_race = not self._sparse and not self._is_narrow and points.shape[1] <= _MAX_RACED_DIMENSIONS
+        if self._is_narrow:
             self._tree = cKDTree(self._points, balanced_tree=False)
         else:
             self._brute = NearestNeighbors(algorithm="brute", metric=metric).fit(self._points - self._centre)
@@ -54,6 +58,8 @@ class NeighborIndex:
         skipped = np.full(count, -1) if leave_out is None else leave_out
         distances, positions = np.empty((count, self.k)), np.empty((count, self.k), dtype=np.intp)
         pending, wanted = np.arange(count), self.k + 2
+        if self._may_race and count * len(self._kept) > _PAIRS_WORTH_A_RACE:
+            self._race(queries[:: -(-count // _RACED_QUERIES)], min(wanted, len(self._kept)))
         while len(pending):
             wanted = min(wanted, len(self._kept))
             chunks = -(-len(pending) * wanted * self._width // _CHUNK_VALUES)
@@ -65,6 +71,17 @@ class NeighborIndex:
             wanted *= 4
         return distances, positions
 
+    def _race(self, queries: Floats, wanted: int) -> None:
+        """A tree also wins among many columns, if they are related or are categories. The answers are the same."""
+        tree, start = cKDTree(self._points, 64, balanced_tree=False), process_time()
+        self._brute.kneighbors(queries - self._centre, wanted, return_distance=False)
+        self._may_race, deadline = False, 2 * process_time() - start
+        for some in np.array_split(queries, 8):
+            tree.query(some, wanted, p=self._order)
+            if process_time() > deadline:
+                return
+        self._tree = tree
+
     def _nearest(self, queries: Any, skipped: Rows, wanted: int) -> tuple[Floats, Rows, Rows]:
         """The best k of `wanted` candidates, and the queries whose k-th may tie with a point not seen."""
         if self._tree is not None:
@@ -72,6 +89,7 @@ class NeighborIndex:
             distances, found = (part.reshape(len(queries), wanted) for part in answer)
         else:
             found = self._brute.kneighbors(queries - self._centre, wanted, return_distance=False)
+        if not self._is_narrow:
             distances = self._exact(queries, found)
         distances, positions = rounded(distances), self._kept[found]
         # Only where two candidates tie, or the rough search had them the wrong way round, is there anything to sort.

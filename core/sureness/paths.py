@@ -11,6 +11,7 @@ from ..arrays import Floats, Mask, Rows
 from ..models.learner import FitError, Learner
 from ..models.model import Model
 from ..models.nearest import NearestClassifier, NearestRegressor
+from . import bare_svm
 from .goal import Goal
 
 _OWN_KNN = (NearestClassifier, NearestRegressor)
@@ -50,6 +51,7 @@ class Path:
         self._truth = learners[0].cases.y[self._tests]
         self._updater = _updater(learners, self._orders, self._tests) if update else None
         self._reached = np.zeros(len(orders), dtype=np.intp)
+        self._is_bare = bare_svm.suits(learners[0])
         self.lenient = False
         """Whether even a whole order that cannot be trained on, or tested, gives NaN and no error."""
         self.error: FitError | None = None
@@ -75,8 +77,11 @@ class Path:
             doubtful |= np.isnan(predicted[:, 0]) & (sizes == self._whole[runs])
         for place in np.flatnonzero(doubtful):
             run = runs[place]
+            train = np.sort(self._orders[run, : sizes[place]])
+            if self._is_bare and (bare := bare_svm.predicted(self._learners[run], train, self._tests[run])) is not None:
+                predicted[place] = bare
+                continue
             try:
-                train = np.sort(self._orders[run, : sizes[place]])
                 predicted[place] = self._learners[run].fit(train).predict(self._tests[run])
             except FitError as error:
                 if sizes[place] == self._whole[run] and not self.lenient:

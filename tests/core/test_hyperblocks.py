@@ -1,6 +1,8 @@
 import ast
 import sqlite3
 from contextlib import closing
+from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,12 +14,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from surelens.core import HyperblockClassifier
 from surelens.core.data.cases import Cases
+from surelens.core.hyperblocks import lookup, merging
 from surelens.core.hyperblocks.assessment import Assessment
 from surelens.core.hyperblocks.bands import cut_into_bands
 from surelens.core.hyperblocks.boxes import Box, Space
 from surelens.core.hyperblocks.export import as_queries, pandas_condition
 from surelens.core.hyperblocks.grower import grow_blocks
 from surelens.core.hyperblocks.intervals import longest_run
+from surelens.core.hyperblocks.lookup import Lookup
 from surelens.core.hyperblocks.matcher import BlockMatcher
 from surelens.core.hyperblocks.merging import merge_pure
 from surelens.core.hyperblocks.readable import readable_settings
@@ -81,10 +85,56 @@ def test_merging_leaves_no_two_boxes_that_could_still_merge(seed):
     points = space.points(cases.values)
     others = points.take(cases.y != 0)
     singles = [Box.around(0, points.take(np.array([row])), space) for row in np.flatnonzero(cases.y == 0)]
-    merged = [box for box, _ in merge_pure([box for box in singles if not box.holds(others).any()], others, space)]
+    merged = [
+        box for box, _ in merge_pure([box for box in singles if not box.holds(others).any()], Lookup(others), space)
+    ]
     for position, box in enumerate(merged):
         assert not box.holds(others).any()
         assert all(box.join(other).holds(others).any() for other in merged[:position])
+
+
+@given(st.integers(0, 10_000))
+def test_merging_is_trying_each_box_in_turn_by_nearness(seed):
+    cases = Cases.from_xy(*random_table(seed, 70), "classification")
+    space = Space(cases.schema, cases.values)
+    points = space.points(cases.values)
+    others, expected = points.take(cases.y != 0), []
+    left = singles = [Box.around(0, points.take(np.array([row])), space) for row in np.flatnonzero(cases.y == 0)]
+
+    def cost(box, other):
+        growth = (box.low - other.low).clip(min=0) + (other.high - box.high).clip(min=0)
+        return ((growth / space.span) ** 2).sum() + (other.allowed & ~box.allowed).sum()
+
+    while left:
+        box, absorbed = left[0], []
+        for other in sorted(left, key=partial(cost, box)):
+            if box.join(other).holds(others).sum() == box.holds(others).sum():
+                box, absorbed = box.join(other), [*absorbed, other]
+        left, expected = [other for other in left if other not in absorbed], [*expected, (box, len(absorbed))]
+    with patch.object(lookup, "_WORTH_AN_INDEX", 1), patch.object(merging, "_FIRST_CANDIDATES", 2):
+        found = list(merge_pure(singles, Lookup(others), space))
+    for (box, used), (wanted, count) in zip(found, expected, strict=True):
+        assert (used, cost(box, wanted), cost(wanted, box)) == (count, 0, 0)
+
+
+@given(st.integers(0, 10_000))
+def test_a_lookup_finds_the_points_that_a_box_holds(seed):
+    cases, rng = Cases.from_xy(*random_table(seed, 1_100), "classification"), np.random.default_rng(seed)
+    space = Space(cases.schema, cases.values)
+    points = space.points(cases.values)
+    index = Lookup(points.take(np.arange(1_030)))
+    for size in (1, 2, 5, 50):
+        box = Box.around(0, points.take(rng.integers(1_100, size=size)), space)
+        assert index.within(box).tolist() == np.flatnonzero(box.holds(index.points)).tolist()
+
+
+@given(st.integers(0, 10_000))
+def test_a_block_holds_the_cases_at_no_distance(seed):
+    cases = Cases.from_xy(*random_table(seed, 80), "classification")
+    matcher, values = BlockMatcher(cases, cases.labelled), cases.values.copy()
+    values[np.random.default_rng(seed).random(values.shape) < 0.1] = np.nan
+    for block in learn_blocks(cases, cases.labelled, Settings()):
+        assert (matcher.holds(block, values) == (matcher.distance(block, values) == 0)).all()
 
 
 @pytest.mark.parametrize(("table", "blocks", "clauses", "accuracy"), [("iris", 9, 20, 0.94), ("cancer", 20, 65, 0.96)])

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 
 from ...arrays import Floats, Rows
 from ...words import percent
@@ -81,6 +80,8 @@ def _left(targets: Floats, guesses: Floats) -> float:
 
 def _out_of_fold(probe: Probe, rows: Rows, features: list[int], targets: Floats) -> Floats:
     """From half of the subjects for the other half: by a small forest or by least squares, whichever does better."""
+    from sklearn.ensemble import ExtraTreesRegressor  # here, because importing it takes a second
+
     points = probe.points(rows, np.array(features, dtype=np.intp)).astype(float)
     points[:, 0] = 1
     found, members = np.unique(probe.subjects[rows], return_inverse=True)

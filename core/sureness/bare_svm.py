@@ -1,0 +1,58 @@
+"""Fit small subsets through scikit-learn's private binding of libsvm, since `SVC` spends most of its time on checks."""
+
+from contextlib import suppress
+from functools import cache  # noqa: TID251  (it is about the library, not a workspace)
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from sklearn.svm import SVC
+
+from ..arrays import AnyArray, Floats, Rows
+from ..models.learner import Learner
+
+_MOST_PRODUCTS = 2_000_000
+"""Of training rows, test rows and columns. Past this, predicting by matrix products gains more."""
+
+
+def suits(learner: Learner) -> bool:
+    model = learner.model
+    is_plain = model.is_named and type(model.estimator) is SVC and model.cutoff is None
+    return is_plain and learner.cases.weights is None and agrees_with_svc()
+
+
+def predicted(learner: Learner, train: Rows, test: Rows) -> AnyArray | None:
+    """None where the public way should be taken."""
+    y, points = learner.cases.y[train], learner.encoded
+    if not 0 < len(train) * len(test) * points.shape[1] <= _MOST_PRODUCTS or (y == y[0]).all():
+        return None
+    return _fit_and_predict(learner.model.estimator, points[train], y, points[test])
+
+
+def _fit_and_predict(svc: Any, points: Floats, y: AnyArray, queries: Floats) -> AnyArray:
+    libsvm, spread, present = _binding(), points.var(), np.bincount(y) > 0
+    kernel = {"kernel": svc.kernel, "gamma": 1 / (points.shape[1] * spread) if spread else 1.0}
+    codes = (present.cumsum() - 1.0)[y]
+    libsvm.set_verbosity_wrap(0)
+    fitted = libsvm.fit(np.ascontiguousarray(points), codes, C=svc.C, tol=svc.tol, cache_size=svc.cache_size, **kernel)
+    answers = libsvm.predict(np.ascontiguousarray(queries), *fitted[:7], **kernel)
+    return np.asarray(present.nonzero()[0][answers.astype(np.intp)])
+
+
+@cache
+def _binding() -> Any:
+    return import_module("sklearn.svm._libsvm")
+
+
+@cache
+def agrees_with_svc() -> bool:
+    """A release may change the binding, or remove it."""
+    rng = np.random.default_rng(0)
+    points, queries = rng.random((60, 4)), rng.random((300, 4))
+    with suppress(ImportError, AttributeError, TypeError, ValueError):
+        return all(
+            np.array_equal(_fit_and_predict(svc, points, y, queries), svc.fit(points, y).predict(queries))
+            for svc in (SVC(), SVC(kernel="linear"))
+            for y in ((points[:, 0] * 2).astype(int), 2 * (points[:, 1] * 3).astype(int))
+        )
+    return False
