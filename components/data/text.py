@@ -3,7 +3,7 @@
 from ...core.data.kinds import KINDS
 from ...core.data.table import Column, Table
 from ...core.errors import InputError
-from ...core.words import counted, span
+from ...core.words import counted, listed, quoted, span
 from ...core.workspace.analysis import Analysis, Choices
 from ...core.workspace.features.data.library import source_file
 from ...core.workspace.features.shared.doubts import Doubts
@@ -16,7 +16,7 @@ UNFAIR_SPLIT = (
 )
 DECIMALS = {"": "Detect", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _OPTION_WORDS = {
-    "decimal_in": "decimal marks",
+    "decimal_in": "decimal mark",
     "as_written": "as written",
     "all_lines": "all lines",
     "block_titles": "block titles",
@@ -71,8 +71,14 @@ def column_use(table: Table, column: Column) -> str:
     return "target" if column.name == table.target else "feature" if column.feature else "not used"
 
 
+def _value_words(value: object) -> str:
+    if isinstance(value, dict):
+        return listed(f"{mark!r} in {name!r}" for name, mark in value.items())
+    return "" if value is True else quoted(value) if isinstance(value, list) else repr(value)
+
+
 def reading_words(choices: Choices) -> str:
     """The options that were given for the file; nothing if all were detected."""
     given = {name: value for name, value in choices.file.items() if name != "name"}
-    words = [_OPTION_WORDS.get(name, name) + ("" if value is True else f" {value!r}") for name, value in given.items()]
+    words = [f"{_OPTION_WORDS.get(name, name)} {_value_words(value)}".strip() for name, value in given.items()]
     return ", ".join([*words, *([f"tested on {choices.split.test.name}"] if choices.split.test else [])])

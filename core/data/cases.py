@@ -78,7 +78,9 @@ class Cases:
 
     @property
     def splitter(self) -> Splitter:
-        return splitter_for(self.y, self.classes is None, self.structure)
+        """An order of the classes changes no split."""
+        y = self.y if self.classes is None else np.append(np.argsort(self.sorted_codes), -1)[self.y]
+        return splitter_for(y, self.classes is None, self.structure)
 
     @cached_property
     def labels(self) -> AnyArray | None:

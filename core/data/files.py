@@ -50,6 +50,7 @@ _UNSUPPORTED = {
     ".ipynb": "a notebook",
 }
 _SAVE_IT = "Save the table as CSV, Excel or Parquet, and open that."
+_NOT_UTF_8 = "The file is not UTF-8, and was read as Western European. If letters look wrong, name its encoding."
 
 
 def file_format(name: str) -> str:
@@ -164,7 +165,11 @@ def _read_text(file: IO[bytes], name: str, kind: str, reading: Reading) -> tuple
     (limits.check_text if kind != "json" else limits.check_length)(file, name)
     file.seek(0)
     if kind == "text":  # as UTF-8, which takes a quarter of the room if there is one emoji
-        return parse_text(decoded(file.read(), name, reading.encoding)[0].encode(), name, reading)
+        text, encoding = decoded(file.read(), name, reading.encoding)
+        content, text = text.encode(), ""
+        cells, notes = parse_text(content, name, reading)
+        is_guess = reading.encoding is None and not encoding.startswith(("utf", "ascii"))
+        return cells, [*notes, _NOT_UTF_8] if is_guess else notes
     return (parse_arff if kind == "arff" else typed_files.parse_json)(
         decoded(file.read(), name, reading.encoding)[0], name
     )

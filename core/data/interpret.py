@@ -25,6 +25,7 @@ from .kinds import (
     spelled_alike,
     to_levels,
     to_numbers,
+    twin_spellings,
 )
 from .new_rows import as_numbers, check_columns, level_codes_like
 from .reading import Offer
@@ -86,6 +87,10 @@ def build_table(
     ):
         kinds[name] = "numeric"
         notes += _as_numbers_notes(name, own[name])
+    for name in (name for name in plain if name not in (*chosen, target) and kinds[name] == "numeric"):
+        if twins := twin_spellings(own[name]):
+            text = f"In {name!r}, {quoted(twins)} were read as the same number."
+            notes.append(Offer(text, "Read it as categories", {"kinds": {name: "categorical"}}))
     if target is None:
         target = guess_target(
             {n: kind for n, kind in kinds.items() if n not in (*ignore, *rule.columns, *roles.columns)} or kinds

@@ -21,6 +21,7 @@ TASKS: tuple[Task, ...] = get_args(Task)
 
 MAX_LEVELS = 200
 """A column with more distinct words than this is free text unless the user says otherwise."""
+_ROWS_FOR_TWINS, _MOST_CODES = 2_000, 50
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
 COUNTER_NAME = re.compile(r"(?i)^(index|row_?(name|num|number)?s?|no\.?|nr\.?|#|unnamed: 0|column_1)$")
@@ -73,7 +74,12 @@ def to_levels(column: "pd.Series[Any]") -> "pd.Series[Any]":
     present = column.dropna()
     if column.dtype.kind not in "biu":
         numbers = to_numbers(column)
-        if column.dtype.kind != "M" and numbers.count() == len(present) and not _has_codes(present):
+        if (
+            column.dtype.kind != "M"
+            and numbers.count() == len(present)
+            and not _has_codes(present)
+            and not twin_spellings(present)
+        ):
             column = numbers.astype("Int64") if (numbers.dropna() % 1 == 0).all() else numbers
         elif (words := column.astype("str").str.lower()).dropna().isin(["true", "false"]).all():
             column = (words == "true").astype("boolean").mask(column.isna())
@@ -100,6 +106,18 @@ def _spells_codes(cells: Any) -> bool:
         return False
     padded = pc.binary_length(digits.filter(pc.starts_with(digits, "0")))
     return bool(pc.max(pc.binary_length(digits)).as_py() >= 17 or (pc.max(padded).as_py() or 0) > 1)
+
+
+def twin_spellings(column: "pd.Series[Any]") -> list[str]:
+    """Two of a few cells that only zeros at the end tell apart, as the versions 1.1 and 1.10."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return []
+    spellings = pc.unique(pyarrow.array(column.array)[:_ROWS_FOR_TWINS].drop_null())
+    seen: dict[str, str] = {}
+    for cell in spellings.to_pylist() if len(spellings) <= _MOST_CODES else ():
+        if "." in cell and (first := seen.setdefault(cell.rstrip("0"), cell)) != cell:
+            return [first, cell]
+    return []
 
 
 def plain_numbers(column: "pd.Series[Any]") -> Floats | None:

@@ -88,6 +88,9 @@ def _header_lines(cells: pyarrow.Table, names: list[str], notes: list[str]) -> t
         head = [column[: _ROWS_SNIFFED + _MAX_HEADER].to_pylist() for column in cells.columns[:_COLUMNS_SNIFFED]]
         while count < min(_MAX_HEADER, len(cells) - 4) and _describes([column[count:] for column in head]):
             count += 1
+        if count and any(part and not name for name, part in zip(names[1:], first[1:], strict=True)):
+            notes.append(Offer("The header has two lines, which were joined.", *_KEEP))
+            return count, _with_subquestions(names, first)
     if count:
         lines = "the line below the header: it holds" if count == 1 else f"{count} lines below the header: they hold"
         notes.append(Offer(f"Skipped {lines} units or descriptions, not a case.", *_KEEP))
@@ -112,7 +115,7 @@ def _describes(head: list[list[str]]) -> bool:
 
 
 def _with_subquestions(names: list[str], below: list[str]) -> list[str]:
-    """SurveyMonkey names only the first column of a question that has several."""
+    """SurveyMonkey, or a merged cell, names only the first column of several."""
     joined, question = [], ""
     for name, part in zip(names, below, strict=True):
         question = name or question

@@ -41,8 +41,10 @@ _SCALES = [
         "jan, feb, mar, apr, may, jun, jul, aug, sep, oct, nov, dec",
     )
 ]
-_START = r"([<≤]=?|under |below |up to )?[ >≥=]*(?:over |above )?[\[(]?([0-9]+(?:\.[0-9]+)?)"
-_BAND = re.compile(rf"(?i){_START} *(?:\+|(?:[-–]|to) *[0-9.]+|, *[0-9.]+[\])])?")
+_GRADES = [letter + sign for letter in "FEDCBA" for sign in ("-", "", "+")]
+_START = r"([<≤]=?|under |below |up to |less than )?[ >≥=]*(?:over |above |more than )?[\[(]?([0-9]+(?:\.[0-9]+)?)"
+_BAND = re.compile(rf"(?i){_START} *(?:\+|or \w+|and \w+|(?:[-–]|to) *[0-9.]+|, *[0-9.]+[\])])?")
+_MONEY = re.compile(r"[$€£]|(?<=[0-9]),(?=[0-9]{3}(?![0-9\])]))")
 _MOST_LEVELS = 30
 
 
@@ -54,10 +56,15 @@ def known_order(levels: Sequence[Any]) -> list[str] | None:
     for scale in _SCALES:
         if all(word in scale for word in words.values()):
             return sorted(levels, key=lambda level: scale.index(words[level]))
-    bands = {level: found for level in levels if (found := _BAND.fullmatch(level))}
+    if set(levels) <= set(_GRADES) and any(len(level) > 1 for level in levels):
+        return sorted(levels, key=_GRADES.index)
+    bare = {level: re.sub("(?<=[0-9])[kK]", "000", _MONEY.sub("", level)) for level in levels}
+    if any(re.search(r"\.[0-9]+[kK]", level) for level in levels):
+        return None
+    bands = {level: found for level in levels if (found := _BAND.fullmatch(bare[level]))}
     if len(bands) < len(levels) or all(level.isdigit() for level in levels):
         return None
-    return sorted(levels, key=lambda level: (float(bands[level][2]), not bands[level][1], level[0] in ">o"))
+    return sorted(levels, key=lambda level: (float(bands[level][2]), not bands[level][1], level[0] in ">oOmM"))
 
 
 def own_order(column: "pd.Series[Any]") -> list[str] | None:

@@ -15,6 +15,9 @@ SCALED = r"^([-+0-9.,]*[0-9]) ?([kKMB]|bn|mn)$"
 _POWERS = {"k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
 _WITH_UNIT = r"([-+0-9.,]*[0-9]) ?([^\W\d_][^\d]{0,7}|°.?)"
 _SIGN = rf"(?:(?:US|[ACR])?{UNIT_SIGNS}|\b(?:{CURRENCIES}))"
+_OF_ACCOUNTS = ((rf"^({_SIGN}) *-$|^- *({_SIGN})$", "0"), (r"([0-9]),--?( |$)", r"\1\2"))
+"""Excel's `$ -` for nothing, and `10,-` for a round sum."""
+_IN_LAKHS = r"-?[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]+)?"
 
 
 def unit_note(name: str, unit: str) -> str:
@@ -22,13 +25,23 @@ def unit_note(name: str, unit: str) -> str:
 
 
 def undressed(column: "pd.Series[str]") -> "pd.Series[str]":
-    """Strip currencies, percent signs and digit spacing, and spell minus with a hyphen."""
+    """Strip currencies, percent signs and digit spacing, and put a minus in front as a hyphen."""
     wide = column.str.contains("[０-９]")
     bare = column.mask(wide, column[wide].str.normalize("NFKC"))
+    for spelling, plainly in _OF_ACCOUNTS:
+        bare = bare.str.replace(spelling, plainly, regex=True)
     bare = bare.str.replace(f"{SPACING}?{_SIGN}{SPACING}?", "", regex=True).str.replace("−", "-")
     spaced = bare.str.fullmatch(rf"[+-]?[0-9]{{1,3}}(?:{SPACING}[0-9]{{3}})+(?:[.,][0-9]*)?")
     bare = bare.mask(spaced, bare.str.replace(SPACING, "", regex=True))
-    return bare.str.replace(r"^\(([0-9.,]+)\)$", r"-\1", regex=True)
+    bare = bare.mask(bare.str.fullmatch(_IN_LAKHS), bare.str.replace(",", ""))
+    return bare.str.replace(r"^\(([0-9.,]+)\)$|^([0-9]+[.,][0-9.,]*[0-9])-$", r"-\1\2", regex=True)
+
+
+def signs_in(column: "pd.Series[str]") -> list[str]:
+    """The currencies and percent signs of some numbers. Those without count as "" beside percentages, unless 0."""
+    signs = column[column.str.contains("[1-9]")].str.extract(f"({_SIGN})")[0]
+    found = sorted(signs.dropna().unique())
+    return [*found, ""] if "%" in found and signs.hasnans else found
 
 
 def without_limits(bare: "pd.Series[str]") -> "pd.Series[str]":

@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.compute as pc
 
 from ..arrays import Rows
-from ..words import counted, quoted
+from ..words import counted, listed, quoted
 from . import spelled_numbers as spelled
 from .cells import ANY_NUMBER, COMMA_NUMBER, MISSING_AMONG_NUMBERS, MISSING_SPELLINGS, POINT_NUMBER
 from .reading import Offer, Reading
@@ -68,23 +68,29 @@ def tidy_text(
 
     if lists := [name for name, found in dressed.items() if not reading.mark_of(name) and _may_be_lists(found)]:
         has_points = any(pc.any(pc.match_substring(columns[name], ".")).as_py() for name in plain)
+        has_commas = any(found.vote == "," for name, found in dressed.items() if name not in lists)
         for name in lists:
-            if (has_points and separator != ";") or dressed[name].bare.str.count(",").max() > 1:
+            is_no_mark = (has_points and separator != ";") or (separator == "," and not has_commas)
+            if is_no_mark or dressed[name].bare.str.count(",").max() > 1:
                 text = f"{name!r} seems to hold lists, such as {max(dressed.pop(name).written, key=len)!r}: categories."
                 notes.append(Offer(text, "Read them as numbers with a decimal comma", {"decimal_in": {name: ","}}))
+            elif not has_commas:
+                text = f"{name!r} was read as numbers with a decimal comma, but may hold lists."
+                notes.append(Offer(text, "Keep its cells as written", {"as_written": [name]}))
     votes = {name: reading.mark_of(name) or found.vote for name, found in dressed.items()}
     marks = {vote for name, vote in votes.items() if vote and name not in (reading.decimal_in or ())}
     usual = marks.pop() if len(marks) == 1 else "," if separator == ";" else "."
-    for name in plain:
-        # Only where other columns have decimal commas may `1.200` be a thousand; between commas, it still is not.
-        given, doubted = reading.mark_of(name), "," in votes.values()
-        if not plain_stay and (given == "," or (doubted and not given)) and (found := _as_thousands(columns[name])):
+    for name in () if plain_stay else plain:
+        # `1.200` may be a thousand beside decimal commas, or among hundreds between semicolons; not between commas.
+        given = reading.mark_of(name)
+        doubted = "," in votes.values() or (separator == ";" and _has_hundreds(columns[name]))
+        if (given == "," or (doubted and not given)) and (found := _as_thousands(columns[name])):
             dressed[name], votes[name] = found, given
     for name, found in dressed.items():
         mark = votes[name] or ("." if name in plain and separator == "," else usual)
         columns[name] = _converted(name, columns[name], found, mark, notes, is_sure=bool(votes[name]))
         spellings.update(found.blanks)
-    if "," in votes.values():
+    if any(vote == "," for name, vote in votes.items() if name not in (reading.decimal_in or ())):
         notes.append(spelled.COMMA_NOTE)
     if spellings - {""}:
         notes.append(f"Cells that say {quoted(sorted(spellings - {''}))} were read as missing.")
@@ -132,12 +138,19 @@ def _as_dressed(name: str, column: pyarrow.ChunkedArray) -> _Dressed | None:
         notes.append(
             Offer(f"In {name!r}, {cells} such as {example!r} give a limit, and were read as that limit.", *undo)
         )
+    if len(signs := spelled.signs_in(written)) > 1:
+        mixed = listed(repr(sign) if sign else "bare numbers" for sign in signs)
+        notes.append(Offer(f"{name!r} mixes {mixed}. The signs were dropped, and nothing was converted.", *undo))
     if (scaled := digits != bare).any():
         example = written[scaled].iloc[0]
         notes.append(
             Offer(f"In {name!r}, k, M and B as in {example!r} were read as thousand, million and billion.", *undo)
         )
     return _Dressed(written, bare, counts, blanks, notes)
+
+
+def _has_hundreds(column: pyarrow.ChunkedArray) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column[:_ROWS_SNIFFED], "^-?[0-9]{3}$")).as_py())
 
 
 def _as_thousands(column: pyarrow.ChunkedArray) -> _Dressed | None:

@@ -12,10 +12,12 @@ import pyarrow.parquet
 
 from ..errors import InputError
 from ..hush import hushed
-from ..words import quoted
+from ..words import listed, quoted
 from . import limits
 from .cells import frame_cells, unique_names
 from .frames import with_replaced
+from .reading import Offer
+from .schema import label
 
 STATISTICAL = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
 Cells = tuple[pd.DataFrame, list[str]]
@@ -92,7 +94,7 @@ def read_statistical(file: io.BytesIO, name: str, encoding: str | None) -> Cells
             frame, _ = read(file, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise InputError(f"{name} could not be read: {error}.") from None
-    notes, partly = [], []
+    notes: list[str] = []
     for column, labels in about.variable_value_labels.items():
         present = frame[column].dropna().unique()
         if len(present) and all(code in labels for code in present):
@@ -102,12 +104,12 @@ def read_statistical(file: io.BytesIO, name: str, encoding: str | None) -> Cells
             frame[column] = pd.Categorical(frame[column], codes, ordered=ordered).rename_categories(
                 dict(zip(codes, named, strict=True))
             )
-        elif any(code in labels for code in present):
-            partly.append(column)
+        elif codes := [code for code in present if code in labels]:
+            meant = listed((f"{label(code)} is {str(labels[code])!r}" for code in codes), limit=4)
+            text = f"Only some values of {column!r} have labels, so they stay codes: {meant}."
+            notes.append(Offer(text, "Read those as missing", {"missing_in": {column: list(map(label, codes))}}))
     if declared := [column for column, ranges in (about.missing_ranges or {}).items() if ranges]:
         notes.append(f"The values that the file declares as missing in {quoted(declared)} were read so.")
-    if partly:
-        notes.append(f"Only some values of {quoted(partly)} have labels, so the codes are kept.")
     texts = [column for column in frame.columns if frame[column].dtype == "str"]
     cells, more = frame_cells(with_replaced(frame, {column: frame[column].replace("", None) for column in texts}))
     return cells, notes + more

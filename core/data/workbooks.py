@@ -44,7 +44,7 @@ def _book(file: io.BytesIO, name: str) -> Iterator[CalamineWorkbook]:
         yield CalamineWorkbook.from_filelike(file)
     except (CalamineError, KeyError, SyntaxError) as error:
         raise InputError(
-            f"{name} could not be read as a workbook: {error}. If it is text or a web page, give it that ending."
+            f"{name} could not be read as a workbook: {error}. Open it in a spreadsheet program, and save it as .xlsx."
         ) from None
 
 

@@ -34,7 +34,9 @@ def assert_clean(table):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("words", [["ÉTÉ", "HIVER"], ["Größe", "€ Maß"], ["Å", "ø"]])
 def test_a_few_accents_read_the_same_in_each_usual_encoding(write, encoding, words):
-    assert read_table(write(with_column(words).encode(encoding))).frame["x"].tolist() == words * 12
+    table = read_table(write(with_column(words).encode(encoding)))
+    assert table.frame["x"].tolist() == words * 12
+    assert any("not UTF-8" in note for note in table.notes) == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -43,6 +45,10 @@ def test_a_few_accents_read_the_same_in_each_usual_encoding(write, encoding, wor
         (["₹1,250.50", "₹75"], [1250.5, 75]),
         (["USD 3.25", "USD 40"], [3.25, 40]),
         (["3.25 EUR", "40 EUR"], [3.25, 40]),
+        (["$1,047.90", "$ -", "($3.50)"], [1047.9, 0, -3.5]),
+        (["₹1,23,456", "₹12,34,567.5"], [123456, 1234567.5]),
+        (["39.9-", "47.9"], [-39.9, 47.9]),
+        (["10,-", "12,50"], [10, 12.5]),
         (["1.5M", "250k", "2B"], [1.5e6, 250e3, 2e9]),
         (["500+", "1,000,000+", "50+"], [500, 1e6, 50]),
         (["<0.5", "1.5", "2.5", "3.5", "≥ 9"], [0.5, 1.5, 2.5, 3.5, 9]),
@@ -58,6 +64,34 @@ def test_a_note_offers_to_keep_the_cells_as_written(write, cells):
     change = offer(read_table(path), "In 'x'")
     assert change == {"as_written": ["x"]}
     assert read_table(path, **change, kinds={"x": "categorical"}).frame["x"].tolist()[: len(cells)] == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"), [(["$3.5", "€4.5"], "mixes '$' and '€'"), (["0.4", "47%", "0"], "mixes '%' and bare numbers")]
+)
+def test_mixed_signs_are_named(write, cells, said):
+    assert offer(read_table(write(with_column(cells))), said) == {"as_written": ["x"]}
+
+
+def test_versions_that_differ_in_a_last_zero_can_be_kept_apart(write):
+    path = write(with_column(["1.1", "1.10", "1.2"]))
+    change = offer(read_table(path), "'1.1' and '1.10'")
+    assert read_table(path, **change).X["x"].tolist()[:3] == ["1.1", "1.10", "1.2"]
+
+
+def test_points_among_hundreds_between_semicolons_set_off_thousands(write):
+    path = write("n;y\n" + "798;a\n1.108;b\n1.042;a\n" * 4)
+    assert (table := read_table(path)).X["n"].tolist()[:3] == [798, 1108, 1042]
+    assert read_table(path, **offer(table, "two ways")).X["n"][1] == 1.108
+
+
+def test_ticked_boxes_are_lists_in_a_file_without_decimals(write):
+    assert read_table(write("q,y\n" + '"1,3",a\n2,b\n"2,4",a\n' * 4)).X["q"].tolist()[:3] == ["1,3", "2", "2,4"]
+
+
+def test_a_header_of_two_lines_is_joined(write):
+    table = read_table(write("ward,Start,,End,,y\n,high,low,high,low,\n" + "a,1,2,3,4,n\nb,5,6,7,8,m\n" * 5))
+    assert table.features == ["ward", "Start: high", "Start: low", "End: high", "End: low"]
 
 
 def test_two_sides_of_one_limit_are_classes(write):

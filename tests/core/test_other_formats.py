@@ -100,6 +100,12 @@ def test_value_labels_keep_their_order_and_declared_missing_values_are_missing(t
     assert pain.cat.codes.tolist() == [2, 0, 1, -1] * 5
 
 
+def test_a_lone_labelled_code_is_offered_as_missing(tmp_path):
+    pyreadstat.write_sav(CLEAN, tmp_path / "t.sav", variable_value_labels={"days": {9: "Refused"}})
+    [note] = (note for note in read_table(tmp_path / "t.sav").notes if "9 is 'Refused'" in note)
+    assert read_table(tmp_path / "t.sav", **note.change).X["days"].isna().sum() == 5
+
+
 def test_a_hidden_sheet_is_read_only_when_named(tmp_path):
     book = book_of(ROWS)
     lookup = book.create_sheet("lookup", 0)

@@ -193,7 +193,8 @@ class Store:
         if (cells := _read_again(self.source(analysis_id), _choices(choices), reading, parts)) is None:
             raise DamagedError(
                 f"The stored table of “{name}” is damaged, and cannot be rebuilt from a copy of your file: {path}. "
-                "Open the file again, and the analysis returns with all your work."
+                "If it was opened straight from a file, open that again, and it returns with all your work. If it was "
+                "imported, derived or read another way, restore the stored table from a backup, or import an export."
             )
         with suppress(InputError):  # on a full disk it is rebuilt again next time
             write_parquet(cells, path)
