@@ -79,6 +79,6 @@ def sizes_figure(sets: RuleSets) -> Figure:
             **({"dtick": 1} if len(curve) <= 10 >= len(rules.blocks) else {}),
         },
         yaxis={"title": f"{what}, on unseen cases", "tickformat": ".0%"},
-        legend={"font": {"size": 11}, "xref": "container"},
+        legend={"font": {"size": 11}, "x": 1, "xanchor": "right"},
         hovermode="x unified",
     )
