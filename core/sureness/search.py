@@ -1,7 +1,8 @@
 """Grow or shrink training subsets along fixed orders, many at once, until a goal is just met."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from ..errors import InputError
 from ..models.learner import Learner
 from .goal import Goal, meets
 from .paths import Path
-from .plan import Plan
+from .plan import Plan, default_step
+
+_FULL_STEPS, _STRIDE, _ROWS_WORTH_STRIDING = 10, 0.8, 2_000
 
 
 @dataclass(slots=True, eq=False)
@@ -79,10 +82,15 @@ def search_prefixes(
     lengths = np.zeros((len(trials), max(map(len, sizes.values()))), dtype=np.intp)
     for row, trial in zip(lengths, trials, strict=True):
         row[: len(sizes[trial.pool_size])] = trial.lengths(sizes[trial.pool_size])
-    table = np.full((*lengths.shape, len(goal.criteria)), np.nan)
+    table, scored = np.full((*lengths.shape, len(goal.criteria)), np.nan), np.zeros(lengths.shape, dtype=bool)
 
     def score(runs: Rows, position: int) -> None:
-        table[runs, position] = path.scores(goal, runs, lengths[runs, position])
+        if len(runs := runs[~scored[runs, position]]):
+            table[runs, position], scored[runs, position] = path.scores(goal, runs, lengths[runs, position]), True
+
+    def score_one(run: int, position: int) -> Floats:
+        score(np.array([run]), position)
+        return np.asarray(table[run, position])
 
     # Updates only go forward, but one pass forward costs no more than one fit to the whole pool.
     ahead = update and not growing
@@ -90,6 +98,13 @@ def search_prefixes(
         score(np.flatnonzero(lengths[:, position]), position)
     active, tried, best = np.arange(len(trials)), np.zeros(len(trials), dtype=int), np.full(len(trials), -1)
     for position in range(lengths.shape[1]):
+        if position == _FULL_STEPS and not update:
+            hopeless = [
+                run
+                for run in active.tolist()
+                if _stays_far_below(trials[run], plan, goal, thresholds[run], lengths[run], partial(score_one, run))
+            ]
+            tried[hopeless], active = np.count_nonzero(lengths[hopeless], axis=1), np.setdiff1d(active, hopeless)
         if not len(active := active[lengths[active, position] > 0]):
             break
         if not ahead:
@@ -100,12 +115,33 @@ def search_prefixes(
 
     found = []
     for run, (trial, count, position) in enumerate(zip(trials, tried.tolist(), best.tolist(), strict=True)):
-        scored, own, order = table[run, :count].tolist(), sizes[trial.pool_size], trial.order
-        curve = [(size, first) for size, (first, *_) in zip(own, scored, strict=False) if first == first]
+        scores, own, order = table[run, :count].tolist(), sizes[trial.pool_size], trial.order
+        curve = [(size, first) for size, (first, *_) in zip(own, scores, strict=False) if first == first]
         if not curve:
             raise too_few_steps(path.error)
         kept = position if position >= 0 else own.index(max(curve)[0])
         smaller, length = position - 1 if growing else position + 1, lengths[run, kept]
         tipping = order[lengths[run, smaller] : length] if position >= 0 and 0 <= smaller < count else order[:0]
-        found.append(Found(position >= 0, order[:length].copy(), scored[kept], curve, tipping.copy(), count))
+        fits = int(scored[run, :count].sum())
+        found.append(Found(position >= 0, order[:length].copy(), scores[kept], curve, tipping.copy(), fits))
     return found
+
+
+def _stays_far_below(
+    trial: Trial, plan: Plan, goal: Goal, thresholds: Floats, lengths: Rows, score: Callable[[int], Floats]
+) -> bool:
+    """Whether the last step, and ever shorter strides back from it, miss the goal by more than chance could make up.
+
+    Striding in every run would overlook the first subset that passes, and so overstate what a model needs.
+    """
+    usual = plan.preset != "paper" and plan.step_for(trial.pool_size) == default_step(trial.pool_size)
+    if not usual or plan.direction != "grow" or len(trial.order) < _ROWS_WORTH_STRIDING:
+        return False
+    is_steady = np.array([criterion.metric.name in ("accuracy", "r2") for criterion in goal.criteria])
+    # Three standard errors of an accuracy, at the most.
+    far, steps = thresholds - max(0.02, 1.5 / np.sqrt(len(trial.split.stop))), int(np.count_nonzero(lengths))
+    while steps > _FULL_STEPS:
+        if not is_steady.any() or not (is_steady & (score(steps - 1) < far)).any():
+            return False
+        steps = int(steps * _STRIDE)
+    return True

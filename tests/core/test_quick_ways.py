@@ -10,7 +10,7 @@ from surelens.core import measure_sureness
 from surelens.core.data.interpret import typed
 from surelens.core.data.kinds import guess_kind, plain_numbers
 from surelens.core.models import neighbors
-from surelens.core.sureness import bare_svm
+from surelens.core.sureness import bare_svm, search
 
 CELLS = [None, "1", "0", "007", "0.50", "-01", "1e3", "inf", "nan", "12345678901234567", "a", "2020-01-01", "9:30"]
 
@@ -52,3 +52,20 @@ def test_bare_libsvm_gives_what_svc_gives_and_gives_way_once_it_is_gone(penguins
     bare_svm.agrees_with_svc.cache_clear()
     assert agreed
     assert plain == (quick, False)
+
+
+@pytest.mark.parametrize(("threshold", "fits"), [(0.95, range(15, 22)), (0.8, range(1, 112))])
+def test_only_hopeless_runs_stride_and_they_end_as_they_would_have(monkeypatch, threshold, fits):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3_500, 8))
+
+    def runs(y):
+        return measure_sureness("linear", X, y, threshold=threshold, splits=4, random_state=0).runs
+
+    quick = runs(y := X[:, 0] + rng.normal(size=3_500) * 0.75 > 0)
+    monkeypatch.setattr(search, "_ROWS_WORTH_STRIDING", 10_000)
+    for one, plain in zip(quick, runs(y), strict=True):
+        assert (one.converged, one.size, one.scores) == (plain.converged, plain.size, plain.scores)
+        assert set(one.curve) <= set(plain.curve)
+        assert one.fits in fits
+        assert (one.curve == plain.curve) == (threshold == 0.8)
