@@ -11,14 +11,15 @@ import tempfile
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
-
-from views import make_table
 
 from surelens.app import explore
 from surelens.core.data.samples import SAMPLES
+from surelens.core.workspace.features.data.library import open_sample
 from surelens.core.workspace.features.noise.jobs import TraceCurves
 from surelens.core.workspace.features.noise.settings import NoiseSettings
+from surelens.core.workspace.workspace import Workspace
 
 OPEN = """
 import resource, sys, time
@@ -29,13 +30,57 @@ before, start = peak(), time.perf_counter()
 open_file(Workspace(sys.argv[2]), Path(sys.argv[1]), "table.csv", Reading(), Choices())
 print(time.perf_counter() - start, peak() - before)
 """
+READ = """
+import resource, sys, time
+import pyarrow.csv
+from surelens.core import read_table
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+before, start = peak(), time.perf_counter()
+(read_table if sys.argv[2] == "Surelens" else pyarrow.csv.read_csv)(sys.argv[1])
+print(f"{sys.argv[2]} {time.perf_counter() - start:.2f} s, {peak() - before:.0f} MB")
+"""
+WRITE = "from views import make_table; make_table({}, {}).round(4).to_csv({!r}, index=False)"
 BROWSERS, ROUNDS = 10, 5
+
+
+def written(folder: Path, rows: int, features: int) -> Path:
+    """In another process, since a child starts with its parent's peak of memory."""
+    code = WRITE.format(rows, features, str(path := folder / "table.csv"))
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
+    return path
+
+
+def reading(folder: Path) -> None:
+    for shape in ((1_000_000, 10), (200, 5_000)):
+        path = written(folder, *shape)
+        found = [
+            subprocess.check_output([sys.executable, "-c", READ, path, who], text=True)
+            for who in ("Surelens", "PyArrow")
+        ]
+        print(f"Reading {shape[0]:,} × {shape[1]:,}:", "; ".join(map(str.strip, found)))
+
+
+def first_result(folder: Path) -> None:
+    """Of a job in a process that has to start, and of the next ones, which find it waiting."""
+    with closing(Workspace(folder / "jobs")) as workspace:
+        analysis, waits = open_sample(workspace, "breast_cancer"), []
+        for draws in range(10, 14):
+            start = time.perf_counter()
+            job = workspace.jobs.ensure(analysis, asked := TraceCurves(NoiseSettings(models=("svm",), draws=draws)))
+            while not job.so_far:
+                time.sleep(0.01)
+            waits.append(time.perf_counter() - start)
+            while workspace.jobs.ensure(analysis, asked).active:
+                time.sleep(0.2)
+            time.sleep(0.2)
+    print(
+        f"A first partial result: {waits[0]:.2f} s in a new process, {statistics.median(waits[1:]):.2f} s in a warm one"
+    )
 
 
 def opening(folder: Path, rows: int) -> list[float]:
     """Seconds and added megabytes, in a process of its own."""
-    make_table(rows, 10).round(4).to_csv(folder / "table.csv", index=False)
-    printed = subprocess.check_output([sys.executable, "-c", OPEN, folder / "table.csv", folder / "workspace"])
+    printed = subprocess.check_output([sys.executable, "-c", OPEN, written(folder, rows, 10), folder / "workspace"])
     return list(map(float, printed.split()))
 
 
@@ -80,4 +125,6 @@ if __name__ == "__main__":
         small, large = (opening(Path(temporary), rows) for rows in (100_000, 1_000_000))
         for what, unit, few, many in zip(("Time", "Memory"), ("s", "MB"), small, large, strict=True):
             print(f"{what} to open 100,000 and 1,000,000 rows: {few:.1f} and {many:.1f} {unit}, {many / few:.1f}×")
+        reading(Path(temporary))
+        first_result(Path(temporary))
         under_load(Path(temporary))
