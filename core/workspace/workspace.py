@@ -16,6 +16,8 @@ from .jobs.pool import start_python
 from .jobs.queue import Jobs
 from .storage.store import Store
 
+_SECONDS_BETWEEN_STEPS = 4
+
 
 class StaleError(InputError):
     """A page shows an analysis whose target, features or split have changed since."""
@@ -29,6 +31,7 @@ class Workspace:
         folder = platformdirs.user_data_path("surelens", appauthor=False) if folder is None else Path(folder)
         self.folder = folder.expanduser().resolve()
         self.store = Store(self.folder)
+        self._closed = threading.Event()
         self._scratch = scratch_folder()
         self.scratch = Path(self._scratch.name)
         """For what must not outlive this process, such as fitted models."""
@@ -50,10 +53,16 @@ class Workspace:
         return analysis
 
     def warm_up(self) -> None:
-        """For a server, whose user will soon ask for something."""
-        self.jobs.warm_up(f"{__package__}.features.report.findings")
-        compiling = start_python("surelens.core.sureness.compiling", str(os.getpid()))
-        threading.Thread(target=compiling.wait, daemon=True).start()
+        """For a server, whose user will soon ask for something. Step by step, so as not to slow the first page."""
+        self._closed = closed = threading.Event()
+
+        def prepare() -> None:
+            if not closed.wait(_SECONDS_BETWEEN_STEPS):
+                self.jobs.warm_up(f"{__package__}.features.report.findings", unless=closed)
+            if not closed.wait(_SECONDS_BETWEEN_STEPS):
+                start_python("surelens.core.sureness.compiling", str(os.getpid())).wait()
+
+        threading.Thread(target=prepare, daemon=True).start()
 
     def onlooking(self) -> "Workspace":
         """For seeing what has been worked out, without starting anything."""
@@ -68,5 +77,6 @@ class Workspace:
 
     def close(self) -> None:
         """End the jobs that are under way, and let go of the database's file. It opens again if need be."""
+        self._closed.set()
         self.jobs.close()
         self.store.database.close()

@@ -102,7 +102,7 @@ class Pool:
     def warm_up(self, *modules: str) -> None:
         """From now on, one process is always ready, with these imported."""
         self._arguments[3:], self._keeps_a_spare = modules, True
-        self._idle += [Worker(*self._arguments) for _ in range(_MOST_IDLE - len(self._idle))]
+        self._idle = self._idle or [Worker(*self._arguments)]
 
     def take(self, lent: Hashable) -> Worker:
         """One that has had other models is not used again, since their module may have been edited since."""

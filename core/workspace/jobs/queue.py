@@ -71,9 +71,10 @@ class Jobs:
             self._ledger.finish(row["id"], "interrupted")
         return bool(orphans)
 
-    def warm_up(self, *modules: str) -> None:
+    def warm_up(self, *modules: str, unless: threading.Event) -> None:
         with self._lock:
-            self._pool.warm_up(*modules)
+            if not unless.is_set():
+                self._pool.warm_up(*modules)
 
     def ensure(self, analysis: Analysis, spec: Spec[Result]) -> Job[Result]:
         """The job that answers a question, started if need be. Quick work is finished on return."""
