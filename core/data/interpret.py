@@ -153,7 +153,7 @@ def _ordered(table: Table, cells: pd.DataFrame, given: Mapping[str, list[str]], 
             if written.dtype != "category" or not written.cat.ordered:
                 notes.append(
                     Offer(
-                        f"{name!r} was read as a scale: {quoted(found, 7)}.", "It has no order", {"order": {name: []}}
+                        f"{name!r} was read as a scale: {quoted(found, 7)}.", "Drop that order", {"order": {name: []}}
                     )
                 )
     order |= given

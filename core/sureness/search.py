@@ -14,7 +14,7 @@ from .goal import Goal, meets
 from .paths import Path
 from .plan import Plan, default_step
 
-_FULL_STEPS, _STRIDE, _ROWS_WORTH_STRIDING = 10, 0.8, 2_000
+_FULL_STEPS, _STRIDE, _ROWS_WORTH_STRIDING = 10, 0.8, 500
 
 
 @dataclass(slots=True, eq=False)
