@@ -71,16 +71,16 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         return
     check_jobs(workers)
     if workers == 1 or len(items) <= 1:
-        with threadpool_limits(1):
+        with _one_thread():
             yield from map(work, items)
         return
     with parallel_config(backend="loky", inner_max_num_threads=1, initializer=end_with, initargs=(os.getpid(),)):
         pool = Parallel(n_jobs=workers, return_as="generator")
     with _quiet_if_given_up(), ExitStack() as ending:
-        with _deaf_to_ctrl_c():
+        with _ctrl_c_put_off(), _deaf_to_ctrl_c():
             results = pool(delayed(work)(item) for item in islice(items, 1, None))
             ending.callback(_close, results)
-        with threadpool_limits(1):  # so that there is something to show while the workers start
+        with _one_thread():  # so that there is something to show while the workers start
             first = work(items[0])
         yield first
         try:
@@ -91,6 +91,30 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
                 "A process that was fitting models was killed, most likely for lack of memory. Use fewer jobs, fewer "
                 "rows or a smaller model."
             ) from None
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    with ExitStack() as limited:
+        with _ctrl_c_put_off():  # the libraries are listed in a callback from C, which would swallow it
+            limited.enter_context(threadpool_limits(1))
+        yield
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Until the end. Blocking it would not do: another thread takes it then, and Python raises it here all the same."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+    arrived: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: arrived.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if arrived:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _close(results: Generator[Any, None, None]) -> None:

@@ -1,7 +1,12 @@
+import ctypes
+import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
+
+from surelens.core import parallel
 
 # The pool's own thread is held up, so that the work is given up before it has passed all of it on.
 INTERRUPTED_AT_ONCE = """
@@ -32,3 +37,15 @@ def test_ctrl_c_while_the_work_is_handed_out_prints_no_traceback():
     assert done.stdout == "interrupted\n"
     assert "Traceback" not in done.stderr
     assert "cancelled" not in done.stderr
+
+
+def test_ctrl_c_is_not_lost_in_a_callback_from_c(monkeypatch):
+    def limits(threads):
+        ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+        return nullcontext()
+
+    monkeypatch.setattr(parallel, "threadpool_limits", limits)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        list(parallel.map_in_order(abs, [1], 1))
+    signal.signal(signal.SIGINT, before)
