@@ -176,8 +176,9 @@ def _options(view: View) -> list[Any]:
         fields.append(picked("Decimal mark", "decimal", DECIMALS))
     if kind in ("text", "arff", "json", "statistical"):
         fields.append(spelled("Encoding", "encoding", "Such as cp1250 or shift-jis."))
-    for option, title in _SWITCHES.items() if kind in ("text", "workbook") else ():
-        fields.append(controls.checkbox(title, edit(read_again, option=option), bool(given.get(option))))
+    if kind in ("text", "workbook"):
+        for option, title in _SWITCHES.items():
+            fields.append(controls.checkbox(title, edit(read_again, option=option), bool(given.get(option))))
     return fields
 
 

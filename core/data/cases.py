@@ -76,7 +76,7 @@ class Cases:
         """The rows that have a target."""
         return np.flatnonzero(~np.isnan(self.y) if self.classes is None else self.y >= 0)
 
-    @property
+    @cached_property
     def splitter(self) -> Splitter:
         """An order of the classes changes no split."""
         y = self.y if self.classes is None else np.append(np.argsort(self.sorted_codes), -1)[self.y]

@@ -166,7 +166,8 @@ def _read_text(file: IO[bytes], name: str, kind: str, reading: Reading) -> tuple
     file.seek(0)
     if kind == "text":  # as UTF-8, which takes a quarter of the room if there is one emoji
         text, encoding = decoded(file.read(), name, reading.encoding)
-        content, text = text.encode(), ""
+        content = text.encode()
+        del text
         cells, notes = parse_text(content, name, reading)
         is_guess = reading.encoding is None and not encoding.startswith(("utf", "ascii"))
         return cells, [*notes, _NOT_UTF_8] if is_guess else notes

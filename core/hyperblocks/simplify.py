@@ -15,14 +15,16 @@ def drop_bounds(box: Box, others: Points, space: Space) -> Box:
     passing, count = pack(box.sides(others)), len(box.low)
     outside = pack(np.ones(len(others), dtype=bool)) & ~np.bitwise_and.reduce(passing)
     kept_out = count_bits(outside & ~passing).tolist()
-    features = [[i, count + i] for i in range(count)] + [[side] for side in range(2 * count, len(passing))]
+    ends, categories = ([[side] for side in sides] for sides in (range(2 * count), range(2 * count, len(passing))))
+    features = [[i, count + i] for i in range(count)] + categories
     kept = np.ones(len(passing), dtype=bool)
-    for groups in (features, [[side] for side in range(2 * count)]):
+    for groups, untried in ((features, []), (ends, categories)):
         # The bounds that keep out the fewest cases go first, so that the telling ones remain.
         groups.sort(key=lambda sides: sum(kept_out[side] for side in sides))
         passes = [np.bitwise_and.reduce(passing[[side for side in group if kept[side]]]) for group in groups]
+        # A group can go if no case that is now outside passes all the others: the earlier that stayed, and the later.
         later = np.bitwise_and.accumulate([outside, *passes[::-1]])[-2::-1]
-        earlier = np.bitwise_and.reduce(passing[2 * count :][kept[2 * count :] & (groups is not features)])
+        earlier = np.bitwise_and.reduce(passing[[side for [side] in untried if kept[side]]])
         for group, own, rest in zip(groups, passes, later, strict=True):
             if (earlier & rest).any():
                 earlier &= own
