@@ -1,46 +1,37 @@
-"""Run fits on a Dask cluster through joblib. Importing this needs the `cluster` extra."""
+"""Run fits on a Dask cluster. Importing this needs the `cluster` extra."""
 
 import logging
 import pickle
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import cloudpickle
 from distributed import Client, KilledWorker
-from joblib import Parallel, delayed, parallel_config
+from joblib import parallel_config
 from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
 from .hush import hushed
+from .pickling import pickled
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 10
+_AHEAD_FOR_EACH_WORKER = 8
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class _Client(Client):
-    """Tells of a task that the cluster has given up on, for which joblib would wait for ever."""
-
-    on_failure: Callable[[Any], None] = staticmethod(lambda future: None)
-
-    def submit(self, *args: Any, **options: Any) -> Any:
-        future = super().submit(*args, **options)
-        future.add_done_callback(lambda done: None if done.status == "finished" else self.on_failure(done))
-        return future
-
-
 @contextmanager
-def connect(address: str) -> Iterator[_Client]:
+def connect(address: str) -> Iterator[Client]:
     """Refuses a scheduler that does not answer."""
     if address.lower().startswith(("http://", "https://")):
         raise InputError(f"{address} looks like Dask's dashboard. Give the scheduler's own address, which has tcp://.")
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # what it would log is raised as well
     try:
-        client = _Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         cause = "" if isinstance(error, OSError) else f" ({error})"
         raise InputError(
@@ -57,28 +48,24 @@ def map_on_cluster(work: Callable[[Any], Any], items: Sequence[Any], address: st
     """Yield `work(item)` for each item. `work`, which holds the table, is sent once."""
     with connect(address) as client:
         _check_workers(client, address)
-        shared, failed = _share(client, work), list[Any]()
-        with parallel_config(backend="dask", client=client) as config:
-            # Left to count for itself, joblib would do the work here if the cluster has one thread.
-            config["backend"].effective_n_jobs = lambda n_jobs: n_jobs
-            pool = Parallel(max(2, len(client.nthreads())), return_as="generator", pre_dispatch="4 * n_jobs")
-
-        def give_up(future: Any) -> None:
-            failed.append(future)
-            pool.timeout = 0
-
-        client.on_failure = give_up
+        shared, under_way = _share(client, work), deque[Any]()
+        ahead = _AHEAD_FOR_EACH_WORKER * max(2, len(client.nthreads()))
         try:
-            yield from pool(delayed(_perform)(shared, item) for item in items)
+            for position, item in enumerate(items):
+                under_way.append(client.submit(_perform, shared, item, pure=False, priority=-position))
+                if len(under_way) > ahead:
+                    yield under_way.popleft().result()
+            while under_way:
+                yield under_way.popleft().result()
+        except KilledWorker:
+            raise InputError("Workers kept dying on the same piece of work, perhaps for lack of memory.") from None
         except Exception:
             if client.status != "running":
                 raise InputError(f"The connection to the Dask scheduler at {address} was lost.") from None
-            if failed and failed[0].status == "error" and isinstance(failed[0].exception(), KilledWorker):
-                raise InputError("Workers kept dying on the same piece of work, perhaps for lack of memory.") from None
             raise
 
 
-def _check_workers(client: _Client, address: str) -> None:
+def _check_workers(client: Client, address: str) -> None:
     try:
         # A task, and not a head count, so that a cluster which grows on demand starts a worker.
         client.submit(int, pure=False).result(_SECONDS_FOR_A_WORKER)
@@ -94,10 +81,10 @@ def _check_workers(client: _Client, address: str) -> None:
             raise InputError(f"The Dask worker at {worker} has {has}. Install version {own} on every worker.")
 
 
-def _share(client: _Client, work: Any) -> Any:
+def _share(client: Client, work: Any) -> Any:
     """As a task, which the scheduler can run again. Scattered data would be lost with the workers that hold it."""
     with hushed():  # Dask advises scattering whatever is large
-        shared = client.submit(pickle.loads, cloudpickle.dumps(work), pure=False)
+        shared = client.submit(pickle.loads, pickled(work), pure=False)
     if (error := shared.exception()) is not None:
         raise InputError(
             f"The Dask workers could not load the work: {error}. "

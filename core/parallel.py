@@ -1,11 +1,13 @@
 """Run many independent fits, with results that do not depend on the number of workers."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import islice
 from multiprocessing import resource_tracker
@@ -18,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from .errors import InputError, check_seed
 from .hush import hushed
+from .pickling import pickled
 from .processes import end_with
 
 Item = TypeVar("Item")
@@ -76,9 +79,10 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         return
     with parallel_config(backend="loky", inner_max_num_threads=1, initializer=end_with, initargs=(os.getpid(),)):
         pool = Parallel(n_jobs=workers, return_as="generator")
+    sealed = _Sealed(work)
     with _quiet_if_given_up(), ExitStack() as ending:
         with _ctrl_c_put_off(), _deaf_to_ctrl_c():
-            results = pool(delayed(work)(item) for item in islice(items, 1, None))
+            results = pool(delayed(sealed)(item) for item in islice(items, 1, None))
             ending.callback(_close, results)
         with _one_thread():  # so that there is something to show while the workers start
             first = work(items[0])
@@ -91,6 +95,23 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
                 "A process that was fitting models was killed, most likely for lack of memory. Use fewer jobs, fewer "
                 "rows or a smaller model."
             ) from None
+
+
+class _Sealed:
+    """Work as it is now. joblib pickles each batch later, in a thread of its own, while the work is in use here."""
+
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        buffers: list[pickle.PickleBuffer] = []
+        frame = pickled(work, buffers.append)
+        # As arrays, since joblib writes a large one to a file once, and all workers share it.
+        self._parts = [np.frombuffer(frame, np.uint8), *(np.asarray(buffer.raw()) for buffer in buffers)]
+
+    @cached_property
+    def _work(self) -> Any:
+        return pickle.loads(self._parts[0].data, buffers=[part.data for part in self._parts[1:]])
+
+    def __call__(self, item: Any) -> Any:
+        return self._work(item)
 
 
 @contextmanager

@@ -1,12 +1,17 @@
 import ctypes
+import pickle
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import nullcontext
 
+import numpy as np
 import pytest
 
 from surelens.core import parallel
+from surelens.core.data.cases import Cases
+from surelens.core.pickling import pickled
 
 # The pool's own thread is held up, so that the work is given up before it has passed all of it on.
 INTERRUPTED_AT_ONCE = """
@@ -49,3 +54,28 @@ def test_ctrl_c_is_not_lost_in_a_callback_from_c(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         list(parallel.map_in_order(abs, [1], 1))
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.processes
+def test_workers_get_the_work_as_it_was_before_its_first_use():
+    class Work:
+        def __init__(self):
+            self.large, self.small = np.arange(600_000.0).reshape(-1, 3).T, np.arange(3)
+
+        def __call__(self, item):
+            self.cannot_be_pickled = threading.Lock()
+            return self.large[1, item] + self.small[2]
+
+    assert list(parallel.map_in_order(Work(), range(60), 2)) == [3 * item + 3 for item in range(60)]
+
+
+def test_an_object_is_pickled_while_another_thread_fills_its_cached_properties():
+    cases = Cases.from_xy([[1], [2], [3]], ["a", "b", "a"])
+
+    class Meddler:
+        def __reduce__(self):
+            return int, (len(cases.labelled),)
+
+    vars(cases)["meddler"] = Meddler()
+    again = pickle.loads(pickled(cases))
+    assert (again.meddler, again.y.tolist()) == (3, [0, 1, 0])

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import pandas as pd
 
 from ...errors import InputError
+from ...pickling import pickled
 from ..analysis import Analysis, digest
 from ..settings import as_json
 from ..storage.disk import write_parquet, writing
@@ -120,7 +120,7 @@ class Ledger:
                 write_parquet(columns, self.store.files(analysis.id) / file)
         else:
             with writing(self.scratch / job_id) as draft:
-                draft.write_bytes(cloudpickle.dumps(result))
+                draft.write_bytes(pickled(result))
         query = "UPDATE jobs SET status = 'done', summary = ?, file = ? WHERE id = ? AND status = 'running'"
         self._run(query, summary, file, job_id)
 

@@ -10,10 +10,9 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Generic
 
-import cloudpickle
-
 from ...errors import InputError
 from ...parallel import Workers
+from ...pickling import pickled
 from ...processes import is_alive, process_name
 from ..analysis import Analysis
 from ..storage.store import Store
@@ -218,8 +217,8 @@ class Jobs:
             ).start()
 
     def _attend(self, analysis_id: str, job_id: str, spec: Spec[Any], lent: Any, process: Worker) -> None:
-        pickled = cloudpickle.dumps(spec), lent and cloudpickle.dumps(lent)
-        lives = process.do(Order(analysis_id, job_id, *pickled, self._workers, sys.path, str(Path.cwd())))
+        parts = pickled(spec), lent and pickled(lent)
+        lives = process.do(Order(analysis_id, job_id, *parts, self._workers, sys.path, str(Path.cwd())))
         with self._lock:
             if self._processes.get(job_id) is not process:  # it was cancelled
                 return process.retire()
