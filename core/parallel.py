@@ -74,7 +74,7 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         return
     check_jobs(workers)
     if workers == 1 or len(items) <= 1:
-        with _one_thread():
+        with one_thread():
             yield from map(work, items)
         return
     with parallel_config(backend="loky", inner_max_num_threads=1, initializer=end_with, initargs=(os.getpid(),)):
@@ -84,7 +84,7 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], workers:
         with _ctrl_c_put_off(), _deaf_to_ctrl_c():
             results = pool(delayed(sealed)(item) for item in islice(items, 1, None))
             ending.callback(_close, results)
-        with _one_thread():  # so that there is something to show while the workers start
+        with one_thread():  # so that there is something to show while the workers start
             first = work(items[0])
         yield first
         try:
@@ -115,7 +115,7 @@ class _Sealed:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     with ExitStack() as limited:
         with _ctrl_c_put_off():  # the libraries are listed in a callback from C, which would swallow it
             limited.enter_context(threadpool_limits(1))

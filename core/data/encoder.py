@@ -38,13 +38,17 @@ class Encoder:
             int(feature): np.unique(np.nan_to_num(training[:, feature], nan=_MISSING_LEVEL))
             for feature in np.flatnonzero(~self._numeric)
         }
-        self.width = len(span) + sum(map(len, self._levels.values()))
-        if self._levels and self.width * len(training) > _MAX_ENCODED_CELLS:
+        self.width = self._width(schema)
+
+    def _width(self, schema: Schema) -> int:
+        width = len(self._span) + sum(map(len, self._levels.values()))
+        if self._levels and width * len(self._training) > _MAX_ENCODED_CELLS:
             widest = max(self._levels, key=lambda feature: len(self._levels[feature]))
             raise InputError(
                 f"{schema.names[widest]!r} has {len(self._levels[widest]):,} categories, too many to encode for "
-                f"{len(training):,} rows. Leave the column out, or mark it as an id."
+                f"{len(self._training):,} rows. Leave the column out, or mark it as an id."
             )
+        return width
 
     @cached_property
     def features(self) -> Rows:
@@ -75,12 +79,35 @@ class Encoder:
         missing = np.isnan(numbers)
         return np.where(missing, self._medians, numbers) if missing.any() else numbers
 
+    def _with_numbers(self, values: Floats) -> Floats:
+        encoded, count = np.empty((len(values), self.width)), len(self._span)
+        np.subtract(self._numbers(values), self._low, out=encoded[:, :count])
+        encoded[:, :count] /= self._span
+        return encoded
+
     def transform(self, values: Floats) -> Floats:
         """The numbers first, in the table's order, then a block of columns for each category."""
-        encoded, start = np.empty((len(values), self.width)), len(self._span)
-        np.subtract(self._numbers(values), self._low, out=encoded[:, :start])
-        encoded[:, :start] /= self._span
+        encoded, start = self._with_numbers(values), len(self._span)
         for feature, levels in self._levels.items():
             encoded[:, start : start + len(levels)] = np.nan_to_num(values[:, [feature]], nan=_MISSING_LEVEL) == levels
             start += len(levels)
+        return encoded
+
+
+class CodeEncoder(Encoder):
+    """For distances: one column for each category, with the place of the one-hot column that would be 1, or else -1."""
+
+    def _width(self, schema: Schema) -> int:
+        return len(schema.names)
+
+    @cached_property
+    def features(self) -> Rows:
+        return np.array([*np.flatnonzero(self._numeric), *self._levels], dtype=np.intp)
+
+    def transform(self, values: Floats) -> Floats:
+        encoded = self._with_numbers(values)
+        for column, (feature, levels) in enumerate(self._levels.items(), len(self._span)):
+            codes = np.nan_to_num(values[:, feature], nan=_MISSING_LEVEL)
+            places = np.searchsorted(levels, codes).clip(max=len(levels) - 1)
+            encoded[:, column] = np.where(levels[places] == codes, places, -1)
         return encoded

@@ -1,22 +1,18 @@
 """Exact nearest neighbours with one rule for ties: the earlier row wins."""
 
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.spatial import cKDTree
-from sklearn.neighbors import NearestNeighbors
 
 from ..arrays import Floats, Rows
 from ..errors import InputError
+from .finders import Finder
 
 DISTANCES = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}
 """Each with the order of its norm."""
 
-_MAX_TREE_DIMENSIONS, _MAX_RACED_DIMENSIONS = 8, 64
-_PAIRS_WORTH_A_RACE, _RACED_QUERIES = 100_000_000, 512
 _CHUNK_VALUES = 4_000_000
 _SIGNIFICANT_BITS = 36
 
@@ -29,24 +25,17 @@ def rounded(values: Floats) -> Floats:
 
 
 class NeighborIndex:
-    """Finds the `k` nearest of some points, which may be a sparse matrix."""
+    """Finds the `k` nearest of some points, which may be a sparse matrix, or end in some columns of codes."""
 
-    def __init__(self, points: Any, k: int, metric: str = "euclidean") -> None:
-        self.k, self._order, self._tree = k, DISTANCES[metric], None
+    def __init__(self, points: Any, k: int, metric: str = "euclidean", categories: int = 0) -> None:
+        self.k, self._order, self._numbers = k, DISTANCES[metric], points.shape[1] - categories
         self._sparse = sparse.issparse(points)
         points = points.sorted_indices() if self._sparse else points  # scikit-learn takes that for granted
         if self._sparse and metric == "chebyshev":
             raise InputError("Chebyshev distance needs dense input. Pass X.toarray(), or choose another metric.")
         self._kept = self._choosable(points)
         self._points = points if len(self._kept) == points.shape[0] else points[self._kept]
-        # Brute force expands |a − b|², which loses its digits far from the origin.
-        self._centre = 0 if self._sparse else points.mean(axis=0)
-        self._is_narrow = not self._sparse and points.shape[1] <= _MAX_TREE_DIMENSIONS
-        self._may_race = not self._sparse and not self._is_narrow and points.shape[1] <= _MAX_RACED_DIMENSIONS
-        if self._is_narrow:
-            self._tree = cKDTree(self._points, balanced_tree=False)
-        else:
-            self._brute = NearestNeighbors(algorithm="brute", metric=metric).fit(self._points - self._centre)
+        self._finder = Finder(self._points, self._order, categories)
         self._width = 2 * points.nnz // points.shape[0] + 1 if self._sparse else points.shape[1]
 
     def query(self, queries: Any, leave_out: Rows | None = None) -> tuple[Floats, Rows]:
@@ -58,8 +47,7 @@ class NeighborIndex:
         skipped = np.full(count, -1) if leave_out is None else leave_out
         distances, positions = np.empty((count, self.k)), np.empty((count, self.k), dtype=np.intp)
         pending, wanted = np.arange(count), self.k + 2
-        if self._may_race and count * len(self._kept) > _PAIRS_WORTH_A_RACE:
-            self._race(queries[:: -(-count // _RACED_QUERIES)], min(wanted, len(self._kept)))
+        self._finder.expect(count)
         while len(pending):
             wanted = min(wanted, len(self._kept))
             chunks = -(-len(pending) * wanted * self._width // _CHUNK_VALUES)
@@ -71,27 +59,10 @@ class NeighborIndex:
             wanted *= 4
         return distances, positions
 
-    def _race(self, queries: Floats, wanted: int) -> None:
-        """A tree also wins among many columns, if they are related or are categories. The answers are the same."""
-        tree, start = cKDTree(self._points, 64, balanced_tree=False), process_time()
-        self._brute.kneighbors(queries - self._centre, wanted, return_distance=False)
-        self._may_race, deadline = False, 2 * process_time() - start
-        for some in np.array_split(queries, 8):
-            tree.query(some, wanted, p=self._order)
-            if process_time() > deadline:
-                return
-        self._tree = tree
-
     def _nearest(self, queries: Any, skipped: Rows, wanted: int) -> tuple[Floats, Rows, Rows]:
         """The best k of `wanted` candidates, and the queries whose k-th may tie with a point not seen."""
-        if self._tree is not None:
-            answer = self._tree.query(queries, wanted, p=self._order, workers=-1 if len(queries) > 500 else 1)
-            distances, found = (part.reshape(len(queries), wanted) for part in answer)
-        else:
-            found = self._brute.kneighbors(queries - self._centre, wanted, return_distance=False)
-        if not self._is_narrow:
-            distances = self._exact(queries, found)
-        distances, positions = rounded(distances), self._kept[found]
+        exact, found = self._finder.nearest(queries, wanted)
+        distances, positions = rounded(self._exact(queries, found) if exact is None else exact), self._kept[found]
         # Only where two candidates tie, or the rough search had them the wrong way round, is there anything to sort.
         unsettled = np.flatnonzero((distances[:, 1:] <= distances[:, :-1]).any(axis=1))
         order = np.lexsort((positions[unsettled], distances[unsettled]), axis=1)
@@ -116,7 +87,11 @@ class NeighborIndex:
         if self._sparse:
             gaps = self._points[found.ravel()] - queries[np.repeat(np.arange(len(found)), found.shape[1])]
             return np.asarray(abs(gaps).power(self._order).sum(axis=1).reshape(found.shape) ** (1 / self._order))
-        gaps = self._points[found] - queries[:, None, :]
+        gaps = self._points[found]
+        gaps -= queries[:, None, :]
+        # Two one-hot columns would differ, or one if the query's level has none.
+        apart = np.where(queries[:, None, self._numbers :] < 0, 1, 2 ** (1 / self._order))
+        gaps[:, :, self._numbers :] = (gaps[:, :, self._numbers :] != 0) * apart
         if self._order == 2:
             return np.asarray(np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps)))
         return np.asarray(np.linalg.norm(gaps, self._order, axis=2))

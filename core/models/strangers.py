@@ -15,21 +15,21 @@ _SMALL_GROUP = 100
 class StrangerIndex(NeighborIndex):
     """What a query leaves out is a group, not a position. Outside each group there must be `k` points."""
 
-    def __init__(self, points: Any, k: int, metric: str, groups: Rows) -> None:
-        self._groups, self._given = groups, (points, k, metric)
-        super().__init__(points, k, metric)
+    def __init__(self, points: Any, k: int, metric: str, groups: Rows, categories: int = 0) -> None:
+        self._groups, self._given = groups, (points, k, metric, categories)
+        super().__init__(points, k, metric, categories)
 
     def query(self, queries: Any, leave_out: Rows | None = None) -> tuple[Floats, Rows]:
         if leave_out is None:
             return super().query(queries)
-        points, k, metric = self._given
+        points, k, metric, categories = self._given
         found, sizes = np.unique(self._groups, return_counts=True)
         # Searching past a large group costs more than an index without it.
         large = np.intersect1d(found[sizes > max(_SMALL_GROUP, len(self._groups) ** 0.5)], leave_out)
         distances, positions = np.empty((len(leave_out), k)), np.empty((len(leave_out), k), dtype=np.intp)
         for group in large:
             asking, others = np.flatnonzero(leave_out == group), np.flatnonzero(self._groups != group)
-            distances[asking], places = NeighborIndex(points[others], k, metric).query(queries[asking])
+            distances[asking], places = NeighborIndex(points[others], k, metric, categories).query(queries[asking])
             positions[asking] = others[places]
         if len(asking := np.flatnonzero(~np.isin(leave_out, large))):
             distances[asking], positions[asking] = super().query(queries[asking], leave_out[asking])

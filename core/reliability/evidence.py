@@ -32,7 +32,9 @@ def set_apart(vicinities: Vicinities, point: Floats, places: Rows) -> Rows:
     """Where a case most differs from its neighbours: numbers beyond all of theirs, and categories that most lack."""
     is_numeric = vicinities.cases.schema.is_numeric
     offsets, features = vicinities.points[places] - point, vicinities.encoder.features
-    gaps = np.bincount(features, (offsets**2).mean(axis=0), len(is_numeric))
+    squares, codes = offsets**2, slice(len(point) - vicinities.categories, None)
+    squares[:, codes] = (offsets[:, codes] != 0) * np.where(point[codes] < 0, 1, 2)
+    gaps = np.bincount(features, squares.mean(axis=0), len(is_numeric))
     aside = np.bincount(features, (offsets.min(axis=0) > 0) | (offsets.max(axis=0) < 0), len(is_numeric)) > 0
     telling = (gaps >= _TELLING_SHARE * gaps.sum()) & np.where(is_numeric, aside, gaps >= 1)
     most = np.argsort(-gaps, kind="stable")

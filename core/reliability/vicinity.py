@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
-from ..data.encoder import Encoder
+from ..data.encoder import CodeEncoder, Encoder
 from ..errors import InputError, check_choice, check_range
 from ..models.neighbors import DISTANCES, NeighborIndex, rounded
 from ..models.strangers import StrangerIndex
@@ -58,8 +58,16 @@ class Neighbourhoods:
     """
 
     def __init__(
-        self, points: Any, y: AnyArray, classes: int | None, search: Search, groups: Rows | None = None
+        self,
+        points: Any,
+        y: AnyArray,
+        classes: int | None,
+        search: Search,
+        groups: Rows | None = None,
+        categories: int = 0,
     ) -> None:
+        self.categories = categories
+        """How many of the last columns are codes."""
         self.points, self._y, self.classes, self.notes = points, y, classes, []
         largest = 1 if groups is None else int(np.unique(groups, return_counts=True)[1].max())
         if groups is not None and largest == len(y):
@@ -82,8 +90,8 @@ class Neighbourhoods:
 
     def index(self, k: int) -> NeighborIndex:
         if self._groups is None:
-            return NeighborIndex(self.points, k, self.search.metric)
-        return StrangerIndex(self.points, k, self.search.metric, self._groups)
+            return NeighborIndex(self.points, k, self.search.metric, self.categories)
+        return StrangerIndex(self.points, k, self.search.metric, self._groups, self.categories)
 
     @cached_property
     def own(self) -> Measures:
@@ -156,12 +164,14 @@ class Vicinities(Neighbourhoods):
 
     def __init__(self, cases: Cases, training: Rows, search: Search, *, scale: bool = True) -> None:
         self.cases, self.training = cases, training
-        self.encoder = Encoder(cases.schema, cases.values[training], scale=scale)
+        is_coded = search.outlier_score != "ecod"  # which takes the tails of the one-hot columns
+        self.encoder = (CodeEncoder if is_coded else Encoder)(cases.schema, cases.values[training], scale=scale)
         self.position = np.full(len(cases.y), -1)
         self.position[training] = np.arange(len(training))
         classes = None if cases.classes is None else len(cases.classes)
         groups = None if cases.structure.groups is None else cases.structure.groups[training]
-        super().__init__(self.encoder.transform(cases.values[training]), cases.y[training], classes, search, groups)
+        points, categories = self.encoder.transform(cases.values[training]), int(np.sum(~cases.schema.is_numeric))
+        super().__init__(points, cases.y[training], classes, search, groups, categories if is_coded else 0)
 
     def left_out_by(self, rows: Rows) -> Rows:
         """What some rows of the table leave out of their vicinities: themselves, or their groups."""

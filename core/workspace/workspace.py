@@ -60,7 +60,7 @@ class Workspace:
             if not closed.wait(_SECONDS_BETWEEN_STEPS):
                 self.jobs.warm_up(f"{__package__}.features.report.findings", unless=closed)
             if not closed.wait(_SECONDS_BETWEEN_STEPS):
-                start_python("surelens.core.sureness.compiling", str(os.getpid())).wait()
+                start_python(f"{__package__}.jobs.compiling", str(os.getpid())).wait()
 
         threading.Thread(target=prepare, daemon=True).start()
 

@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
 from surelens.core import measure_sureness
+from surelens.core.data.encoder import CodeEncoder, Encoder
 from surelens.core.data.interpret import typed
 from surelens.core.data.kinds import guess_kind, plain_numbers
-from surelens.core.models import neighbors
+from surelens.core.data.schema import Schema
+from surelens.core.models import finders, neighbors
 from surelens.core.sureness import bare_svm, search
 
 CELLS = [None, "1", "0", "007", "0.50", "-01", "1e3", "inf", "nan", "12345678901234567", "a", "2020-01-01", "9:30"]
@@ -28,15 +31,39 @@ def test_plain_numbers_are_read_as_any_others(cells):
 
 
 @pytest.mark.parametrize("metric", neighbors.DISTANCES)
-def test_whichever_search_wins_the_race_gives_the_same_neighbours(monkeypatch, metric):
-    points, found = np.random.default_rng(0).integers(3, size=(600, 12)) / 7, []
-    monkeypatch.setattr(neighbors, "_PAIRS_WORTH_A_RACE", 0)
-    for tree_takes in (0, 9):
-        monkeypatch.setattr(neighbors, "process_time", iter([0, 1, *[1 + tree_takes] * 8]).__next__)
-        index = neighbors.NeighborIndex(points, 5, metric)
-        found.append(index.query(points, np.arange(600)))
-        assert (index._tree is None) == bool(tree_takes)
-    np.testing.assert_array_equal(*found)
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize(
+    ("numbers", "levels"), [(2, [3]), (12, []), (3, [4, 2, 9]), (0, [5] * 6), (2, [9000]), (70, [3])]
+)
+def test_every_search_finds_what_all_one_hot_distances_show(monkeypatch, metric, compiled, numbers, levels):
+    """On a lattice, so with many ties; some queries have a level that is new, and one lies far out."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(3, size=(1500, 4))[:, rng.integers(4, size=numbers)] / 7).add_prefix("x")
+    frame += rng.random(frame.shape) < 0.03
+    for at, count in enumerate(levels):
+        frame[f"c{at}"] = pd.Categorical([*rng.integers(count, size=1490), *[-1] * 10])
+    frame.iloc[-1, :numbers] = 5e4
+    schema = Schema.infer(frame)
+    values, asked = schema.to_values(frame), np.r_[0:100, 1400:1500]
+    plain, coded = (kind(schema, values[:1400]).transform(values) for kind in (Encoder, CodeEncoder))
+    every = neighbors.rounded(cdist(plain[asked], plain[:1400], metric.replace("manhattan", "cityblock")))
+    every[np.arange(100), np.arange(100)] = np.inf
+    expected = np.argsort(every, axis=1, kind="stable")[:, :5]
+
+    monkeypatch.setattr(finders, "_WORK_WORTH_COMPILED_CODE", 0 if compiled else np.inf)
+    index = neighbors.NeighborIndex(coded[:1400], 5, metric, len(levels))
+    distances, found = index.query(coded[asked], np.where(asked < 1400, asked, -1))
+    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_allclose(distances, np.take_along_axis(every, expected, axis=1), rtol=1e-10)
+
+
+@pytest.mark.parametrize(("offset", "unit"), [(1e7, 1), (0, 1e-25), (0, 1e25)])
+def test_single_precision_loses_no_neighbour(monkeypatch, offset, unit):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(400, 80)) * unit + rng.choice([-offset, offset], (400, 1))
+    monkeypatch.setattr(finders, "_WORK_WORTH_COMPILED_CODE", 0)
+    found = neighbors.NeighborIndex(points, 3).query(points)[1]
+    np.testing.assert_array_equal(found, cdist(points, points).argsort(axis=1)[:, :3])
 
 
 @pytest.mark.parametrize("model", ["svm", "linear-svm"])

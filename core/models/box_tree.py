@@ -1,0 +1,122 @@
+"""An exact search among many points with few features: a k-d tree that takes categories as codes."""
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Floats, Mask, Rows
+from .heaps import LARGEST, in_threads, replace_top
+
+_LEAF, _SAMPLE, _QUERIES_AT_ONCE = 128, 128, 256
+
+
+class BoxTree:
+    """The columns from `numbers` on are codes. A leaf's points lie column by column, to be scanned in bulk."""
+
+    def __init__(self, points: Floats, numbers: int, order: float) -> None:
+        points = points.clip(-LARGEST, LARGEST)
+        self._numbers, self._order, self._rows = numbers, float(order), np.arange(len(points))
+        nodes = [[0, len(points), 0]]  # its first row, the row after its last, and its first child or 0
+        for node in nodes:
+            start, end, _ = node
+            if end - start > _LEAF:
+                rows = self._rows[start:end]
+                is_left = _halves(points, rows, numbers)
+                self._rows[start:end] = np.concatenate([rows[is_left], rows[~is_left]])
+                middle, node[2] = start + int(is_left.sum()), len(nodes)
+                nodes += [[start, middle, 0], [middle, end, 0]]
+        self._nodes, self._columns = np.array(nodes), np.empty(points.size)
+        self._low, self._high = np.empty((2, len(nodes), width := points.shape[1]))
+        for at, (start, end, child) in reversed(list(enumerate(nodes))):
+            if child:
+                least, most = self._low[child : child + 2], self._high[child : child + 2]
+            else:
+                least = most = points[self._rows[start:end]]
+                self._columns[start * width : end * width] = least.T.ravel()
+            self._low[at], self._high[at] = least.min(axis=0), most.max(axis=0)
+
+    def nearest(self, queries: Floats, wanted: int) -> Rows:
+        queries = np.ascontiguousarray(queries.clip(-LARGEST, LARGEST), dtype=np.float64)
+        distances, places = np.full((len(queries), wanted), np.inf), np.zeros((len(queries), wanted), dtype=np.intp)
+        tree = self._nodes, self._low, self._high, self._columns, self._numbers, self._order
+        in_threads(
+            lambda part: _search(queries[part], distances[part], places[part], *tree), len(queries), _QUERIES_AT_ONCE
+        )
+        return np.asarray(self._rows[np.take_along_axis(places, distances.argsort(axis=1), axis=1)])
+
+
+def _halves(points: Floats, rows: Rows, numbers: int) -> Mask:
+    """Along the feature that varies most, as near its middle as can be without parting equal values."""
+    sample = points[rows[:: max(len(rows) // _SAMPLE, 1)]]
+    changes = np.mean(sample[1:, numbers:] != sample[:-1, numbers:], axis=0)
+    several = (sample[1:, numbers:] != sample[0, numbers:]).any(axis=0)
+    column = points[rows, np.argmax(np.concatenate([sample[:, :numbers].var(axis=0), changes + several / 20]))]
+    middle = np.partition(column, len(rows) // 2)[len(rows) // 2]
+    is_left = min(column < middle, column <= middle, key=lambda left: abs(2 * int(left.sum()) - len(rows)))
+    return is_left if 0 < is_left.sum() < len(rows) else np.arange(len(rows)) < len(rows) // 2
+
+
+@njit(cache=True, nogil=True)
+def _search(
+    queries: Floats, distances: Floats, places: Rows, nodes: Rows, low: Floats, high: Floats, columns: Floats,
+    numbers: int, order: float,
+) -> None:  # fmt: skip
+    waiting, bounds, sums = np.empty(len(nodes), dtype=np.intp), np.empty(len(nodes)), np.empty(_LEAF)
+    width = queries.shape[1]
+    for number in range(len(queries)):
+        query, best, found = queries[number], distances[number], places[number]
+        waiting[0], bounds[0], count = 0, 0.0, 1
+        while count:
+            count -= 1
+            if bounds[count] >= best[0]:
+                continue
+            start, end, child = nodes[waiting[count], 0], nodes[waiting[count], 1], nodes[waiting[count], 2]
+            if child:
+                left = _to_box(query, low, high, child, numbers, order)
+                right = _to_box(query, low, high, child + 1, numbers, order)
+                waiting[count], waiting[count + 1] = (child + 1, child) if left < right else (child, child + 1)
+                bounds[count], bounds[count + 1] = max(left, right), min(left, right)
+                count += 2
+                continue
+            _to_points(query, columns[start * width : end * width], sums[: end - start], numbers, order)
+            for at in range(end - start):
+                if sums[at] < best[0]:
+                    replace_top(best, found, sums[at], start + at)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _plus(total: float, gap: float, order: float) -> float:
+    """Distances are compared before their root is taken."""
+    if order == 2:
+        return total + gap * gap
+    return total + abs(gap) if order == 1 else max(total, abs(gap))
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _plus_mismatch(total: float, code: float, order: float) -> float:
+    """As between one-hot columns, of which two differ, or one if the query's level has none."""
+    return total + (1.0 if code < 0 else 2.0) if order <= 2 else max(total, 1.0)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _to_box(query: Floats, low: Floats, high: Floats, node: int, numbers: int, order: float) -> float:
+    total = 0.0
+    for at in range(numbers):
+        total = _plus(total, max(max(low[node, at] - query[at], query[at] - high[node, at]), 0.0), order)
+    for at in range(numbers, len(query)):
+        if query[at] < low[node, at] or query[at] > high[node, at]:
+            total = _plus_mismatch(total, query[at], order)
+    return total
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _to_points(query: Floats, leaf: Floats, sums: Floats, numbers: int, order: float) -> None:
+    size = len(sums)
+    sums.fill(0.0)
+    for feature in range(len(query)):
+        column, value = leaf[feature * size : (feature + 1) * size], query[feature]
+        if feature < numbers:
+            for at in range(size):
+                sums[at] = _plus(sums[at], column[at] - value, order)
+        else:
+            for at in range(size):
+                sums[at] = sums[at] if column[at] == value else _plus_mismatch(sums[at], value, order)
