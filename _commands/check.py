@@ -43,7 +43,7 @@ def run(args: Namespace) -> None:
     analysis, referral, source = referral_for(args)
     bounds = bounds_from(least, most, is_number=referral.is_number)
     with progress_bar(f"Checking {source.name}") as show:
-        found = referral.checked(referral.assessed(source, show), lambda: source.name).against(bounds)
+        found = referral.checked(referral.assessed(source, show, args.scheduler), lambda: source.name).against(bounds)
     args.status = 0 if found.passed else FAILED
     lines = [new_text.check_answer(found), new_text.drift_answer(found)]
     lines += [

@@ -159,7 +159,7 @@ def set_up_analysis(args: Namespace, workspace: Workspace) -> Analysis:
 def referral_for(args: Namespace) -> tuple[Analysis, Referral, NewSource]:
     """By the page's own job. The options override the policy of an exported analysis."""
     given = given_settings(args, Policy())
-    with scratch_folder() as folder, closing(Workspace(folder)) as workspace:
+    with scratch_folder() as folder, closing(Workspace(folder, args.scheduler)) as workspace:
         analysis = set_up_analysis(args, workspace)
         policy = kept_policy(workspace, analysis) if given == Policy() else given
         check_policy(policy.refer, policy.max_error, is_number=not analysis.class_names)
@@ -169,5 +169,5 @@ def referral_for(args: Namespace) -> tuple[Analysis, Referral, NewSource]:
         if Path(args.new).exists() and not Path(args.new).is_file():
             raise InputError(f"{args.new} is no plain file. Save the new cases in one.")
         next(source.pieces())  # so that a file which does not fit is refused before the long part
-        trained = answer(spec, Work(analysis, store=workspace.store))
+        trained = answer(spec, Work(analysis, given_workers=args.scheduler, store=workspace.store))
         return analysis, referral_of(analysis, workspace.store, spec, trained, policy), source

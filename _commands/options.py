@@ -132,6 +132,7 @@ def referral_options(add: Add) -> None:
     model_option(add)
     settings_options(add, Policy())
     seed_option(add, None)
+    scheduler_option(add)
 
 
 def json_option(add: Add) -> None:

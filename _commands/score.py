@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
 
     def text() -> Iterator[str]:
         with progress_bar(f"Scoring {source.name}") as show:
-            for rows, assessed in referral.assessed(source, show):
+            for rows, assessed in referral.assessed(source, show, args.scheduler):
                 verdicts = referral.verdicts(assessed)
                 both = beside(rows.cells, verdicts)
                 renamed[:] = [name for name in both.columns[rows.cells.shape[1] :] if name not in verdicts]

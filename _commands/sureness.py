@@ -44,7 +44,7 @@ def run(args: Namespace) -> None:
     from .inputs import fitting_work
     from .output import answer, check_out, print_notes, print_result, write_csv
 
-    plan_of(settings := given_settings(args, _USUAL).but(criteria=_criteria(args)))
+    plan_of(settings := given_settings(args, _USUAL).but(criteria=_criteria(args), until_settled=args.splits is None))
     check_out(args.out, args.file, args.test)
     work, [model] = fitting_work(args, [args.model])
     by_row = goes_by_row(work.analysis, settings)

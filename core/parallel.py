@@ -31,6 +31,9 @@ Workers = int | str
 Progress = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
 
+_LIMITING = threading.Lock()
+_limits: list[Any] = []
+
 
 def no_progress(share: float) -> None:
     """The `Progress` of a caller that does not watch."""
@@ -116,10 +119,17 @@ class _Sealed:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """BLAS has one limit for the whole process, so of threads that overlap, the last puts back what the first found."""
     with ExitStack() as limited:
-        with _ctrl_c_put_off():  # the libraries are listed in a callback from C, which would swallow it
-            limited.enter_context(threadpool_limits(1))
+        with _ctrl_c_put_off(), _LIMITING:  # the libraries are listed in a callback from C, which would swallow it
+            _limits.append(threadpool_limits(1))
+            limited.callback(_lift_limit)
         yield
+
+
+def _lift_limit() -> None:
+    with _LIMITING:
+        _limits.pop().restore_original_limits()
 
 
 @contextmanager

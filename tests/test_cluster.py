@@ -18,16 +18,26 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from surelens.cli import main
 from surelens.components.shell import page_at
 from surelens.core import ddr_curve, measure_sureness
+from surelens.core.data import new_files
 from surelens.core.data.samples import SAMPLES
 from surelens.core.errors import InputError
+from surelens.core.evaluation.answers import Answers
 from surelens.core.parallel import map_in_order
+from surelens.core.risk.training import Trained
 from surelens.core.workspace.features.data.library import latest, open_sample
 from surelens.core.workspace.features.noise.jobs import TraceCurves
 from surelens.core.workspace.features.noise.settings import NoiseSettings
+from surelens.core.workspace.features.reliability.risk_jobs import TrainModel
+from surelens.core.workspace.features.rules.jobs import FindRules
+from surelens.core.workspace.features.rules.settings import RuleSettings
+from surelens.core.workspace.features.shared.answers import PredictOutOfFold
+from surelens.core.workspace.features.subsets.label_jobs import MeasureGrowth
+from surelens.core.workspace.jobs.spec import Work
 from surelens.core.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.processes
 IRIS = str(SAMPLES["iris"].path)
+COMPACT = RuleSettings(method="compact")
 
 
 def on_loopback(workers, **options):
@@ -44,11 +54,17 @@ class Counter(SchedulerPlugin):
         self.finished += finish == "memory" and "perform" in str(key)
 
 
+def essence(result):
+    if isinstance(result, Trained):
+        return result.foreseen.tolist()
+    return result.predicted.tolist() if isinstance(result, Answers) else result
+
+
 def first_page(workspace):
     return str(page_at(workspace, latest(workspace), "/"))
 
 
-def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_until):
+def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_until, monkeypatch):
     """One test, since starting the workers takes longer than all that they do."""
     with on_loopback(2) as cluster:
         address, tasks = cluster.scheduler_address, Counter()
@@ -68,11 +84,22 @@ def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_un
             assert results[0] == results[1]
             assert tasks.finished > before
 
+        monkeypatch.setattr(new_files, "_ROWS_AT_ONCE", 6)
+        before, results = tasks.finished, []
+        for where in ([], ["--scheduler", address]):
+            assert main(["score", IRIS, IRIS, *where]) == 0
+            results.append(capsys.readouterr().out)
+        assert (results[0], tasks.finished - before > 20) == (results[1], True)
+
         before, workspace = tasks.finished, Workspace(tmp_path, address)
         analysis, asked = open_sample(workspace, "iris"), TraceCurves(NoiseSettings(("forest",), draws=1, levels=2))
         expected = ddr_curve("forest", iris.X, iris.y, draws=1, levels=2, random_state=0).to_dict()
         wait_until(lambda: not workspace.jobs.ensure(analysis, asked).active)
         assert (workspace.jobs.peek(analysis, asked).result.to_dict(), tasks.finished > before) == (expected, True)
+        for few in (PredictOutOfFold("forest"), TrainModel("forest"), MeasureGrowth("forest"), FindRules(COMPACT)):
+            before = tasks.finished
+            here, there = (few.run(Work(analysis, given_workers=one, store=workspace.store)) for one in (1, address))
+            assert (essence(here), tasks.finished > before) == (essence(there), True)
         assert address in first_page(workspace)
         assert "Dask" not in first_page(Workspace(tmp_path / "alone"))
 

@@ -4,6 +4,7 @@ import dash_bootstrap_components as dbc
 import pandas as pd
 from dash import html
 
+from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.curves import Noise
 from ...core.workspace.workspace import Workspace
@@ -63,6 +64,9 @@ def show(view: View, training: bool) -> Drawn:
     if not view.needs(noise.curves, partial=True):
         drawn: Drawn = {"noise-answer": waiting_words(noise.curves)}
         if (rough := noise.rough_curves) is not None:
+            if rough.curves[0].ddr[0] == 0 and noise.curves.active:
+                said = noise_answer(rough, view.analysis, noise.settings.features)
+                drawn["noise-answer"] = f"Rough, after {counted(rough.draws, 'draw')}: {said}"
             drawn["noise-notes"] = parts.notes(["These curves are still rough.", *rough.notes])
             drawn["noise-curves.figure"] = curves_figure(rough, training=training)
         return drawn

@@ -16,6 +16,11 @@ def recipe(writer: RecipeWriter) -> Recipe:
         return Recipe(remark="The goal is still being worked out.", waits_for=runs.bench.pool_fit)
     if runs.test:
         return writer.whole("These runs use your test file.")
+    if settings.until_settled and (job := runs.job):
+        if not job.done:
+            return Recipe(remark="How many splits it takes is still being worked out.", waits_for=job)
+        if len(job.result.runs) == job.result.runs[-1].split + 1 < (settings.splits or 0):
+            settings = settings.but(splits=len(job.result.runs))
     goal = {name: _unlisted(values) for name, values in goal_arguments(settings.criteria).items()}
     preset = None if settings.preset == "default" else settings.preset
     found = writer.method(

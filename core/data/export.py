@@ -29,13 +29,20 @@ def csv_chunks(cells: pd.DataFrame, *, with_header: bool = True) -> Iterator[str
     """The CSV text, piece by piece."""
     header = _defused(pd.Series(cells.columns, dtype="str")).tolist()
     for start in range(0, max(len(cells), 1), _CHUNK_ROWS):
-        chunk = cells.iloc[start : start + _CHUNK_ROWS]
-        safe = {
-            name: column if column.dtype.kind in "biufM" else _defused(column.astype("str"))
-            for name, column in chunk.items()
-        }
         names = header if with_header and start == 0 else False
-        yield pd.DataFrame(safe).to_csv(index=False, header=names, lineterminator="\r\n")
+        yield _safe(cells.iloc[start : start + _CHUNK_ROWS]).to_csv(index=False, header=names, lineterminator="\r\n")
+
+
+def _safe(cells: pd.DataFrame) -> pd.DataFrame:
+    """All columns of text are defused as one, since there may be thousands."""
+    cells = cells.set_axis(range(cells.shape[1]), axis=1).reset_index(drop=True)
+    text = {place: column for place, column in cells.items() if column.dtype.kind not in "biufM"}
+    if not text:
+        return cells
+    joined = pd.concat([one if one.dtype == "str" else one.astype("str") for one in text.values()], ignore_index=True)
+    block = _defused(joined).to_numpy(object).reshape(len(text), len(cells)).T
+    both = pd.DataFrame(block, columns=list(text), dtype=object), cells.drop(columns=list(text))
+    return pd.concat(both, axis=1).sort_index(axis=1)
 
 
 def _defused(text: "pd.Series[str]") -> "pd.Series[str]":

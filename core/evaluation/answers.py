@@ -1,6 +1,7 @@
 """What a model says about every row of a table, and the rows on which that may be judged."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -11,6 +12,7 @@ from ..data.splits import Split
 from ..models.given import Cutoff
 from ..models.learner import FitError, Learner
 from ..models.model import Model
+from ..parallel import Workers, map_in_order
 
 _FOLDS, _FOLDED_ROWS = 3, 12_000
 _ENOUGH_UNSEEN = 6_000
@@ -46,10 +48,14 @@ def _no_answers(cases: Cases, ranked: bool, are_probabilities: bool) -> Answers:
     return Answers(predicted, ranks, are_probabilities)
 
 
-def answers_of(model: Model, cases: Cases, pool: Rows, rows: Rows | None = None) -> Answers:
-    """For some rows, by default all: of the model as it is, or else trained on the pool."""
+def answers_of(
+    model: Model, cases: Cases, pool: Rows, rows: Rows | None = None, shared: Learner | None = None
+) -> Answers:
+    """For some rows, by default all: of the model as it is, or else trained on the pool, as `shared` may have been."""
     rows = np.arange(len(cases.y)) if rows is None else rows
-    answering = Learner(model if model.is_column else replace(model, cutoff=None), cases, pool).answering(pool)
+    if shared is None or model.cutoff is not None:
+        shared = Learner(model if model.is_column else replace(model, cutoff=None), cases, pool)
+    answering = shared.answering(pool)
     ranks = None if cases.classes is None else answering.ranks(rows)
     found = _no_answers(cases, ranks is not None, answering.gives_probabilities)
     found.predicted[rows] = answering.predict(rows)
@@ -58,21 +64,26 @@ def answers_of(model: Model, cases: Cases, pool: Rows, rows: Rows | None = None)
     return found
 
 
-def out_of_fold(model: Model, cases: Cases, split: Split) -> Answers | None:
+def out_of_fold(model: Model, cases: Cases, split: Split, workers: Workers = 1) -> Answers | None:
     """For rows of the pool, each by a copy that has not learned from it. None where that is of no use."""
     if not wants_folds(model, cases, split):
         return None
-    found = None
-    for train, test in cases.splitter.cross(split.pool, _FOLDS, np.random.default_rng(0), _FOLDED_ROWS):
-        try:
-            fold = answers_of(model, cases, np.sort(train), test)
-        except FitError:  # these rows only add to the search for weak segments
+    found, pairs = None, cases.splitter.cross(split.pool, _FOLDS, np.random.default_rng(0), _FOLDED_ROWS)
+    for (_, test), fold in zip(pairs, map_in_order(partial(_fold, model, cases), pairs, workers), strict=True):
+        if fold is None:
             continue
         found = found or fold
         found.predicted[test] = fold.predicted[test]
         if found.ranks is not None and fold.ranks is not None:
             found.ranks[test] = fold.ranks[test]
     return found
+
+
+def _fold(model: Model, cases: Cases, pair: tuple[Rows, Rows]) -> Answers | None:
+    try:
+        return answers_of(model, cases, np.sort(pair[0]), pair[1])
+    except FitError:  # these rows only add to the search for weak segments
+        return None
 
 
 def wants_folds(model: Model, cases: Cases, split: Split) -> bool:

@@ -1,13 +1,14 @@
 """A few rules and an "otherwise" that together decide every case: a set of each size, and the size that is enough."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from ..arrays import Floats, Rows
 from ..data.cases import Cases
-from ..parallel import Progress, no_progress
+from ..parallel import Progress, Workers, map_in_order, no_progress
 from .blocks import Block
 from .drafts import Grid
 from .greedy import Search
@@ -62,7 +63,7 @@ def compact_sets(
 
 
 def choose_compact(
-    cases: Cases, training: Rows, most: int, min_size: int = 1, progress: Progress = no_progress
+    cases: Cases, training: Rows, most: int, min_size: int = 1, progress: Progress = no_progress, workers: Workers = 1
 ) -> Choice:
     tree = Yardstick(cases, training, MOST_RULES)
     sets = compact_sets(cases, training, most, min_size, tree)
@@ -70,16 +71,18 @@ def choose_compact(
     pairs, right = pairs[: -(-_ROWS_CHECKED * _FOLDS // len(training))], np.zeros(len(sets))
     if not pairs:
         return Choice(sets, len(sets))
-    for done, (rest, test) in enumerate(pairs, start=1):
+    progress(1 / (len(pairs) + 1))
+    for done, own in enumerate(map_in_order(partial(_right_on, cases, len(sets), min_size), pairs, workers), start=2):
         progress(done / (len(pairs) + 1))
-        right += _right_on(cases, np.sort(rest), test, len(sets), min_size)
+        right += own
     slack = _CLOSE_ENOUGH * sum(len(test) for _, test in pairs)
     good = (np.flatnonzero(right >= right.max() - slack) + 1).tolist()
     short = [count for count in good if count == 1 or clause_count(sets[count - 1]) + 1 < tree.clauses(count)]
     return Choice(sets, min(short or good))
 
 
-def _right_on(cases: Cases, training: Rows, test: Rows, most: int, min_size: int) -> Floats:
+def _right_on(cases: Cases, most: int, min_size: int, pair: tuple[Rows, Rows]) -> Floats:
+    training, test = np.sort(pair[0]), pair[1]
     matcher, sets = BlockMatcher(cases, training), compact_sets(cases, training, most, min_size)
     right = [np.sum(matcher.classify(blocks, cases.values[test])[0] == cases.y[test]) for blocks in sets]
     return np.pad(np.array(right, dtype=float), (0, most - len(right)), mode="edge")

@@ -1,6 +1,7 @@
 """Rules in the making, on features that are cut into a few dozen steps, and how one is fitted to a table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,10 @@ class Draft:
     """For each feature that matters, the codes that pass."""
     held: Mask
     purity: float
+
+    @cached_property
+    def rows(self) -> Rows:
+        return np.flatnonzero(self.held)
 
 
 class Grid:

@@ -69,7 +69,7 @@ class Search:
         """For each case, the class and the purity of the purest rule that holds it; -1 for none."""
         labels, purities = np.full(len(self._y), -1), np.full(len(self._y), -1.0)
         for draft in sorted(drafts, key=lambda draft: draft.purity):
-            labels[draft.held], purities[draft.held] = draft.label, draft.purity
+            labels[draft.rows], purities[draft.rows] = draft.label, draft.purity
         return labels, purities
 
     def _merit(self, drafts: Sequence[Draft], price: float | None = None) -> float:

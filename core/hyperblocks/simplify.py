@@ -53,6 +53,13 @@ def drop_blocks(boxes: list[Box], points: Points, y: Rows, min_size: int) -> lis
 
 def round_bounds(box: Box, points: Points) -> Box:
     """Widen each bound to the fewest significant digits with which the box still holds the same points."""
+    bounded = np.isfinite(box.low) | np.isfinite(box.high)
+    if not bounded.all():  # a short rule in a wide table
+        short = replace(box, low=box.low[bounded], high=box.high[bounded])
+        short = round_bounds(short, replace(points, numbers=points.numbers[bounded])) if bounded.any() else short
+        low, high = box.low.copy(), box.high.copy()
+        low[bounded], high[bounded] = short.low, short.high
+        return replace(box, low=low, high=high)
     passing, count, ends = pack(box.sides(points)), len(box.low), np.concatenate([-box.low, box.high])
     later = np.bitwise_and.accumulate(passing[::-1])[::-1]
     earlier = pack(np.ones(len(points), dtype=bool))

@@ -1,7 +1,7 @@
 """Would twice the data help? The learning curve, carried on by a power law."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..data.splits import Split
 from ..errors import InputError
 from ..evaluation.intervals import Score
 from ..models.learner import FitError, Learner
-from ..parallel import Progress, no_progress
+from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..reliability.evaluation import case_errors
 
 _SHARES = (1 / 2, 1 / 4, 1 / 8, 1 / 16)
@@ -32,22 +32,22 @@ class Growth:
     """By how much the error would fall with twice the pool."""
 
 
-def measure_growth(learner: Learner, split: Split, seed: int, progress: Progress = no_progress) -> Growth:
+def measure_growth(
+    learner: Learner, split: Split, seed: int, progress: Progress = no_progress, workers: Workers = 1
+) -> Growth:
     cases, rng = learner.cases, np.random.default_rng([seed, 3])
     tested = cases.splitter.sample(split.unseen, _TESTED, seed)
     orders = [cases.splitter.group_order(split.pool, rng) for _ in range(_ORDERS)]
-
-    def errors_of(rows: Rows) -> Floats:
-        return case_errors(cases.y[tested], learner.fit(np.sort(rows)).predict(tested), cases.classes is None)
-
-    sizes, losses = [len(split.pool)], [np.tile(errors_of(split.pool), (_ORDERS, 1))]
-    for share in _SHARES:
-        progress(1 - 1.6 * share)
-        prefixes = [order[: ends[max(round(share * len(ends)), 1) - 1]] for order, ends in orders]
-        with suppress(FitError):  # too few for this model
-            if min(map(len, prefixes)) >= max(_FEWEST_ROWS, 2 * len(cases.classes or ())):
-                losses.insert(0, np.array(list(map(errors_of, prefixes))))
-                sizes.insert(0, round(np.mean(list(map(len, prefixes)))))
+    prefixes = [order[: ends[max(round(share * len(ends)), 1) - 1]] for share in _SHARES for order, ends in orders]
+    sizes, losses = [len(split.pool)], [np.tile(_errors(learner, tested, split.pool), (_ORDERS, 1))]
+    found: list[Floats | None] = []
+    for loss in map_in_order(partial(_errors_if_enough, learner, tested), prefixes, workers):
+        found.append(loss)
+        progress(len(found) / len(prefixes))
+    for part in (slice(start, start + _ORDERS) for start in range(0, len(found), _ORDERS)):
+        if all(loss is not None for loss in found[part]):
+            losses.insert(0, np.array(found[part]))
+            sizes.insert(0, round(np.mean(list(map(len, prefixes[part])))))
     if len(sizes) < _FEWEST_SIZES:
         raise InputError(
             f"A pool of {len(split.pool):,} is too small to draw a learning curve. More data would surely help."
@@ -59,6 +59,22 @@ def measure_growth(learner: Learner, split: Split, seed: int, progress: Progress
     # The draws know nothing of a curve that is no power law, and the next doubling may give as much as the last.
     gain = replace(gain, high=max(gain.high or 0, float(curves[0, -2] - curves[0, -1])))
     return Growth(learner.model.words(refitted=True), len(tested), sizes, errors, gain)
+
+
+def _errors(learner: Learner, tested: Rows, rows: Rows) -> Floats:
+    cases = learner.cases
+    return case_errors(cases.y[tested], learner.fit(np.sort(rows)).predict(tested), cases.classes is None)
+
+
+def _errors_if_enough(learner: Learner, tested: Rows, rows: Rows) -> Floats | None:
+    try:
+        return (
+            _errors(learner, tested, rows)
+            if len(rows) >= max(_FEWEST_ROWS, 2 * len(learner.cases.classes or ()))
+            else None
+        )
+    except FitError:  # too few for this model
+        return None
 
 
 def _resampled(losses: Floats, groups: Rows | None, rng: np.random.Generator) -> Floats:

@@ -12,7 +12,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVR
@@ -23,6 +23,7 @@ from ..errors import InputError, check_choice
 from ..hyperblocks.classifier import HyperblockClassifier
 from ..words import quoted
 from .cnn import ConvolutionalClassifier, check_installed
+from .logistic import Logistic
 from .nearest import NearestClassifier, NearestRegressor
 
 
@@ -49,7 +50,7 @@ _NAMED = {
         30_000,
     ),
     "lda": _Named("Linear discriminant", LinearDiscriminantAnalysis, None, 500_000),
-    "logistic": _Named("Logistic regression", lambda: LogisticRegression(max_iter=1000), None, 200_000),
+    "logistic": _Named("Logistic regression", lambda: Logistic(max_iter=1000), None, 200_000),
     "linear": _Named("Least squares", lambda: RidgeClassifier(alpha=1e-8), LinearRegression, 500_000),
     "knn": _Named("Nearest neighbours", NearestClassifier, NearestRegressor, 100_000),
     "tree": _Named("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000),

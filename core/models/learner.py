@@ -36,6 +36,7 @@ class Learner:
     def __init__(self, model: Model, cases: Cases, pool: Rows) -> None:
         self.model, self.cases, self._pool = model, cases, pool
         self._has_fitted = False
+        self._on_the_pool: tuple[Any, Any] | None = None
         self._dropped = np.zeros(len(cases.schema.names), dtype=bool)
         # The user's own estimator may refer to classes by name, as `class_weight` does.
         self._labels = None if model.is_named else cases.labels
@@ -82,6 +83,14 @@ class Learner:
         return self.restored(self.model.as_it_is) if self.model.is_fixed else self.fit(train)
 
     def fit(self, train: Rows) -> "Fitted":
+        """The fit to the whole pool is kept, since most questions need it."""
+        if len(train) != len(self._pool) or not np.array_equal(train, self._pool):
+            return Fitted(self, *self._fit(train))
+        self._on_the_pool = self._on_the_pool or self._fit(train)
+        return Fitted(self, *self._on_the_pool)
+
+    def _fit(self, train: Rows) -> tuple[Any, Any]:
+        """The estimator, and its inputs if they are needed to predict."""
         model = self.model
         check_refittable(model)
         y, inputs = self.cases.y[train], self._inputs(train)
@@ -94,7 +103,8 @@ class Learner:
                 estimator = Recoded(estimator)
             estimator.fit(inputs, y if self._labels is None else self._labels[y], **self._weights(train))
         self._has_fitted = True
-        return Fitted(self, estimator, inputs if self.cases.weights is None and not model.encodes_itself else None)
+        is_bare = self.cases.weights is None and not model.encodes_itself and is_plain_svc(estimator)
+        return estimator, inputs if is_bare else None
 
     def restored(self, estimator: Any) -> "Fitted":
         """From the `estimator` of a fit in another process."""
@@ -154,7 +164,7 @@ class Fitted:
         return self._own_answers(self._learner._inputs(queries))
 
     def _own_answers(self, inputs: Any) -> AnyArray:
-        if self._training is not None and is_plain_svc(self.estimator):
+        if self._training is not None:
             return self._codes(svc_predict(self.estimator, self._training, inputs))
         with self._learner._guarded("could not predict"):
             predicted = np.ravel(self.estimator.predict(inputs))

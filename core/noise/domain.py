@@ -35,8 +35,10 @@ def domain_note(model: Model) -> str:
 def needs_filling(model: Model, cases: Cases) -> bool:
     """Whether it fails on the missing numbers, and works without them."""
     rows = cases.labelled
+    if not model.keeps_domain:
+        return False
     has_gap = np.isnan(cases.values[rows][:, cases.schema.is_numeric]).any(axis=1)
-    if not model.keeps_domain or not has_gap.any():
+    if not has_gap.any():
         return False
     trial = np.union1d(cases.splitter.sample(rows, _TRIAL_ROWS, 0), rows[has_gap][:_TRIAL_ROWS])
     some = cases.with_values(trial, cases.values[trial])

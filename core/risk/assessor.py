@@ -1,8 +1,9 @@
 """A model with its training rows, which tells of any case how risky its prediction is and whether it is outside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ from ..data.new_rows import NewRows
 from ..data.schema import UNSEEN
 from ..models.confidence import Confidence
 from ..models.learner import Learner
+from ..parallel import Workers, map_in_order
 from ..reliability.vicinity import Measures
 from .asking import Said, ask, confidence_of
 from .curve import RiskCurve
 from .surroundings import Nearby, Surroundings
+
+_PIECES_AT_ONCE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +91,11 @@ class Assessor:
         """Of the table. What is known of them already need not be worked out again."""
         said, nearby = said or Said.by(self.confidence, rows), nearby or self.surroundings.of_rows(rows)
         return self._assess(self.learner.cases.values[rows], None, said, nearby)
+
+    def of_pieces(self, pieces: Iterator[NewRows], workers: Workers = 1) -> Iterator[tuple[NewRows, Assessed]]:
+        """A few at a time, so that a file of any length fits in memory."""
+        while some := list(islice(pieces, 1 if workers == 1 else _PIECES_AT_ONCE)):
+            yield from zip(some, map_in_order(self.of_new, some, workers), strict=True)
 
     def of_new(self, rows: NewRows) -> Assessed:
         values, surroundings = rows.values, self.surroundings

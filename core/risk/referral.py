@@ -186,22 +186,33 @@ class Referral:
     def source(self, new: Any) -> NewSource:
         return NewSource(new, self._reader, further_columns(self.assessor.learner.model, self._cases))
 
-    def assessed(self, source: NewSource, progress: Progress = no_progress) -> Iterator[tuple[NewRows, Assessed]]:
-        for rows in source.pieces():
-            yield rows, self.assessor.of_new(rows)
+    def assessed(
+        self, source: NewSource, progress: Progress = no_progress, scheduler: str | None = None
+    ) -> Iterator[tuple[NewRows, Assessed]]:
+        for piece in self.assessor.of_pieces(source.pieces(), scheduler or 1):
+            yield piece
             progress(source.done)
 
-    def score(self, new: Any) -> pd.DataFrame:
+    def score(self, new: Any, *, scheduler: str | None = None) -> pd.DataFrame:
         """Every row of a DataFrame, an array or a file, in order, with its `prediction`, `risk`, whether to `refer` it,
         whether it is `outside`, and the `reason`. For a numeric target, `low` and `high` bound a 90% interval.
+
+        With the address of a Dask `scheduler`, its workers share the rows.
         """
         source = self.source(new)
-        pieces = [(rows.cells, self.verdicts(assessed)) for rows, assessed in self.assessed(source)]
+        found = self.assessed(source, scheduler=scheduler)
+        pieces = [(rows.cells, self.verdicts(assessed)) for rows, assessed in found]
         own = pd.concat([cells for cells, _ in pieces]) if source.frame is None else source.frame
         return beside(own, pd.concat([verdicts for _, verdicts in pieces]))
 
     def check(
-        self, new: Any, y: Any = None, *, min: Mapping[str, float] | None = None, max: Mapping[str, float] | None = None
+        self,
+        new: Any,
+        y: Any = None,
+        *,
+        min: Mapping[str, float] | None = None,
+        max: Mapping[str, float] | None = None,
+        scheduler: str | None = None,
     ) -> Check:
         """How new cases differ from the training rows, and how the model fares on those that have a target.
 
@@ -210,12 +221,13 @@ class Referral:
         y : their targets, unless `new` has the target's column.
         min, max : bounds by name, on `outside`, `referred`, `expected_error`, `drift`, `kept_error`, or a score of
             `evaluate`. The result's `passed` says whether all hold.
+        scheduler : as for `score`.
         """
         bounds, source = bounds_from(min or {}, max or {}, is_number=self.is_number), self.source(new)
         if y is not None and source.frame is None:
             raise InputError("A file brings its own targets, in the target's column. Leave out y.")
         targets = None if y is None else column_for(source.frame, as_pandas(y), "y")
-        return self.checked(self.assessed(source), lambda: source.name, targets).against(bounds)
+        return self.checked(self.assessed(source, scheduler=scheduler), lambda: source.name, targets).against(bounds)
 
     def checked(
         self,

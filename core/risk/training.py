@@ -1,7 +1,7 @@
 """Learn a model's risk from predictions for rows that it did not learn from."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..models.column import ColumnModel
 from ..models.confidence import Confidence, committee_for
 from ..models.learner import FitError, Learner
-from ..parallel import Progress, no_progress
+from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..reliability.calibration import Calibration
 from ..reliability.evaluation import case_errors
 from ..words import counted
@@ -66,7 +66,7 @@ class Trained:
 
 def train(
     learner: Learner, surroundings: Surroundings, split: Split, *, refit: bool, spare: Rows | None = None,
-    progress: Progress = no_progress,
+    progress: Progress = no_progress, workers: Workers = 1,
 ) -> Trained:  # fmt: skip
     """With `refit`, even a model that could answer as it is learns from the pool. `spare` rows are new to it too."""
     cases = learner.cases
@@ -80,7 +80,7 @@ def train(
             "rows with a prediction are unseen."
         )
     progress(0.2)
-    fitting, fitting_said = _new_to_the_model(learner, split, said, refit, spare)
+    fitting, fitting_said = _new_to_the_model(learner, split, said, refit, spare, workers)
     progress(0.5)
     own = cases.splitter.sample(split.pool, _MOST_OWN)
     searched = np.unique(np.concatenate([own, fitting, split.unseen]))
@@ -123,14 +123,17 @@ def _of_one_kind(cases: Cases) -> bool:
     return cases.structure.given is None and cases.structure.times is None
 
 
-def _new_to_the_model(learner: Learner, split: Split, said: Said, refit: bool, spare: Rows | None) -> tuple[Rows, Said]:
+def _new_to_the_model(
+    learner: Learner, split: Split, said: Said, refit: bool, spare: Rows | None, workers: Workers
+) -> tuple[Rows, Said]:
     """The rows on which the risk is fitted, and what is said of them."""
     cases, rows = learner.cases, split.pool[:0]
+    is_small = len(split.stop) < _ENOUGH_TO_HALVE[cases.task]
     if spare is not None and len(spare) >= len(split.pool) / 2:
         rows = spare
     elif not refit and _of_one_kind(cases):
         rows = split.pool[said.failures[split.pool] == ""]
-    elif refit and len(split.stop) < _ENOUGH_TO_HALVE[cases.task] and (folded := _out_of_fold(learner, split.pool)):
+    elif refit and is_small and (folded := _out_of_fold(learner, split.pool, workers)):
         return np.sort(np.concatenate([test for test, _ in folded])), Said.joined(folded)
     if len(rows) < len(split.stop) / 2:
         rows = halved(cases, split.stop)[0]
@@ -146,12 +149,14 @@ def halved(cases: Cases, rows: Rows) -> tuple[Rows, Rows]:
     return np.sort(first), np.sort(second if len(second) else first)
 
 
-def _out_of_fold(learner: Learner, pool: Rows) -> list[tuple[Rows, Said]]:
-    found = []
-    for rows, test in learner.cases.splitter.cross(pool, _FOLDS, np.random.default_rng(0), _MOST_FITTING):
-        try:
-            copy = Confidence(learner.fit(np.sort(rows)), committee_for(learner, np.sort(rows)))
-            found.append((test, Said.by(copy, test)))
-        except FitError:  # the other folds, or else the stop set, will do
-            continue
-    return found
+def _out_of_fold(learner: Learner, pool: Rows, workers: Workers) -> list[tuple[Rows, Said]]:
+    pairs = learner.cases.splitter.cross(pool, _FOLDS, np.random.default_rng(0), _MOST_FITTING)
+    return list(filter(None, map_in_order(partial(_fold, learner), pairs, workers)))
+
+
+def _fold(learner: Learner, pair: tuple[Rows, Rows]) -> tuple[Rows, Said] | None:
+    rows, test = np.sort(pair[0]), pair[1]
+    try:
+        return test, Said.by(Confidence(learner.fit(rows), committee_for(learner, rows)), test)
+    except FitError:  # the other folds, or else the stop set, will do
+        return None

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, Literal
 
@@ -25,6 +26,8 @@ from .result import Run, SurenessResult
 from .study import Study
 
 _OneMetric = str | Callable[[Any, Any], float]
+ROWS_WORTH_SETTLING = 3_000
+_FEWEST_SETTLED_RUNS = 20
 _FAILURES_AT_FIRST = 8
 _FEATURES_GROUPED = 1_200
 _CELLS_A_BATCH = 2_000_000
@@ -44,7 +47,7 @@ def measure_sureness(
     within: float | Sequence[float | None] | None = None,
     step: float | None = None,
     max_steps: int | None = None,
-    splits: int = 100,
+    splits: int | None = 100,
     repeats: int = 1,
     ratios: Sequence[float] | None = None,
     keep_going: bool = False,
@@ -82,7 +85,8 @@ def measure_sureness(
         metric. Without either, classification aims for 0.95, and regression for within 0.02.
     step : cases added or removed at a time or, below 1, their share of the pool; 0.01 by default.
     max_steps : a run ends after this many steps.
-    splits, repeats : how many splits, and how many random orders within each.
+    splits, repeats : how many splits, and how many random orders within each. With `splits=None`, as in the
+        command, a large table gets up to 100, but no more once the sureness has settled to within a point.
     ratios : shares of the rows for the pool, each tried on `splits` splits.
     keep_going : when shrinking, go on past a miss, and keep the smallest subset that passed.
     prune : afterwards drop every case that the goal is met without. This too makes it a search.
@@ -99,8 +103,8 @@ def measure_sureness(
     scheduler : the address of a Dask scheduler whose workers do the fits instead. Nor does that.
     """
     plan = Plan(
-        preset or "default", direction, strategy, metric, threshold, within, step, max_steps, splits, repeats, ratios,
-        keep_going, prune, unit, over,
+        preset or "default", direction, strategy, metric, threshold, within, step, max_steps,
+        Plan.splits if splits is None else splits, repeats, ratios, keep_going, prune, unit, over, splits is None,
     )  # fmt: skip
     model = given_as(model, raw=raw, cutoff=cutoff, positive=positive)
     split = {"group": group, "time": time, "split_by": split_by, "test": test}
@@ -187,9 +191,33 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
                 *notes,
                 f"Left out {counted(len(failures), 'run')} that no subset served. {failures[0]}",
             ]
-        if runs:
-            share = (len(runs) + len(failures)) / plan.runs
-            yield share, SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]
+        if not runs:
+            continue
+        result = SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]
+        if not failures and _may_settle(study, pool_size) and (why := _why_enough(result, plan)):
+            yield 1, replace(result, setup_notes=[*notes, why])
+            return
+        yield (len(runs) + len(failures)) / plan.runs, result
+
+
+def _may_settle(study: Study, pool_size: int) -> bool:
+    """Where fits are dear, and the first splits are like the rest. Splits by time go back step by step."""
+    plan, cases = study.plan, study.cases
+    is_dear = not study.update and len(cases.labelled) >= ROWS_WORTH_SETTLING
+    are_alike = plan.runs == plan.splits and cases.structure.times is None
+    return plan.until_settled and plan.is_usual(pool_size) and plan.over == "rows" and is_dear and are_alike
+
+
+def _why_enough(result: SurenessResult, plan: Plan) -> str | None:
+    """If only some runs meet the goal, their share is not settled yet."""
+    if not _FEWEST_SETTLED_RUNS <= len(result.runs) < plan.runs:
+        return None
+    start, end = f"It stopped after {len(result.runs)} of {plan.splits} splits", "For more, set the number of splits."
+    if result.convergence_rate == 0:
+        return f"{start}, since none met the goal. {end}"
+    if result.convergence_rate == 1 and (result.margin_of_error or 0) <= 0.01:
+        return f"{start}, since the sureness had settled to within a point. {end}"
+    return None
 
 
 def _stand_ins(cases: Cases) -> list[list[str]]:

@@ -36,6 +36,8 @@ class Plan:
     prune: bool = False
     unit: str = "cases"
     over: str = "rows"
+    until_settled: bool = False
+    """Whether `splits` is only the most."""
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("default", "paper"))
@@ -72,6 +74,10 @@ class Plan:
         if self.step is None:
             return default_step(pool_size)
         return max(round(self.step * pool_size), 1) if self.step < 1 else int(self.step)
+
+    def is_usual(self, pool_size: int) -> bool:
+        """Only then may a shortcut leave out fits. The paper's protocol and a step of the user's own stay exact."""
+        return self.preset != "paper" and self.step_for(pool_size) == default_step(pool_size)
 
     def sizes(self, pool_size: int) -> list[int]:
         """The sizes that a search tries, in turn, unless it stops before."""

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..models.learner import Learner
 from .goal import Goal, meets
 from .paths import Path
-from .plan import Plan, default_step
+from .plan import Plan
 
 _FULL_STEPS, _STRIDE, _ROWS_WORTH_STRIDING = 10, 0.8, 500
 
@@ -134,8 +134,7 @@ def _stays_far_below(
 
     Striding in every run would overlook the first subset that passes, and so overstate what a model needs.
     """
-    usual = plan.preset != "paper" and plan.step_for(trial.pool_size) == default_step(trial.pool_size)
-    if not usual or plan.direction != "grow" or len(trial.order) < _ROWS_WORTH_STRIDING:
+    if not plan.is_usual(trial.pool_size) or plan.direction != "grow" or len(trial.order) < _ROWS_WORTH_STRIDING:
         return False
     is_steady = np.array([criterion.metric.name in ("accuracy", "r2") for criterion in goal.criteria])
     # Three standard errors of an accuracy, at the most.

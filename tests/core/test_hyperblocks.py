@@ -20,7 +20,7 @@ from surelens.core.hyperblocks.bands import cut_into_bands
 from surelens.core.hyperblocks.boxes import Box, Space
 from surelens.core.hyperblocks.export import as_queries, pandas_condition
 from surelens.core.hyperblocks.grower import grow_blocks
-from surelens.core.hyperblocks.intervals import longest_run
+from surelens.core.hyperblocks.intervals import longest_runs
 from surelens.core.hyperblocks.lookup import Lookup
 from surelens.core.hyperblocks.matcher import BlockMatcher
 from surelens.core.hyperblocks.merging import merge_pure
@@ -73,7 +73,7 @@ def test_the_longest_run_is_the_best_of_all_slices(groups, limit):
     total = own + wrong
     slices = [slice(a, b) for a in range(len(own) + 1) for b in range(a, len(own) + 1)]
     pure = [part for part in slices if wrong[part].sum() <= limit * total[part].sum()]
-    found = slice(*longest_run(own, total, limit))
+    found = slice(*(ends[1] for ends in longest_runs(np.array([total, own]), np.array([total, total]), limit)))
     assert found in pure
     assert own[found].sum() == max(own[part].sum() for part in pure)
 

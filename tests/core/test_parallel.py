@@ -4,10 +4,10 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from surelens.core import parallel
 from surelens.core.data.cases import Cases
@@ -47,7 +47,7 @@ def test_ctrl_c_while_the_work_is_handed_out_prints_no_traceback():
 def test_ctrl_c_is_not_lost_in_a_callback_from_c(monkeypatch):
     def limits(threads):
         ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
-        return nullcontext()
+        return threadpool_limits(threads)
 
     monkeypatch.setattr(parallel, "threadpool_limits", limits)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -79,3 +79,13 @@ def test_an_object_is_pickled_while_another_thread_fills_its_cached_properties()
     vars(cases)["meddler"] = Meddler()
     again = pickle.loads(pickled(cases))
     assert (again.meddler, again.y.tolist()) == (3, [0, 1, 0])
+
+
+def test_overlapping_work_leaves_the_users_threads_as_they_were():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        first, second = (parallel.map_in_order(lambda _: threads(), range(2), 1) for _ in range(2))
+        assert [next(first), next(second), *first, *second] == [{1}] * 4
+        assert threads() == {2}

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from sklearn.linear_model import LogisticRegression
 
 from surelens.core import measure_sureness
 from surelens.core.data.encoder import CodeEncoder, Encoder
@@ -13,6 +14,9 @@ from surelens.core.data.interpret import typed
 from surelens.core.data.kinds import guess_kind, plain_numbers
 from surelens.core.data.schema import Schema
 from surelens.core.models import finders, neighbors
+from surelens.core.models.learner import Learner
+from surelens.core.models.logistic import Logistic
+from surelens.core.models.model import model_for
 from surelens.core.sureness import bare_svm, search
 
 CELLS = [None, "1", "0", "007", "0.50", "-01", "1e3", "inf", "nan", "12345678901234567", "a", "2020-01-01", "9:30"]
@@ -96,3 +100,42 @@ def test_only_hopeless_runs_stride_and_they_end_as_they_would_have(monkeypatch, 
         assert set(one.curve) <= set(plain.curve)
         assert one.fits in fits
         assert (one.curve == plain.curve) == (threshold == 0.8)
+
+
+@pytest.mark.parametrize(
+    ("goal", "runs"), [({"within": 0.03}, 20), ({"threshold": 0.99}, 20), ({"within": 0.03, "step": 30}, 100)]
+)
+def test_splits_left_open_stop_once_settled_and_are_the_first_of_all(goal, runs):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3_000, 3))
+    y = X[:, 0] + rng.normal(size=3_000) / 2 > 0
+    quick, plain = (measure_sureness("linear", X, y, splits=splits, random_state=0, **goal) for splits in (None, 100))
+    assert (len(quick.runs), len(plain.runs)) == (runs, 100)
+    assert quick.to_dict()["runs"] == plain.to_dict()["runs"][:runs]
+    assert any("stopped after 20 of 100" in note for note in quick.notes) == (runs == 20)
+    assert quick.sureness == pytest.approx(plain.sureness, abs=quick.margin_of_error)
+
+
+def test_splits_go_on_while_only_some_meet_the_goal():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3_000, 3))
+    y = (X[:, 0] > 0) ^ (np.arange(3_000) % 20 == 0)
+    found = measure_sureness("linear", X, y, threshold=0.935, max_steps=10, splits=None, random_state=0)
+    assert (len(found.runs), 0 < found.convergence_rate < 1) == (100, True)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_logistic_regression_on_a_wide_table_reaches_the_same_optimum(classes):
+    rng = np.random.default_rng(0)
+    X, weights = rng.random((600, 210)) + np.arange(210) / 100, rng.integers(1, 3, 600)
+    y = (X[:, :classes] + rng.random((600, classes))).argmax(axis=1)
+    exact = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(X, y, weights).predict_proba(X)
+    np.testing.assert_allclose(Logistic(max_iter=1000).fit(X, y, weights).predict_proba(X), exact, atol=0.005)
+
+
+def test_the_pool_is_fitted_once_and_any_other_rows_anew(iris):
+    cases, pool = iris.cases(), np.arange(0, 150, 2)
+    learner = Learner(model_for("tree", cases, 0), cases, pool)
+    assert learner.fit(pool).estimator is learner.fit(pool.copy()).estimator
+    assert learner.fit(pool + 1).estimator is not learner.fit(pool).estimator
+    assert learner.keeping(np.array([0])).fit(pool).estimator.n_features_in_ == 1

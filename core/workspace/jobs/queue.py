@@ -86,7 +86,7 @@ class Jobs:
             return known
         if self._begin(job_id, analysis, spec):
             try:
-                worker.perform(self._ledger, analysis, spec, self._workers)
+                worker.perform(self._ledger, analysis, spec, workers=1)
             finally:
                 self._ended(job_id, "")
                 self._in_a_thread.pop(job_id).set()

@@ -53,6 +53,13 @@ class Work:
         width = sum(len(levels or [0]) for levels in self.analysis.cases.schema.levels)
         return 1 if len(self.analysis.cells) * width <= 10_000 else -1
 
+    @property
+    def workers_for_a_few(self) -> Workers:
+        """A handful of fits, such as folds, wins that back only on a very large table."""
+        if self.given_workers is not None:
+            return self.given_workers
+        return 1 if self.analysis.size <= 5_000_000 else -1
+
 
 class Spec(msgspec.Struct, Generic[Result], frozen=True):
     """The fields are the question. They are part of the job's key, with the class's name and its `version`."""

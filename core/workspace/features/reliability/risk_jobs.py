@@ -50,7 +50,8 @@ class TrainModel(Spec[Trained], frozen=True):
             spare = spare if groups is None else spare[~np.isin(groups[spare], groups[rows])]
             split = Split(rows, *halved(analysis.cases, split.stop))
         refit, learner = refits(analysis, self.model, self.training), analysis.learner(self.model)
-        return train(learner, surroundings, split, refit=refit, spare=spare if refit else None, progress=work.report)
+        spare, workers = spare if refit else None, work.workers_for_a_few
+        return train(learner, surroundings, split, refit=refit, spare=spare, progress=work.report, workers=workers)
 
     def is_quick(self, work: Work) -> bool:
         analysis, rows = work.analysis, len(training_rows(work, self.training).rows)
@@ -93,8 +94,8 @@ class AssessFile(Spec[AssessedFile], frozen=True):
         learned = work.result_of(TrainModel(self.model, self.training)).learned
         assessor, source = Assessor(analysis.learner(self.model), surroundings, learned), side_source(work, self.table)
         tally, parts = Tally(surroundings.reader, surroundings.training), []
-        for rows in source.pieces():
-            parts.append(assessor.of_new(rows))
+        for rows, assessed in assessor.of_pieces(source.pieces(), work.given_workers or 1):
+            parts.append(assessed)
             tally.sample(rows)
             work.report(source.done)
         return AssessedFile(Assessed.joined(parts), tally.drift())

@@ -101,7 +101,12 @@ class FindRules(Spec[FoundRules], frozen=True):
         if blocks is None or self.with_curve:
             most, start = max(usual_limit(cases), asked.n_rules or 0), 0.8 if method == "imhyper" else 0.1
             choice = choose_compact(
-                cases, used, most, asked.min_size or 1, lambda done: work.report(start + (1 - start) * done)
+                cases,
+                used,
+                most,
+                asked.min_size or 1,
+                lambda done: work.report(start + (1 - start) * done),
+                work.workers_for_a_few,
             )
             blocks = choice.of(asked.n_rules) if blocks is None else blocks
         curve = accuracy_curve(cases, used, training.unseen, choice.sets) if choice else []

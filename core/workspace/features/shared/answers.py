@@ -43,7 +43,9 @@ class Predict(_OfAnswers, frozen=True):
 
     def run(self, work: Work) -> Answers:
         analysis = work.analysis
-        return answers_of(analysis.model(self.model), analysis.cases, analysis.split.pool)
+        return answers_of(
+            analysis.model(self.model), analysis.cases, analysis.split.pool, shared=analysis.learner(self.model)
+        )
 
 
 class PredictOutOfFold(_OfAnswers, frozen=True):
@@ -51,7 +53,7 @@ class PredictOutOfFold(_OfAnswers, frozen=True):
 
     def run(self, work: Work) -> Answers | None:
         analysis = work.analysis
-        return out_of_fold(analysis.model(self.model), analysis.cases, analysis.split)
+        return out_of_fold(analysis.model(self.model), analysis.cases, analysis.split, work.workers_for_a_few)
 
 
 def answers_job(workspace: Workspace, analysis: Analysis, model: str) -> Job[Answers]:

@@ -38,7 +38,8 @@ class MeasureGrowth(Spec[Growth], frozen=True):
 
     def run(self, work: Work) -> Growth:
         analysis = work.analysis
-        return measure_growth(analysis.learner(self.model), analysis.split, analysis.choices.seed, work.report)
+        learner, seed = analysis.learner(self.model), analysis.choices.seed
+        return measure_growth(learner, analysis.split, seed, work.report, work.workers_for_a_few)
 
     def is_quick(self, work: Work) -> bool:
         return fit_is_quick(work.analysis, self.model, _CURVE_IN_POOLS * len(work.analysis.split.pool))

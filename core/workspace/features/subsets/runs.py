@@ -5,6 +5,7 @@ from typing import Any
 
 from ....arrays import Rows
 from ....errors import InputError
+from ....sureness.measure import ROWS_WORTH_SETTLING
 from ....sureness.result import SurenessResult
 from ...analysis import Analysis
 from ...jobs.queue import Job
@@ -51,8 +52,13 @@ class Runs:
         check_runs(self.analysis, kept)
         if goal is None:
             return None
-        splits = kept.splits or usual_splits(self.analysis)
-        return kept.for_runs().but(criteria=goal.criteria, splits=splits, step=kept.step or self.bench.step)
+        return self._with_splits.but(criteria=goal.criteria, step=kept.step or self.bench.step)
+
+    @property
+    def _with_splits(self) -> SubsetSettings:
+        kept = self.bench.settings
+        settles = kept.splits is None and len(self.analysis.cases.labelled) >= ROWS_WORTH_SETTLING
+        return kept.for_runs().but(splits=kept.splits or usual_splits(self.analysis), until_settled=settles)
 
     @property
     def for_any_model(self) -> SubsetSettings:
@@ -60,7 +66,7 @@ class Runs:
         kept = self.bench.settings
         first, *more = kept.criteria
         criteria = [first if first.value is not None else Criterion(first.metric, relative=True), *more]
-        return kept.for_runs().but(criteria=criteria, splits=kept.splits or usual_splits(self.analysis))
+        return self._with_splits.but(criteria=criteria)
 
     @cached_property
     def job(self) -> Job[SurenessResult] | None:
@@ -85,7 +91,7 @@ class Runs:
         if self.settings is None:
             return None
         splits = self.bench.settings.splits or min(self.settings.splits or _FEATURE_SPLITS, _FEATURE_SPLITS)
-        plain = self.settings.without("strategy", "prune", "direction", "keep_going")
+        plain = self.settings.without("strategy", "prune", "direction", "keep_going", "until_settled")
         return plain.but(over=self.over, splits=splits)
 
     def over_features(self, *, start: bool = True) -> Job[SurenessResult] | None:

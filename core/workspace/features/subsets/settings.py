@@ -57,8 +57,17 @@ class SubsetSettings(Settings, frozen=True):
     hand_direction: Annotated[str, About("Direction", choices=DIRECTIONS)] = "grow"
     hand_strategy: Annotated[str, About("Choose cases by", choices=STRATEGIES)] = "margin"
     splits: Annotated[
-        int | None, About("Splits", "How often the table is split anew.", low=1, empty="auto", flag="splits")
+        int | None,
+        About(
+            "Splits",
+            "How often the table is split anew. Left open, a large table stops once the answer has settled.",
+            low=1,
+            empty="auto",
+            flag="splits",
+        ),
     ] = None
+    until_settled: bool = False
+    """Not chosen, but set where the splits are left open."""
     direction: Annotated[str, About("Direction of the runs", choices=DIRECTIONS, flag="direction")] = "grow"
     strategy: Annotated[
         str,
