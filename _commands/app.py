@@ -22,7 +22,8 @@ def run(args: Namespace) -> None:
     from ..core.workspace.analysis import Choices
     from ..core.workspace.features.data import library
     from ..core.workspace.workspace import Workspace
-    from .inputs import choices_of, stored_analysis
+    from .inputs import stored_analysis
+    from .tables import choices_of
 
     if args.file is None and (choices_of(args) != Choices() or args.test):
         raise InputError("--target and the other reading options need a FILE.")

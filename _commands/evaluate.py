@@ -28,8 +28,9 @@ def run(args: Namespace) -> None:
     from ..core.evaluation.judge import judge
     from ..core.evaluation.scores import TITLES
     from ..core.workspace.analysis import COLUMN
-    from .inputs import with_models, work_on
+    from .inputs import with_models
     from .output import check_out, print_result, status, write_csv
+    from .tables import work_on
 
     check_out(args.out, args.file, args.test)
     columns = [COLUMN + name for name in dict.fromkeys(args.predictions)]

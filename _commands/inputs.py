@@ -1,21 +1,16 @@
-"""The table and the model that a command's options name."""
+"""The model that a command's options name, set up on its table."""
 
-import csv
 import importlib
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..core.data.interpret import read_like
 from ..core.data.new_sources import NewSource
-from ..core.data.opening import source_cells, with_test_source
 from ..core.data.reading import Reading
-from ..core.data.roles import Roles
-from ..core.data.split_rule import SplitRule
 from ..core.data.table import Table
 from ..core.errors import InputError
 from ..core.models.catalog import default_model
@@ -37,58 +32,14 @@ from ..core.workspace.features.data.library import (
 from ..core.workspace.features.reliability.policy import kept_policy
 from ..core.workspace.features.reliability.risk_jobs import TrainModel, referral_of
 from ..core.workspace.features.reliability.settings import Policy
-from ..core.workspace.features.shared.side_tables import SideTable, row_reader
+from ..core.workspace.features.shared.side_tables import row_reader
 from ..core.workspace.features.shared.training import trained_on
 from ..core.workspace.jobs.spec import Work
 from ..core.workspace.originals import with_inputs
 from ..core.workspace.workspace import Workspace
 from .options import given_settings
 from .output import answer, print_notes, status
-
-
-def choices_of(args: Namespace) -> Choices:
-    kinds: Any = dict(_pairs(args.kind, "--kind", "COLUMN=KIND, such as ward=categorical"))
-    codes = _pairs(args.missing_in, "--missing-in", "COLUMN=VALUE, such as age=999")
-    # Levels such as >=65 have an equals sign more often than names do.
-    orders = [(name, levels) for name, _, levels in (pair.partition("=") for pair in args.order)]
-    _pairs(args.order, "--order", "COLUMN=A,B,C, such as risk=low,high")
-    rule = SplitRule(args.split, args.group, args.time, args.split_by, tuple(args.unseen))
-    return Choices(
-        args.target,
-        args.task,
-        kinds,
-        args.ignore,
-        args.missing,
-        args.merge,
-        split=rule,
-        roles=Roles(tuple(dict.fromkeys(args.predictions)), args.sample_weight),
-        missing_in={name: [code for own, code in codes if own == name] for name, _ in codes},
-        order={name: next(csv.reader([levels], skipinitialspace=True)) for name, levels in orders},
-    )
-
-
-def _pairs(given: list[str], flag: str, form: str) -> list[tuple[str, str]]:
-    if odd := [pair for pair in given if "=" not in pair]:
-        raise InputError(f"{flag} takes {form}, not {odd[0]!r}.")
-    return [(name, value) for name, _, value in (pair.rpartition("=") for pair in given)]
-
-
-def reading_of(args: Namespace) -> Reading:
-    given: dict[str, Any] = {field.name: getattr(args, field.name, None) for field in fields(Reading)}
-    marks = dict(_pairs(args.decimal_in, "--decimal-in", "COLUMN=MARK, such as dose=,"))
-    given.update(decimal_in=marks or None, as_written=args.as_written or None)
-    return Reading(**given)
-
-
-def work_on(args: Namespace) -> Work:
-    """For running the pages' own jobs on FILE, with nothing stored."""
-    choices, reading = choices_of(args), reading_of(args)
-    with status(f"Reading {args.file}"):
-        cells, notes, rule = with_test_source(
-            *source_cells(args.file, reading), choices.split, args.test, reading, choices.roles
-        )
-        choices = replace(choices, split=rule)
-        return Work(Analysis("", args.file, cells, choices.read(cells, notes), choices))
+from .tables import choices_of, reading_of, work_on
 
 
 def fitting_work(args: Namespace, names: list[str | None]) -> tuple[Work, list[str]]:
@@ -109,17 +60,6 @@ def with_models(
     analysis, keys = replace(analysis, choices=choices, own_models=own, originals=originals), [*keys, *also]
     use = use_of_models(analysis, keys, cutoff=args.cutoff, positive=args.positive, raw=args.raw)
     return replace(analysis, choices=replace(choices, **use)), keys
-
-
-def with_side_table(work: Work, args: Namespace, file: str | None) -> tuple[Work, SideTable | None, list[str]]:
-    """With a further file, if there is one, and the notes on it. Only the options about spelling apply to it."""
-    if not file:
-        return work, None, []
-    with status(f"Reading {file}"):
-        cells, notes = source_cells(file, reading_of(args).of_spelling)
-    read_like(work.analysis.table, cells, file)  # so that a file which does not fit is refused before the long part
-    table = SideTable(file, file, len(cells))
-    return replace(work, side_cells={table.key: cells}), table, [f"{file}: {note}" for note in notes]
 
 
 def model_named(name: str | None, table: Table) -> Any:

@@ -13,10 +13,10 @@ def options(add: Add) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..components.data.text import column_use
+    from ..components.data.column_words import column_use
     from ..components.widgets.split_words import split_short
-    from .inputs import work_on
     from .output import print_result
+    from .tables import work_on
 
     table = (analysis := work_on(args).analysis).table
     width = max(len(name) for name in [*table.frame.columns, "column"])

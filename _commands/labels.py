@@ -25,8 +25,9 @@ def run(args: Namespace) -> None:
     from ..core.workspace.features.subsets.label_jobs import FindSuspects, MeasureGrowth
     from ..core.workspace.features.subsets.labels import target_words
     from ..core.workspace.jobs.spec import Work
-    from .inputs import with_models, work_on
+    from .inputs import with_models
     from .output import answer, print_result
+    from .tables import work_on
 
     check_range("--top", args.top, 1, np.inf, whole=True)
     if args.model and not args.growth:

@@ -36,8 +36,8 @@ def run(args: Namespace) -> None:
     )
     from ..core.workspace.features.shared.side_tables import side_cells, side_rows
     from ..core.workspace.features.shared.training import for_a_command
-    from .inputs import with_side_table, work_on
     from .output import answer, check_out, print_findings, write_csv
+    from .tables import with_side_table, work_on
 
     settings = given_settings(args, RUSettings())
     check_out(args.out, args.file, args.query, args.test)

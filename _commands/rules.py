@@ -41,8 +41,9 @@ def run(args: Namespace) -> None:
     from ..core.workspace.features.rules.jobs import FindRules, with_a_class
     from ..core.workspace.features.shared.answers import Predict
     from ..core.workspace.features.shared.training import for_a_command, training_rows
-    from .inputs import reading_of, with_models, work_on
+    from .inputs import with_models
     from .output import answer, print_result
+    from .tables import reading_of, work_on
 
     work, notes, model = work_on(args), [], None
     if work.analysis.table.task == "classification":

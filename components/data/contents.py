@@ -18,7 +18,8 @@ from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit
 from ..widgets.parts import card, hint, table
-from .text import KIND_WORDS, column_use
+from .column_words import column_use
+from .text import KIND_WORDS
 
 _COLUMNS_A_PAGE = 15
 _BARS = 16

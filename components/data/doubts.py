@@ -13,8 +13,8 @@ from ...core.workspace.features.shared.doubts import Doubts, dismiss, raise_agai
 from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import Asked, edit, link, press
+from ..widgets.doubt_words import split_scores
 from ..widgets.parts import attributes, field, hint
-from ..widgets.split_words import split_scores
 from .text import checked_words
 
 _OPEN = 3

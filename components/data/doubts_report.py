@@ -9,9 +9,10 @@ from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.report.findings import ReportedDoubts
 from ...core.workspace.workspace import Workspace
 from ..widgets import parts
+from ..widgets.doubt_words import doubts_answer, split_scores
 from ..widgets.parts import hint
 from ..widgets.sections import Section, row_table
-from ..widgets.split_words import doubts_answer, split_notes, split_reason, split_scores, split_sizes
+from ..widgets.split_words import split_notes, split_reason, split_sizes
 from .text import checked_words
 
 _ROWS_LISTED = 5

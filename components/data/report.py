@@ -21,8 +21,9 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.sections import Section, captioned, row_table, side_by_side
 from ..widgets.split_words import split_reason, split_sizes
+from .column_words import column_use
 from .figures import target_figure, telling_figure
-from .text import KIND_WORDS, UNFAIR_SPLIT, column_use, data_answer
+from .text import KIND_WORDS, UNFAIR_SPLIT, data_answer
 
 _COLUMNS_LISTED, _FEATURES_DRAWN, _LEVELS_LISTED, _FIRST_ROWS = 40, 8, 3, 10
 

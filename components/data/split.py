@@ -11,8 +11,9 @@ from ...core.workspace.features.shared.doubts import Doubts
 from ..widgets import controls
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.controls import edit, link
+from ..widgets.doubt_words import split_scores
 from ..widgets.parts import attributes, field, hint, notes, sets
-from ..widgets.split_words import split_notes, split_reason, split_scores, split_sizes
+from ..widgets.split_words import split_notes, split_reason, split_sizes
 
 _UPLOADING = "data-uploading.data"
 _WAYS = {

@@ -1,7 +1,6 @@
 """How a table was read, in plain words."""
 
 from ...core.data.kinds import KINDS
-from ...core.data.table import Column, Table
 from ...core.errors import InputError
 from ...core.words import counted, listed, quoted, span
 from ...core.workspace.analysis import Analysis, Choices
@@ -61,14 +60,6 @@ def why_not_again(workspace: Workspace, analysis: Analysis) -> str | None:
         )
         return f"This analysis {how}. For another separator, header, decimal mark or encoding, open the file itself."
     return "To read the file another way, remove the test file first." if analysis.table.rule.test else None
-
-
-def column_use(table: Table, column: Column) -> str:
-    if column.name in table.roles.columns:
-        return "predictions" if column.name in table.roles.predictions else "the weight"
-    if column.name in table.rule.columns:
-        return "feature, and the split" if column.feature else "the split"
-    return "target" if column.name == table.target else "feature" if column.feature else "not used"
 
 
 def _value_words(value: object) -> str:

@@ -19,7 +19,7 @@ def recipe(writer: RecipeWriter) -> Recipe:
     if settings.until_settled and (job := runs.job):
         if not job.done:
             return Recipe(remark="How many splits it takes is still being worked out.", waits_for=job)
-        if len(job.result.runs) == job.result.runs[-1].split + 1 < (settings.splits or 0):
+        if job.result._stopped_early:
             settings = settings.but(splits=len(job.result.runs))
     goal = {name: _unlisted(values) for name, values in goal_arguments(settings.criteria).items()}
     preset = None if settings.preset == "default" else settings.preset

@@ -6,10 +6,8 @@ import pandas as pd
 from ...core.data.groups import noun_for
 from ...core.data.schema import label
 from ...core.data.split_rule import SplitRule
-from ...core.models.metrics import plain_metric
 from ...core.words import counted, listed
 from ...core.workspace.analysis import Analysis
-from ...core.workspace.features.shared.doubts import Doubts
 
 _WAYS = {"random": "by row", "blocks": "in blocks of rows", "copies": "with copies together"}
 
@@ -91,27 +89,3 @@ def split_notes(analysis: Analysis) -> list[str]:
     if rule.test is not None:
         notes.append(f"The rows of {rule.test.name} follow the table's own, from row {rule.test.start:,} on.")
     return notes
-
-
-def split_scores(doubts: Doubts) -> str | None:
-    """The model's score on this split beside that on another, once both are known."""
-    if len(scores := doubts.scores) < 2:
-        return None
-    metric = plain_metric(doubts.analysis.cases)
-    (rule, own), (other_rule, other) = scores
-    return (
-        f"{doubts.model.words()}, {metric.title}: {split_short(rule)} {metric.format(own.score)} on "
-        f"{own.rows:,} unseen rows; {split_short(other_rule)} it would be {metric.format(other.score)}."
-    )
-
-
-def doubts_answer(doubts: Doubts) -> str:
-    standing, dismissed = doubts.standing, len(doubts.dismissed)
-    rest = f" {counted(dismissed, 'more was' if standing else 'was', 'more were' if standing else 'were')} dismissed."
-    if standing:
-        reasons = (
-            f"There {'is' if len(standing) == 1 else 'are'} {counted(len(standing), 'reason')} to doubt the results"
-        )
-        first = f"{'. The gravest' if len(standing) > 1 else ''}: {standing[0].title}."
-        return reasons + first + (rest if dismissed else "")
-    return f"No reason to doubt the results stands.{rest}" if dismissed else "No reason to doubt the results was found."

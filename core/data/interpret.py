@@ -77,20 +77,8 @@ def build_table(
     notes, codes = list(reading_notes), [label(code) for code in ([missing] if isinstance(missing, str) else missing)]
     as_written, cells = cells, _without(cells, codes, own_codes)
     own, chosen = cells.iloc[: rule.test.start] if rule.test else cells, kinds
-    for name in (name for name, kind in kinds.items() if kind == "numeric" and name != target):
-        notes += _as_numbers_notes(name, own[name])
-    plain = _plain_columns(cells, [name for name in names if kinds.get(name, "numeric") == "numeric"])
-    numbers = {name for name in plain if not may_be_an_id(name, names)}
-    kinds = {n: "numeric" if n in numbers else kinds.get(n) or guess_kind(n, own[n], names, notes) for n in names}
-    for name in (
-        name for name in names if name not in chosen and kinds[name] != "numeric" and unit_of(own[name]) == "days"
-    ):
-        kinds[name] = "numeric"
-        notes += _as_numbers_notes(name, own[name])
-    for name in (name for name in plain if name not in (*chosen, target) and kinds[name] == "numeric"):
-        if twins := twin_spellings(own[name]):
-            text = f"In {name!r}, {quoted(twins)} were read as the same number."
-            notes.append(Offer(text, "Read it as categories", {"kinds": {name: "categorical"}}))
+    plain = _plain_columns(cells, [name for name in names if chosen.get(name, "numeric") == "numeric"])
+    kinds = _settled_kinds(own, chosen, plain, target, notes)
     if target is None:
         target = guess_target(
             {n: kind for n, kind in kinds.items() if n not in (*ignore, *rule.columns, *roles.columns)} or kinds
@@ -128,6 +116,28 @@ def build_table(
     table = replace(table, remarks=tuple(notes), _missing=tuple(codes), _missing_in=own_codes)
     _ = table.structure, table.weights  # so that a column which cannot serve is refused at once
     return table
+
+
+def _settled_kinds(
+    cells: pd.DataFrame, chosen: Mapping[str, Kind], plain: Collection[str], target: str | None, notes: list[str]
+) -> dict[str, Kind]:
+    """Every column's, as chosen or else as guessed."""
+    names, kinds = [str(name) for name in cells.columns], dict[str, Kind]()
+    for name in (name for name, kind in chosen.items() if kind == "numeric" and name != target):
+        notes += _as_numbers_notes(name, cells[name])
+    for name in names:
+        is_number = name in plain and not may_be_an_id(name, names)
+        kinds[name] = "numeric" if is_number else chosen.get(name) or guess_kind(name, cells[name], names, notes)
+    guessed = [name for name in names if name not in chosen]
+    for name in guessed:
+        if kinds[name] != "numeric" and unit_of(cells[name]) == "days":
+            kinds[name] = "numeric"
+            notes += _as_numbers_notes(name, cells[name])
+    for name in guessed:
+        if name in plain and name != target and kinds[name] == "numeric" and (twins := twin_spellings(cells[name])):
+            text = f"In {name!r}, {quoted(twins)} were read as the same number."
+            notes.append(Offer(text, "Read it as categories", {"kinds": {name: "categorical"}}))
+    return kinds
 
 
 def _plain_columns(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, Floats]:

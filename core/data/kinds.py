@@ -21,7 +21,7 @@ TASKS: tuple[Task, ...] = get_args(Task)
 
 MAX_LEVELS = 200
 """A column with more distinct words than this is free text unless the user says otherwise."""
-_ROWS_FOR_TWINS, _MOST_CODES = 2_000, 50
+_ROWS_TRIED, _ROWS_FOR_TWINS, _MOST_CODES = 200, 2_000, 50
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
 COUNTER_NAME = re.compile(r"(?i)^(index|row_?(name|num|number)?s?|no\.?|nr\.?|#|unnamed: 0|column_1)$")
@@ -56,14 +56,24 @@ def to_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
     return numbers.where(np.isfinite(numbers)) if np.isinf(numbers.to_numpy()).any() else numbers
 
 
+def all_parsed(cells: Any) -> Any:
+    """Arrow's text as Arrow's floats, or None. A cast that fails is slow, so the first rows are tried alone."""
+    try:
+        if len(cells) > 5 * _ROWS_TRIED:
+            cells[:_ROWS_TRIED].cast(pyarrow.float64())
+        return cells.cast(pyarrow.float64())
+    except pyarrow.ArrowInvalid:
+        return None
+
+
 def _parsed(text: "pd.Series[str]") -> Floats:
     cells = pyarrow.array(text.array)
-    try:
-        numbers = cells.cast(pyarrow.float64())
-    except pyarrow.ArrowInvalid:
-        numbers = pc.if_else(pc.match_substring_regex(cells, f"^(?:{PLAIN_NUMBER})$"), cells, None).cast(
-            pyarrow.float64()
-        )
+    if (numbers := all_parsed(cells)) is None:
+        distinct = pc.unique(cells)
+        distinct = distinct.filter(pc.match_substring_regex(distinct, f"^(?:{PLAIN_NUMBER})$"))
+        if not len(distinct):
+            return np.full(len(text), np.nan)
+        numbers = distinct.cast(pyarrow.float64()).take(pc.index_in(cells, distinct))
     return np.asarray(np.require(numbers.to_numpy(zero_copy_only=False), requirements="W"))
 
 

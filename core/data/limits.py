@@ -48,9 +48,11 @@ def check_text(file: IO[bytes], name: str) -> None:
             pieces = chunk.split(b'"')
             chunk, quoted = b"x".join(pieces[quoted::2]), quoted != (len(pieces) % 2 == 0)
         if b"\n" in chunk:
-            text = np.frombuffer(chunk.translate(None, b"\r\0"), dtype=np.uint8) == ord("\n")
+            bare = chunk.translate(None, b"\r\0") if b"\r" in chunk or b"\0" in chunk else chunk
+            text = np.frombuffer(bare, dtype=np.uint8) == ord("\n")
             lines += int(np.count_nonzero(text[1:] & ~text[:-1]))
-        separators += [chunk.count(separator) if separator in chunk else 0 for separator in _SEPARATORS]
+        codes = np.frombuffer(chunk, dtype=np.uint8)
+        separators += [np.count_nonzero(codes == separator) if separator in chunk else 0 for separator in _SEPARATORS]
         # Decimal commas can double the count of commas, so those count only where nothing else separates.
         others = separators[1:].max()
         cells = lines + int(others if others >= lines > 0 else separators[0])

@@ -13,6 +13,7 @@ from ..arrays import Rows
 from ..words import counted, listed, quoted
 from . import spelled_numbers as spelled
 from .cells import ANY_NUMBER, COMMA_NUMBER, MISSING_AMONG_NUMBERS, MISSING_SPELLINGS, POINT_NUMBER
+from .kinds import all_parsed
 from .reading import Offer, Reading
 
 _MISSING = pyarrow.array(sorted(MISSING_SPELLINGS), pyarrow.large_string())
@@ -66,17 +67,7 @@ def tidy_text(
             text = f"In {name!r}, {word!r} was read as missing, but may be a category."
             notes.append(Offer(text, "Keep it as a value", {"as_written": [name]}))
 
-    if lists := [name for name, found in dressed.items() if not reading.mark_of(name) and _may_be_lists(found)]:
-        has_points = any(pc.any(pc.match_substring(columns[name], ".")).as_py() for name in plain)
-        has_commas = any(found.vote == "," for name, found in dressed.items() if name not in lists)
-        for name in lists:
-            is_no_mark = (has_points and separator != ";") or (separator == "," and not has_commas)
-            if is_no_mark or dressed[name].bare.str.count(",").max() > 1:
-                text = f"{name!r} seems to hold lists, such as {max(dressed.pop(name).written, key=len)!r}: categories."
-                notes.append(Offer(text, "Read them as numbers with a decimal comma", {"decimal_in": {name: ","}}))
-            elif not has_commas:
-                text = f"{name!r} was read as numbers with a decimal comma, but may hold lists."
-                notes.append(Offer(text, "Keep its cells as written", {"as_written": [name]}))
+    notes += _take_out_lists(dressed, [columns[name] for name in plain], reading, separator)
     votes = {name: reading.mark_of(name) or found.vote for name, found in dressed.items()}
     marks = {vote for name, vote in votes.items() if vote and name not in (reading.decimal_in or ())}
     usual = marks.pop() if len(marks) == 1 else "," if separator == ";" else "."
@@ -94,15 +85,30 @@ def tidy_text(
         notes.append(spelled.COMMA_NOTE)
     if spellings - {""}:
         notes.append(f"Cells that say {quoted(sorted(spellings - {''}))} were read as missing.")
-    return pd.DataFrame({name: pd.array(column, "str") for name, column in columns.items()}, copy=False)
+    text_type = pd.StringDtype(na_value=np.nan)  # looking "str" up for each of thousands of columns takes time
+    return pd.DataFrame({name: pd.array(column, text_type) for name, column in columns.items()}, copy=False)
+
+
+def _take_out_lists(dressed: dict[str, _Dressed], plain: list[Any], reading: Reading, separator: str) -> list[str]:
+    """Those columns leave `dressed` in which the other columns show a comma to be no decimal mark."""
+    if not (lists := [name for name, found in dressed.items() if not reading.mark_of(name) and _may_be_lists(found)]):
+        return []
+    has_points = any(pc.any(pc.match_substring(column, ".")).as_py() for column in plain)
+    has_commas = any(found.vote == "," for name, found in dressed.items() if name not in lists)
+    is_no_mark, notes = (has_points and separator != ";") or (separator == "," and not has_commas), list[str]()
+    for name in lists:
+        if is_no_mark or dressed[name].bare.str.count(",").max() > 1:
+            text = f"{name!r} seems to hold lists, such as {max(dressed.pop(name).written, key=len)!r}: categories."
+            notes.append(Offer(text, "Read them as numbers with a decimal comma", {"decimal_in": {name: ","}}))
+        elif not has_commas:
+            text = f"{name!r} was read as numbers with a decimal comma, but may hold lists."
+            notes.append(Offer(text, "Keep its cells as written", {"as_written": [name]}))
+    return notes
 
 
 def _is_plain(column: pyarrow.ChunkedArray) -> bool:
-    try:
-        column[:_ROWS_SNIFFED].cast(pyarrow.float64())
-        return bool(pc.all(pc.is_finite(column.cast(pyarrow.float64())), min_count=0).as_py())
-    except pyarrow.ArrowInvalid:
-        return False
+    numbers = all_parsed(column)
+    return numbers is not None and bool(pc.all(pc.is_finite(numbers), min_count=0).as_py())
 
 
 def _distinct(column: pyarrow.ChunkedArray) -> tuple["pd.Series[str]", Rows]:

@@ -87,6 +87,8 @@ def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> 
 def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
     known = frame[target].notna().to_numpy()
     hashes = pd.util.hash_pandas_object(frame[features], index=False, categorize=False)
+    if hashes.is_unique:
+        return
     rows = pd.DataFrame({"x": hashes, "y": frame[target]})[known]
     repeated = rows.duplicated()
     if repeated.any():

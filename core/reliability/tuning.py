@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.stats import nct
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -31,6 +30,8 @@ class Tuning:
 
 
 def tune(training: Neighbourhoods) -> Tuning:
+    from scipy.stats import nct  # which takes half a second
+
     count = training.points.shape[0]
     rows = np.sort(np.random.default_rng(0).permutation(count)[:_ROWS])
     others = count - np.unique(training.selves, return_counts=True)[1].max()

@@ -27,7 +27,7 @@ from .study import Study
 
 _OneMetric = str | Callable[[Any, Any], float]
 ROWS_WORTH_SETTLING = 3_000
-_FEWEST_SETTLED_RUNS = 20
+_FEWEST_SETTLED_RUNS, _SETTLED_MARGIN = 20, 0.007
 _FAILURES_AT_FIRST = 8
 _FEATURES_GROUPED = 1_200
 _CELLS_A_BATCH = 2_000_000
@@ -194,8 +194,8 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         if not runs:
             continue
         result = SurenessResult(runs, perf_counter() - started, **about)  # type: ignore[arg-type]
-        if not failures and _may_settle(study, pool_size) and (why := _why_enough(result, plan)):
-            yield 1, replace(result, setup_notes=[*notes, why])
+        if not failures and _may_settle(study, pool_size) and (why := why_enough(result, plan)):
+            yield 1, replace(result, setup_notes=[*notes, why], _stopped_early=True)
             return
         yield (len(runs) + len(failures)) / plan.runs, result
 
@@ -208,14 +208,14 @@ def _may_settle(study: Study, pool_size: int) -> bool:
     return plan.until_settled and plan.is_usual(pool_size) and plan.over == "rows" and is_dear and are_alike
 
 
-def _why_enough(result: SurenessResult, plan: Plan) -> str | None:
+def why_enough(result: SurenessResult, plan: Plan) -> str | None:
     """If only some runs meet the goal, their share is not settled yet."""
     if not _FEWEST_SETTLED_RUNS <= len(result.runs) < plan.runs:
         return None
     start, end = f"It stopped after {len(result.runs)} of {plan.splits} splits", "For more, set the number of splits."
     if result.convergence_rate == 0:
         return f"{start}, since none met the goal. {end}"
-    if result.convergence_rate == 1 and (result.margin_of_error or 0) <= 0.01:
+    if result.convergence_rate == 1 and (result.margin_of_error or 0) <= _SETTLED_MARGIN:
         return f"{start}, since the sureness had settled to within a point. {end}"
     return None
 

@@ -115,6 +115,7 @@ class SurenessResult:
     over: str = "rows"
     stand_ins: list[list[str]] = field(default_factory=list)
     """If features were searched: the groups of those that say nearly the same."""
+    _stopped_early: bool = False
 
     @property
     def _units(self) -> str:
@@ -233,7 +234,11 @@ class SurenessResult:
         """Half of the 95% interval for the sureness that endless splits would give."""
         means = self._by_split
         spread = _sd(means)
-        return None if spread is None else float(stdtrit(len(means) - 1, 0.975) * spread / math.sqrt(len(means)))
+        if spread is None:
+            return None
+        margin = float(stdtrit(len(means) - 1, 0.975) * spread / math.sqrt(len(means)))
+        # Runs stop when they happen to agree, so their spread then understates the truth.
+        return max(margin, _SETTLED) if self._stopped_early else margin
 
     @property
     def splits_needed(self) -> int | None:

@@ -1,11 +1,16 @@
-"""An analysis: a table, how it is read, a model and a split. Every page works on one."""
+"""An analysis: a table, how it is read, a model and a split. Every page works on one.
+
+The models are imported where they are used, since scikit-learn takes a second and some commands need none.
+"""
+
+from __future__ import annotations
 
 import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,13 +28,13 @@ from ..data.split_rule import SplitRule
 from ..data.splits import Split
 from ..data.table import Table
 from ..errors import InputError
-from ..models.catalog import default_model, named_models
-from ..models.column import ColumnOfAnswers
-from ..models.given import Given, given_as, positive_code, task_of
-from ..models.learner import Learner
-from ..models.model import Model, model_for, title_of
 from .memo import remembered
-from .originals import Originals
+
+if TYPE_CHECKING:
+    from ..models.given import Given
+    from ..models.learner import Learner
+    from ..models.model import Model
+    from .originals import Originals
 
 COLUMN = "column:"
 """Before its name, the key of a column of predictions."""
@@ -91,7 +96,7 @@ class Choices:
     missing_in: dict[str, list[str]] = field(default_factory=dict)
     order: dict[str, list[str]] = field(default_factory=dict)
 
-    def for_columns(self, names: list[str]) -> "Choices":
+    def for_columns(self, names: list[str]) -> Choices:
         """Without what is about columns that a table lacks."""
         target, task = (self.target, self.task) if self.target in names else (None, None)
         ignore, merge = ([name for name in listed if name in names] for listed in (self.ignore, self.merge))
@@ -218,6 +223,9 @@ class Analysis:
     @cached_property
     def given_models(self) -> dict[str, Given]:
         """The user's own that suit the task, and the columns of predictions, by key."""
+        from ..models.column import ColumnOfAnswers
+        from ..models.given import Given, task_of
+
         own = {key: model for key, model in self.own_models.items() if task_of(model) in (None, self.table.task)}
         columns = self.table.roles.predictions
         return own | {COLUMN + name: Given(ColumnOfAnswers(self.cells[name]), name) for name in columns}
@@ -225,6 +233,9 @@ class Analysis:
     @cached_property
     def models(self) -> dict[str, str]:
         """The titles of the models on offer, by key."""
+        from ..models.catalog import named_models
+        from ..models.model import title_of
+
         titles = unique_names(list(map(title_of, self.given_models.values())), [])
         return dict(zip(self.given_models, titles, strict=True)) | named_models(
             self.table.task, for_pictures=self.square_side is not None
@@ -242,6 +253,8 @@ class Analysis:
 
     @property
     def model_key(self) -> str:
+        from ..models.catalog import default_model
+
         if (chosen := self.choices.model) in self.models:
             return chosen
         columns = (key for key in self.models if key.startswith(COLUMN) and chosen is None)
@@ -250,6 +263,8 @@ class Analysis:
     @cached_property
     def positive(self) -> str | None:
         """The class that sensitivity and a cut-off are about; None unless there are two."""
+        from ..models.given import positive_code
+
         names = [label(level) for level in self.table.y.cat.categories] if self.class_names else []
         if len(names) != 2:
             return None
@@ -271,6 +286,8 @@ class Analysis:
 
     def estimator(self, key: str) -> Given:
         """What the methods take as their `model`."""
+        from ..models.given import given_as
+
         cutoff = self.cutoff(key)
         how = {"raw": self.choices.raw, "positive": self.positive, "cutoff": cutoff and cutoff.value}
         return given_as(self.given_models.get(key, key), **how)  # type: ignore[arg-type]
@@ -288,11 +305,15 @@ class Analysis:
 
     @remembered(16)
     def model(self, key: str) -> Model:
+        from ..models.model import model_for
+
         return model_for(self.estimator(key), self.cases, self.choices.seed)
 
     @remembered(2)
     def learner(self, key: str) -> Learner:
         """Every subset of the pool that it is fitted on shares the pool's scale."""
+        from ..models.learner import Learner
+
         return Learner(self.model(key), self.cases, self.split.pool)
 
     def position(self, column: str) -> int:

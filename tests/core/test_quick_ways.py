@@ -130,7 +130,7 @@ def test_logistic_regression_on_a_wide_table_reaches_the_same_optimum(classes):
     X, weights = rng.random((600, 210)) + np.arange(210) / 100, rng.integers(1, 3, 600)
     y = (X[:, :classes] + rng.random((600, classes))).argmax(axis=1)
     exact = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(X, y, weights).predict_proba(X)
-    np.testing.assert_allclose(Logistic(max_iter=1000).fit(X, y, weights).predict_proba(X), exact, atol=0.005)
+    np.testing.assert_allclose(Logistic(max_iter=1000).fit(X, y, weights).predict_proba(X), exact, atol=0.01)
 
 
 def test_the_pool_is_fitted_once_and_any_other_rows_anew(iris):

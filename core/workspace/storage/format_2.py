@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow
-from scipy.stats import rankdata
 
 from ...arrays import AnyArray
 from ...data.interpret import typed_table
@@ -62,7 +61,7 @@ class _UnfairSplitter(StratifiedSplitter):
     """Format 1 parted equal values by their place in the shuffle, so that high ones came first."""
 
     def _strata(self, y: AnyArray) -> AnyArray:
-        return np.asarray((rankdata(y, method="ordinal") - 1) * REGRESSION_STRATA // len(y))
+        return np.asarray(np.argsort(np.argsort(y, kind="stable")) * REGRESSION_STRATA // len(y))
 
 
 def _split(table: Table, seed: int, *, unfair: bool) -> Json:

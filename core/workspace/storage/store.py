@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import pandas as pd
@@ -25,12 +25,14 @@ from ...data.roles import Roles
 from ...data.split_rule import AT_RANDOM, SplitRule
 from ...data.table import Table
 from ...errors import InputError, check_choice, check_seed
-from ...models.given import Given
 from ..analysis import Analysis, Choices, DamagedError, GoneError, KeptSplit, checksum, digest
-from ..originals import Originals
 from .database import Database
 from .disk import write_parquet, writing
 from .splits import pack_split, split_asked, split_name, unpack_split
+
+if TYPE_CHECKING:
+    from ...models.given import Given
+    from ..originals import Originals
 
 _ANALYSES_IN_MEMORY = 4
 _NOT_OF_THE_READING = {"model", "seed", "positive", "raw", "cutoffs", "compared"}
