@@ -27,6 +27,13 @@ WATCH_NEXT_MOVE = """() => {
         requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now() - event.timeStamp)));
     }, {capture: true, once: true}));
 }"""
+WATCH_RELEASE = """() => {
+    let start;
+    addEventListener('pointermove', event => start = event.timeStamp, {capture: true, once: true});
+    window.step = new Promise(done => addEventListener('pointerup', () => {
+        requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now() - start)));
+    }, {capture: true, once: true}));
+}"""
 FIRST_PAINT = """new MutationObserver(() => {
     if (document.querySelector('[data-testid=parcoords]:is([data-painted=draft], [data-painted=final])'))
         window.firstPaint ??= performance.now();
@@ -62,6 +69,25 @@ def brush_times(page: Page, axis: str, steps: int = STEPS) -> list[float]:
     return times
 
 
+def release_times(page: Page) -> list[float]:
+    """A last step and letting go, together, for a new brush on each of some axes."""
+    times = []
+    for axis in range(3, 8):
+        page.get_by_role("button", name="Clear", exact=True).click()
+        page.wait_for_timeout(2_000)
+        box = page.locator("[data-axis]").nth(axis).bounding_box()
+        assert box
+        x, ys = box["x"] + box["width"] / 2, box["y"] + box["height"] * np.array([0.1, 0.4, 0.6])
+        page.mouse.move(x, ys[0])
+        page.mouse.down()
+        step_times(page, [(x, ys[1])])
+        page.evaluate(WATCH_RELEASE)
+        page.mouse.move(x, ys[2])
+        page.mouse.up()
+        times.append(page.evaluate("window.step"))
+    return times
+
+
 def time_ours(browser: Browser, table: pd.DataFrame) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         server = explore(table, "label", workspace=folder, port=0, browser=False)
@@ -76,9 +102,11 @@ def time_ours(browser: Browser, table: pd.DataFrame) -> dict[str, float]:
         times = brush_times(page, "[data-axis]")
         selected = int(page.get_by_test_id("selection-count").inner_text().split()[0].replace(",", ""))
         assert selected > len(table) / 2, "the brush did not take"
+        release = statistics.median(release_times(page))
         page.close()
         server.close()
-    return {"first paint": first_paint, "median": statistics.median(times), "worst": max(times), "idle": idle}
+    steps = {"median": statistics.median(times), "worst": max(times), "step and release": release}
+    return {"first paint": first_paint, **steps, "idle": idle}
 
 
 def time_plotly(browser: Browser, table: pd.DataFrame) -> float:

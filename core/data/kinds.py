@@ -136,12 +136,9 @@ def plain_numbers(column: "pd.Series[Any]") -> Floats | None:
         values, gaps = column.to_numpy(), None
     elif isinstance(column.dtype, pd.StringDtype):
         cells = pyarrow.array(column.array)
-        try:
-            values, gaps = cells.cast(pyarrow.float64()).to_numpy(zero_copy_only=False), cells.null_count
-        except pyarrow.ArrowInvalid:
+        if (numbers := all_parsed(cells)) is None or _spells_codes(cells):
             return None
-        if _spells_codes(cells):
-            return None
+        values, gaps = numbers.to_numpy(zero_copy_only=False), cells.null_count
     else:
         return None
     odd = np.isinf(values).any() or gaps not in (None, np.count_nonzero(np.isnan(values)))

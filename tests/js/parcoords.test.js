@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { test } from "node:test";
 import { makeAxis } from "../../assets/js/axis.js";
-import { countCells, paintCells } from "../../assets/js/parcoords/density.js";
+import { countCells, paintCells, thinned } from "../../assets/js/parcoords/density.js";
 import { AxisScale, MISSING_AT, nearestLine, reordered } from "../../assets/js/parcoords/geometry.js";
 
 const scale = (values, { flipped = false, log = false, levels = null } = {}) =>
@@ -67,4 +67,16 @@ test("the density picture has ink where the real lines run, in their colour, and
       if (Math.min(...gaps) > 1.1) equal(alpha, 0);
     }
   }
+});
+
+test("a draft's sample is even, also over rows that take turns, and keeps its rows as the selection shrinks", () => {
+  const rows = Uint32Array.from({ length: 60_000 }, (_, row) => row);
+  const sample = thinned(rows, 6_000);
+  for (const period of [1, 2, 3, 10]) {
+    const count = sample.filter((row) => row % period === 0).length;
+    ok(Math.abs(count - 6_000 / period) < 20, `${count} of every ${period}`);
+  }
+  const fewer = new Set(thinned(rows.subarray(0, 40_000), 6_000));
+  ok(sample.every((row) => row >= 40_000 || fewer.has(row)));
+  equal(thinned(rows, 60_000), rows);
 });

@@ -9,6 +9,20 @@ import { MISSING_AT } from "./geometry.js";
 const CELL = 6;
 // A strand holds its start, slope and half-thickness in pixels, then its ink, and ink times red, green, blue.
 const STRAND = 7;
+// Multiples of the golden ratio fall in with no pattern in the order of the rows.
+const GOLDEN = 0x9e3779b1;
+
+/**
+ * About `most` of the rows, evenly spread. A row that is in stays in as others leave, so that a drag does not flicker.
+ * @param {Uint32Array} rows @param {number} most
+ */
+export function thinned(rows, most) {
+  if (rows.length <= most) return rows;
+  const [kept, below] = [new Uint32Array(rows.length), (most / rows.length) * 2 ** 32];
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) if (Math.imul(rows[i], GOLDEN) >>> 0 < below) kept[count++] = rows[i];
+  return kept.subarray(0, count);
+}
 
 /**
  * @param {Uint32Array} rows @param {Float32Array} left @param {Float32Array} right

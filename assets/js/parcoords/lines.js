@@ -5,7 +5,7 @@
 /** @import { Ribbons } from "./ribbons.js" */
 import { channels, token } from "../colours.js";
 import { drawPixels } from "../surface.js";
-import { countCells, paintCells } from "./density.js";
+import { countCells, paintCells, thinned } from "./density.js";
 import { AxisScale, MISSING_AT } from "./geometry.js";
 
 /**
@@ -15,12 +15,13 @@ import { AxisScale, MISSING_AT } from "./geometry.js";
 
 const MAX_SEGMENTS = 12_000;
 const MAX_DRAFT_SEGMENTS = 2_000;
+const MAX_DRAFT_ROWS = 30_000;
 const MARGIN = 6;
 const FEW_ROWS = 40;
 const RIBBON_OPACITY = 0.5;
 
 /**
- * Real lines while they are few, and their density above that. A draft is coarser and several times quicker.
+ * Real lines while they are few, and their density above that. A draft is coarser, of a sample, and far quicker.
  * @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Uint32Array} rows @param {Colouring} colouring
  * @param {{draft?: boolean, strength?: number}} style
  * @returns {boolean} Whether the picture is final, so that no second pass would improve it.
@@ -52,14 +53,16 @@ export function drawRows(context, frame, rows, colouring, { draft = false, stren
   const tall = frame.height * MISSING_AT + 2 * MARGIN;
   const image = new ImageData(Math.ceil(frame.width * across), Math.ceil(tall * down));
   const colours = { ...colouring, rgb: channels(colouring.palette) };
+  const counted = draft ? thinned(rows, MAX_DRAFT_ROWS) : rows;
   const shared = {
     top: MARGIN * down,
     height: frame.height * down,
     line: down,
-    full: Math.max(10, (rows.length * 4) / frame.height),
+    full: Math.max(10, (counted.length * 4) / frame.height),
   };
   for (const pair of pairs) {
-    const cells = countCells(rows, frame.scales[pair].places, frame.scales[pair + 1].places, colours, draft ? 64 : 128);
+    const [left, right] = [frame.scales[pair].places, frame.scales[pair + 1].places];
+    const cells = countCells(counted, left, right, colours, draft ? 64 : 128);
     paintCells(image, cells, { ...shared, x0: frame.xs[pair] * across, x1: frame.xs[pair + 1] * across });
   }
   // A mass of lines weighs more on the eye than single ones, so a faint layer is made fainter still.
