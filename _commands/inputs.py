@@ -46,7 +46,7 @@ def fitting_work(args: Namespace, names: list[str | None]) -> tuple[Work, list[s
     """As `work_on`, with the seed, the workers, and some models, whose keys it also returns."""
     check_scheduler(args.scheduler)
     analysis, keys = with_models(work_on(args).analysis, args, names)
-    return Work(analysis, given_workers=args.scheduler or args.jobs), keys
+    return Work(analysis, given_workers=args.scheduler or getattr(args, "jobs", None)), keys
 
 
 def with_models(

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from .options import Add, json_option, model_option, seed_option
+from .options import Add, json_option, model_option, scheduler_option, seed_option
 
 PURPOSE = "list the labels that look wrong, and the rows to label next"
 EXAMPLE = "--top 40"
@@ -14,6 +14,7 @@ def options(add: Add) -> None:
     add("--growth", action="store_true", help="also say whether twice the data would help the model")
     model_option(add)
     seed_option(add)
+    scheduler_option(add)
 
 
 def run(args: Namespace) -> None:
@@ -24,16 +25,14 @@ def run(args: Namespace) -> None:
     from ..core.labels.review import LabelReview
     from ..core.workspace.features.subsets.label_jobs import FindSuspects, MeasureGrowth
     from ..core.workspace.features.subsets.labels import target_words
-    from ..core.workspace.jobs.spec import Work
-    from .inputs import with_models
+    from .inputs import fitting_work
     from .output import answer, print_result
-    from .tables import work_on
 
     check_range("--top", args.top, 1, np.inf, whole=True)
     if args.model and not args.growth:
         raise InputError("--model is for --growth. The labels are judged by four models of Surelens's own.")
-    analysis, [model] = with_models(work_on(args).analysis, args, [args.model])
-    cases, work = analysis.cases, Work(analysis)
+    work, [model] = fitting_work(args, [args.model])
+    analysis, cases = work.analysis, work.analysis.cases
     growth = answer(MeasureGrowth(model), work) if args.growth else None
     queues = answer(FindSuspects(args.top), work)
     lines = [text.suspects_answer(cases, queues), ""]

@@ -112,8 +112,9 @@ def on_the_page(path: Path, target: str, workspace: Workspace) -> None:
             lambda: (scored.score(gather_evidence(scored.vicinities, values).measures), assess_case(scored, made_up)),
             20,
         )
-        search = NearestNeighbors(n_neighbors=10).fit(scored.vicinities.points)
-        bare = seconds(lambda: search.kneighbors(scored.vicinities.points[:1]), 20)
+        points = analysis.learner("boosting").encoded[analysis.split.pool]
+        search = NearestNeighbors(n_neighbors=10).fit(points)
+        bare = seconds(lambda: search.kneighbors(points[:1]), 20)
         print(f"One case on Adult, with its verdict: {1000 * ours:.0f} ms, {ours / bare:.1f}× one bare query")
     if target == "alt":
         table = read_table(path, target)

@@ -31,7 +31,7 @@ Workers = int | str
 Progress = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
 
-_LIMITING = threading.Lock()
+_LIMITING = threading.RLock()
 _limits: list[Any] = []
 
 

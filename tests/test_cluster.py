@@ -76,9 +76,10 @@ def test_a_cluster_gives_what_this_machine_gives(iris, capsys, tmp_path, wait_un
             [*noise, IRIS],
             [*sureness, visits, "--unit", "groups"],
             [*noise, visits, "--time", "date"],
+            ["labels", IRIS, "--growth"],
         ):
             before, results = tasks.finished, []
-            for where in (["--jobs", "1"], ["--scheduler", address]):
+            for where in ([] if "labels" in words else ["--jobs", "1"], ["--scheduler", address]):
                 assert main([*words, "--seed", "3", "--json", *where]) == 0
                 results.append(json.loads(capsys.readouterr().out))
             assert results[0] == results[1]

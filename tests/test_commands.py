@@ -333,3 +333,14 @@ def test_evaluate_takes_a_fitted_model_as_it_is_and_equals_the_function(as_json,
 )
 def test_what_cannot_be_evaluated_is_refused(refusal, words, cause):
     assert cause in refusal("evaluate", PENGUINS, *words)
+
+
+@pytest.mark.processes
+def test_inspecting_a_table_without_a_suspect_column_loads_no_model(tmp_path):
+    pd.DataFrame({"dose": [3, 1, 4, 1, 5, 9, 2, 6] * 5, "outcome": list("ababb") * 8}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    code = "import sys; from surelens.cli import main; main(sys.argv[1:]); print('sklearn' in sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", code, "inspect", tmp_path / "t.csv"], text=True)
+    assert said.startswith("40 rows")
+    assert said.endswith("False\n")

@@ -197,3 +197,19 @@ def test_the_model_pages_recipe_and_a_cutoff_in_the_others(how, workspace, write
             == printed(recipe("noise"), capsys)["curves"][0]["test"]
             == curve.test
         )
+
+
+@pytest.mark.parametrize(("splits", "count"), [(None, 20), (100, 100)])
+def test_the_recipe_repeats_the_runs_whether_or_not_they_settled_early(
+    splits, count, workspace, write, monkeypatch, capsys
+):
+    monkeypatch.setattr("surelens.core.workspace.features.subsets.runs.USUAL_SPLITS", 50)
+    frame = pd.DataFrame({"a": np.random.default_rng(0).normal(size=3_000).round(3)})
+    path = write(frame.assign(high=frame["a"] > 0).to_csv(index=False), "large.csv")
+    monkeypatch.chdir(path.parent)
+    analysis = open_file(workspace, path, path.name, Reading(), Choices("high", model="tree"))
+    workspace.store.set_state(analysis.id, f"subsets {analysis.goal_key}", {"splits": splits})
+    runs = sizes(Runs(workspace, analysis).result.to_dict()["runs"])
+    recipe = recipes_of(workspace, analysis, portable=False)("subsets")
+    assert len(runs) == count
+    assert sizes(run(recipe)["result"].to_dict()["runs"]) == sizes(printed(recipe, capsys)["runs"]) == runs

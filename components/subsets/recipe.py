@@ -24,7 +24,14 @@ def recipe(writer: RecipeWriter) -> Recipe:
     goal = {name: _unlisted(values) for name, values in goal_arguments(settings.criteria).items()}
     preset = None if settings.preset == "default" else settings.preset
     found = writer.method(
-        "sureness", measure_sureness, [writer.analysis.model_key], settings, by_row=runs.by_row, preset=preset, **goal
+        "sureness",
+        measure_sureness,
+        [writer.analysis.model_key],
+        settings,
+        by_row=runs.by_row,
+        always=["splits"],
+        preset=preset,
+        **goal,
     )
     if runs.over_features(start=False) and (own := runs.feature_settings):
         few = writer.method(

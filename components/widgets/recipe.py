@@ -67,9 +67,12 @@ class RecipeWriter:
 
     def method(
         self, command: str, function: Callable[..., Any], models: Sequence[str], settings: Settings, *,
-        by_row: bool = False, **more: Any,
+        by_row: bool = False, always: Sequence[str] = (), **more: Any,
     ) -> Recipe:  # fmt: skip
-        """A call on the whole table. `more` has the arguments that are not simply one of the settings."""
+        """A call on the whole table. `more` has the arguments that are not simply one of the settings.
+
+        The settings in `always` are written even at their default.
+        """
         analysis, described = self.analysis, settings.described()
         own = any(key in analysis.own_models for key in models)
         if (X := self.inputs(models)) is None:
@@ -84,6 +87,7 @@ class RecipeWriter:
         options = (
             self.options(function, values | more) | self.use_of(models[0]) | {"random_state": analysis.choices.seed}
         )
+        options = {name: values[name] for name in always} | options
         written = list(map(self.written, models))
         given = [written[0] if len(written) == 1 else f"[{', '.join(written)}]", X, "table.y"]
         lines = (

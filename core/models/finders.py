@@ -35,7 +35,7 @@ class Finder:
             threads = -1 if len(queries) > 500 else 1
             answer = self._narrow_tree.query(self._one_hot(queries), wanted, p=self._order, workers=threads)
             distances, found = (part.reshape(len(queries), wanted) for part in answer)
-            return distances, found
+            return None if len(self._levels) else distances, found  # a query's level may have no column here
         if not self._is_sparse and (self._is_too_wide or self._work > _WORK_WORTH_COMPILED_CODE):
             if self._is_too_wide or self._order != 2 or self._numbers <= _MOST_BOXED_NUMBERS:
                 return None, self._box_tree.nearest(queries, wanted)

@@ -17,6 +17,7 @@ from surelens.core.models import finders, neighbors
 from surelens.core.models.learner import Learner
 from surelens.core.models.logistic import Logistic
 from surelens.core.models.model import model_for
+from surelens.core.models.strangers import StrangerIndex
 from surelens.core.sureness import bare_svm, search
 
 CELLS = [None, "1", "0", "007", "0.50", "-01", "1e3", "inf", "nan", "12345678901234567", "a", "2020-01-01", "9:30"]
@@ -59,6 +60,13 @@ def test_every_search_finds_what_all_one_hot_distances_show(monkeypatch, metric,
     distances, found = index.query(coded[asked], np.where(asked < 1400, asked, -1))
     np.testing.assert_array_equal(found, expected)
     np.testing.assert_allclose(distances, np.take_along_axis(every, expected, axis=1), rtol=1e-10)
+
+
+def test_a_level_that_only_the_own_group_has_is_as_far_as_any_other():
+    points = np.array([[0.0, 0]] * 150 + [[0.0, 1]] * 150)
+    groups = points[:, 1].astype(int)
+    distances = StrangerIndex(points, 3, "euclidean", groups, categories=1).query(points, groups)[0]
+    np.testing.assert_allclose(distances, 2**0.5)
 
 
 @pytest.mark.parametrize(("offset", "unit"), [(1e7, 1), (0, 1e-25), (0, 1e25)])

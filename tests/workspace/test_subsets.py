@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
@@ -8,9 +9,11 @@ from surelens.core.errors import InputError
 from surelens.core.models.learner import Learner
 from surelens.core.models.model import resolve_model
 from surelens.core.parallel import no_progress
-from surelens.core.workspace.features.data.library import adopt_model, open_sample
+from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.features.data.library import adopt_model, open_frame, open_sample
 from surelens.core.workspace.features.shared.training import subset_of
 from surelens.core.workspace.features.subsets import operations as subset_edits
+from surelens.core.workspace.features.subsets import runs
 from surelens.core.workspace.features.subsets.cost import shrinking_cost
 from surelens.core.workspace.features.subsets.workbench import Workbench
 
@@ -175,3 +178,14 @@ def test_the_cost_of_a_linear_model_has_its_closed_form():
         # Shuffling a feature adds twice its share of the variance to the error.
         assert quality.importances == pytest.approx([8 / 6, 2 / 6, 0], abs=0.07)
     assert cost.agreement == 1
+
+
+def test_all_splits_that_are_stored_are_shown_and_not_settled_anew(workspace, monkeypatch):
+    monkeypatch.setattr(runs, "USUAL_SPLITS", 24)
+    values = np.random.default_rng(0).normal(size=3_000)
+    analysis = open_frame(workspace, pd.DataFrame({"a": values, "high": values > 0}), Choices("high", model="tree"))
+    assert len(runs.Runs(workspace, analysis).result.runs) == 20
+    workspace.store.set_state(analysis.id, key := f"subsets {analysis.goal_key}", {"splits": 24})
+    assert runs.Runs(workspace, analysis).job.done
+    workspace.store.set_state(analysis.id, key, {})
+    assert len(runs.Runs(workspace, analysis).result.runs) == 24

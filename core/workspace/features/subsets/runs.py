@@ -52,7 +52,15 @@ class Runs:
         check_runs(self.analysis, kept)
         if goal is None:
             return None
-        return self._with_splits.but(criteria=goal.criteria, step=kept.step or self.bench.step)
+        settings = self._with_splits.but(criteria=goal.criteria, step=kept.step or self.bench.step)
+        if not settings.until_settled:
+            return settings
+        whole = settings.without("until_settled")  # all the splits may be there already
+        known = self._workspace.jobs.peek(self.analysis, self._measuring(whole))
+        return whole if known and known.done else settings
+
+    def _measuring(self, settings: SubsetSettings) -> MeasureSureness:
+        return MeasureSureness(self.analysis.model_key, settings, self.test, self.by_row)
 
     @property
     def _with_splits(self) -> SubsetSettings:
@@ -72,8 +80,7 @@ class Runs:
     def job(self) -> Job[SurenessResult] | None:
         if self.settings is None:
             return None
-        spec = MeasureSureness(self.analysis.model_key, self.settings, self.test, self.by_row)
-        return self._workspace.jobs.ensure(self.analysis, spec)
+        return self._workspace.jobs.ensure(self.analysis, self._measuring(self.settings))
 
     @property
     def result(self) -> SurenessResult:
@@ -98,7 +105,7 @@ class Runs:
         """None until the goal is settled and, without `start`, unless it has been asked for."""
         if (settings := self.feature_settings) is None:
             return None
-        spec = MeasureSureness(self.analysis.model_key, settings, self.test, self.by_row)
+        spec = self._measuring(settings)
         asked = start or self._workspace.jobs.peek(self.analysis, spec)
         return self._workspace.jobs.ensure(self.analysis, spec) if asked else None
 
