@@ -14,13 +14,15 @@ from .schema import label
 
 _CODE = re.compile(r"-?9{2,}|-[1-9]0{2,}|-1")
 _SAMPLED_ROWS = 5_000
+_TELLING_FEATURES = 20
+"""So many mostly tell all rows apart, which spares a wide table the rest."""
 
 
 def content_notes(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
     columns = {name: frame[name] for name in features}
     if blank := [name for name, column in columns.items() if _is_constant(column)]:
         yield f"No information in {quoted(blank)}: the value is the same, or missing, in every row."
-    if gaps := [name for name, column in columns.items() if column.hasnans and name not in blank]:
+    if gaps := [name for name, column in columns.items() if _has_gaps(column) and name not in blank]:
         yield (
             f"Values are missing in {quoted(gaps)}. Models take the training median for a missing number, "
             "and treat a missing category as a category of its own."
@@ -36,6 +38,10 @@ def content_notes(frame: pd.DataFrame, features: list[str], target: str) -> Iter
             yield from _category_notes(name, column, is_target=name == target)
     if features:
         yield from _repeats(frame, features, target)
+
+
+def _has_gaps(column: "pd.Series[Any]") -> bool:
+    return bool(np.isnan(column.to_numpy()).any()) if column.dtype.kind == "f" else column.hasnans
 
 
 def _is_constant(column: "pd.Series[Any]") -> bool:
@@ -86,9 +92,9 @@ def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> 
 
 def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
     known = frame[target].notna().to_numpy()
-    hashes = pd.util.hash_pandas_object(frame[features], index=False, categorize=False)
-    if hashes.is_unique:
-        return
+    for some in dict.fromkeys([tuple(features[:_TELLING_FEATURES]), tuple(features)]):
+        if (hashes := pd.util.hash_pandas_object(frame[list(some)], index=False, categorize=False)).is_unique:
+            return
     rows = pd.DataFrame({"x": hashes, "y": frame[target]})[known]
     repeated = rows.duplicated()
     if repeated.any():

@@ -23,7 +23,8 @@ class Screen:
         sample = self._points[:: max(len(points) // _SAMPLE, 1)].clip(-LARGEST, LARGEST)
         self._centre = sample.mean(axis=0)
         if points.shape[1] <= _MOST_COLUMNS_TURNED:
-            variances, axes = np.linalg.eigh(np.cov(sample, rowvar=False))
+            with one_thread():  # its many small steps would wait for each other on a busy machine
+                variances, axes = np.linalg.eigh(np.cov(sample, rowvar=False))
             self._axes = axes[:, np.cumsum(variances) >= (1 - _VARIANCE_KEPT) * variances.sum()]
         starts = range(0, len(points), _ROWS_AT_ONCE)
         self._rough = np.vstack([self._projected(self._points[start : start + _ROWS_AT_ONCE]) for start in starts])

@@ -180,7 +180,7 @@ def test_the_cost_of_a_linear_model_has_its_closed_form():
     assert cost.agreement == 1
 
 
-def test_all_splits_that_are_stored_are_shown_and_not_settled_anew(workspace, monkeypatch):
+def test_all_splits_that_are_stored_are_shown_and_not_settled_anew(workspace, in_this_process, monkeypatch):
     monkeypatch.setattr(runs, "USUAL_SPLITS", 24)
     values = np.random.default_rng(0).normal(size=3_000)
     analysis = open_frame(workspace, pd.DataFrame({"a": values, "high": values > 0}), Choices("high", model="tree"))
