@@ -10,7 +10,8 @@ from .options import Add, fitting_options, given_settings, json_option, model_op
 
 PURPOSE = "measure how few cases, or features, a model needs (Model Sureness)"
 EXAMPLE = "--model svm --within 0.02"
-_USUAL = SubsetSettings(splits=100)
+_USUAL = SubsetSettings()
+_MOST_SPLITS = 100
 
 
 def options(add: Add) -> None:
@@ -44,7 +45,8 @@ def run(args: Namespace) -> None:
     from .inputs import fitting_work
     from .output import answer, check_out, print_notes, print_result, write_csv
 
-    plan_of(settings := given_settings(args, _USUAL).but(criteria=_criteria(args), until_settled=args.splits is None))
+    settings = given_settings(args, _USUAL).but(criteria=_criteria(args))
+    plan_of(settings := settings if settings.splits else settings.but(splits=_MOST_SPLITS, until_settled=True))
     check_out(args.out, args.file, args.test)
     work, [model] = fitting_work(args, [args.model])
     by_row = goes_by_row(work.analysis, settings)

@@ -344,3 +344,11 @@ def test_inspecting_a_table_without_a_suspect_column_loads_no_model(tmp_path):
     said = subprocess.check_output([sys.executable, "-c", code, "inspect", tmp_path / "t.csv"], text=True)
     assert said.startswith("40 rows")
     assert said.endswith("False\n")
+
+
+def test_a_score_that_gives_way_to_a_column_of_its_name_is_pointed_out(tmp_path, capsys):
+    pd.read_csv(IRIS).assign(radius=1).to_csv(tmp_path / "t.csv", index=False)
+    assert main(["reliability", str(tmp_path / "t.csv"), "--target", "species"]) == 0
+    said = capsys.readouterr()
+    assert ",radius,radius.1," in said.out
+    assert "the scores' are 'radius.1'" in said.err

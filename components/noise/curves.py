@@ -4,7 +4,6 @@ import dash_bootstrap_components as dbc
 import pandas as pd
 from dash import html
 
-from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.curves import Noise
 from ...core.workspace.workspace import Workspace
@@ -22,7 +21,7 @@ def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
         "the paper's DDR: 1 on the left, 0 on the right."
     )
     if analysis.cases.classes is not None:
-        meaning += " Under F1 a model falls below it once it stops naming the rarer class."
+        meaning += " Under F1 a model falls below a blind guess once it stops naming the rarer class."
     chart = parts.card(
         graph("noise-curves", 380),
         parts.hint([html.Span(id="noise-metric"), meaning]),
@@ -64,9 +63,9 @@ def show(view: View, training: bool) -> Drawn:
     if not view.needs(noise.curves, partial=True):
         drawn: Drawn = {"noise-answer": waiting_words(noise.curves)}
         if (rough := noise.rough_curves) is not None:
-            if rough.curves[0].ddr[0] == 0 and noise.curves.active:
+            if len(rough.curves[0].ddr) == noise.settings.levels and noise.curves.active:  # a sketch is too coarse
                 said = noise_answer(rough, view.analysis, noise.settings.features)
-                drawn["noise-answer"] = f"Rough, after {counted(rough.draws, 'draw')}: {said}"
+                drawn["noise-answer"] = f"Still rough: {said}"
             drawn["noise-notes"] = parts.notes(["These curves are still rough.", *rough.notes])
             drawn["noise-curves.figure"] = curves_figure(rough, training=training)
         return drawn

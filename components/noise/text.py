@@ -47,7 +47,7 @@ def noise_answer(result: NoiseResult, analysis: Analysis, features: Collection[s
     if spreads and result.noise != "labels" and share < 1:
         like = f", like an error of ± {number(float(f'{error_at(spreads[0][1], 1 - share):.2g}'))} on {spreads[0][0]}"
         like += " and as much on the rest" if len(features or analysis.table.features) > 1 else ""
-    how = f"and stays above {floor} until" if noise else f"but drops below {floor} as soon as"
+    how = f"and stays above {floor} until" if noise else f"but drops below {floor} before"
     return f"{start}, {how} {share:.0%} of {variance} {is_noise}{like}."
 
 

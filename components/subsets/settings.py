@@ -6,7 +6,7 @@ from ...core.models.metrics import Metric, metric_names
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.data.splitting import spread_test_file
 from ...core.workspace.features.subsets.operations import CRITERIA, change, set_criterion
-from ...core.workspace.features.subsets.runs import Runs, usual_splits
+from ...core.workspace.features.subsets.runs import Runs
 from ...core.workspace.features.subsets.settings import STRATEGIES, Criterion
 from ...core.workspace.features.subsets.workbench import Workbench
 from ..widgets import controls, parts, pickers
@@ -47,7 +47,7 @@ def show(view: View) -> Drawn:
         bench.settings,
         change,
         choices={"hand_strategy": ways, "strategy": searches, "others": analysis.trainable_models, "unit": units},
-        placeholders={"step": str(bench.step), "splits": str(usual_splits(analysis)), "ratios": "60"},
+        placeholders={"step": str(bench.step), "splits": "auto", "ratios": "60"},
     )
     criteria = [*bench.settings.criteria, *[Criterion()] * CRITERIA][:CRITERIA]
     first, *more = (_criterion(analysis, place, one) for place, one in enumerate(criteria))

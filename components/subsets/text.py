@@ -135,13 +135,23 @@ def settling_words(result: SurenessResult) -> str:
     """Whether more splits would still change the answer."""
     if any(run.capped for run in result.runs):
         return "Some runs ended at the cap on steps. Raising it matters more than further splits."
+    if result._stopped_early and result.sureness is None:
+        return f"None of {len(result.runs)} splits met the goal, so at most a few of any further ones would."
     if result.margin_of_error is None:
-        return "Too few splits met the goal to say whether more would change the answer."
+        return "So far too few splits have met the goal to say whether more would change the answer."
     if result.margin_of_error <= 0.01:
-        return "Settled: more splits would move the sureness by less than a point."
+        return f"Settled: more splits would move the sureness by less than a point.{_step_words(result)}"
     return (
         f"More splits could still move the sureness by {100 * result.margin_of_error:.1f} points. "
         f"About {result.splits_needed:,} would settle it to within one."
+    )
+
+
+def _step_words(result: SurenessResult) -> str:
+    if result.step == 1 or (result.mean_size or 0) >= 10 * result.step:
+        return ""
+    return (
+        f" But the {result._units} were counted in steps of {result.step:,}, so a smaller step may find fewer enough."
     )
 
 

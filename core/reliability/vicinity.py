@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
-from ..data.encoder import CodeEncoder, Encoder
+from ..data.encoder import CodeEncoder
 from ..errors import InputError, check_choice, check_range
 from ..models.neighbors import DISTANCES, NeighborIndex, rounded
 from ..models.strangers import StrangerIndex
@@ -86,7 +86,7 @@ class Neighbourhoods:
         if search.outlier_score == "ecod" and sparse.issparse(points):
             raise InputError("ECOD needs dense input. Pass X.toarray(), or choose another outlier score.")
         self._index = self.index(self.search.k)
-        self._tails = Tails(points) if search.outlier_score == "ecod" else None
+        self._tails = Tails(points, categories) if search.outlier_score == "ecod" else None
 
     def index(self, k: int) -> NeighborIndex:
         if self._groups is None:
@@ -164,14 +164,13 @@ class Vicinities(Neighbourhoods):
 
     def __init__(self, cases: Cases, training: Rows, search: Search, *, scale: bool = True) -> None:
         self.cases, self.training = cases, training
-        is_coded = search.outlier_score != "ecod"  # which takes the tails of the one-hot columns
-        self.encoder = (CodeEncoder if is_coded else Encoder)(cases.schema, cases.values[training], scale=scale)
+        self.encoder = CodeEncoder(cases.schema, cases.values[training], scale=scale)
         self.position = np.full(len(cases.y), -1)
         self.position[training] = np.arange(len(training))
         classes = None if cases.classes is None else len(cases.classes)
         groups = None if cases.structure.groups is None else cases.structure.groups[training]
         points, categories = self.encoder.transform(cases.values[training]), int(np.sum(~cases.schema.is_numeric))
-        super().__init__(points, cases.y[training], classes, search, groups, categories if is_coded else 0)
+        super().__init__(points, cases.y[training], classes, search, groups, categories)
 
     def left_out_by(self, rows: Rows) -> Rows:
         """What some rows of the table leave out of their vicinities: themselves, or their groups."""

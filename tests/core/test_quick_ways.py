@@ -18,6 +18,7 @@ from surelens.core.models.learner import Learner
 from surelens.core.models.logistic import Logistic
 from surelens.core.models.model import model_for
 from surelens.core.models.strangers import StrangerIndex
+from surelens.core.reliability.ecod import Tails
 from surelens.core.sureness import bare_svm, search
 
 CELLS = [None, "1", "0", "007", "0.50", "-01", "1e3", "inf", "nan", "12345678901234567", "a", "2020-01-01", "9:30"]
@@ -147,3 +148,16 @@ def test_the_pool_is_fitted_once_and_any_other_rows_anew(iris):
     assert learner.fit(pool).estimator is learner.fit(pool.copy()).estimator
     assert learner.fit(pool + 1).estimator is not learner.fit(pool).estimator
     assert learner.keeping(np.array([0])).fit(pool).estimator.n_features_in_ == 1
+
+
+@pytest.mark.parametrize("is_own", [False, True])
+def test_ecod_on_codes_is_ecod_on_their_one_hot_columns(is_own):
+    rng = np.random.default_rng(0)
+    levels = {"many": rng.integers(30, size=110), "lopsided": rng.random(110) < 0.8, "one": np.arange(110) // 105}
+    frame = pd.DataFrame(levels).astype("category").assign(number=rng.exponential(size=110))
+    schema = Schema.infer(frame)
+    values = schema.to_values(frame)
+    plain, coded = (kind(schema, values[:100]).transform(values) for kind in (Encoder, CodeEncoder))
+    rows = slice(100 if is_own else None)
+    expected = Tails(plain[:100]).scores(plain[rows], is_own=is_own)
+    np.testing.assert_allclose(Tails(coded[:100], 3).scores(coded[rows], is_own=is_own), expected)

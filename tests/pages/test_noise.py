@@ -1,7 +1,13 @@
+from dataclasses import replace
+from itertools import islice
+
 import pytest
 
 from surelens.components.noise.text import losses_answer
+from surelens.core.noise.curve import trace_curves
+from surelens.core.noise.experiment import Design, Experiment
 from surelens.core.noise.ranking import Loss
+from surelens.core.workspace.features.noise.curves import Noise
 
 
 @pytest.fixture
@@ -68,3 +74,15 @@ def test_the_sentence_names_the_first_bar_even_if_a_later_one_is_surer():
 def test_the_lab_is_on_no_page_of_the_analysis(tab):
     assert "lab" not in tab("iris", "/noise").tabs
     assert "None of your data" in tab("iris", "/lab").headline
+
+
+@pytest.mark.parametrize(
+    ("points", "headline"), [(20, "Working it out"), (30, "Still rough: Linear discriminant scores")]
+)
+def test_the_headline_comes_with_the_first_whole_curve(page, monkeypatch, points, headline):
+    noise = Noise(page.workspace, page.analysis)
+    experiment = Experiment.prepare(["lda"], page.analysis.cases, Design(), 0)
+    so_far = next(islice(trace_curves(experiment), points - 1, None))[1]
+    monkeypatch.setattr(Noise, "curves", replace(noise.curves, status="running", _read=so_far))
+    page.open(page.analysis_id, "/noise")
+    assert page.headline.startswith(headline)

@@ -1,8 +1,11 @@
 import re
+from dataclasses import replace
 
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from surelens.components.subsets.text import settling_words
+from surelens.core import measure_sureness
 from surelens.core.words import percent
 from surelens.core.workspace.features.shared.selection import selected
 from surelens.core.workspace.features.shared.side_tables import add_side_table
@@ -188,3 +191,9 @@ def test_moves_that_were_made_with_another_seed_are_said_to_be_kept(page, worksp
         workspace.store.change(page.analysis_id, seed=seed)
         page.open(page.analysis_id, "/subsets#hand")
         assert (size(page), "are kept, and return" in page.text("subset-words")) == (cases, bool(seed))
+
+
+def test_a_settled_answer_owns_up_to_a_coarse_step(iris):
+    found = measure_sureness("lda", iris.X, iris.y, threshold=0.5, step=30, splits=5, random_state=0)
+    assert settling_words(found).endswith("counted in steps of 30, so a smaller step may find fewer enough.")
+    assert settling_words(replace(found, step=3)).endswith("less than a point.")

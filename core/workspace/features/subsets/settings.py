@@ -60,7 +60,8 @@ class SubsetSettings(Settings, frozen=True):
         int | None,
         About(
             "Splits",
-            "How often the table is split anew. Left open, a large table stops once the answer has settled.",
+            "How often the table is split anew. Left open, up to 50 on the page and 100 in the command, "
+            "but a large table stops once settled.",
             low=1,
             empty="auto",
             flag="splits",
