@@ -17,9 +17,9 @@ from surelens.core.data.samples import SAMPLES
 ANSWERS = {
     "Model": "a blind guess",
     "Reliability": "to a person",
-    "Noise": "is noise",
+    "Noise": "stays above",
     "Subsets": "are enough",
-    "Rules": "rules cover",
+    "Rules": "rules are right",
     "Report": "One file",
 }
 
@@ -29,14 +29,14 @@ def waits(page: Page, *, touring: bool, reading: float) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         app, times = explore(SAMPLES["breast_cancer"].path, workspace=folder, port=0, browser=False), []
         page.goto(app.url)
-        page.get_by_role("button", name="Take the tour").wait_for()
+        page.get_by_text("Samples, and the tour").click()
         for title, answer in ANSWERS.items():
             start = time.perf_counter()
             if touring and not times:
                 page.get_by_role("button", name="Take the tour").click()
             else:
-                page.get_by_role("link", name="Next" if touring else title, exact=True).click()
-            expect(page.get_by_test_id("answer")).to_contain_text(answer, timeout=300_000)
+                page.get_by_role("link", name="Next" if touring else title, exact=True).first.click()
+            expect(page.get_by_test_id("answer")).to_contain_text(answer, timeout=60_000)
             times.append(time.perf_counter() - start)
             page.wait_for_timeout(1000 * reading)
         app.close()
@@ -48,7 +48,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         baseline = None
-        for touring, reading in ((False, 20), (True, 20), (True, 0)):
+        for touring, reading in ((False, 8), (True, 8), (True, 0)):
             times = waits(page, touring=touring, reading=reading)
             baseline = baseline or sum(times)
             listed = ", ".join(f"{title} {taken:.1f} s" for title, taken in zip(ANSWERS, times, strict=True))

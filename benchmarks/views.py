@@ -97,7 +97,7 @@ def time_ours(browser: Browser, table: pd.DataFrame) -> dict[str, float]:
         for ready in ("parcoords][data-painted=final", "heatmap][data-painted", "scatter][data-painted"):
             page.wait_for_selector(f"[data-testid={ready}]", timeout=300_000)
         first_paint = page.evaluate("window.firstPaint")
-        page.wait_for_timeout(12_000)  # until the model is fitted, and the server has warmed up
+        page.wait_for_timeout(20_000)  # until the model is fitted, and the server has warmed up
         idle = statistics.median(step_times(page, [(5, 5 + step) for step in range(STEPS)]))
         times = brush_times(page, "[data-axis]")
         selected = int(page.get_by_test_id("selection-count").inner_text().split()[0].replace(",", ""))
