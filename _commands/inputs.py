@@ -42,11 +42,11 @@ from .output import answer, print_notes, status
 from .tables import choices_of, reading_of, work_on
 
 
-def fitting_work(args: Namespace, names: list[str | None]) -> tuple[Work, list[str]]:
+def fitting_work(args: Namespace, names: list[str | None], jobs: int | None) -> tuple[Work, list[str]]:
     """As `work_on`, with the seed, the workers, and some models, whose keys it also returns."""
     check_scheduler(args.scheduler)
     analysis, keys = with_models(work_on(args).analysis, args, names)
-    return Work(analysis, given_workers=args.scheduler or getattr(args, "jobs", None)), keys
+    return Work(analysis, given_workers=args.scheduler or jobs), keys
 
 
 def with_models(

@@ -31,7 +31,7 @@ def run(args: Namespace) -> None:
     check_range("--top", args.top, 1, np.inf, whole=True)
     if args.model and not args.growth:
         raise InputError("--model is for --growth. The labels are judged by four models of Surelens's own.")
-    work, [model] = fitting_work(args, [args.model])
+    work, [model] = fitting_work(args, [args.model], jobs=None)
     analysis, cases = work.analysis, work.analysis.cases
     growth = answer(MeasureGrowth(model), work) if args.growth else None
     queues = answer(FindSuspects(args.top), work)

@@ -49,7 +49,7 @@ def run(args: Namespace) -> None:
 
     design_of(settings := given_settings(args, _USUAL))
     check_out(args.out, args.file, args.test)
-    work, models = fitting_work(args, args.model or [None])
+    work, models = fitting_work(args, args.model or [None], args.jobs)
     errors = _errors(args.error)
     costs = answer(CostErrors(settings.but(models=models, errors=errors), "all"), work) if errors else None
     result = replace(answer(TraceCurves(settings.but(models=models), "all"), work), errors=costs)

@@ -24,9 +24,9 @@ def options(add: Add) -> None:
 def run(args: Namespace) -> None:
     import numpy as np
 
-    from ..core.data.export import with_columns
+    from ..core.data.export import renamed_notes, with_columns
     from ..core.reliability.calibration import WARNING_LEVEL
-    from ..core.words import counted, listed, quoted
+    from ..core.words import counted, listed
     from ..core.workspace.features.reliability.jobs import (
         FindNeighbours,
         MeasureQueries,
@@ -66,9 +66,8 @@ def run(args: Namespace) -> None:
                 f"whatever the scores say: {'rows' if len(far) > 1 else 'row'} {listed(far, limit=10)}."
             )
     scores = ru_scores(settings, measures, vicinities)
-    write_csv(args.out, both := with_columns(cells, scores))
-    if renamed := [name for name in both.columns[cells.shape[1] :] if name not in scores]:
-        notes.append(f"The cases have columns of the same names, so the scores' are {quoted(renamed)}.")
+    write_csv(args.out, with_columns(cells, scores))
+    notes += renamed_notes(cells, scores)
     if args.out:
         warned = (f"{(scores[name] >= WARNING_LEVEL).sum():,}" for name in ("weak_ru", "strong_ru"))
         summary = "{} are unusual or ambiguous, and {} of those both".format(*warned)

@@ -22,9 +22,7 @@ def options(add: Add) -> None:
 def run(args: Namespace) -> None:
     from ..components.reliability.new_text import counts_answer
     from ..components.reliability.referral_text import policy_words, referral_answer
-    from ..core.data.export import csv_chunks, write_text
-    from ..core.risk.referral import beside
-    from ..core.words import quoted
+    from ..core.data.export import csv_chunks, renamed_notes, with_columns, write_text
     from .inputs import referral_for
     from .output import check_out, print_findings, print_result, progress_bar, write_out
 
@@ -35,16 +33,14 @@ def run(args: Namespace) -> None:
     check_out(args.out, args.file, args.new, args.test)
     analysis, referral, source = referral_for(args)
     counts = {"rows": 0, "referred": 0, "outside": 0}
-
     renamed: list[str] = []
 
     def text() -> Iterator[str]:
         with progress_bar(f"Scoring {source.name}") as show:
             for rows, assessed in referral.assessed(source, show, args.scheduler):
                 verdicts = referral.verdicts(assessed)
-                both = beside(rows.cells, verdicts)
-                renamed[:] = [name for name in both.columns[rows.cells.shape[1] :] if name not in verdicts]
-                yield from csv_chunks(both, with_header=not counts["rows"])
+                renamed[:] = renamed_notes(rows.cells, verdicts)
+                yield from csv_chunks(with_columns(rows.cells, verdicts), with_header=not counts["rows"])
                 counts["rows"] += len(verdicts)
                 counts["referred"] += int(verdicts["refer"].sum())
                 counts["outside"] += int(verdicts["outside"].sum())
@@ -55,11 +51,7 @@ def run(args: Namespace) -> None:
         write_out(text())
     lines = [counts_answer(source.name, **counts), f"{policy_words(referral)} {referral_answer(referral)}"]
     summary: dict[str, Any] = referral.to_dict() | counts
-    if renamed:
-        summary["notes"] = [
-            f"{source.name} has columns of the same names, so the verdict's are {quoted(renamed)}.",
-            *referral.notes,
-        ]
+    summary["notes"] = [*renamed, *summary["notes"]]
     if args.out:
         return print_result(args, summary, [f"Wrote {args.out}. {lines[0]}", lines[1]], analysis)
     print(*lines, sep="\n", file=sys.stderr)

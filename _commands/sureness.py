@@ -11,7 +11,6 @@ from .options import Add, fitting_options, given_settings, json_option, model_op
 PURPOSE = "measure how few cases, or features, a model needs (Model Sureness)"
 EXAMPLE = "--model svm --within 0.02"
 _USUAL = SubsetSettings()
-_MOST_SPLITS = 100
 
 
 def options(add: Add) -> None:
@@ -41,14 +40,17 @@ def run(args: Namespace) -> None:
     from ..components.subsets import feature_text
     from ..components.subsets.text import settling_words, sureness_answer, sureness_facts, sureness_table
     from ..core.sureness.measure import out_of_reach
+    from ..core.sureness.plan import Plan
     from ..core.workspace.features.subsets.jobs import MeasureSureness, goes_by_row, plan_of, study_of
     from .inputs import fitting_work
     from .output import answer, check_out, print_notes, print_result, write_csv
 
     settings = given_settings(args, _USUAL).but(criteria=_criteria(args))
-    plan_of(settings := settings if settings.splits else settings.but(splits=_MOST_SPLITS, until_settled=True))
+    if settings.splits is None:
+        settings = settings.but(splits=Plan.splits, until_settled=True)
+    plan_of(settings)  # so that settings which do not go together are refused before the table is read
     check_out(args.out, args.file, args.test)
-    work, [model] = fitting_work(args, [args.model])
+    work, [model] = fitting_work(args, [args.model], args.jobs)
     by_row = goes_by_row(work.analysis, settings)
     if missed := out_of_reach(study_of(work, model, settings, by_row=by_row)):
         print_notes([f"{missed} That is on the first split. To aim just below that score, use --within 0.02."])

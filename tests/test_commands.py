@@ -351,4 +351,4 @@ def test_a_score_that_gives_way_to_a_column_of_its_name_is_pointed_out(tmp_path,
     assert main(["reliability", str(tmp_path / "t.csv"), "--target", "species"]) == 0
     said = capsys.readouterr()
     assert ",radius,radius.1," in said.out
-    assert "the scores' are 'radius.1'" in said.err
+    assert "the added ones are 'radius.1'" in said.err

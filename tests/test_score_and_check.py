@@ -51,7 +51,7 @@ def test_score_gives_every_row_back_as_python_does(run, new, tmp_path):
 def test_a_column_that_takes_a_verdicts_name_is_kept_and_noted(run, new, write):
     _, printed, said = run("score", write(new.read_text().replace("ticket", "risk"), "clash.csv"))
     assert "risk,prediction,risk.1,refer" in printed
-    assert "the verdict's are 'risk.1'" in said
+    assert "the added ones are 'risk.1'" in said
 
 
 def test_memory_does_not_grow_with_the_file(run, new, write, tmp_path, monkeypatch):

@@ -100,6 +100,10 @@ class CodeEncoder(Encoder):
     def _width(self, schema: Schema) -> int:
         return len(schema.names)
 
+    @property
+    def categories(self) -> int:
+        return len(self._levels)
+
     @cached_property
     def features(self) -> Rows:
         return np.array([*np.flatnonzero(self._numeric), *self._levels], dtype=np.intp)

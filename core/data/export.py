@@ -9,15 +9,26 @@ import pandas as pd
 
 from ..arrays import AnyArray, Rows
 from ..errors import InputError
+from ..words import quoted
 from .cells import PLAIN_NUMBER, unique_names
 
 _CHUNK_ROWS = 20_000
 
 
+def free_names(cells: pd.DataFrame, added: pd.DataFrame) -> list[str]:
+    """For our columns beside the user's. Where a name is taken, ours gives way: `weak_ru.1`."""
+    return unique_names([*map(str, cells.columns), *added.columns], [])[cells.shape[1] :]
+
+
 def with_columns(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
-    """The user's columns and then ours. Where a name is taken, ours gives way: `weak_ru.1`."""
-    both = pd.concat([cells.reset_index(drop=True), added.reset_index(drop=True)], axis=1)
-    return both.set_axis(unique_names(list(both.columns), []), axis=1)
+    """The user's columns, with their labels and index, and then ours."""
+    ours = zip(free_names(cells, added), added.items(), strict=True)
+    return cells.assign(**{name: column.array for name, (_, column) in ours})
+
+
+def renamed_notes(cells: pd.DataFrame, added: pd.DataFrame) -> list[str]:
+    renamed = [name for name in free_names(cells, added) if name not in added]
+    return [f"The cases have columns of the same names, so the added ones are {quoted(renamed)}."] if renamed else []
 
 
 def numbered(cells: pd.DataFrame, rows: Rows, **more: AnyArray) -> pd.DataFrame:

@@ -90,12 +90,16 @@ def _category_notes(name: str, column: "pd.Series[Any]", *, is_target: bool) -> 
         yield f"Classes with under 1% of the rows hardly count in accuracy; watch their recall: {quoted(rare.index)}."
 
 
+def _hashes(frame: pd.DataFrame) -> "pd.Series[Any]":
+    return pd.util.hash_pandas_object(frame, index=False, categorize=False)
+
+
 def _repeats(frame: pd.DataFrame, features: list[str], target: str) -> Iterator[str]:
-    known = frame[target].notna().to_numpy()
-    for some in dict.fromkeys([tuple(features[:_TELLING_FEATURES]), tuple(features)]):
-        if (hashes := pd.util.hash_pandas_object(frame[list(some)], index=False, categorize=False)).is_unique:
-            return
-    rows = pd.DataFrame({"x": hashes, "y": frame[target]})[known]
+    if len(features) > _TELLING_FEATURES and _hashes(frame[features[:_TELLING_FEATURES]]).is_unique:
+        return
+    if (hashes := _hashes(frame[features])).is_unique:
+        return
+    rows = pd.DataFrame({"x": hashes, "y": frame[target]})[frame[target].notna().to_numpy()]
     repeated = rows.duplicated()
     if repeated.any():
         yield (

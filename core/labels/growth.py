@@ -67,12 +67,10 @@ def _errors(learner: Learner, tested: Rows, rows: Rows) -> Floats:
 
 
 def _errors_if_enough(learner: Learner, tested: Rows, rows: Rows) -> Floats | None:
+    if len(rows) < max(_FEWEST_ROWS, 2 * len(learner.cases.classes or ())):
+        return None
     try:
-        return (
-            _errors(learner, tested, rows)
-            if len(rows) >= max(_FEWEST_ROWS, 2 * len(learner.cases.classes or ()))
-            else None
-        )
+        return _errors(learner, tested, rows)
     except FitError:  # too few for this model
         return None
 

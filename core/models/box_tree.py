@@ -48,6 +48,7 @@ def _halves(points: Floats, rows: Rows, numbers: int) -> Mask:
     """Along the feature that varies most, as near its middle as can be without parting equal values."""
     sample = points[rows[:: max(len(rows) // _SAMPLE, 1)]]
     changes = np.mean(sample[1:, numbers:] != sample[:-1, numbers:], axis=0)
+    # Where two categories change equally often, or one seldom does, one that is not yet constant is to be parted.
     several = (sample[1:, numbers:] != sample[0, numbers:]).any(axis=0)
     column = points[rows, np.argmax(np.concatenate([sample[:, :numbers].var(axis=0), changes + several / 20]))]
     middle = np.partition(column, len(rows) // 2)[len(rows) // 2]

@@ -169,8 +169,8 @@ class Vicinities(Neighbourhoods):
         self.position[training] = np.arange(len(training))
         classes = None if cases.classes is None else len(cases.classes)
         groups = None if cases.structure.groups is None else cases.structure.groups[training]
-        points, categories = self.encoder.transform(cases.values[training]), int(np.sum(~cases.schema.is_numeric))
-        super().__init__(points, cases.y[training], classes, search, groups, categories)
+        points = self.encoder.transform(cases.values[training])
+        super().__init__(points, cases.y[training], classes, search, groups, self.encoder.categories)
 
     def left_out_by(self, rows: Rows) -> Rows:
         """What some rows of the table leave out of their vicinities: themselves, or their groups."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats, Mask, Rows
 from ..data.arguments import column_for
-from ..data.cells import unique_names
+from ..data.export import with_columns
 from ..data.frames import as_pandas
 from ..data.new_rows import NewRows
 from ..data.new_sources import NewSource
@@ -203,7 +203,7 @@ class Referral:
         found = self.assessed(source, scheduler=scheduler)
         pieces = [(rows.cells, self.verdicts(assessed)) for rows, assessed in found]
         own = pd.concat([cells for cells, _ in pieces]) if source.frame is None else source.frame
-        return beside(own, pd.concat([verdicts for _, verdicts in pieces]))
+        return with_columns(own, pd.concat([verdicts for _, verdicts in pieces]))
 
     def check(
         self,
@@ -268,7 +268,7 @@ class Referral:
         unseen, labels = self.trained.unseen, self._cases.labels
         truth, held_out = self._cases.y[unseen.rows], np.isin(unseen.rows, self.trained.tested.rows)
         own = {"row": unseen.rows, "target": truth if labels is None else labels[truth], "held_out": held_out}
-        return beside(pd.DataFrame(own), self.verdicts(unseen.assessed))
+        return with_columns(pd.DataFrame(own), self.verdicts(unseen.assessed))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens score`, but for its counts of the new rows."""
@@ -284,9 +284,3 @@ class Referral:
             "" if kept.value is None else f", error {show(kept.value)} on the rest against {show(found.error)} on all"
         )
         return f"<Referral by {self.model}: {found.referred:,} of {found.cases:,} {self.tested_on} referred{rest}>"
-
-
-def beside(own: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
-    """The user's columns, with their labels and index, and then ours. Where a name is taken, ours gives way."""
-    names = unique_names([*map(str, own.columns), *verdicts.columns], [])[own.shape[1] :]
-    return own.assign(**{name: column.array for name, (_, column) in zip(names, verdicts.items(), strict=True)})

@@ -9,13 +9,14 @@ import pandas as pd
 
 from ....arrays import Floats, Mask, Rows
 from ....data.cells import unique_names
+from ....data.export import with_columns
 from ....data.new_rows import NewRows
 from ....data.schema import UNSEEN, label
 from ....reliability.vicinity import Measures
 from ....risk.asking import further_columns
 from ....risk.assessor import Assessed
 from ....risk.check import Check
-from ....risk.referral import Referral, beside
+from ....risk.referral import Referral
 from ...analysis import Analysis, Choices
 from ...edits import Outcome, operation
 from ...jobs.queue import Job
@@ -48,7 +49,7 @@ class Queries:
     """The columns of `surelens score`, and then the row, the model's own doubt and the RU scores."""
 
     def with_scores(self) -> pd.DataFrame:
-        return beside(self.cells, self.report)
+        return with_columns(self.cells, self.report)
 
 
 @remembered(1)

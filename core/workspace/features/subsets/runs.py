@@ -64,6 +64,7 @@ class Runs:
 
     @property
     def _with_splits(self) -> SubsetSettings:
+        """A small table never stops early, so its job is the same one as with that number of splits named."""
         kept = self.bench.settings
         settles = kept.splits is None and len(self.analysis.cases.labelled) >= ROWS_WORTH_SETTLING
         return kept.for_runs().but(splits=kept.splits or usual_splits(self.analysis), until_settled=settles)
