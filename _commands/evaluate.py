@@ -23,7 +23,7 @@ def options(add: Add) -> None:
 def run(args: Namespace) -> None:
     from ..components.model import text
     from ..components.widgets.score_words import interval_words, value_words
-    from ..core.data.export import with_columns
+    from ..core.data.export import renamed_notes, with_columns
     from ..core.errors import check_choice
     from ..core.evaluation.judge import judge
     from ..core.evaluation.scores import TITLES
@@ -69,8 +69,8 @@ def run(args: Namespace) -> None:
         lines.append("")
     by_name = {result.model: result for result in found.models}
     lines += [text.comparison_answer(found, by_name[one.first], by_name[one.second]) for one in found.comparisons]
-    print_result(args, summary, ["\n".join(lines).strip()], analysis, tested=found._judged.words != "cases")
     if args.out:
-        write_csv(
-            args.out, with_columns(analysis.cells.iloc[found.rows], found.to_frame().drop(columns=["row", "target"]))
-        )
+        cells, added = analysis.cells.iloc[found.rows], found.to_frame().drop(columns=["row", "target"])
+        write_csv(args.out, with_columns(cells, added))
+        summary["notes"] = [*renamed_notes(cells, added), *summary["notes"]]
+    print_result(args, summary, ["\n".join(lines).strip()], analysis, tested=found._judged.words != "cases")

@@ -352,3 +352,11 @@ def test_a_score_that_gives_way_to_a_column_of_its_name_is_pointed_out(tmp_path,
     said = capsys.readouterr()
     assert ",radius,radius.1," in said.out
     assert "the added ones are 'radius.1'" in said.err
+
+
+def test_a_prediction_that_gives_way_to_a_column_of_its_name_is_pointed_out(tmp_path, capsys):
+    once, twice, options = tmp_path / "once.csv", tmp_path / "twice.csv", ["--target", "species", "--model", "lda"]
+    assert main(["evaluate", IRIS, *options, "--out", str(once)]) == 0
+    assert "same names" not in capsys.readouterr().err
+    assert main(["evaluate", str(once), *options, "--out", str(twice)]) == 0
+    assert "the added ones are 'lda prediction.1'" in capsys.readouterr().err

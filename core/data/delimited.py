@@ -18,6 +18,7 @@ from . import limits
 from .cells import MISSING_SPELLINGS, looks_like_number, unique_names
 from .margins import without_margins
 from .reading import Reading
+from .subtotals import without_subtotals
 from .tidy import tidy_text
 
 if TYPE_CHECKING:
@@ -123,7 +124,8 @@ def parse_text(
     cells, names = without_margins(_without_empty_rows(cells), names, title, reading, notes)
     used = [place for place, own in enumerate(names) if own or pc.any(pc.not_equal(cells[place], "")).as_py()]
     cells = cells.select(used).rename_columns(unique_names([names[place] for place in used], notes))
-    return tidy_text(cells, notes, reading, separator, plain_stay=typed_numbers), notes
+    tidy = tidy_text(cells, notes, reading, separator, plain_stay=typed_numbers)
+    return tidy if reading.all_lines else without_subtotals(tidy, notes), notes
 
 
 def _first_line(lines: list[tuple[int, list[str]]], name: str, header_row: int | None) -> int:

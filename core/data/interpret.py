@@ -1,6 +1,6 @@
 """Make a table of cells: guess or take each column's kind, the target and the split, and type the values."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from .kinds import (
     TASKS,
     Kind,
     Task,
+    code_spellings,
     guess_kind,
     guess_target,
     guess_task,
@@ -133,11 +134,20 @@ def _settled_kinds(
         if kinds[name] != "numeric" and unit_of(cells[name]) == "days":
             kinds[name] = "numeric"
             notes += _as_numbers_notes(name, cells[name])
-    for name in guessed:
-        if name in plain and name != target and kinds[name] == "numeric" and (twins := twin_spellings(cells[name])):
-            text = f"In {name!r}, {quoted(twins)} were read as the same number."
-            notes.append(Offer(text, "Read it as categories", {"kinds": {name: "categorical"}}))
+    notes += _code_offers({n: cells[n] for n in guessed if n in plain and n != target and kinds[n] == "numeric"})
     return kinds
+
+
+def _code_offers(numbers: Mapping[str, "pd.Series[Any]"]) -> Iterator[Offer]:
+    codes = code_spellings(numbers)
+    for name, column in numbers.items():
+        if twins := twin_spellings(column):
+            lost = f"{quoted(twins)} were read as the same number"
+        elif code := codes.get(name):
+            lost = f"{code!r} was read as the number {label(float(code))}, but may be a code"
+        else:
+            continue
+        yield Offer(f"In {name!r}, {lost}.", "Read it as categories", {"kinds": {name: "categorical"}})
 
 
 def _plain_columns(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, Floats]:
@@ -264,10 +274,10 @@ def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool
     cells = _without(cells, table._missing, table._missing_in)
     frame = pd.DataFrame({column.name: _typed_like(table, cells[column.name], column.kind) for column in wanted})
     for column in wanted:
-        odd = cells[column.name][frame[column.name].isna()].dropna()
-        if len(odd):
+        if len(odd := np.flatnonzero(frame[column.name].isna() & cells[column.name].notna())):
             raise InputError(
-                f"{column.name!r} holds numbers, but in {name} it has {quoted(odd.unique())}. "
+                f"{column.name!r} holds numbers, but in {name} it has {quoted(cells[column.name].iloc[odd].unique())}, "
+                f"first in its case {odd[0] + 1:,} from the top. "
                 "Write a number there, or leave the cell empty."
             )
     return frame

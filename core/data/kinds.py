@@ -1,7 +1,7 @@
 """Guess what each column is, which one is the target, and whether the target is a class or a quantity."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -30,6 +30,7 @@ _DATE = (
     r"|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ][0-9]{2,4}|[A-Za-z]{3,9} [0-9]{1,2}, [0-9]{4})(?:[T ].*)?"
     r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: ?[AP]M)?"
 )
+_LIKE_A_CODE = r"^(?:0[0-9]+\.[0-9]+|[0-9]+E[0-9]+)$"
 _CLASS_NAMES = ("class", "label", "diagnosis", "species", "category", "survived", "churn", "digit")
 _CLASS_WORD = re.compile(r"(?i)(?<![a-z])(class|label|category|type|code|cluster|topic)(?![a-z])")
 _SCORE_WORD = re.compile(r"(?i)(?<![a-z])(grade|score|points|marks?|rating)(?![a-z])")
@@ -128,6 +129,21 @@ def twin_spellings(column: "pd.Series[Any]") -> list[str]:
         if "." in cell and (first := seen.setdefault(cell.rstrip("0"), cell)) != cell:
             return [first, cell]
     return []
+
+
+def code_spellings(columns: Mapping[str, Any]) -> dict[str, str]:
+    """By column, a number that is written as codes are: the diagnosis 038.9, or the well 1E5."""
+    names = [name for name, column in columns.items() if isinstance(column.dtype, pd.StringDtype)]
+    heads = [pyarrow.array(columns[name].array)[:_ROWS_FOR_TWINS] for name in names]
+    if not heads:
+        return {}
+    # As one column, since there may be thousands.
+    cells = pyarrow.concat_arrays(
+        [head.combine_chunks() if isinstance(head, pyarrow.ChunkedArray) else head for head in heads]
+    )
+    places = pc.indices_nonzero(pc.match_substring_regex(cells, _LIKE_A_CODE)).to_numpy().astype(int)
+    owners, firsts = np.unique(places // len(heads[0]), return_index=True)
+    return {names[owner]: cells[place].as_py() for owner, place in zip(owners, places[firsts], strict=True)}
 
 
 def plain_numbers(column: "pd.Series[Any]") -> Floats | None:

@@ -17,7 +17,7 @@ _ORANGE_KINDS = {"c": "numeric", "continuous": "numeric", "d": "categorical", "d
 _ORANGE_KINDS |= {"s": "text", "string": "text", "t": "date", "time": "date"}
 _ORANGE_FLAG = re.compile(r"|c|class|m|meta|i|ignore|w|weight|\S+=\S+")
 _SURVEY_WORDS = ("Response", "Open-Ended Response")
-_KEEP = "Keep every line", {"all_lines": True}
+KEEP_LINES = "Keep every line", {"all_lines": True}
 
 
 def without_margins(
@@ -36,7 +36,7 @@ def without_margins(
     if stop < len(cells):
         first = next(cell for cell in _row(cells, stop) if cell)
         text = f"Skipped {counted(len(cells) - stop, 'line')} of totals or notes at the end, from {first!r} on."
-        notes.append(Offer(text, *_KEEP))
+        notes.append(Offer(text, *KEEP_LINES))
     return cells[start:stop], names
 
 
@@ -62,7 +62,7 @@ def _without_repeated_headers(
     titled = bool(title) and all(len(line) == 1 for line in above)
     text = f"The header comes {counted(len(headers), 'more time')} further down, and was skipped there."
     if not titled:
-        notes.append(Offer(text, *_KEEP))
+        notes.append(Offer(text, *KEEP_LINES))
         return cells.filter(keep), names
     keep[headers - 1], titles = False, [title, *(line[0] for line in above)]
     text = f"The table comes in {len(titles):,} blocks, which were joined: {quoted(titles)}."
@@ -89,11 +89,11 @@ def _header_lines(cells: pyarrow.Table, names: list[str], notes: list[str]) -> t
         while count < min(_MAX_HEADER, len(cells) - 4) and _describes([column[count:] for column in head]):
             count += 1
         if count and any(part and not name for name, part in zip(names[1:], first[1:], strict=True)):
-            notes.append(Offer("The header has two lines, which were joined.", *_KEEP))
+            notes.append(Offer("The header has two lines, which were joined.", *KEEP_LINES))
             return count, _with_subquestions(names, first)
     if count:
         lines = "the line below the header: it holds" if count == 1 else f"{count} lines below the header: they hold"
-        notes.append(Offer(f"Skipped {lines} units or descriptions, not a case.", *_KEEP))
+        notes.append(Offer(f"Skipped {lines} units or descriptions, not a case.", *KEEP_LINES))
     return count, names
 
 

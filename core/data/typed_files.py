@@ -20,6 +20,10 @@ from .reading import Offer
 from .schema import label
 
 STATISTICAL = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
+_MOMENT_NAME = re.compile(r"(?i)date|time|_at$")
+_DAY, _TELLING_DAYS = 86_400_000, 3
+_EARLIEST_MOMENT, _LATEST_MOMENT = 1e11, 5e12
+"""1973 and 2128. Seconds since 1970, and durations, lie below the first."""
 Cells = tuple[pd.DataFrame, list[str]]
 
 
@@ -52,9 +56,22 @@ def parse_json(text: str, name: str) -> Cells:
             if error.msg != "Extra data":
                 raise
             found = [_record(line, place) for place, line in enumerate(io.StringIO(text, None), 1) if line.strip()]
-        return frame_cells(_json_frame(found))
+        cells, notes = frame_cells(_json_frame(found))
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{name} could not be read as a table in JSON: {error}.") from None
+    dates = {str(key): pd.to_datetime(one, unit="ms") for key, one in cells.items() if _holds_moments(str(key), one)}
+    if dates:
+        notes.append(f"The numbers in {quoted(dates)} were read as dates, in milliseconds since 1970.")
+    return with_replaced(cells, dates), notes
+
+
+def _holds_moments(name: str, column: "pd.Series[Any]") -> bool:
+    """JSON has no dates, so pandas and JavaScript write milliseconds. Whole days tell, or else the name must."""
+    if column.dtype.kind not in "if" or (values := column.dropna()).empty or values.abs().max() > _LATEST_MOMENT:
+        return False
+    if _MOMENT_NAME.search(name) and values.abs().max() >= _EARLIEST_MOMENT:
+        return True
+    return bool((values % _DAY == 0).all()) and values.nunique() >= _TELLING_DAYS
 
 
 def _record(line: str, place: int) -> Any:

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -80,7 +81,12 @@ def first_sheet(file: io.BytesIO, name: str, wanted: str | None) -> Sheet:
         limits.check_shape(sheet.height - 1, sheet.width, name)
         rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         notes = _fill_merged(rows, sheet.merged_cell_ranges or [])
-        notes += _excel_notes(excel[title], rows) if excel else _percent_note(file)
+        if excel:
+            peeked = list(islice(excel[title].iter_rows(), _ROWS_PEEKED))
+            _pad_codes(peeked, rows)
+            notes += _excel_notes(peeked, rows)
+        else:
+            notes += _ods_notes(file)
     text = io.StringIO()
     csv.writer(text).writerows(row if any(row) else [] for row in rows)
     return Sheet(text.getvalue(), title, others, notes)
@@ -131,9 +137,23 @@ def _fill_merged(rows: list[list[str]], ranges: list[Any]) -> list[str]:
     return ["A merged cell gives its value to each of its rows."] if filled else []
 
 
-def _excel_notes(sheet: Any, rows: list[list[str]]) -> list[str]:
+def _pad_codes(peeked: list[Any], rows: list[list[str]]) -> None:
+    """A format such as that of ZIP codes shows 2134 as 02134, and that is what the sheet saved as CSV holds."""
+    widths = {
+        place: len(cell.number_format)
+        for cells in peeked
+        for place, cell in enumerate(cells)
+        if cell.data_type == "n" and re.fullmatch("00+", cell.number_format or "")
+    }
+    for place, width in widths.items():
+        for row in rows:
+            if place < len(row) and row[place].isdecimal():
+                row[place] = row[place].zfill(width)
+
+
+def _excel_notes(peeked: list[Any], rows: list[list[str]]) -> list[str]:
     uncomputed, percent = dict[str, None](), dict[str, None]()
-    for line, cells in enumerate(islice(sheet.iter_rows(), _ROWS_PEEKED)):
+    for line, cells in enumerate(peeked):
         for place, cell in enumerate(cells):
             has_value = line < len(rows) and place < len(rows[line]) and rows[line][place]
             if cell.data_type == "f" and not has_value and '""' not in str(cell.value):
@@ -149,11 +169,18 @@ def _excel_notes(sheet: Any, rows: list[list[str]]) -> list[str]:
     return notes
 
 
-def _percent_note(file: io.BytesIO) -> list[str]:
+def _ods_notes(file: io.BytesIO) -> list[str]:
     if not _has_member(file, "content.xml"):
         return []
     with zipfile.ZipFile(file) as archive:
-        return [_percent_words("this workbook")] if b'"percentage"' in archive.read("content.xml") else []
+        content = archive.read("content.xml")
+    notes = [_percent_words("this workbook")] if b'"percentage"' in content else []
+    if re.search(rb'number-rows-spanned="(?!1")', content):
+        notes.append(
+            "This workbook has cells that are merged over several rows. Only the first of those gets the value, and "
+            "the others count as missing. Save it as .xlsx to have them filled."
+        )
+    return notes
 
 
 def _percent_words(where: str) -> str:

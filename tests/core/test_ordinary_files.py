@@ -186,3 +186,35 @@ def test_the_quick_parser_gives_what_the_plain_one_gives(rows, separator, quote_
     if quick is not None:
         plain = delimited._any_body(text.getvalue(), separator, 3, 0, "table", [])
         assert delimited._without_empty_rows(quick).to_pylist() == delimited._without_empty_rows(plain).to_pylist()
+
+
+def with_subtotals(label, mark="."):
+    lines = ["ward;dose;days;healed"]
+    for ward, rows in CLEAN.groupby(np.repeat(["east", "north", "west"], 8)):
+        lines += [f"{ward};{row.dose};{row.days};{row.healed}" for row in rows.itertuples()]
+        lines.append(f"{label.format(ward)};{rows['dose'].sum():.1f};{rows['days'].sum()};")
+    return "\n".join([*lines, f"Grand Total;{sum(DOSES):.1f};{CLEAN['days'].sum()};"]).replace(".", mark)
+
+
+@pytest.mark.parametrize(("label", "mark"), [("{} Total", "."), ("Subtotal", ","), ("TOTAL", ".")])
+def test_subtotals_are_no_cases_unless_asked_for(write, label, mark):
+    path = write(with_subtotals(label, mark))
+    table = read_table(path)
+    assert table.frame[list(CLEAN)].astype(object).to_numpy().tolist() == CLEAN.to_numpy().tolist()
+    assert len(read_table(path, **offer(table, "3 subtotals")).frame) == 28
+
+
+def test_a_total_that_adds_nothing_up_is_a_case(write):
+    assert (
+        len(read_table(write(with_column(["partial", "partial", "subtotal", "partial", "none", "total"]))).frame) == 24
+    )
+
+
+@pytest.mark.parametrize(("cells", "said"), [(["250.1", "038.9"], "number 38.9,"), (["125", "1E5"], "number 100000,")])
+def test_a_number_that_may_be_a_code_is_named(write, cells, said):
+    table = read_table(path := write(with_column(cells)))
+    assert read_table(path, **offer(table, said)).kinds["x"] == "categorical"
+
+
+def test_scientific_and_small_numbers_are_taken_for_no_codes(write):
+    assert not any("code" in note for note in read_table(write(with_column(["1e+05", "1.5E3", "0.5", "2E-3"]))).notes)

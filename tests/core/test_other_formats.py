@@ -41,7 +41,7 @@ def book_of(rows):
 
 WRITERS = {
     "t.xls": old_excel,
-    "t.ods": lambda path: CLEAN.to_excel(path, index=False),
+    "t.ods": lambda path: CLEAN.to_excel(path, index=False, engine="odf"),
     "t.sav": lambda path: pyreadstat.write_sav(CLEAN, path),
     "t.dta": lambda path: CLEAN.to_stata(path, write_index=False),
     "t.xpt": lambda path: pyreadstat.write_xport(CLEAN, path),
@@ -137,3 +137,33 @@ def test_arff_with_dates_tabs_comments_weights_and_decimals_among_integers(write
     assert (table.kinds["seen"], table.frame["n"].tolist()[:2]) == ("date", [1.5, 2])
     assert table.y.tolist() == ["a", "b %", "a"]
     assert any("weights" in note for note in table.notes)
+
+
+def test_a_format_for_zip_codes_keeps_their_zeros(tmp_path):
+    book = book_of([["zip", *ROWS[0]], *([(2134, 90210)[at % 2], *row] for at, row in enumerate(ROWS[1:]))])
+    for [cell] in book.active["A2:A21"]:
+        cell.number_format = "00000"
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").frame["zip"].tolist() == ["02134", "90210"] * 10
+
+
+@pytest.mark.parametrize("merged", [True, False])
+def test_rows_that_are_merged_in_an_ods_are_named(tmp_path, merged):
+    CLEAN.sort_values("healed").set_index(["healed", "dose"]).to_excel(
+        tmp_path / "t.ods", engine="odf", merge_cells=merged
+    )
+    assert any("merged over several rows" in note for note in read_table(tmp_path / "t.ods").notes) == merged
+
+
+def test_dates_that_json_holds_as_milliseconds_are_dates(tmp_path):
+    born, seen = (
+        pd.date_range("1965-03-01", periods=20, freq="400D"),
+        pd.date_range("2024-01-01", periods=20, freq="7h"),
+    )
+    written = {name: days.as_unit("ms").asi8 for name, days in {"born": born, "seen_at": seen}.items()}
+    others = {"assets": np.arange(20) * 10**9 + 10**12, "time": np.arange(20) * 1000}
+    CLEAN.assign(**written, **others).to_json(tmp_path / "t.json", orient="records")
+    table = read_table(tmp_path / "t.json", target="healed")
+    assert table.features == ["dose", "days", "assets", "time"]
+    assert pd.to_datetime(table.frame["born"]).tolist() == born.tolist()
+    assert pd.to_datetime(table.frame["seen_at"]).tolist() == seen.tolist()

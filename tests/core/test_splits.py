@@ -270,7 +270,9 @@ def test_a_test_file_is_matched_by_name_and_has_no_part_in_any_guess(penguins, w
     assert table.split().pool.tolist() == list(range(172))
     with pytest.raises(InputError, match="lacks 1 column of the table: 'island'"):
         read_table(train, "species", test=test.drop(columns="island"))
-    with pytest.raises(InputError, match="'year' holds numbers, but in the test DataFrame it has 'soon'"):
+    with pytest.raises(
+        InputError, match="'year' holds numbers, but in the test DataFrame it has 'soon', first in its case 1 "
+    ):
         read_table(train, "species", test=test.assign(year="soon"))
 
 
