@@ -112,7 +112,7 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
     table = read_table(path, "petal width (cm)")
     direct = measure_sureness("linear", table.X, table.y, splits=3, random_state=7)
     for words in (
-        f"On average {direct.mean_size:.0f} of 90 cases",
+        f", on average {direct.mean_size:.0f} of 90 cases",
         "is off by",
         "(R²)",
         "petal width (cm) up to",
@@ -123,7 +123,7 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
     ):
         assert words in found.text
     assert len(found.figures) == 13
-    assert f"On average {direct.mean_size:.0f} of 90 cases" in capsys.readouterr().out
+    assert f", on average {direct.mean_size:.0f} of 90 cases" in capsys.readouterr().out
     assert str(path.parent) not in found.source
 
 
@@ -207,3 +207,10 @@ def test_the_first_page_is_one_to_sign(report):
     first = re.search("<header>.*</header>", report(SAMPLES["visits"].path, "--model", "lda").source, re.DOTALL)[0]
     parts = ["What was judged", "patients", "95% interval", "Reasons to doubt", "The budget is 10%", "Signature"]
     assert re.search(".*".join(parts), first, re.DOTALL)
+
+
+@pytest.mark.parametrize("size", [4, 5])
+def test_it_warns_that_it_names_a_class_of_few_cases(report, write, size):
+    flowers = pd.read_csv(SAMPLES["iris"].path).iloc[: 100 + size]
+    text = report(write(flowers.to_csv(index=False)), "--model", "lda").text
+    assert ("It names 1 class with fewer cases" in text) == (size < 5)

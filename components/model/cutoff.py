@@ -24,7 +24,7 @@ _STEPS = np.arange(101) / 100
 def frame() -> list[Any]:
     chart = card(
         show.status(),
-        graph("model-tradeoff", 240),
+        graph("model-tradeoff", 290),
         html.Div(id="model-slider"),
         title="Missed cases against false alarms",
     )

@@ -30,7 +30,7 @@ def noise_answer(result: NoiseResult, analysis: Analysis, features: Collection[s
     clean, floor, blind = (
         format_score(result.metric, one) for one in (curve.test[-1], noise_floor(result), result.baseline_auc)
     )
-    start = f"{curve.title} scores {clean} ({result.metric_title}) on the data as measured"
+    start = f"{curve.title} scores {clean} ({result.metric_title}) on unseen cases"
     if curve.test[-1] <= result.baseline_auc + 0.01:
         return f"{start}, which is no better than a blind guess ({blind})."
     if result.metric == "r2" and curve.test[-1] <= 0:
@@ -43,12 +43,19 @@ def noise_answer(result: NoiseResult, analysis: Analysis, features: Collection[s
         return f"{start}, and stays above {floor} even when all of {variance} {is_noise}."
     share = noise or 1 - curve.ddr[-2]
     spreads = [(name, spread) for name, spread in measurements(analysis).items() if name in (features or [name])]
-    like = ""
-    if spreads and result.noise != "labels" and share < 1:
-        like = f", like an error of ± {number(float(f'{error_at(spreads[0][1], 1 - share):.2g}'))} on {spreads[0][0]}"
-        like += " and as much on the rest" if len(features or analysis.table.features) > 1 else ""
-    how = f"and stays above {floor} until" if noise else f"but drops below {floor} before"
-    return f"{start}, {how} {share:.0%} of {variance} {is_noise}{like}."
+    level = f"{share:.0%} of {variance} {is_noise}"
+    if not spreads or result.noise == "labels" or share == 1:
+        return (
+            f"{start}, and stays above {floor} until {level}."
+            if noise
+            else f"{start}, but drops below {floor} before {level}."
+        )
+    name, spread = spreads[0]
+    errors = f"± {number(float(f'{error_at(spread, 1 - share):.2g}'))} on {name}"
+    if len(features or analysis.table.features) > 1:
+        errors += " and the like on the rest"
+    how = f"and stays above {floor} with errors of up to" if noise else f"but drops below {floor} with errors of only"
+    return f"{start}, {how} {errors} ({level})."
 
 
 def errors_answer(costs: ErrorCosts) -> str:

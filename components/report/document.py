@@ -13,6 +13,7 @@ from plotly.offline import get_plotlyjs
 
 from ...core.data.export import check_writable
 from ...core.errors import InputError
+from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.report.findings import ANSWERS
 from ...core.workspace.features.report.settings import ReportSettings
@@ -141,7 +142,16 @@ class Report:
             " It does hold the names of columns and classes; counts, ranges and scores; categories and rules with at "
             f"least {FEWEST_CASES} cases; and any notes, as they were written."
         )
-        return html.P([html.B("This report holds no individual rows."), rest], className="holds")
+        if small := self._small_classes:
+            rest += f" It names {counted(small, 'class', 'classes')} with fewer cases, which may point to someone."
+        return html.P(
+            [html.B("This report holds no individual rows."), rest], className="holds warning" if small else "holds"
+        )
+
+    @property
+    def _small_classes(self) -> int:
+        table = self._analysis.table
+        return int(table.y.value_counts().between(1, FEWEST_CASES - 1).sum()) if self._analysis.class_names else 0
 
     def section(self, name: str) -> list[Any]:
         section = self.sections[name]

@@ -15,7 +15,7 @@ TITLE = "How many rules are enough?"
 
 def frame() -> list[Any]:
     words = html.P(id="rules-against", className="hint")
-    return [show.status(), graph("rules-sizes", 230), html.Div(id="rules-count"), words]
+    return [show.status(), graph("rules-sizes", 260), html.Div(id="rules-count"), words]
 
 
 @draws("rules-against", "rules-sizes.figure")

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.models.metrics import format_score, is_share, plain_metric
 from ...core.sureness.result import SurenessResult
-from ...core.words import capital, counted, percent
+from ...core.words import capital, counted, lower, percent
 from ...core.workspace.features.subsets.cost import Cost
 from ...core.workspace.features.subsets.runs import Runs
 from ...core.workspace.features.subsets.workbench import Workbench
@@ -55,10 +55,13 @@ def sureness_answer(result: SurenessResult) -> str:
 
 
 def runs_answer(runs: Runs, result: SurenessResult) -> str:
-    """It says so if the runs are not split as the rest of the analysis is."""
+    """It names the model, and says so if the runs are not split as the rest of the analysis is."""
+    answer = sureness_answer(result)
+    if not result._is_met_by_guessing:
+        answer = f"With {lower(runs.analysis.model(runs.analysis.model_key).words(refitted=True))}, {lower(answer)}"
     if runs.by_row:
-        return f"Split row by row, as in the paper: {sureness_answer(result)}"
-    return f"Tested on {runs.test.name}: {sureness_answer(result)}" if runs.test else sureness_answer(result)
+        return f"Split row by row, as in the paper: {answer}"
+    return f"Tested on {runs.test.name}: {answer}" if runs.test else answer
 
 
 def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:

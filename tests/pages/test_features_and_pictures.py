@@ -14,10 +14,14 @@ from surelens.core.workspace.features.subsets.workbench import Workbench
 def test_features_are_searched_dropped_by_hand_and_restored_by_undo(tab, refused, iris):
     page = tab("iris", "/subsets", "lda")
     page.set("subset-tab.value", "features")
-    assert re.match(r"On average [\d.]+ of 4 features are enough", page.text("features-words"))
+    assert re.match(
+        r"With linear discriminant, on average [\d.]+ of 4 features are enough", page.text("features-words")
+    )
     assert "features" not in page.headline
     page.fill("Search over", "both")
-    assert re.match(r"On average \d+ of 90 cases with [\d.]+ of 4 features", page.text("features-words"))
+    assert re.match(
+        r"With linear discriminant, on average \d+ of 90 cases with [\d.]+ of 4 features", page.text("features-words")
+    )
     assert "--over both" in page.text("Subsets-recipe") and "over='both'" in page.text("Subsets-recipe")
     assert page.text("features-words") in tab(page.analysis, "/report").text("report-subsets-body")
     page.press("Try these by hand, with all cases")

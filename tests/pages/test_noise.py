@@ -47,7 +47,7 @@ def test_the_slider_reads_the_curve(page):
 
 
 def test_a_real_error_is_typed_in_its_units_and_reaches_the_report_and_the_recipe(page, tab, refused):
-    assert "like an error of ± " in page.headline
+    assert "with errors of up to ± " in page.headline
     page.show("errors")
     with refused("error of 'petal width"):
         page.fill("Error of petal width (cm)", "-1")
