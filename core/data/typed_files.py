@@ -16,11 +16,14 @@ from ..words import listed, quoted
 from . import limits
 from .cells import frame_cells, unique_names
 from .frames import with_replaced
+from .kinds import ID_NAME
 from .reading import Offer
 from .schema import label
 
 STATISTICAL = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
-_MOMENT_NAME = re.compile(r"(?i)date|time|_at$")
+_MOMENT_NAME = re.compile(
+    r"(?i:(?<![a-z])(date|time)(time|stamp)?(?![a-z])|_at$)|[a-z](At$|(Date|Time)(stamp)?(?![a-z]))"
+)
 _DAY, _TELLING_DAYS = 86_400_000, 3
 _EARLIEST_MOMENT, _LATEST_MOMENT = 1e11, 5e12
 """1973 and 2128. Seconds since 1970, and durations, lie below the first."""
@@ -67,11 +70,11 @@ def parse_json(text: str, name: str) -> Cells:
 
 def _holds_moments(name: str, column: "pd.Series[Any]") -> bool:
     """JSON has no dates, so pandas and JavaScript write milliseconds. Whole days tell, or else the name must."""
-    if column.dtype.kind not in "if" or (values := column.dropna()).empty or values.abs().max() > _LATEST_MOMENT:
+    if column.dtype.kind not in "if" or ID_NAME.search(name):
         return False
-    if _MOMENT_NAME.search(name) and values.abs().max() >= _EARLIEST_MOMENT:
-        return True
-    return bool((values % _DAY == 0).all()) and values.nunique() >= _TELLING_DAYS
+    if (values := column.dropna()).empty or not _EARLIEST_MOMENT <= values.abs().max() <= _LATEST_MOMENT:
+        return False
+    return bool(_MOMENT_NAME.search(name) or ((values % _DAY == 0).all() and values.nunique() >= _TELLING_DAYS))
 
 
 def _record(line: str, place: int) -> Any:

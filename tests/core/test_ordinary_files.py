@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 
 import numpy as np
 import pandas as pd
@@ -204,10 +205,60 @@ def test_subtotals_are_no_cases_unless_asked_for(write, label, mark):
     assert len(read_table(path, **offer(table, "3 subtotals")).frame) == 28
 
 
-def test_a_total_that_adds_nothing_up_is_a_case(write):
-    assert (
-        len(read_table(write(with_column(["partial", "partial", "subtotal", "partial", "none", "total"]))).frame) == 24
-    )
+WARDS = CLEAN.assign(site=np.repeat(["city", "coast"], 12), ward=np.tile(np.repeat(["east", "west"], 6), 2))
+
+
+def summary(rows, how="sum", **labels):
+    return pd.DataFrame([{**rows[["dose", "days"]].agg(how).round(2), **labels}])
+
+
+def report(layout):
+    parts = [summary(WARDS, site="Total")] if layout == "on top" else []
+    for site, rows in WARDS.groupby("site"):
+        wards = [[own, summary(own, ward=f"{ward} Total")] for ward, own in rows.groupby("ward")]
+        parts += {
+            "two levels": [*wards[0], *wards[1], summary(rows, site=f"{site} Total")],
+            "above": [summary(rows, site="Subtotal"), rows],
+            "on top": [rows],
+            "sum and mean": [rows, summary(rows, site="Sum"), summary(rows, "mean", site="Average")],
+            "named means": [rows, summary(rows, "mean", site=f"{site} Average")],
+            "counts": [rows, summary(rows, "count", site=f"{site} Count")],
+            "German": [rows, summary(rows, ward="Ergebnis")],
+            "fourth column": [rows, summary(rows, healed="Total")],
+            "bare means": [rows, summary(rows, "mean", ward="Mean")],
+        }[layout]
+    return pd.concat(parts)[["site", "ward", "dose", "healed", "days"]].to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    "layout", ["two levels", "above", "on top", "sum and mean", "named means", "counts", "German", "fourth column"]
+)
+def test_the_layouts_of_subtotals(write, layout):
+    table = read_table(write(report(layout)), "healed")
+    assert table.frame[list(WARDS)].astype(object).to_numpy().tolist() == WARDS.to_numpy().tolist()
+
+
+def test_rows_that_may_be_summaries_are_named(write):
+    table = read_table(write(report("bare means")), "days")
+    assert len(table.frame) == 26
+    assert any(note.startswith("2 rows may sum up others: 'Mean'.") for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        ["partial", "subtotal", "none", "total"],
+        ["Protein", "Protein total", "Platelet count"],
+        ["total hip", *"abcdefg"],
+    ],
+)
+def test_a_total_that_adds_nothing_up_is_a_case(write, kinds):
+    rng = np.random.default_rng(0)
+    for rows, highest in itertools.product([12, 40, 300], [2, 4, 100]):
+        frame = pd.DataFrame({"kind": rng.choice(kinds, rows), "n": rng.integers(highest, size=rows), "y": "a"})
+        table = read_table(write(frame.assign(y=np.resize(["a", "b"], rows)).to_csv(index=False)))
+        assert len(table.frame) == rows
+        assert not any("sum up" in note for note in table.notes)
 
 
 @pytest.mark.parametrize(("cells", "said"), [(["250.1", "038.9"], "number 38.9,"), (["125", "1E5"], "number 100000,")])

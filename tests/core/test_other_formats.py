@@ -167,3 +167,19 @@ def test_dates_that_json_holds_as_milliseconds_are_dates(tmp_path):
     assert table.features == ["dose", "days", "assets", "time"]
     assert pd.to_datetime(table.frame["born"]).tolist() == born.tolist()
     assert pd.to_datetime(table.frame["seen_at"]).tolist() == seen.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "step", "is_date"),
+    [
+        ("createdAt", 17 * 10**11, 1234, True),
+        ("visitDate", 17 * 10**11, 1234, True),
+        ("timestamp", 17 * 10**11, 1234, True),
+        ("candidateId", 17 * 10**11, 1234, False),
+        ("lifetime_value", 17 * 10**11, 1234, False),
+        ("stay", 0, 86_400_000, False),
+    ],
+)
+def test_which_numbers_in_json_are_dates(tmp_path, name, start, step, is_date):
+    CLEAN.assign(**{name: start + np.arange(20) * step}).to_json(tmp_path / "t.json", orient="records")
+    assert (read_table(tmp_path / "t.json", target="healed").kinds[name] == "date") == is_date
