@@ -13,6 +13,8 @@ from .scores import ERRORS, Outcomes
 _Z = float(ndtri(0.975))
 _RESAMPLED_CELLS, _MOST_DRAWS, _FEWEST_DRAWS = 2_500_000, 1_000, 300
 _RESAMPLED_ROWS = 8_000
+_FEW_CASES, _TOO_FEW_TO_COMPARE = 50, 10
+"""Of a class. Draws from so few lack the hard cases that the class may have, and a single one is in every draw."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ def wilson(share: float, count: float, z: float = _Z) -> tuple[float, float]:
     centre, spread = share + z**2 / (2 * count), z * np.sqrt(share * (1 - share) / count + z**2 / (4 * count**2))
     low, high = ((centre + sign * spread) / (1 + z**2 / count) for sign in (-1, 1))
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
+
+
+def _worth(sizes: Floats) -> float:
+    """The independent rows that a mean over classes of these sizes is worth, less a quarter so that areas hold too."""
+    return float(0.75 * len(sizes) ** 2 / (1 / sizes).sum())
 
 
 class Resampling:
@@ -102,10 +109,17 @@ class Resampling:
                 if name in ERRORS
                 else (min(low, value), min(max(high, value), 1))
             )
-        if high - low < 1e-12:  # no draw differs from a perfect score, but other cases could
-            fewest = min(len(np.unique(self._groups[outcomes.truth == code])) for code in np.unique(outcomes.truth))
-            return wilson(min(value, 1), fewest) if not 0 < round(value, 12) < 1 else (value, value)
+        sizes = self._class_sizes(outcomes)
+        if high - low < 1e-12 and not 0 < round(value, 12) < 1:  # no draw differs from it, but other cases could
+            return wilson(min(value, 1), sizes.min())
+        if sizes.min() < _FEW_CASES:
+            least, most = wilson(min(value, 1), _worth(sizes))
+            low, high = min(low, least), max(high, most)
         return max(min(low, value), 0), min(max(high, value), max(value, 1))
+
+    def _class_sizes(self, outcomes: Outcomes) -> Floats:
+        """In groups, of the classes that are there."""
+        return np.array([len(np.unique(self._groups[outcomes.truth == code])) for code in np.unique(outcomes.truth)])
 
     def differences(self, first: Outcomes, second: Outcomes) -> dict[str, Score]:
         """The first model's scores minus the second's, on the same rows."""
@@ -114,9 +128,10 @@ class Resampling:
         if self._count < 2:
             return {name: Score(None if np.isnan(gap) else gap) for name, gap in gaps.items()}
         own, others, found = self._deviations(first), self._deviations(second), {}
+        too_few = bool(first.classes) and self._class_sizes(first).min() < _TOO_FEW_TO_COMPARE
         for name, gap in gaps.items():
             paired = own[name] - others[name]
-            if np.isnan(gap) or np.isnan(paired).mean() > 0.5:
+            if np.isnan(gap) or np.isnan(paired).mean() > 0.5 or (too_few and name != "accuracy"):
                 found[name] = Score(None if np.isnan(gap) else gap)
             else:
                 low, high = (gap + np.nanquantile(paired, [0.025, 0.975])).tolist()

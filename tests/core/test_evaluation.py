@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -290,3 +290,25 @@ def test_paired_differences_and_disagreements():
     gap = compared["differences"]["accuracy"]
     assert 0 < gap["low"] < gap["value"] == pytest.approx(np.mean(first == y) - np.mean(second == y))
     assert compared["disagreements"] == np.flatnonzero(first != second).tolist()
+
+
+@pytest.mark.parametrize(("positives", "apart"), [(1, 1), (2, 1), (5, 2.5), (19, 3.5)])
+def test_intervals_from_a_few_positives_cover_too(positives, apart):
+    rng, truth = np.random.default_rng(0), (np.arange(200) < positives) * 1
+    resampling = Resampling(Cases.from_xy(np.arange(200)[:, None], truth), np.arange(200), draws=300)
+    true, covered = {"roc_auc": norm.cdf(apart / 2**0.5), "balanced_accuracy": norm.cdf(apart / 2)}, []
+    for _ in range(200):
+        risks = apart * truth + rng.normal(size=(2, 200))
+        first, second = (Outcomes(truth, (one > apart / 2) * 1, np.column_stack([-one, one]), 2, 1) for one in risks)
+        scores = resampling.scores(first, tuple(true))
+        covered.append([score.low <= true[name] <= score.high for name, score in scores.items()])
+    assert np.mean(covered, axis=0).min() >= 0.93
+    gaps = resampling.differences(first, second)
+    assert (gaps["accuracy"].low is not None, gaps["roc_auc"].low is not None) == (True, positives >= 10)
+
+
+def test_a_class_that_is_hardly_tested_is_named():
+    X, y = np.arange(60.0)[:, None], np.resize(["a", "b", "c"], 60)
+    notes = " ".join(evaluate("logistic", X, y, test=(X[:12] + 0.5, ["a"] * 10 + ["b"] * 2)).notes)
+    assert "No row of “c” was tested" in notes
+    assert "only 2 of “b”," in notes
