@@ -53,6 +53,7 @@ def run(args: Namespace) -> None:
     lines += [new_text.error_answer(found)]
     lines += [f"  {name:<24}{value:>9}  {within}" for name, value, within in new_text.metric_rows(found)]
     lines += [f"{'Passed' if bound.passed else 'FAILED'}: {bound}." for bound in found.bounds]
-    print_result(args, found.to_dict(), lines, analysis)
+    result = found.to_dict()
+    print_result(args, result | {"notes": [*source.notes, *result["notes"]]}, lines, analysis)
     if args.json:
         sys.stderr.writelines(f"FAILED: {bound}.\n" for bound in found.bounds if not bound.passed)

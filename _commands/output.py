@@ -62,9 +62,19 @@ def _flag(option: str, value: Any) -> str:
     return " ".join(flag if one is None else f"{flag}={shlex.quote(one)}" for flag, one in as_flags(option, value))
 
 
-def print_findings(analysis: Analysis, notes: Iterable[str] = (), *, tested: bool = True) -> None:
+def _remarks(args: Namespace, analysis: Analysis) -> list[str]:
+    """Beside a file of new cases, they say which file they are about."""
+    if getattr(args, "new", None) is None:
+        return list(analysis.table.remarks)
+    return [
+        Offer(f"{Path(args.file).name}: {note}", *((note.offer, note.change) if isinstance(note, Offer) else ()))
+        for note in analysis.table.remarks
+    ]
+
+
+def print_findings(args: Namespace, analysis: Analysis, notes: Iterable[str] = (), *, tested: bool = True) -> None:
     """What every command says beside its result: the notes on the reading, then the split, then the doubts."""
-    print_notes(dict.fromkeys([*analysis.table.remarks, *notes, *(_split_notes(analysis) if tested else [])]))
+    print_notes(dict.fromkeys([*_remarks(args, analysis), *notes, *(_split_notes(analysis) if tested else [])]))
     for doubt in analysis.table.doubts:
         remedies = " or ".join(dict.fromkeys(_flag(remedy.option, remedy.value) for remedy in doubt.remedies))
         print(f"Doubt: {doubt.text}{remedies and f' Try: {remedies}'}", file=sys.stderr)
@@ -87,12 +97,12 @@ def print_result(
     """Unless something was `tested`, nothing is said of the split."""
     if not args.json:
         print("\n".join(lines), flush=True)
-        return print_findings(analysis, result["notes"], tested=tested)
+        return print_findings(args, analysis, result["notes"], tested=tested)
     notes = [
-        *analysis.table.remarks,
+        *_remarks(args, analysis),
         *result["notes"],
         *(_split_notes(analysis) if tested else []),
-        *analysis.table.notes,
+        *analysis.table.notes[len(analysis.table.remarks) :],
     ]
     return print(json.dumps({**result, "notes": list(dict.fromkeys(notes))}, allow_nan=False))
 

@@ -72,4 +72,4 @@ def run(args: Namespace) -> None:
         warned = (f"{(scores[name] >= WARNING_LEVEL).sum():,}" for name in ("weak_ru", "strong_ru"))
         summary = "{} are unusual or ambiguous, and {} of those both".format(*warned)
         print(f"Wrote {args.out}. Of {counted(len(scores), 'case')}, {summary}.", file=sys.stderr)
-    print_findings(analysis, notes)
+    print_findings(args, analysis, notes)

@@ -51,8 +51,8 @@ def run(args: Namespace) -> None:
         write_out(text())
     lines = [counts_answer(source.name, **counts), f"{policy_words(referral)} {referral_answer(referral)}"]
     summary: dict[str, Any] = referral.to_dict() | counts
-    summary["notes"] = [*renamed, *summary["notes"]]
+    summary["notes"] = [*source.notes, *renamed, *summary["notes"]]
     if args.out:
         return print_result(args, summary, [f"Wrote {args.out}. {lines[0]}", lines[1]], analysis)
     print(*lines, sep="\n", file=sys.stderr)
-    return print_findings(analysis, summary["notes"])
+    return print_findings(args, analysis, summary["notes"])

@@ -54,6 +54,19 @@ def test_a_column_that_takes_a_verdicts_name_is_kept_and_noted(run, new, write):
     assert "the added ones are 'risk.1'" in said
 
 
+@pytest.mark.parametrize("command", ["score", "check"])
+def test_a_note_on_reading_names_its_file(new, write, tmp_path, capsys, command):
+    old = write(f"Penguins\n{PENGUINS.read_text()}", "old.csv")
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        pd.read_csv(new).drop(columns="ticket").to_excel(book, index=False)
+        book.sheets["Sheet1"].merge_cells("A2:A3")
+    assert main([command, str(old), str(tmp_path / "new.xlsx"), "--target", "sex", "--model", "lda"]) == 0
+    said = capsys.readouterr().err
+    assert "Note: old.csv: Skipped 1 line above the table." in said
+    assert "Note: new.xlsx: A merged cell" in said
+    assert "Note: Skipped" not in said
+
+
 def test_memory_does_not_grow_with_the_file(run, new, write, tmp_path, monkeypatch):
     monkeypatch.setattr(new_files, "_ROWS_AT_ONCE", 1000)
     monkeypatch.setattr(new_files, "_BLOCK", 2**14)

@@ -11,30 +11,31 @@ from ...core.words import listed, lower, number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.preview import measurements
 
-_ALLOWED_LOSS = 0.1
+_ALLOWED_LOSS, _LEAST_LEAD = 0.1, 0.01
 ERRORS_METHOD = {
     "always": "The errors are added to the table's values, which have errors of their own, in training and in use.",
     "in-use": "The models learn from the table as it is, and are then given values with these errors added.",
 }
 
 
-def noise_floor(result: NoiseResult) -> float:
-    """A round score that gives up about a tenth of the first model's lead over a blind guess."""
+def noise_floor(result: NoiseResult) -> float | None:
+    """A round score that gives up about a tenth of the first model's lead over a blind guess, if it has one."""
     clean = result.curves[0].test[-1]
-    return math.floor(100 * (clean - _ALLOWED_LOSS * abs(clean - result.baseline_auc))) / 100
+    if (lead := clean - result.baseline_auc) <= _LEAST_LEAD:
+        return None
+    return math.floor(100 * (clean - _ALLOWED_LOSS * lead)) / 100
 
 
 def noise_answer(result: NoiseResult, analysis: Analysis, features: Collection[str] = ()) -> str:
     """About the first model. `features` are those that got noise, if not all did."""
-    curve, noise = result.curves[0], result.curves[0].noise_tolerated(noise_floor(result))
-    clean, floor, blind = (
-        format_score(result.metric, one) for one in (curve.test[-1], noise_floor(result), result.baseline_auc)
-    )
+    curve = result.curves[0]
+    clean, blind = (format_score(result.metric, one) for one in (curve.test[-1], result.baseline_auc))
     start = f"{curve.title} scores {clean} ({result.metric_title}) on unseen cases"
-    if curve.test[-1] <= result.baseline_auc + 0.01:
+    if (lowest := noise_floor(result)) is None:
         return f"{start}, which is no better than a blind guess ({blind})."
     if result.metric == "r2" and curve.test[-1] <= 0:
         return f"{start}, which is no better than knowing the tested cases' mean."
+    floor, noise = format_score(result.metric, lowest), curve.noise_tolerated(lowest)
     variance = "the training labels' variance" if result.noise == "labels" else "the variance"
     if features:
         variance += f" of {next(iter(features))}" if len(features) == 1 else f" of the {len(features)} chosen features"
@@ -51,11 +52,10 @@ def noise_answer(result: NoiseResult, analysis: Analysis, features: Collection[s
             else f"{start}, but drops below {floor} before {level}."
         )
     name, spread = spreads[0]
-    errors = f"± {number(float(f'{error_at(spread, 1 - share):.2g}'))} on {name}"
-    if len(features or analysis.table.features) > 1:
-        errors += " and the like on the rest"
+    size = f"± {number(float(f'{error_at(spread, 1 - share):.2g}'))} on {name}"
     how = f"and stays above {floor} with errors of up to" if noise else f"but drops below {floor} with errors of only"
-    return f"{start}, {how} {errors} ({level})."
+    others = ", and matching errors on the other features" if len(features or analysis.table.features) > 1 else ""
+    return f"{start}, {how} {size}{others} ({level})."
 
 
 def errors_answer(costs: ErrorCosts) -> str:

@@ -40,10 +40,8 @@ def _errors(bench: Workbench) -> list[Any]:
     if result.confusion is None:
         spread = float(np.std(analysis.cases.y[split.stop]))
         error = spread * max(1 - result.stop_score, 0) ** 0.5
-        return [
-            html.P(f"The model is typically off by {number(error)}; always guessing the mean, by {number(spread)}."),
-            about,
-        ]
+        said = f"The root mean square error is {number(error)}; that of always guessing the mean, {number(spread)}."
+        return [html.P(said), about]
     shown: list[Any] = [_confusion(analysis.class_names, result.confusion)]
     if flips := bench.flips():
         lines = [_flipped(rows, how) for rows, how in zip(flips, ("right", "wrong"), strict=True) if len(rows)]

@@ -36,6 +36,7 @@ class NewFile:
         self._path, self.name, self._columns, self._target = path, name, list(columns), target
         self._reading, self._encoding = spelling, spelling.encoding
         self.sheet: str | None = None
+        self.notes: list[str] = []
         self.separator: str | None = None
         """Known from the first piece on, if the file is text."""
         self.done = 0.0
@@ -67,7 +68,7 @@ class NewFile:
         """The sheet with the name of the table's, if there is one."""
         titles, own = workbooks.sheet_names(file, self.name), self._reading.sheet
         sheet = workbooks.first_sheet(file, self.name, own if own in titles else None)
-        self.sheet = sheet.title if len(titles) > 1 else None
+        self.sheet, self.notes = sheet.title if len(titles) > 1 else None, sheet.notes
         yield from self._of_lines(io.StringIO(sheet.text, None), typed=True)
 
     def _of_parquet(self, source: IO[bytes]) -> Iterator[pd.DataFrame]:

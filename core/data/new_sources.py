@@ -47,6 +47,11 @@ class NewSource:
         return with_sheet(self._name, self.sheet)
 
     @property
+    def notes(self) -> list[str]:
+        """On how it was read, once it has been opened."""
+        return [f"{self.name}: {note}" for note in self._file.notes] if self._file else []
+
+    @property
     def done(self) -> float:
         """The share that has been read."""
         return self._file.done if self._file else self._read

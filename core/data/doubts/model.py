@@ -24,8 +24,9 @@ def model_doubts(title: str, cases: Cases, pool: Rows, rows: Rows, predicted: An
         own, guessed = (answers - truth) ** 2, (learned.mean() - truth) ** 2
         if not _is_above_zero(guessed - own, groups):
             evidence = (
-                f"On the {len(rows):,} unseen rows it is typically off by {number(own.mean() ** 0.5)}, and always "
-                f"guessing the mean by {number(guessed.mean() ** 0.5)}. {_verdict(guessed - own, cases, rows)}"
+                f"On the {len(rows):,} unseen rows its root mean square error is {number(own.mean() ** 0.5)}, and "
+                f"that of always guessing the mean is {number(guessed.mean() ** 0.5)}. "
+                f"{_verdict(guessed - own, cases, rows)}"
             )
             yield Doubt("no_skill", None, blind, evidence, 0.8, rows[own > guessed])
         return
