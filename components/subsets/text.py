@@ -72,8 +72,11 @@ def sureness_facts(result: SurenessResult) -> list[tuple[str, str, str]]:
         name = "Sureness" if result.strategy == "random" else "Left out by the search"
         form = ",.1f" if (result.mean_size or 0) < 100 else ",.0f"
         spread = "" if result.sd_size is None else f" ± {result.sd_size:{form}}"
+        meaning = f"of the training {result._units} can be left out"
+        if result._is_met_by_guessing:
+            meaning = "which shows nothing, as a blind guess meets the goal"
         facts[:0] = [
-            (name, percent(result.sureness), f"of the training {result._units} can be left out"),
+            (name, percent(result.sureness), meaning),
             (
                 f"{capital(result._units)} needed",
                 f"{result.mean_size:{form}}{spread}",
