@@ -54,6 +54,7 @@ def build_table(
     roles: Roles = NO_ROLES,
     missing_in: Mapping[str, Collection[str | float]] | None = None,
     order: Mapping[str, Sequence[Any]] | None = None,
+    as_written: Collection[str] = (),
 ) -> Table:
     """Interpret cells. Whether a model can be trained on the result is for `Cases` to say.
 
@@ -76,10 +77,15 @@ def build_table(
         check_choice("kind of column", kind, KINDS)
 
     notes, codes = list(reading_notes), [label(code) for code in ([missing] if isinstance(missing, str) else missing)]
-    as_written, cells = cells, _without(cells, codes, own_codes)
+    written, cells = cells, _without(cells, codes, own_codes)
+    spelled = [name for name in names if name in as_written and _spells_numbers(cells[name])]
+    kinds = dict[str, Kind](dict.fromkeys(spelled, "categorical")) | kinds
     own, chosen = cells.iloc[: rule.test.start] if rule.test else cells, kinds
     plain = _plain_columns(cells, [name for name in names if chosen.get(name, "numeric") == "numeric"])
     kinds = _settled_kinds(own, chosen, plain, target, notes)
+    as_levels = [name for name, kind in chosen.items() if kind == "categorical" and _spells_numbers(own[name])]
+    guessed = [name for name in plain if name not in (*chosen, target) and kinds[name] == "numeric"]
+    notes += _code_offers({name: own[name] for name in (*guessed, *as_levels) if name not in spelled})
     if target is None:
         target = guess_target(
             {n: kind for n, kind in kinds.items() if n not in (*ignore, *rule.columns, *roles.columns)} or kinds
@@ -102,8 +108,9 @@ def build_table(
         rule=rule,
         roles=roles,
         plain=plain,
+        spelled=spelled,
     )
-    table = _ordered(table, as_written, given_order, notes)
+    table = _ordered(table, written, given_order, notes)
     if rule.test:
         _check_test_rows(table, cells, rule.test)
     table = replace(table, rule=settled_rule(table))
@@ -134,8 +141,11 @@ def _settled_kinds(
         if kinds[name] != "numeric" and unit_of(cells[name]) == "days":
             kinds[name] = "numeric"
             notes += _as_numbers_notes(name, cells[name])
-    notes += _code_offers({n: cells[n] for n in guessed if n in plain and n != target and kinds[n] == "numeric"})
     return kinds
+
+
+def _spells_numbers(column: "pd.Series[Any]") -> bool:
+    return isinstance(column.dtype, pd.StringDtype) and plain_numbers(column) is not None
 
 
 def _code_offers(numbers: Mapping[str, "pd.Series[Any]"]) -> Iterator[Offer]:
@@ -147,7 +157,7 @@ def _code_offers(numbers: Mapping[str, "pd.Series[Any]"]) -> Iterator[Offer]:
             lost = f"{code!r} was read as the number {label(float(code))}, but may be a code"
         else:
             continue
-        yield Offer(f"In {name!r}, {lost}.", "Read it as categories", {"kinds": {name: "categorical"}})
+        yield Offer(f"In {name!r}, {lost}.", "Keep its cells as written", {"as_written": [name]})
 
 
 def _plain_columns(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, Floats]:
@@ -218,9 +228,12 @@ def typed_table(
     cells: pd.DataFrame, *, target: str, task: Task, kinds: Mapping[str, Kind], ignore: Collection[str],
     missing: Collection[str], merge: Collection[str], notes: Collection[str], rule: SplitRule = AT_RANDOM,
     roles: Roles = NO_ROLES, missing_in: dict[str, list[str]] | None = None, order: dict[str, list[str]] | None = None,
-    plain: Mapping[str, Floats] | None = None,
+    plain: Mapping[str, Floats] | None = None, spelled: Collection[str] = (),
 ) -> Table:  # fmt: skip
-    """The table once nothing is left to guess. `plain` has the columns of plain numbers, if those are known."""
+    """The table once nothing is left to guess.
+
+    `plain` has the columns of plain numbers, if those are known. Categories in `spelled` stay text: 1.10 is not 1.1.
+    """
     cells = _without(cells, missing, missing_in or {})
     if plain is None:
         plain = _plain_columns(cells, [name for name, kind in kinds.items() if kind == "numeric"])
@@ -230,6 +243,7 @@ def typed_table(
         else typed(_merged(cells[name]) if name in merge else cells[name], kind)
         for name, kind in kinds.items()
     }
+    typed_columns |= {name: cells[name].astype("category") for name in spelled if kinds[name] == "categorical"}
     if task == "classification":  # so that a class has the same code in the table, the models and the views
         levels = sorted(typed_columns[target].cat.categories)
         typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
@@ -240,7 +254,7 @@ def typed_table(
         for (name, kind), count in zip(kinds.items(), gaps, strict=True)
     )
     table = Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles, cells)
-    return replace(table, _missing_in=missing_in or {}, _order=order or {})
+    return replace(table, _missing_in=missing_in or {}, _order=order or {}, _spelled=tuple(spelled))
 
 
 def _without(cells: pd.DataFrame, everywhere: Collection[str], by_column: Mapping[str, list[str]]) -> pd.DataFrame:

@@ -85,12 +85,7 @@ def to_levels(column: "pd.Series[Any]") -> "pd.Series[Any]":
     present = column.dropna()
     if column.dtype.kind not in "biu":
         numbers = to_numbers(column)
-        if (
-            column.dtype.kind != "M"
-            and numbers.count() == len(present)
-            and not _has_codes(present)
-            and not twin_spellings(present)
-        ):
+        if column.dtype.kind != "M" and numbers.count() == len(present) and not _has_codes(present):
             column = numbers.astype("Int64") if (numbers.dropna() % 1 == 0).all() else numbers
         elif (words := column.astype("str").str.lower()).dropna().isin(["true", "false"]).all():
             column = (words == "true").astype("boolean").mask(column.isna())

@@ -67,7 +67,7 @@ def read_table(
     header_row : the line of the names, from 1; 0 if there is none.
     decimal : "." or ",".
     missing_in, decimal_in : the same for single columns, such as `{"age": [999]}` and `{"dose": ","}`.
-    as_written : columns whose cells stay as they are, so that `NA` is a value and `<4` no number.
+    as_written : columns whose cells stay as they are, so that `NA` is a value, `<4` no number, and `1.10` a category.
     order : the levels of some categories, lowest first; an empty list says that one has no order.
     all_lines : keep every line below the header, also one that looks like units, a total or the header again.
     block_titles : if the table comes in titled blocks, add a column `block` with their titles.
@@ -101,6 +101,7 @@ def read_table(
         roles=roles,
         missing_in=missing_in,
         order=order,
+        as_written=kept,
     )
     return replace(table, _spelling=reading)
 

@@ -62,7 +62,7 @@ def known_order(levels: Sequence[Any]) -> list[str] | None:
     if any(re.search(r"\.[0-9]+[kK]", level) for level in levels):
         return None
     bands = {level: found for level in levels if (found := _BAND.fullmatch(bare[level]))}
-    if len(bands) < len(levels) or all(level.isdigit() for level in levels):
+    if len(bands) < len(levels) or all(level.replace(".", "").isdigit() for level in levels):
         return None
     return sorted(levels, key=lambda level: (float(bands[level][2]), not bands[level][1], level[0] in ">oOmM"))
 

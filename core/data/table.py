@@ -51,6 +51,7 @@ class Table:
     _spelling: Reading = field(default_factory=Reading)
     _missing_in: dict[str, list[str]] = field(default_factory=dict)
     _order: dict[str, list[str]] = field(default_factory=dict)
+    _spelled: tuple[str, ...] = ()
 
     @property
     def features(self) -> list[str]:

@@ -124,6 +124,7 @@ class Choices:
             roles=self.roles,
             missing_in=self.missing_in,
             order=self.order,
+            as_written=self.file.get("as_written", ()),
         )
 
 

@@ -78,6 +78,13 @@ def test_versions_that_differ_in_a_last_zero_can_be_kept_apart(write):
     path = write(with_column(["1.1", "1.10", "1.2"]))
     change = offer(read_table(path), "'1.1' and '1.10'")
     assert read_table(path, **change).X["x"].tolist()[:3] == ["1.1", "1.10", "1.2"]
+    assert not any("scale" in note for note in read_table(path, **change).notes)
+
+
+def test_numbers_that_are_set_to_be_categories_stay_numbers_as_stored_rules_name_them(write):
+    table = read_table(write(with_column(["1.0", "1.10", "1.1"])), kinds={"x": "categorical"})
+    assert table.X["x"].tolist()[:3] == [1, 1.1, 1.1]
+    assert offer(table, "the same number") == {"as_written": ["x"]}
 
 
 def test_points_among_hundreds_between_semicolons_set_off_thousands(write):
@@ -264,7 +271,7 @@ def test_a_total_that_adds_nothing_up_is_a_case(write, kinds):
 @pytest.mark.parametrize(("cells", "said"), [(["250.1", "038.9"], "number 38.9,"), (["125", "1E5"], "number 100000,")])
 def test_a_number_that_may_be_a_code_is_named(write, cells, said):
     table = read_table(path := write(with_column(cells)))
-    assert read_table(path, **offer(table, said)).kinds["x"] == "categorical"
+    assert read_table(path, **offer(table, said)).X["x"].tolist()[:2] == cells
 
 
 def test_scientific_and_small_numbers_are_taken_for_no_codes(write):

@@ -11,7 +11,7 @@ from surelens.core.data.samples import SAMPLES
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.edits import Edit, apply_edits, name_of
 from surelens.core.workspace.features.data import choices
-from surelens.core.workspace.features.data.library import open_file, open_sample
+from surelens.core.workspace.features.data.library import export, open_file, open_sample
 from surelens.core.workspace.features.reliability.scores import Reliability
 from surelens.core.workspace.features.report.writing import report_settings, write_note
 from surelens.core.workspace.features.shared import selection
@@ -133,3 +133,14 @@ def test_edits_made_while_a_file_is_read_again_go_to_the_new_reading(workspace):
     last = workspace.analysis(receipts[1]["open"]).choices
     assert (last.file, last.ignore) == ({"name": "birds.csv", "encoding": "cp1250", "decimal": "."}, ["year"])
     assert workspace.analysis(first.id).choices.ignore == ["sex"]
+
+
+def test_codes_that_are_kept_as_written_stay_so_in_an_export(workspace, write, tmp_path):
+    path = write("code,y\n" + "038.9,a\n250.0,b\n250.00,a\n" * 10)
+    first = open_file(workspace, path, "codes.csv", Reading(), Choices())
+    asked = Edit("1", first.id, "", "data.set_as_written", {"column": "code", "value": True}, "this visit")
+    [receipt] = apply_edits(workspace, [asked])
+    with (tmp_path / "codes.surelens").open("wb") as file:
+        export(workspace, workspace.analysis(receipt["open"]), file)
+    imported = open_file(workspace, tmp_path / "codes.surelens", "codes.surelens", Reading(), Choices())
+    assert imported.table.X["code"].tolist()[:3] == ["038.9", "250.0", "250.00"]

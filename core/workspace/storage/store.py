@@ -278,6 +278,7 @@ def _reading(table: Table, choices: Choices) -> str:
         "roles": asdict(table.roles),
         "missing_in": table._missing_in,
         "order": table._order,
+        "spelled": table._spelled,
     }
     return json.dumps({**settled, "notes": dump_notes(table.remarks), **given})
 
