@@ -13,28 +13,46 @@ from .margins import KEEP_LINES
 from .reading import Offer
 
 _SUM_WORDS = "(?:sub-?)?tota(?:l|ls|le|al)|sum|somme|(?:zwischen|gesamt)?summe|(?:teil|gesamt)?ergebnis|gesamt"
-_OTHER_WORDS = "average|avg|mean|count|moyenne|promedio|mittelwert|anzahl"
+_OTHER_WORDS = "average|avg|mean|count|max|min|stddev|moyenne|promedio|mittelwert|anzahl"
 _SUM, _SUMMARY = rf"(?i)\b(?:{_SUM_WORDS})\b", rf"(?i)\b(?:{_SUM_WORDS}|{_OTHER_WORDS})\b"
-_LABELLING_COLUMNS, _ROWS_SNIFFED, _MOST_CHECKED, _COLUMNS_CHECKED = 4, 20_000, 50, 50
+_PIVOTED = re.compile("(Sum|Average|Count) of ")
+_LABELLING_COLUMNS, _ROWS_SNIFFED, _MOST_CHECKED, _COLUMNS_CHECKED = 8, 20_000, 50, 50
 _ROUNDING, _FEWEST_SUMMED, _FEW_GAPS = 0.005, 4, 0.05
 
 
 def without_subtotals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """The word alone does not make one, since a total hip replacement is a case."""
-    suspects = [labels for labels in _labelled_rows(cells) if 0 < len(labels) <= len(cells) / 2]
-    for labels in suspects:
-        if _name_their_groups(cells, labels) or _add_up(cells, labels):
+    """It takes two signs besides the word, since a total hip replacement and a total bilirubin are cases."""
+    doubtful = None
+    for labels in _labelled_rows(cells):
+        if not 0 < len(labels) <= len(cells) / 2:
+            continue
+        groups = {re.sub(_SUMMARY, "", label).strip(" :-") for label in labels.unique()} - {"", "Grand"}
+        named, have_gaps = _are_groups(cells, labels, groups), _lack_what_cases_have(cells, labels)
+        add_up, name_several = _add_up(cells, labels), named and len(groups) > 1
+        if (add_up and (have_gaps or named)) or (have_gaps and name_several):
             text = f"Skipped {counted(len(labels), 'subtotal')} between the cases: {quoted(labels.unique(), 3)}."
             notes.append(Offer(text, *KEEP_LINES))
-            return cells.drop(index=labels.index).reset_index(drop=True)
-    for labels in suspects:
-        if _lack_what_cases_have(cells, labels):
-            notes.append(
-                f"{counted(len(labels), 'row')} may sum up others: {quoted(labels.unique(), 3)}. The numbers do not "
-                "confirm it, so none was skipped. Delete any such row from the file, or the scores will be wrong."
-            )
-            break
+            return without_subtotals(cells.drop(index=labels.index).reset_index(drop=True), notes)
+        if doubtful is None and (add_up or name_several or (have_gaps and len(labels) > 1)):
+            doubtful = labels
+    if doubtful is not None:
+        notes.append(
+            f"{counted(len(doubtful), 'row')} may sum up others, but may also be cases, and stayed: "
+            f"{quoted(doubtful.unique(), 3)}. If they are no cases, delete them from the file."
+        )
+    elif _is_pivot_table(cells):
+        notes.append(
+            "This looks like a pivot table. If it has several levels, the rows of its groups count as cases, and the "
+            "scores will be wrong. Open the data that it was made from."
+        )
     return cells
+
+
+def _is_pivot_table(cells: pd.DataFrame) -> bool:
+    """In Excel's compact or outline form, where no word marks the row of a group."""
+    if cells.shape[1] < 2 or not _PIVOTED.match(str(cells.columns[-1])):
+        return False
+    return cells.columns[0] == "Row Labels" or bool(cells.iloc[:, 1].isna().any())
 
 
 def _labelled_rows(cells: pd.DataFrame) -> Iterator["pd.Series[str]"]:
@@ -50,14 +68,11 @@ def _labelled_rows(cells: pd.DataFrame) -> Iterator["pd.Series[str]"]:
             yield labels[is_sum]
 
 
-def _name_their_groups(cells: pd.DataFrame, labels: "pd.Series[str]") -> bool:
-    """As "East Average" does, once, in a column that says "East" of several cases."""
-    if not labels.is_unique or len(labels) > _ROWS_SNIFFED:
-        return False
-    groups = {re.sub(_SUMMARY, "", label).strip(" :-") for label in labels} - {"", "Grand"}
-    named = cells.iloc[:, :_LABELLING_COLUMNS].drop(index=labels.index).ffill()
-    counts = pd.concat([column[column.isin(groups)] for _, column in named.items()]).value_counts()
-    return len(groups) > 1 and groups == set(counts.index[counts > 1])
+def _are_groups(cells: pd.DataFrame, labels: "pd.Series[str]", groups: set[str]) -> bool:
+    """Whether each is said of several cases, as "East" is above "East Average"."""
+    cases = cells.iloc[:, :_LABELLING_COLUMNS].drop(index=labels.index).ffill()
+    counts = pd.concat([column[column.isin(groups)] for _, column in cases.items()]).value_counts()
+    return groups == set(counts.index[counts > 1])
 
 
 def _add_up(cells: pd.DataFrame, labels: "pd.Series[str]") -> bool:
@@ -88,4 +103,4 @@ def _are_sums(values: Floats, sums: Rows, rows: Rows) -> bool | None:
 
 def _lack_what_cases_have(cells: pd.DataFrame, labels: "pd.Series[str]") -> bool:
     gaps = cells.iloc[:, :_COLUMNS_CHECKED].isna()
-    return bool((gaps.loc[labels.index].all() & (gaps.drop(index=labels.index).mean() < _FEW_GAPS)).any())
+    return bool((gaps.loc[labels.index] & (gaps.drop(index=labels.index).mean() < _FEW_GAPS)).any(axis=1).all())

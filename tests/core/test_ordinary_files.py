@@ -229,6 +229,14 @@ def report(layout):
             "on top": [rows],
             "sum and mean": [rows, summary(rows, site="Sum"), summary(rows, "mean", site="Average")],
             "named means": [rows, summary(rows, "mean", site=f"{site} Average")],
+            "two levels of means": [
+                *(
+                    part
+                    for ward, own in rows.groupby("ward")
+                    for part in (own, summary(own, "mean", ward=f"{ward} Avg"))
+                ),
+                summary(rows, "mean", site=f"{site} Avg"),
+            ],
             "counts": [rows, summary(rows, "count", site=f"{site} Count")],
             "German": [rows, summary(rows, ward="Ergebnis")],
             "fourth column": [rows, summary(rows, healed="Total")],
@@ -238,17 +246,48 @@ def report(layout):
 
 
 @pytest.mark.parametrize(
-    "layout", ["two levels", "above", "on top", "sum and mean", "named means", "counts", "German", "fourth column"]
+    "layout",
+    [
+        "two levels",
+        "above",
+        "on top",
+        "sum and mean",
+        "named means",
+        "two levels of means",
+        "counts",
+        "German",
+        "fourth column",
+    ],
 )
 def test_the_layouts_of_subtotals(write, layout):
     table = read_table(write(report(layout)), "healed")
     assert table.frame[list(WARDS)].astype(object).to_numpy().tolist() == WARDS.to_numpy().tolist()
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("Direct", 1), ("Indirect", 2), ("Total bilirubin", 3)],
+        [("Hip", 1), ("Knee", 2)] * 2 + [("Hip Total", 9), ("Knee Total", 7)],
+    ],
+)
+def test_complete_rows_with_one_sign_of_a_total_stay_and_are_named(write, rows):
+    table = read_table(
+        write("test,value,y\n" + "".join(f"{test},{value},{y}\n" for y in "abab" for test, value in rows))
+    )
+    assert len(table.frame) == 4 * len(rows)
+    assert any("may sum up others" in note for note in table.notes)
+
+
+def test_a_compact_pivot_table_is_named(write):
+    table = read_table(write("Row Labels,Sum of n,Sum of pay\nEast,3,30\nA,1,10\nB,2,20\nWest,7,70\nA,3,30\nB,4,40\n"))
+    assert any("looks like a pivot table" in note for note in table.notes)
+
+
 def test_rows_that_may_be_summaries_are_named(write):
     table = read_table(write(report("bare means")), "days")
     assert len(table.frame) == 26
-    assert any(note.startswith("2 rows may sum up others: 'Mean'.") for note in table.notes)
+    assert any(note.startswith("2 rows may sum up others") for note in table.notes)
 
 
 @pytest.mark.parametrize(
