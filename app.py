@@ -25,11 +25,10 @@ from surelens.core.data.reading import Reading
 from surelens.core.data.split_rule import Way
 from surelens.core.errors import InputError
 from surelens.core.models.given import several, task_of_any
-from surelens.core.workspace.analysis import Choices
+from surelens.core.workspace.analysis import Choices, is_export
 from surelens.core.workspace.features.data.library import (
     OPTIONS_UNUSED,
     adopt_model,
-    is_export,
     open_file,
     open_frame,
     set_up_models,

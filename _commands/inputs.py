@@ -19,12 +19,11 @@ from ..core.parallel import check_scheduler, resolve_seed
 from ..core.processes import scratch_folder
 from ..core.risk.asking import further_columns
 from ..core.risk.referral import Referral, check_policy
-from ..core.workspace.analysis import Analysis, Choices
+from ..core.workspace.analysis import Analysis, Choices, is_export
 from ..core.workspace.features.data.choices import set_seed
 from ..core.workspace.features.data.library import (
     OPTIONS_UNUSED,
     adopt_model,
-    is_export,
     open_file,
     set_up_models,
     use_of_models,

@@ -11,7 +11,7 @@ from ..core.data.reading import Reading
 from ..core.data.roles import Roles
 from ..core.data.split_rule import SplitRule
 from ..core.errors import InputError
-from ..core.workspace.analysis import Analysis, Choices
+from ..core.workspace.analysis import Analysis, Choices, file_choice, is_export
 from ..core.workspace.features.shared.side_tables import SideTable
 from ..core.workspace.jobs.spec import Work
 from .output import status
@@ -54,11 +54,13 @@ def reading_of(args: Namespace) -> Reading:
 def work_on(args: Namespace) -> Work:
     """For running the pages' own jobs on FILE, with nothing stored."""
     choices, reading = choices_of(args), reading_of(args)
+    if is_export(args.file):
+        raise InputError(f"{args.file} is an exported analysis. Give it to app, report, score or check.")
     with status(f"Reading {args.file}"):
         cells, notes, rule = with_test_source(
             *source_cells(args.file, reading), choices.split, args.test, reading, choices.roles
         )
-        choices = replace(choices, split=rule)
+        choices = replace(choices, split=rule, file=file_choice(args.file, reading))
         return Work(Analysis("", args.file, cells, choices.read(cells, notes), choices))
 
 

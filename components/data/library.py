@@ -8,7 +8,7 @@ from dash import dcc, html
 
 from ...core.data.samples import SAMPLES
 from ...core.words import file_size
-from ...core.workspace.analysis import Analysis, Choices
+from ...core.workspace.analysis import SUFFIX, Analysis, Choices
 from ...core.workspace.features.data import library
 from ...core.workspace.workspace import Workspace
 from ..tour import invitation
@@ -65,7 +65,7 @@ def show(view: View, asking: str | None) -> Drawn:
     size, results = library.sizes(view.workspace, analysis.id)
     tools = [
         press("Duplicate", edit(library.duplicate)),
-        whole_analysis.button("Export", analysis, f"analysis{library.SUFFIX}"),
+        whole_analysis.button("Export", analysis, f"analysis{SUFFIX}"),
         sets("Delete…", _ASKING, analysis.id),
     ]
     others = [

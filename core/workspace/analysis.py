@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ from ..data.doubts.doubt import Doubt
 from ..data.interpret import build_table
 from ..data.kinds import Kind, Task
 from ..data.pictures import square_side
+from ..data.reading import Reading
 from ..data.roles import NO_ROLES, Roles
 from ..data.schema import label
 from ..data.split_rule import SplitRule
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from ..models.model import Model
     from .originals import Originals
 
+SUFFIX = ".surelens"
+"""Of an exported one."""
 COLUMN = "column:"
 """Before its name, the key of a column of predictions."""
 
@@ -319,3 +322,11 @@ class Analysis:
 
     def position(self, column: str) -> int:
         return list(self.cells.columns).index(column)
+
+
+def is_export(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def file_choice(name: str, reading: Reading) -> dict[str, Any]:
+    return {"name": name, **{option: value for option, value in asdict(reading).items() if value is not None}}

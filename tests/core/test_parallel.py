@@ -19,6 +19,7 @@ import signal, time
 from joblib.externals.loky.process_executor import _ExecutorManagerThread as Manager
 from surelens.core.parallel import map_in_order
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it ignored
 wait = Manager.wait_result_broken_or_wakeup
 Manager.wait_result_broken_or_wakeup = lambda self: (time.sleep(1), wait(self))[1]
 

@@ -10,7 +10,7 @@ from surelens.core.data.reading import Reading
 from surelens.core.data.samples import SAMPLES
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.edits import Edit, apply_edits, name_of
-from surelens.core.workspace.features.data import choices
+from surelens.core.workspace.features.data import choices, readings
 from surelens.core.workspace.features.data.library import export, open_file, open_sample
 from surelens.core.workspace.features.reliability.scores import Reliability
 from surelens.core.workspace.features.report.writing import report_settings, write_note
@@ -138,7 +138,7 @@ def test_edits_made_while_a_file_is_read_again_go_to_the_new_reading(workspace):
 def test_codes_that_are_kept_as_written_stay_so_in_an_export(workspace, write, tmp_path):
     path = write("code,y\n" + "038.9,a\n250.0,b\n250.00,a\n" * 10)
     first = open_file(workspace, path, "codes.csv", Reading(), Choices())
-    asked = Edit("1", first.id, "", "data.set_as_written", {"column": "code", "value": True}, "this visit")
+    asked = Edit("1", first.id, "", name_of(readings.set_as_written), {"column": "code", "value": True}, "this visit")
     [receipt] = apply_edits(workspace, [asked])
     with (tmp_path / "codes.surelens").open("wb") as file:
         export(workspace, workspace.analysis(receipt["open"]), file)

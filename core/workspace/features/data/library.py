@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,25 +22,16 @@ from ....errors import InputError, check_choice
 from ....models.given import Cutoff, Given, positive_code, several
 from ....models.model import title_of
 from ....words import file_size
-from ...analysis import Analysis, Choices, DamagedError, KeptCutoff, checksum, digest
+from ...analysis import Analysis, Choices, DamagedError, KeptCutoff, checksum, digest, file_choice, is_export
 from ...edits import Outcome, operation
 from ...originals import with_inputs
 from ...storage import archive
 from ...storage.disk import disk_error, writing
 from ...workspace import Workspace
 
-SUFFIX = ".surelens"
 OPTIONS_UNUSED = (
     "An exported analysis has its own target, split and way of reading, so those that you gave were not used."
 )
-
-
-def is_export(name: str) -> bool:
-    return name.lower().endswith(SUFFIX)
-
-
-def file_choice(name: str, reading: Reading) -> dict[str, Any]:
-    return {"name": name, **{option: value for option, value in asdict(reading).items() if value is not None}}
 
 
 def open_sample(workspace: Workspace, key: str) -> Analysis:

@@ -7,12 +7,12 @@ from typing import Any, Literal
 from ....data.files import read_cells
 from ....data.reading import Reading
 from ....errors import InputError
-from ...analysis import Analysis, Choices
+from ...analysis import Analysis, Choices, file_choice
 from ...edits import Outcome, operation
 from ...workspace import Workspace
 from ..shared.kept import Tick
 from .choices import whole_number
-from .library import file_choice, source_file
+from .library import source_file
 
 Option = Literal["separator", "header_row", "encoding", "decimal", "sheet", "all_lines", "block_titles"]
 _READ_FROM = "read from"
