@@ -360,3 +360,22 @@ def test_a_prediction_that_gives_way_to_a_column_of_its_name_is_pointed_out(tmp_
     assert "same names" not in capsys.readouterr().err
     assert main(["evaluate", str(once), *options, "--out", str(twice)]) == 0
     assert "the added ones are 'lda prediction.1'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["inspect", "evaluate", "rules"])
+def test_codes_are_kept_as_written(as_json, write, command):
+    path = write("code,y\n" + "1.1,a\n1.10,b\n" * 30)
+    assert any("the same number" in note for note in as_json(command, path, "--kind", "code=categorical")["notes"])
+    assert not any("the same number" in note for note in as_json(command, path, "--as-written", "code")["notes"])
+
+
+def test_an_export_is_sent_to_the_commands_that_take_it(refusal, write):
+    assert "Give it to app, report" in refusal("evaluate", write("PK", "mine.surelens"))
+
+
+def test_a_stop_set_without_a_class_is_named(write, capsys):
+    path = write("x,y\n" + "".join(f"{row % 50},{'rare' if row < 2 else 'usual'}\n" for row in range(200)))
+    assert main(["sureness", str(path), "--model", "tree", "--metric", "balanced_accuracy", "--splits", "3"]) == 0
+    out, err = capsys.readouterr()
+    assert out.startswith("With a class missing from the stop set, even a blind guess")
+    assert "no case of “rare”" in err

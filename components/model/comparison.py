@@ -53,8 +53,10 @@ def show(view: View, tab: str) -> Drawn:
         view.needs(job, partial=job is robustness.sureness)
     first, *others = found.models
     said: list[Any] = []
+    lacks_intervals = False
     for key, other in zip(keys[1:], others, strict=True):
         compared = found._compare(first, other)
+        lacks_intervals |= any(gap.low is None and gap.value is not None for gap in compared.differences.values())
         apart = link(
             counted(len(compared.disagreements), "case"), edit(select_disagreements, other=key), title="Select them"
         )
@@ -64,8 +66,13 @@ def show(view: View, tab: str) -> Drawn:
         f"All on the same {len(found.rows):,} {found._judged.words}. Beside a score stands its difference from "
         "the first model's, with a 95% interval; in colour where that leaves out 0."
     )
+    if lacks_intervals:
+        how = " ".join([how, "One without an interval rests on too few cases to trust.", *found._thin_classes])
     if robustness.keys:
-        how += " Noise and sureness have the settings of their pages, and sureness needs refitted copies."
+        how += (
+            " Noise and sureness have the settings of their pages, but if the goal is left open there, each model "
+            "aims at its own best. Sureness needs refitted copies."
+        )
     return drawn | {
         "model-compared": [
             *said,

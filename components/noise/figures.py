@@ -60,7 +60,7 @@ def curves_figure(result: NoiseResult, *, training: bool = False, floor: float |
 
 def areas_figure(result: NoiseResult) -> Figure:
     """Each model's area with its 95% interval, above the area of a blind guess."""
-    rooms = ["" if curve.share_of_room is None else f" ({curve.share_of_room:.0%})" for curve in result.curves]
+    rooms = ["" if curve.share_of_room is None else f" ({curve.share_of_room:z.0%})" for curve in result.curves]
     names = [
         f"{plain(c.title, 24)}  <b>{format_score(result.metric, c.auc)}</b>{room}"
         for c, room in zip(result.curves, rooms, strict=True)

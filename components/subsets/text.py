@@ -27,8 +27,9 @@ def sureness_answer(result: SurenessResult) -> str:
     goal = _goal_words(result)
     if result._is_met_by_guessing:
         wanted = goal.removesuffix(_CLOSE)
+        even = "With a class missing from the stop set, even" if result._stop_lacks_a_class else "Even"
         return (
-            f"Even a blind guess meets the goal of {wanted}, so it cannot show how "
+            f"{even} a blind guess meets the goal of {wanted}, so it cannot show how "
             f"{'many cases are' if result.over == 'rows' else 'much is'} needed."
         )
     if result.mean_size is None:

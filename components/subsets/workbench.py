@@ -154,6 +154,7 @@ def _words(bench: Workbench, remark: str | None) -> list[Any]:
         said.append(f"{bench.goal.out_of_reach(settled.full_scores)} So the goal is to come within {margin} of that.")
     if meets(settled.goal.blind_scores(bench.analysis.cases, bench.analysis.split), settled.thresholds):
         said.append(html.B(f" {guessing_note(settled.goal.metric.name)}"))
+    said += [f" {note}" for note in settled.goal.thin_notes(bench.analysis.cases, bench.analysis.split)]
     if missed := settled.goal.out_of_reach(settled.full_scores):
         said += [html.B(f"{missed} "), press(f"Aim within {margin} of it", edit(operations.lower_goal))]
     return said

@@ -110,12 +110,26 @@ class Resampling:
                 else (min(low, value), min(max(high, value), 1))
             )
         sizes = self._class_sizes(outcomes)
+        if name == "balanced_accuracy" and sizes.min() < _FEW_CASES:
+            return self._of_mean_recall(value, outcomes, sizes)
         if high - low < 1e-12 and not 0 < round(value, 12) < 1:  # no draw differs from it, but other cases could
             return wilson(min(value, 1), sizes.min())
         if sizes.min() < _FEW_CASES:
             least, most = wilson(min(value, 1), _worth(sizes))
             low, high = min(low, least), max(high, most)
         return max(min(low, value), 0), min(max(high, value), max(value, 1))
+
+    def _of_mean_recall(self, value: float, outcomes: Outcomes, sizes: Floats) -> tuple[float, float]:
+        """Each class's Wilson interval, with their arms added as squares (Newcombe's way)."""
+        arms = []
+        for code, size in zip(np.unique(outcomes.truth), sizes, strict=True):
+            weights = self.weights * (outcomes.truth == code)
+            if weights.any():
+                recall = float(np.average(outcomes.predicted == code, weights=weights))
+                worth = min(size, weights.sum() ** 2 / (weights**2).sum())
+                arms.append(np.array(wilson(recall, worth)) - recall)
+        below, above = np.linalg.norm(arms, axis=0) / len(arms)
+        return max(value - float(below), 0), min(value + float(above), 1)
 
     def _class_sizes(self, outcomes: Outcomes) -> Floats:
         """In groups, of the classes that are there."""

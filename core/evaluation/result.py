@@ -12,10 +12,11 @@ from ..arrays import AnyArray, Floats, Rows
 from ..data.cases import Cases
 from ..data.cells import unique_names
 from ..data.schema import class_words, label
+from ..data.thin_classes import thin_class_notes
 from ..errors import InputError
 from ..models.metrics import confusion
 from ..models.model import Model
-from ..words import counted, listed
+from ..words import counted
 from .answers import Answers, Judged
 from .intervals import Resampling, Score
 from .levels import CalibrationBin, Level, by_level, calibration
@@ -219,7 +220,7 @@ class Evaluation:
                 f"{repeated:,} of the {len(self.rows):,} test cases repeat a training row. If they are the same "
                 "cases, the scores are too good."
             )
-        notes += self._thin_classes()
+        notes += self._thin_classes
         if cases.weights is not None:
             notes.append("The scores are weighted. Counts of cases are not.")
         for result, entry in zip(self.models, self._entries, strict=True):
@@ -240,15 +241,9 @@ class Evaluation:
                 )
         return list(dict.fromkeys(notes))
 
+    @property
     def _thin_classes(self) -> list[str]:
-        if (classes := self._cases.classes) is None:
-            return []
-        sizes, notes = np.bincount(self._cases.y[self.rows], minlength=len(classes)), []
-        if absent := [class_words(classes[code]) for code in np.flatnonzero(sizes == 0)]:
-            notes.append(f"No row of {listed(absent, limit=5)} was tested, so no score says if such a case is found.")
-        if few := [f"{size} of {class_words(one)}" for one, size in zip(classes, sizes, strict=True) if 0 < size < 5]:
-            notes.append(f"The tested rows have only {listed(few, limit=5)}, so the scores say little about those.")
-        return notes
+        return thin_class_notes(self._cases, self.rows, "The tested rows")
 
     def _repeated_rows(self) -> int:
         rows = pd.util.hash_pandas_object(pd.DataFrame(self._cases.values).assign(y=self._cases.y), index=False)

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import AnyArray, Floats, Mask
 from ..data.cases import Cases
 from ..data.splits import Split
+from ..data.thin_classes import thin_class_notes
 from ..errors import InputError, check_range
 from ..models.metrics import Metric, plain_metric
 
@@ -68,6 +69,12 @@ class Goal:
         learned, truth = cases.y[split.pool], cases.y[split.stop]
         metrics = [one.metric for one in self.criteria]
         return np.array([np.nan if metric.function else metric.no_skill(learned, truth) for metric in metrics])
+
+    def thin_notes(self, cases: Cases, split: Split) -> list[str]:
+        """Accuracy hardly depends on a rare class, but every other score may."""
+        if all(criterion.metric.name == "accuracy" for criterion in self.criteria):
+            return []
+        return thin_class_notes(cases, split.stop, "The rows of the stop set")
 
     def thresholds(self, full_scores: Floats) -> Floats:
         """The scores to reach, given the whole pool's."""

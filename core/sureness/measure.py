@@ -165,6 +165,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         for start in range(begin, begin + each_ratio, batch)
     ]
     blind = study.goal.blind_scores(cases, first.split)
+    notes += study.goal.thin_notes(cases, first.split)
     about = {
         "model": study.model.name,
         "strategy": f"{plan.strategy} and pruning" if plan.prune else plan.strategy,
@@ -178,6 +179,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         "over": plan.over,
         "stand_ins": [] if plan.over == "rows" else _stand_ins(cases),
         "_blind_scores": None if np.isnan(blind).any() else blind.tolist(),
+        "_stop_lacks_a_class": cases.classes is not None and len(set(cases.y[first.split.stop])) < len(cases.classes),
     }
     runs: list[Run] = []
     failures: list[FitError] = []

@@ -112,6 +112,7 @@ class SurenessResult:
     unit: str = "case"
     """What the sizes count: "case", or what one group is called."""
     _pools_vary: bool = False
+    _stop_lacks_a_class: bool = False
     over: str = "rows"
     stand_ins: list[list[str]] = field(default_factory=list)
     """If features were searched: the groups of those that say nearly the same."""

@@ -310,5 +310,14 @@ def test_intervals_from_a_few_positives_cover_too(positives, apart):
 def test_a_class_that_is_hardly_tested_is_named():
     X, y = np.arange(60.0)[:, None], np.resize(["a", "b", "c"], 60)
     notes = " ".join(evaluate("logistic", X, y, test=(X[:12] + 0.5, ["a"] * 10 + ["b"] * 2)).notes)
-    assert "No row of “c” was tested" in notes
+    assert "no case of “c”" in notes
     assert "only 2 of “b”," in notes
+
+
+def test_balanced_accuracy_is_no_less_sure_than_its_two_parts():
+    truth = (np.arange(200) < 1) * 1
+    scores = Resampling(Cases.from_xy(truth[:, None], truth), np.arange(200)).scores(
+        Outcomes(truth, 0 * truth, None, 2, 1)
+    )
+    found, passed, mean = (scores[name] for name in ("recall", "specificity", "balanced_accuracy"))
+    assert (mean.low, mean.high) == pytest.approx((passed.low / 2, (found.high + 1) / 2))
