@@ -1,7 +1,8 @@
 """Rows between the cases that sum up a group of them, as in a report or a pivot table."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -70,19 +71,21 @@ def _labelled_rows(cells: pd.DataFrame) -> Iterator["pd.Series[str]"]:
 
 def _are_groups(cells: pd.DataFrame, labels: "pd.Series[str]", groups: set[str]) -> bool:
     """Whether each is said of several cases, as "East" is above "East Average"."""
-    cases = cells.iloc[:, :_LABELLING_COLUMNS].drop(index=labels.index).ffill()
-    counts = pd.concat([column[column.isin(groups)] for _, column in cases.items()]).value_counts()
-    return groups == set(counts.index[counts > 1])
+    counts = Counter[Hashable]()
+    for _, column in cells.iloc[:, :_LABELLING_COLUMNS].items():
+        if column.isin(groups).any():
+            counts.update(column.drop(index=labels.index).ffill().value_counts().to_dict())
+    return all(counts[group] > 1 for group in groups)
 
 
 def _add_up(cells: pd.DataFrame, labels: "pd.Series[str]") -> bool:
-    rows, sums = labels.index.to_numpy(), labels.index[labels.str.contains(_SUM)].to_numpy()[:_MOST_CHECKED]
+    rows, is_sum = labels.index.to_numpy(), labels.str.contains(_SUM).to_numpy()
     has_neighbour = np.isin(rows - 1, rows) | np.isin(rows + 1, rows)
     # A mean or a count goes on the word of the sum beside it. Alone, it may be a platelet count.
-    if not len(sums) or not (has_neighbour | labels.str.contains(_SUM).to_numpy()).all():
+    if not is_sum.any() or not (has_neighbour | is_sum).all():
         return False
     columns = (to_numbers(column).to_numpy() for _, column in cells.iloc[:, :_COLUMNS_CHECKED].items())
-    verdicts = [_are_sums(values, sums, rows) for values in columns]
+    verdicts = [_are_sums(values, rows[is_sum][:_MOST_CHECKED], rows) for values in columns]
     return verdicts.count(True) > verdicts.count(False) / 2  # a column may hold a mean, or a rate
 
 
@@ -102,5 +105,7 @@ def _are_sums(values: Floats, sums: Rows, rows: Rows) -> bool | None:
 
 
 def _lack_what_cases_have(cells: pd.DataFrame, labels: "pd.Series[str]") -> bool:
-    gaps = cells.iloc[:, :_COLUMNS_CHECKED].isna()
-    return bool((gaps.loc[labels.index] & (gaps.drop(index=labels.index).mean() < _FEW_GAPS)).any(axis=1).all())
+    gaps = cells.iloc[:, :_COLUMNS_CHECKED].isna().to_numpy()
+    own = gaps[labels.index]
+    among_cases = (gaps.sum(axis=0) - own.sum(axis=0)) / (len(gaps) - len(own))
+    return bool(own[:, among_cases < _FEW_GAPS].any(axis=1).all())
