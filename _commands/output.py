@@ -66,10 +66,11 @@ def _remarks(args: Namespace, analysis: Analysis) -> list[str]:
     """Beside a file of new cases, they say which file they are about."""
     if getattr(args, "new", None) is None:
         return list(analysis.table.remarks)
-    return [
-        Offer(f"{Path(args.file).name}: {note}", *((note.offer, note.change) if isinstance(note, Offer) else ()))
-        for note in analysis.table.remarks
-    ]
+    named: list[str] = []
+    for note in analysis.table.remarks:
+        text = f"{Path(args.file).name}: {note}"
+        named.append(Offer(text, note.offer, note.change) if isinstance(note, Offer) else text)
+    return named
 
 
 def print_findings(args: Namespace, analysis: Analysis, notes: Iterable[str] = (), *, tested: bool = True) -> None:
