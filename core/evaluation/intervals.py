@@ -110,7 +110,11 @@ class Resampling:
                 else (min(low, value), min(max(high, value), 1))
             )
         sizes = self._class_sizes(outcomes)
-        if name == "balanced_accuracy" and sizes.min() < _FEW_CASES:
+        # Of several classes, the two are one number, unless the model names a class that is not there.
+        is_mean_recall = name == "balanced_accuracy" or (
+            name == "recall" and np.isin(outcomes.predicted, outcomes.truth).all()
+        )
+        if is_mean_recall and sizes.min() < _FEW_CASES:
             return self._of_mean_recall(value, outcomes, sizes)
         if high - low < 1e-12 and not 0 < round(value, 12) < 1:  # no draw differs from it, but other cases could
             return wilson(min(value, 1), sizes.min())

@@ -321,3 +321,15 @@ def test_balanced_accuracy_is_no_less_sure_than_its_two_parts():
     )
     found, passed, mean = (scores[name] for name in ("recall", "specificity", "balanced_accuracy"))
     assert (mean.low, mean.high) == pytest.approx((passed.low / 2, (found.high + 1) / 2))
+
+
+def test_the_mean_sensitivity_of_three_classes_has_the_interval_of_balanced_accuracy_which_it_equals():
+    truth, rng = np.repeat([0, 1, 2], [5, 109, 54]), np.random.default_rng(0)
+    resampling, covered = Resampling(Cases.from_xy(truth[:, None], truth), np.arange(168), draws=300), []
+    recalls = np.array([0.2, 0.95, 0.6])
+    for _ in range(200):
+        predicted = np.where(rng.random(168) < recalls[truth], truth, (truth + 1) % 3)
+        scores = resampling.scores(Outcomes(truth, predicted, None, 3, None))
+        assert scores["recall"] == scores["balanced_accuracy"]
+        covered.append(scores["recall"].low <= recalls.mean() <= scores["recall"].high)
+    assert np.mean(covered) >= 0.93
