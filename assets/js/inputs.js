@@ -19,7 +19,14 @@ function typed({ kind, label }) {
       fill(list, ...options.map(([value]) => el("option", { value })));
       if (options.length) box.setAttribute("list", list.id);
     },
-    show: (value) => box.value === value || (box.value = value),
+    show(value) {
+      if (box.value === value) return;
+      const allSelected =
+        box === document.activeElement && !box.selectionStart && box.selectionEnd === box.value.length;
+      box.value = value;
+      // The next key was to replace the value, not to add to it. In a note it would wipe out another tab's words.
+      if (allSelected && kind === "text") box.select();
+    },
     read: () => box.value,
   };
 }

@@ -214,6 +214,39 @@ def test_a_field_with_the_cursor_in_it_follows_another_tab(open_app, iris):
     expect(first.get_by_label("Neighbours (k)")).to_have_value("40")
 
 
+def test_a_selected_value_is_still_typed_over_after_another_tab_has_changed_it(open_app, iris):
+    app = open_app(iris.frame, "/reliability", model="lda")
+    first, second = app.page, app.page.context.new_page()
+    second.goto(first.url)
+    for page in (first, second):
+        page.get_by_role("radio", name="Checking the maps").click()
+    app.settle()
+    k = first.get_by_label("Neighbours (k)")
+    k.press("Control+a")
+    second.get_by_label("Neighbours (k)").fill("5")
+    expect(second.locator("#ru-verdict")).to_contain_text("the 5 nearest")
+    first.evaluate("dispatchEvent(new Event('focus'))")
+    expect(k).to_have_value("5")
+    first.keyboard.type("7")
+    assert k.input_value() == "7"
+    expect(first.locator("#ru-verdict")).to_contain_text("the 7 nearest")
+
+
+def test_a_note_that_arrives_from_another_tab_is_not_typed_over(open_app, iris, in_this_process):
+    app = open_app(iris.frame, "/report", model="lda")
+    first, second = app.page, app.page.context.new_page()
+    second.goto(first.url)
+    app.settle()
+    summary = first.get_by_label("Your summary")
+    summary.focus()
+    second.get_by_label("Your summary").fill("Theirs.")
+    expect(second.locator("#saving")).to_have_text("Saved")
+    first.evaluate("dispatchEvent(new Event('focus'))")
+    expect(summary).to_have_value("Theirs.")
+    first.keyboard.type(" Mine.")
+    assert summary.input_value() == "Theirs. Mine."
+
+
 def test_an_answer_that_could_not_be_fetched_is_asked_for_again(open_app, iris):
     app = open_app(iris.frame, "/reliability", model="lda", offline_too=True)
     page, verdict = app.page, app.page.locator("#ru-verdict")
