@@ -42,7 +42,7 @@ def _errors(pairs: list[str]) -> list[tuple[str, float]]:
 
 
 def run(args: Namespace) -> None:
-    from ..components.noise.text import cost_rows, errors_answer, noise_answer, noise_ties
+    from ..components.noise.text import cost_rows, errors_answer, noise_answer, noise_rows, noise_ties
     from ..core.workspace.features.noise.jobs import CostErrors, EstimateOwnNoise, RankFeatures, TraceCurves, design_of
     from .inputs import fitting_work
     from .output import answer, check_out, print_result, write_csv
@@ -56,6 +56,7 @@ def run(args: Namespace) -> None:
     found, width = result.to_dict(), max(len("blind guess"), *(len(curve.model) for curve in result.curves))
     lines = [
         noise_answer(result, work.analysis, settings.features),
+        noise_rows(result),
         "",
         f"{'model':<{width}}  {'area':<21}  as measured  pure noise",
     ]

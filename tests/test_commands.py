@@ -79,6 +79,7 @@ def test_noise(as_json):
         "noise", IRIS, "--model", "lda", "--model", "sklearn.naive_bayes:GaussianNB", "--draws", 1, "--jobs", 1
     )
     assert (found["metric"], found["baseline_auc"]) == ("f1", pytest.approx(1 / 3))
+    assert found["tested_rows"] == pytest.approx(150 / 4, abs=1.5)
     assert [curve["model"] for curve in found["curves"]] == ["lda", "GaussianNB"]
     for curve in found["curves"]:
         assert len(curve["ddr"]) == len(curve["train"]) == len(curve["test"]) == 21

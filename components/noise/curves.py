@@ -12,7 +12,7 @@ from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.charts import graph
 from ..widgets.downloads import Download
 from .figures import areas_figure, curves_figure
-from .text import column_note, metric_meaning, noise_answer, noise_floor, noise_ties
+from .text import column_note, metric_meaning, noise_answer, noise_floor, noise_rows, noise_ties
 
 
 def frames(analysis: Analysis) -> tuple[html.Section, html.Section]:
@@ -73,8 +73,8 @@ def show(view: View, training: bool) -> Drawn:
     return {
         "noise-answer": noise_answer(result, view.analysis, noise.settings.features),
         "noise-ties": noise_ties(result),
-        "noise-metric": f"{metric_meaning(result.metric)} It is a mean over {result.draws} splits, and so "
-        "differs a little from the Model page's. ",
+        "noise-metric": f"{metric_meaning(result.metric)} {noise_rows(result)} "
+        "So they differ a little from the Model page's. ",
         "noise-notes": parts.notes([*column_note(view.analysis), *result.notes]),
         "noise-curves.figure": curves_figure(result, training=training, floor=noise_floor(result)),
         "noise-areas.figure": areas_figure(result),

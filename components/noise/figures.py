@@ -21,13 +21,15 @@ def _format(as_share: bool) -> dict[str, str]:
 def curves_figure(result: NoiseResult, *, training: bool = False, floor: float | None = None) -> Figure:
     """Scores from clean data on the left to pure noise on the right."""
     bands, lines = [], []
+    lowest = 0 if is_share(result.metric) else -np.inf
     for position, curve in enumerate(result.curves):
         colour, name = MODELS[position % len(MODELS)], plain(curve.title)
         noise, test, sd = 1 - np.array(curve.ddr), np.array(curve.test), np.array(curve.test_sd)
         shared = {"legendgroup": name, "name": name}
+        edge = np.clip([*(test + sd), *(test - sd)[::-1]], lowest, 1).tolist()
         bands.append(
             go.Scatter(
-                x=[*noise, *noise[::-1]], y=[*np.minimum(test + sd, 1), *(test - sd)[::-1]], mode="none",
+                x=[*noise, *noise[::-1]], y=edge, mode="none",
                 fill="toself", fillcolor=translucent(colour, 0.11), hoverinfo="skip", showlegend=False, **shared,
             )
         )  # fmt: skip

@@ -5,7 +5,6 @@ from typing import Any
 from dash import html
 
 from ...core.models.metrics import format_score, is_share
-from ...core.words import counted
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.curves import Noise
 from ...core.workspace.workspace import Workspace
@@ -22,6 +21,7 @@ from .text import (
     noise_answer,
     noise_floor,
     noise_method,
+    noise_rows,
     noise_ties,
 )
 
@@ -39,8 +39,8 @@ def section(workspace: Workspace, analysis: Analysis, rows: bool) -> Section:
         on_subset(workspace, analysis),
         captioned(
             "curves", 310, curves_figure(result, floor=noise_floor(result)),
-            f"The mean and the spread of {counted(result.draws, 'draw')}, which differ from the other sections. "
-            "The dashed line is a blind guess.",
+            f"{noise_rows(result)} So they differ from the other sections'. Bands show their spread, and the dashed "
+            "line is a blind guess.",
         ),
         captioned(
             "areas", 60 + 26 * len(result.curves), areas_figure(result),

@@ -7,7 +7,7 @@ from ...core.models.metrics import format_score
 from ...core.noise.ranking import Loss
 from ...core.noise.result import ErrorCosts, NoiseResult
 from ...core.noise.sampling import error_at
-from ...core.words import listed, lower, number
+from ...core.words import counted, listed, lower, number
 from ...core.workspace.analysis import Analysis
 from ...core.workspace.features.noise.preview import measurements
 
@@ -86,6 +86,14 @@ def noise_method(result: NoiseResult) -> str:
     if result.when == "in-use":
         return "The models learn from the data as measured, and are tested on measurements with more and more noise."
     return "The measurements are mixed with more and more noise, and the models are trained and tested anew each time."
+
+
+def noise_rows(result: NoiseResult) -> str:
+    """Which rows the scores are about."""
+    draws = f"Scores are the mean of {counted(result.draws, 'draw')}"
+    if result.tested_rows is None:
+        return f"{draws}."
+    return f"{draws}, with about {counted(result.tested_rows, 'case')} tested in each."
 
 
 def noise_ties(result: NoiseResult) -> str:

@@ -84,8 +84,11 @@ def ddr_curve(
 def trace_curves(experiment: Experiment, workers: Workers = 1) -> Iterator[tuple[float, Callable[[], NoiseResult]]]:
     """After each point, yield the share of the work done and a way to get the curves so far."""
     draws, levels, y = experiment.design.draws, len(experiment.design.ddr), experiment.cases.y
-    splits = map(experiment.split, range(draws))
-    baseline = float(np.mean([experiment.metric.no_skill(y[train], y[test]) for train, test in splits]))
+    baselines, tested = [], []
+    for train, test in map(experiment.split, range(draws)):
+        baselines.append(experiment.metric.no_skill(y[train], y[test]))
+        tested.append(len(test))
+    baseline = float(np.mean(baselines))
     # Draw by draw and from clean to noisy, so that a rough whole curve exists early and then settles.
     points = [(draw, level) for draw in range(draws) for level in reversed(range(levels))]
     scores = np.full((draws, levels, len(experiment.models), 2), np.nan)
@@ -93,11 +96,11 @@ def trace_curves(experiment: Experiment, workers: Workers = 1) -> Iterator[tuple
         zip(points, map_in_order(experiment.at_level, points, workers), strict=True), 1
     ):
         scores[point] = score
-        yield done / len(points), partial(_result, experiment, scores[: point[0] + 1], baseline)
+        yield done / len(points), partial(_result, experiment, scores[: point[0] + 1], baseline, tested)
 
 
-def _result(experiment: Experiment, scores: Floats, baseline: float) -> NoiseResult:
-    """Average the draws. The last draw may still lack its noisier levels."""
+def _result(experiment: Experiment, scores: Floats, baseline: float, tested: list[int]) -> NoiseResult:
+    """Average the draws. The last draw may still lack its noisier levels. `tested` counts each draw's test rows."""
     reached, design, curves = ~np.isnan(scores[0, :, 0, 0]), experiment.design, []
     ddr, (train, test) = design.ddr[reached], np.moveaxis(scores[:, reached], (3, 2), (0, 1))
     areas = np.trapezoid(test, ddr, axis=2)
@@ -125,5 +128,6 @@ def _result(experiment: Experiment, scores: Floats, baseline: float) -> NoiseRes
         )
     metric = experiment.metric
     return NoiseResult(
-        metric.name, metric.title, baseline, curves, len(scores), design.noise, design.when, experiment.notes
-    )
+        metric.name, metric.title, baseline, curves, len(scores), design.noise, design.when, experiment.notes,
+        tested_rows=round(np.mean(tested[: len(scores)])),
+    )  # fmt: skip

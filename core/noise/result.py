@@ -71,6 +71,8 @@ class NoiseResult:
     when: str
     notes: list[str]
     errors: ErrorCosts | None = None
+    tested_rows: int | None = None
+    """In a draw, on average. Results that 0.2 stored lack it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `surelens noise`."""

@@ -112,6 +112,12 @@ def test_the_baseline_is_a_guess_in_the_classes_proportions(cancer):
     assert result.baseline_auc == pytest.approx(share, abs=0.01)
 
 
+def test_the_tested_rows_are_those_that_were_used(cancer):
+    X, y, quick = cancer.X, cancer.y, {"levels": 2, "draws": 2, "random_state": 0}
+    assert ddr_curve("lda", X, y, max_rows=200, **quick).tested_rows == 50
+    assert ddr_curve("lda", X[:600], y[:600], test=(X[600:], y[600:]), **quick).tested_rows == 83
+
+
 def test_noise_is_tolerated_up_to_the_first_dip():
     curve = Curve("m", "m", 0, 0, 0, True, 0, [0, 0.25, 0.5, 0.75, 1], [], [0.1, 0.95, 0.8, 0.92, 0.99], [])
     assert [curve.noise_tolerated(floor) for floor in (0.05, 0.5, 0.9, 0.995)] == [1, 0.75, 0.25, 0]

@@ -3,10 +3,12 @@ from itertools import islice
 
 import pytest
 
-from surelens.components.noise.text import losses_answer
+from surelens.components.noise.figures import curves_figure
+from surelens.components.noise.text import losses_answer, noise_rows
 from surelens.core.noise.curve import trace_curves
 from surelens.core.noise.experiment import Design, Experiment
 from surelens.core.noise.ranking import Loss
+from surelens.core.noise.result import Curve, NoiseResult
 from surelens.core.workspace.features.noise.curves import Noise
 
 
@@ -37,6 +39,21 @@ def test_features_are_added_and_taken_out_and_wrong_labels_need_none(page):
     assert page.field("When")["disabled"]
     page.fill("Noise", "uniform")
     assert "the variance of petal length (cm)" in page.text("noise-answer")
+
+
+def test_the_page_and_the_report_say_how_many_cases_were_tested(page, tab):
+    result = Noise(page.workspace, page.analysis).curves.result
+    said = f"about {result.tested_rows} cases tested in each"
+    assert said in page.text("noise-metric")
+    assert said in tab(page.analysis, "/report").text("report-noise-body")
+    assert noise_rows(replace(result, draws=3, tested_rows=None)) == "Scores are the mean of 3 draws."
+
+
+@pytest.mark.parametrize(("metric", "lowest"), [("f1", 0), ("r2", -0.2)])
+def test_a_band_stays_among_the_scores_that_can_be(metric, lowest):
+    curve = Curve("m", "m", 0.5, 0, 0, True, 0.5, [0, 1], [0.1, 0.9], [0.1, 0.9], [0.3, 0.3])
+    band = curves_figure(NoiseResult(metric, metric, 0, [curve], 2, "gaussian", "always", []))["data"][0]
+    assert list(band["y"]) == pytest.approx([0.4, 1, 0.6, lowest])
 
 
 def test_the_slider_reads_the_curve(page):
