@@ -14,6 +14,7 @@ from surelens.core.data.samples import SAMPLES
 from surelens.core.workspace.analysis import Choices
 from surelens.core.workspace.features.noise import curves
 from surelens.core.workspace.features.subsets import runs
+from surelens.core.workspace.jobs.pool import lower_priority
 from surelens.core.workspace.jobs.queue import Jobs
 from surelens.core.workspace.workspace import Workspace
 
@@ -22,6 +23,8 @@ settings.load_profile("seeded")
 # The tests already fill the cores, and threads that spin while they wait for each other make everything crawl.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 threadpool_limits(1)
+# As low as the jobs. Otherwise one test's browser leaves another test's job a tenth of a core.
+lower_priority(os.getpid())
 
 
 @pytest.fixture(scope="session")

@@ -47,9 +47,13 @@ def start_python(module: str, *arguments: str, **pipes: int) -> "subprocess.Pope
         process_group=0,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
-    with suppress(psutil.Error):  # the pages should stay quick while it fills a core
-        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    lower_priority(process.pid)  # the pages should stay quick while it fills a core
     return process
+
+
+def lower_priority(pid: int) -> None:
+    with suppress(psutil.Error):
+        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
 
 
 class Worker:
