@@ -186,7 +186,7 @@ class _RowPredictor:
     def _cases(self, places: Rows) -> Cases:
         cases = self.learner.cases
         some = self.rows.take(places)
-        raw = _as_raw(cases, some) if self.learner.model.encodes_itself else cases.raw
+        raw = new_rows_as_raw(cases, some) if self.learner.model.encodes_itself else cases.raw
         return replace(cases, values=some.values, raw=raw)
 
     def _predict(self, cases: Cases) -> Predictions:
@@ -196,7 +196,7 @@ class _RowPredictor:
 def _dtype_mismatches(cases: Cases, rows: NewRows) -> Mask:
     """Mark the cells that do not fit their column's integer or boolean type."""
     found = [np.zeros(len(rows.values), dtype=bool)]
-    raw = _as_raw(cases, rows)
+    raw = new_rows_as_raw(cases, rows)
     for place, dtype in enumerate(cases.raw.dtypes):
         if dtype.kind in "biu" and raw.dtypes.iloc[place] != dtype:
             numbers = to_numbers(raw.iloc[:, place]).to_numpy()
@@ -217,7 +217,7 @@ def _from_column(column: ColumnModel, reader: RowReader, rows: NewRows) -> Predi
     )
 
 
-def _as_raw(cases: Cases, rows: NewRows) -> pd.DataFrame:
+def new_rows_as_raw(cases: Cases, rows: NewRows) -> pd.DataFrame:
     """Put new rows in the form of `Cases.raw`, keeping their new categories and further columns."""
     raw = cases.as_raw(rows.values)
     cells = rows.cells.reset_index(drop=True)

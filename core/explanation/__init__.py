@@ -1,0 +1,1 @@
+"""Explain a prediction: what contributed to it, how stable it is, and what would change it."""
