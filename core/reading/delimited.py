@@ -18,6 +18,7 @@ _SNIFFED_LINES = 200
 _SNIFFED_CHARACTERS = 200_000
 _LONGEST_LINE = 2**23
 _BLOCK = 2**20
+_CHARACTERS_AT_ONCE = 2**16
 _BEYOND_ASCII = bytes(range(128, 256))
 _QUOTED = re.compile(r'(?<!\w)"[^"]*(?:"|$)')
 _ALIGNED_NUMBERS = re.compile(r" *[-+.0-9?]+  +[-+.0-9?]")
@@ -62,7 +63,7 @@ class DelimitedText:
         self._head: list[str] = []
         size = 0
         comments = 0
-        for line in self._lines():
+        for line in iter(self._line, ""):
             self._head.append(line.removeprefix("\ufeff"))
             size += len(line)
             comments += is_comment(self._head[-1])
@@ -75,15 +76,21 @@ class DelimitedText:
             separator = separator or "\t"
         self.separator = separator or _sniffed(self._head, usual + SEPARATORS, name)
 
-    def _lines(self) -> Iterator[str]:
-        while line := self._text.readline(_LONGEST_LINE):
-            if len(line) == _LONGEST_LINE:
-                raise InputError(f"{self._name} has a line longer than the limit of {_LONGEST_LINE:,} characters.")
-            yield line
+    def _line(self) -> str:
+        """Read to the end of the present line."""
+        line = self._text.readline(_LONGEST_LINE)
+        if len(line) == _LONGEST_LINE:
+            raise InputError(f"{self._name} has a line longer than the limit of {_LONGEST_LINE:,} characters.")
+        return line
+
+    def _blocks(self) -> Iterator[io.StringIO]:
+        """Yield the lines after the head, many at a time."""
+        while block := self._text.read(_CHARACTERS_AT_ONCE):
+            yield io.StringIO(block + self._line())
 
     def records(self) -> Iterator[Record]:
         """Yield each record with the number of its last line."""
-        lines: Iterable[str] = itertools.chain(self._head, self._lines())
+        lines: Iterable[str] = itertools.chain(self._head, itertools.chain.from_iterable(self._blocks()))
         if self.separator == " ":
             lines = (line.replace("\t", " ") for line in lines)
         reader = csv.reader(itertools.chain(lines, [_END]), delimiter=self.separator, skipinitialspace=True)

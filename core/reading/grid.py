@@ -13,9 +13,10 @@ import pyarrow
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..words import counted, quoted
+from ..words import counted
 from . import limits
-from .cells import is_measured, unique_names
+from .body import Body, filled
+from .cells import unique_names
 from .header import Record, find_header, is_comment
 from .odd_rows import line_words, odd_rows
 from .options import KEEP_LINES, Offer, Reading
@@ -38,16 +39,15 @@ class Grid:
     """The header and the rows of data among a file's records. For a file of new rows, `columns` are the table's."""
 
     def __init__(self, records: Iterable[Record], name: str, reading: Reading, columns: Collection[str] = ()) -> None:
-        self._name = name
         self._reading = reading
         self.notes: list[str] = []
         """How the file was read. The list is complete after the last piece."""
         skipped = set(reading.skip_lines or ())
         self._empty_lines: list[int] = []
-        filled = self._with_values(records, skipped)
+        records = iter(records)
         head = []
         wanted = _HEAD_ROWS + (reading.header_row or 0)
-        for line, cells in itertools.islice(filled, wanted + _MOST_COMMENTS):
+        for line, cells in itertools.islice(self._with_values(records, skipped), wanted + _MOST_COMMENTS):
             limits.check_shape(0, len(cells) - cells.count(""), name)
             head.append((line, [cell.strip() for cell in cells]))
             wanted += is_comment(cells[0])
@@ -59,32 +59,25 @@ class Grid:
             self.notes.append(
                 Offer(f"Left out {line_words(sorted(skipped))}, as asked.", "Put back", {"skip_lines": []})
             )
-        self._header = find_header(head, name, reading, columns, self.notes)
-        self._records = itertools.chain(head[self._header.end :], filled)
-        self._first_line = head[min(self._header.end, len(head) - 1)][0]
-        self._titles = [self._header.title]
-        self._block_starts: list[int] = []
-        self.names = self._header.names
-        if reading.block_titles and self._header.title:
-            self.names = [*self.names, "block"]
+        header = find_header(head, name, reading, columns, self.notes)
+        self._records = itertools.chain(head[header.end :], records)
+        self._first_line = head[min(header.end, len(head) - 1)][0]
+        self._body = Body(header, name, reading)
+        self._rows_at_once = rows_at_once(len(header.names))
+        self.names = [*header.names, "block"] if self._body.has_title_column else header.names
 
     def _with_values(self, records: Iterable[Record], skipped: set[int]) -> Iterator[Record]:
-        """Drop the empty and the skipped records, and remember the rows of empty cells that others follow."""
-        empty = []
-        for record in records:
-            line, cells = record
-            if not any(map(str.strip, cells)):
-                if len(cells) > 1:
-                    empty.append(line)
-            elif line not in skipped:
-                if empty:
-                    self._empty_lines += empty
-                    empty = []
-                yield record
+        """Drop the empty and the skipped records, and remember the rows of empty cells."""
+        for line, cells in records:
+            if filled(cells):
+                if line not in skipped:
+                    yield line, cells
+            elif len(cells) > 1:
+                self._empty_lines.append(line)
 
     def pieces(self) -> Iterator[pyarrow.Table]:
         """Yield the rows of data in pieces, with a column of text for each name and a last one of line numbers."""
-        pieces = self._pieces()
+        pieces = self._rows()
         held = []
         rows = 0
         for piece in pieces:
@@ -98,8 +91,13 @@ class Grid:
         while held:
             yield held.pop(0)
         yield from pieces
-        if empty := [line for line in self._empty_lines if line > self._first_line]:
-            self.notes.append(f"Skipped {counted(len(empty), 'empty row')}, on {line_words(empty)}.")
+        empty = [*self._empty_lines, *self._body.empty_lines]
+        if among_rows := [line for line in empty if self._first_line < line < self._body.last_line]:
+            self.notes.append(f"Skipped {counted(len(among_rows), 'empty row')}, on {line_words(among_rows)}.")
+
+    def _rows(self) -> Iterator[pyarrow.Table]:
+        yield from self._body.pieces(self._records, self._rows_at_once)
+        self.notes += self._body.notes()
 
     def _without_totals(self, pieces: list[pyarrow.Table]) -> list[pyarrow.Table]:
         cells = pyarrow.concat_tables(pieces)
@@ -112,91 +110,10 @@ class Grid:
         kept = (piece.filter(~np.isin(piece["line"].to_numpy(), lines)) for piece in pieces)
         return [piece for piece in kept if len(piece)]
 
-    def _pieces(self) -> Iterator[pyarrow.Table]:
-        width = len(self._header.names)
-        records = self._fitted(self._records if self._reading.all_lines else self._without_headers(), width)
-        while True:
-            lines = []
-            cells: list[str] = []
-            for line, row in itertools.islice(records, rows_at_once(width)):
-                lines.append(line)
-                cells += row
-            if not lines:
-                return
-            text = pc.utf8_trim_whitespace(pyarrow.array(cells, pyarrow.large_string()))
-            by_column = text.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
-            columns = [by_column.slice(start, len(lines)) for start in range(0, len(cells), len(lines))]
-            if len(self.names) > width:
-                titles = pyarrow.array(self._titles, pyarrow.large_string())
-                columns.append(titles.take(np.searchsorted(self._block_starts, lines)))
-            yield pyarrow.table([*columns, lines], [*map(str, range(len(columns))), "line"])
-
-    def _without_headers(self) -> Iterator[Record]:
-        """Drop the header where it comes again, as in joined files or in a report with a titled block for each site."""
-        lines = [_filled(row) for row in self._header.lines]
-        if not lines or all(map(is_measured, lines[0])):  # a row of data may equal a header of numbers
-            yield from self._records
-            return
-        first_name = lines[0][0]
-        place = self._header.lines[0].index(first_name)
-        repeats = 0
-        held: Record | None = None  # the next line may show it to be a block's title
-        for record in self._records:
-            line, cells = record
-            if len(cells) > place and cells[place].strip() == first_name and _filled(cells) == lines[0]:
-                repeats += 1
-                if held and self._header.title and len(_filled(held[1])) == 1 < len(lines[0]):
-                    self._titles += _filled(held[1])
-                    self._block_starts.append(line)
-                elif held:
-                    yield held
-                held = None
-            elif held:
-                yield held
-                held = record
-            elif not repeats or _filled(cells) not in lines:
-                held = record
-        if held:
-            yield held
-        self._note_repeats(repeats)
-
-    def _note_repeats(self, repeats: int) -> None:
-        if self._block_starts:
-            text = f"The table comes in {len(self._titles):,} blocks, which were joined: {quoted(self._titles)}."
-            offer = Offer(text, "Add their titles as a column", {"block_titles": True})
-            self.notes.append(text if self._reading.block_titles else offer)
-        elif repeats:
-            text = f"The header comes {counted(repeats, 'more time')} further down, and was skipped there."
-            self.notes.append(Offer(text, *KEEP_LINES))
-
-    def _fitted(self, records: Iterable[Record], width: int) -> Iterator[Record]:
-        """Give each record as many cells as the table has columns, and refuse one that has more values."""
-        short = []
-        has_full_lines = False
-        for line, cells in records:
-            if len(cells) == width:
-                has_full_lines = True
-                yield line, cells
-                continue
-            if _filled(cells[width:]):
-                raise InputError(
-                    f"Line {line:,} of {self._name} has {len(cells)} cells, but the table has {width} columns. "
-                    "Put quotes around any value that contains the separator, or name the separator and the header row."
-                )
-            if 1 < len(cells) < width:
-                short.append(line)
-            yield line, (cells + [""] * width)[:width]
-        if short and has_full_lines:
-            self.notes.append(f"There are too few cells on {line_words(short)}, so the last columns are missing there.")
-
 
 def rows_at_once(width: int) -> int:
     """Return how many rows of this width make one piece."""
     return max(min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // max(width, 1)), min(_ROWS_AT_ONCE, 200))
-
-
-def _filled(cells: list[str]) -> list[str]:
-    return list(filter(None, map(str.strip, cells)))
 
 
 def table_in(

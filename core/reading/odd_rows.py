@@ -31,7 +31,7 @@ def odd_rows(cells: pd.DataFrame, lines: Rows, skipped: list[int]) -> Iterator[O
     is_numeric = np.array([_holds_numbers(column) for _, column in checked.items()])
     if not is_numeric.any():
         return
-    numbers = np.column_stack([to_numbers(column) for _, column in checked.loc[:, is_numeric].items()])
+    numbers = np.stack([to_numbers(column) for _, column in checked.loc[:, is_numeric].items()]).T
     has_value = np.isfinite(numbers).any(axis=1)
     has_words = (filled[:, is_numeric] & np.isnan(numbers)).any(axis=1)
     has_gap = has_words | (~filled[:, filled.mean(axis=0) > 0.5]).any(axis=1)
@@ -45,7 +45,7 @@ def odd_rows(cells: pd.DataFrame, lines: Rows, skipped: list[int]) -> Iterator[O
         "text and nothing else, like a title or a footnote": is_lone,
         "words above the numbers, like a further line of the header": describes,
         "the sum, mean or count of neighbouring rows": _summaries(numbers, has_gap, has_value),
-        "the sum of the rows below it, like a group in a pivot table": _pivot_groups(np.nan_to_num(numbers)),
+        "the sum of the rows below it, like a group in a pivot table": _pivot_groups(numbers),
     }
     rows = np.flatnonzero(np.any(list(signs.values()), axis=0))
     if not 0 < len(rows) <= len(cells) / 2:
@@ -76,9 +76,9 @@ def _summaries(numbers: Floats, has_gap: Mask, has_value: Mask) -> Mask:
     Only the first row, the last, and those with gaps are tried. A run ends at another row with a gap.
     """
     found = np.zeros(len(numbers), dtype=bool)
-    with_values = np.flatnonzero(has_value)
-    for row in with_values[[0, -1]]:
-        found[row] = _sums_up(numbers[row], np.delete(numbers, row, axis=0))
+    first, last = np.flatnonzero(has_value)[[0, -1]]
+    found[first] = _sums_up(numbers[first], numbers[first + 1 :])
+    found[last] = _sums_up(numbers[last], numbers[:last])
     marked = np.flatnonzero(has_gap & has_value)
     if len(marked) > min(_MOST_WITH_GAPS, len(numbers) / 2):
         return found
@@ -95,25 +95,27 @@ def _summaries(numbers: Floats, has_gap: Mask, has_value: Mask) -> Mask:
     return found | among_marked
 
 
-def _pivot_groups(values: Floats) -> Mask:
+def _pivot_groups(numbers: Floats) -> Mask:
     """Mark the first row of each group, if the table is made of groups that start with their sum."""
-    found = np.zeros(len(values), dtype=bool)
+    found = np.zeros(len(numbers), dtype=bool)
     row = 0
-    while row < len(values) - 1:  # the last row may be the grand total
-        fits = np.isclose(np.cumsum(values[row + 1 : row + _LONGEST_RUN], axis=0), values[row]).all(axis=1)
+    while row < len(numbers) - 1:  # the last row may be the grand total
+        run = np.nan_to_num(numbers[row : row + _LONGEST_RUN])
+        fits = np.isclose(np.cumsum(run[1:], axis=0), run[0]).all(axis=1)
         if not fits.any():
             return np.zeros_like(found)
         found[row] = True
         row += int(np.flatnonzero(fits)[-1]) + 2
-    return found if 1 < found.sum() <= len(values) / 3 else np.zeros_like(found)
+    return found if 1 < found.sum() <= len(numbers) / 3 else np.zeros_like(found)
 
 
 def _sums_up(row: Floats, run: Floats) -> bool:
     """Tell whether most of a row holds a run's counts, sums or means, so exactly that chance is unlikely."""
     if len(run) < 2:
         return False
-    counts = np.isfinite(run).sum(axis=0)
-    sums = np.nansum(run, axis=0)
+    is_present = np.isfinite(run)
+    counts = np.count_nonzero(is_present, axis=0)
+    sums = run.sum(axis=0, where=is_present)
     highest = np.fmax.reduce(run)
     varies = np.fmin.reduce(run) < highest
     present = np.count_nonzero(np.isfinite(row))
