@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import gammaincinv, ndtr, ndtri
 
 from ..arrays import Floats, Mask, Rows
-from ..splits.clusters import CROSS_VALIDATION_EFFECT, clusterings, effective_count
+from ..splits.clusters import CROSS_VALIDATION_EFFECT, clusterings, effective_count, is_above_zero
 from ..tables.cases import Cases
 from .jackknife import Jackknife, Spread
-from .scores import Outcomes
+from .scores import IDEALS, LOSSES, Outcomes
 
 _Z = float(ndtri(0.975))
 _FEW_CASES = 50
@@ -87,6 +87,8 @@ class Resampling:
                 scores[name] = Score(None)
             elif name in bases and self._is_plain:
                 scores[name] = Score(value, *wilson(value, int(bases[name].sum()) / self._design_effect))
+            elif name in IDEALS and any(np.isnan(one[name]).any() for one in left_out):
+                scores[name] = Score(value)  # without one part of the rows it would be infinite
             else:
                 spreads = self._spreads([one[name] for one in left_out], self._base(name, outcomes))
                 scores[name] = _spanning(value, (self._bounds(name, value, one, outcomes) for one in spreads))
@@ -113,6 +115,11 @@ class Resampling:
                 )
         return differences
 
+    def is_above_zero(self, gains: Floats) -> bool:
+        """Whether the 95% interval of the mean of each row's gain lies above 0."""
+        terms = gains * self.weights
+        return all(is_above_zero(terms, clusters, 0.025, self._design_effect) for clusters in self._clusterings)
+
     def _spreads(self, left_out: list[Floats], base: Mask) -> list[Spread]:
         """One spread for each way in which rows depend on each other, or none if any cannot be estimated."""
         spreads = [jackknife.spread(one, base) for jackknife, one in zip(self._jackknives, left_out, strict=True)]
@@ -131,6 +138,12 @@ class Resampling:
 
     def _bounds(self, name: str, value: float, spread: Spread, outcomes: Outcomes) -> Bounds:
         """A score's interval, by the method that suits its kind."""
+        if name in IDEALS:
+            arm = spread.quantile * spread.variance**0.5
+            return value - arm, value + arm
+        if name == "brier_score":
+            low, high = _error_bounds(value, spread)
+            return low, min(high, 1 if outcomes.classes == 2 else 2)
         if name == "r2":
             low, high = _error_bounds(1 - value, Spread(-spread.influences, spread.count), is_ratio=True)
             return 1 - high, 1 - low
@@ -138,7 +151,7 @@ class Resampling:
             squares = (value - spread.influences) ** 2
             low, high = _error_bounds(value**2, Spread(squares.mean() - squares, spread.count))
             return low**0.5, high**0.5
-        if not outcomes.classes:
+        if not outcomes.classes or name in LOSSES:
             return _error_bounds(value, spread)
         if name in outcomes.bases():
             return self._share_bounds(min(value, 1), spread, outcomes.bases()[name])
@@ -186,7 +199,8 @@ class Resampling:
 
         It allows for one more disagreement in each direction (Bonett and Price, 2012), so that a few prove nothing.
         """
-        if not outcomes.classes:
+        is_share = bool(outcomes.classes) and name not in (*LOSSES, *IDEALS)
+        if not is_share:
             step = float(np.abs(spread.influences).max())
         elif name in outcomes.bases():
             step = 1 / max(self._count(base), 1)
@@ -194,7 +208,7 @@ class Resampling:
             sizes = self._class_sizes(outcomes)
             step = 1 / (sizes.min() * len(sizes))
         arm = spread.quantile * float(np.sqrt(spread.variance + 2 * step**2))
-        if outcomes.classes:
+        if is_share:
             return max(difference - arm, -1), min(difference + arm, 1)
         return difference - arm, difference + arm
 

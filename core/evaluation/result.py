@@ -18,10 +18,12 @@ from ..summary import Summarized
 from ..tables.cases import Cases
 from ..tables.corrections import LabelChanges
 from .answers import Judged, ModelPredictions
+from .cutoffs import Tradeoff
 from .intervals import Resampling, Score
 from .levels import CalibrationBin, Level, by_level, calibration
+from .net_benefit import NetBenefit, decision_curve, useful_thresholds
 from .notes import evaluation_notes
-from .scores import Outcomes
+from .scores import IDEALS, Outcomes
 from .segments import Segment, weak_segments
 
 
@@ -53,10 +55,9 @@ class ModelResult:
     def outcomes(self) -> Outcomes:
         """The targets and the predictions of the scored rows."""
         evaluation = self._evaluation
-        ranks = self.predictions.answers.ranks
-        return evaluation._outcomes_of(
-            self.predictions.predicted[evaluation.rows], None if ranks is None else ranks[evaluation.rows]
-        )
+        answers = self.predictions.answers
+        ranks = None if answers.ranks is None else answers.ranks[evaluation.rows]
+        return evaluation._outcomes_of(self.predictions.predicted[evaluation.rows], ranks, answers.are_probabilities)
 
     @cached_property
     def metrics(self) -> dict[str, Score]:
@@ -96,9 +97,40 @@ class ModelResult:
     @cached_property
     def calibration(self) -> list[CalibrationBin]:
         """The bins of the calibration curve. Empty unless the model gives probabilities."""
-        if self.outcomes.ranks is None or not self.predictions.answers.are_probabilities:
+        evaluation = self._evaluation
+        probabilities = self.outcomes.probabilities
+        if probabilities is None:
             return []
-        return calibration(self._evaluation.cases, self._evaluation.rows, self.outcomes, self.outcomes.ranks)
+        return calibration(
+            evaluation.cases,
+            evaluation.rows,
+            self.outcomes,
+            probabilities,
+            cross_validated=evaluation.is_cross_validated,
+        )
+
+    @cached_property
+    def tradeoff(self) -> Tradeoff | None:
+        """The scored rows' scores for the positive class. None without two classes, or without scores."""
+        evaluation = self._evaluation
+        positive = evaluation.positive_code
+        scores = None if positive is None else self.predictions.answers.class_scores
+        if scores is None:
+            return None
+        rows = evaluation.rows
+        return Tradeoff(scores[rows, positive], self.outcomes.truth == positive, evaluation.resampling.weights, rows)
+
+    @cached_property
+    def net_benefit(self) -> list[NetBenefit]:
+        """The decision curve, at thresholds from 0.01 to 0.99. Empty without probabilities of two classes."""
+        return decision_curve(self.tradeoff) if self.tradeoff and self.outcomes.are_probabilities else []
+
+    @cached_property
+    def useful_thresholds(self) -> tuple[float, float] | None:
+        """The range of thresholds in which the net benefit is clearly above that of treating all and none, if any."""
+        if self.tradeoff is None or not self.net_benefit:
+            return None
+        return useful_thresholds(self.tradeoff, self._evaluation.resampling)
 
     @cached_property
     def losses(self) -> Floats:
@@ -120,7 +152,10 @@ class ModelResult:
 
     def levels_of(self, column: "pd.Series[Any]") -> list[Level]:
         """Score each subgroup of a column that has a value for every row of the table."""
-        return by_level(self._evaluation.cases, self._evaluation.rows, self.outcomes, column)
+        evaluation = self._evaluation
+        return by_level(
+            evaluation.cases, evaluation.rows, self.outcomes, column, cross_validated=evaluation.is_cross_validated
+        )
 
     @cached_property
     def levels(self) -> dict[str, list[Level]]:
@@ -138,6 +173,7 @@ class ModelResult:
             "corrected_metrics": corrected and {name: asdict(score) for name, score in corrected.items()},
             "confusion": self.confusion,
             "calibration": list(map(asdict, self.calibration)),
+            "net_benefit": list(map(asdict, self.net_benefit)),
             "segments": [segment.to_dict() for segment in self.segments],
             "levels": {name: list(map(asdict, levels)) for name, levels in self.levels.items()},
         }
@@ -210,17 +246,26 @@ class Evaluation(Summarized):
         corrected = replace(cases, y=cases.y_corrected_in(cases.labelled), corrections=None)
         return Evaluation(corrected, self.predictions, replace(self.judged, rows=rows), self.positive_code)
 
+    @property
+    def is_cross_validated(self) -> bool:
+        """Whether each scored row also trained the models that predict the others, which widens every interval."""
+        return self.judged.folds is not None and not self.judged.ignores_split
+
     @cached_property
     def resampling(self) -> Resampling:
         """What computes the scores and their intervals on the scored rows."""
-        return Resampling(self.cases, self.rows)
+        return Resampling(self.cases, self.rows, cross_validated=self.is_cross_validated)
 
-    def _outcomes_of(self, predicted: AnyArray, ranks: Floats | None) -> Outcomes:
-        return Outcomes(self.cases.y[self.rows], predicted, ranks, len(self.cases.classes or ()), self.positive_code)
+    def _outcomes_of(self, predicted: AnyArray, ranks: Floats | None, are_probabilities: bool = False) -> Outcomes:
+        classes = len(self.cases.classes or ())
+        return Outcomes(self.cases.y[self.rows], predicted, ranks, classes, self.positive_code, are_probabilities)
 
     @cached_property
     def baseline(self) -> dict[str, float | None]:
-        """The scores of the baseline: always the commonest class, or the mean. For F1, see `Metric.no_skill`."""
+        """The scores of the baseline: always the commonest class, or the mean. For F1, see `Metric.no_skill`.
+
+        Its probabilities are the classes' shares.
+        """
         cases = self.cases
         learned = self.judged.learned
         count = len(self.rows)
@@ -228,9 +273,10 @@ class Evaluation(Summarized):
         if cases.classes is None:
             baseline = self._outcomes_of(np.full(count, np.average(cases.y[learned], weights=weights)), None)
         else:
-            commonest = np.bincount(cases.y[learned], weights).argmax()
-            baseline = self._outcomes_of(np.full(count, commonest), np.zeros((count, len(cases.classes))))
-        scores = self.resampling.values(baseline)
+            sizes = np.bincount(cases.y[learned], weights, len(cases.classes))
+            shares = np.tile(sizes / sizes.sum(), (count, 1))
+            baseline = self._outcomes_of(np.full(count, sizes.argmax()), shares, are_probabilities=True)
+        scores = {name: np.nan if name in IDEALS else value for name, value in self.resampling.values(baseline).items()}
         if "f1" in scores:
             by_chance = scores["balanced_accuracy" if self.positive is None else "average_precision"]
             scores["f1"] = by_chance if self.positive is not None else max(scores["f1"], by_chance)

@@ -1,28 +1,39 @@
 """Every score of a model under many weightings of the same rows at once, which is what a jackknife needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from ..arrays import AnyArray, Floats
+from .probabilities import brier_losses, linear_calibration, log_losses, logistic_calibration
 
 TITLES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "recall": "Sensitivity",
-    "specificity": "Specificity",
-    "precision": "Precision",
-    "f1": "F1",
-    "roc_auc": "AUC",
-    "average_precision": "Average precision",
     "mean_absolute_error": "Mean absolute error",
     "root_mean_squared_error": "RMSE",
     "r2": "R²",
+    "roc_auc": "AUC",
+    "average_precision": "Average precision",
+    "calibration_slope": "Calibration slope",
+    "calibration_intercept": "Calibration intercept",
+    "brier_score": "Brier score",
+    "log_loss": "Log loss",
+    "recall": "Sensitivity",
+    "specificity": "Specificity",
+    "precision": "Precision",
+    "npv": "NPV",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "f1": "F1",
 }
-SHARES = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision", "f1")
+"""Each score's name on screen, in the order of a table: first those that no threshold moves."""
+SHARES = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision", "npv", "f1")
 ERRORS = ("mean_absolute_error", "root_mean_squared_error")
 """The scores that are in the target's units, and better when lower."""
+LOSSES = ("brier_score", "log_loss")
+"""The scores of probabilities that are better when lower."""
+IDEALS = {"calibration_slope": 1.0, "calibration_intercept": 0.0}
+"""The scores that are best at one value, and worse on either side of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +46,18 @@ class Outcomes:
     classes: int
     """0 for regression."""
     positive: int | None
+    are_probabilities: bool = False
+    """Whether `ranks` are probabilities. Other scores have no calibration."""
+
+    @property
+    def probabilities(self) -> Floats | None:
+        """Each class's probability, or None if the model gives none."""
+        return self.ranks if self.are_probabilities else None
 
     def take(self, places: AnyArray) -> "Outcomes":
         """Keep only the rows at some positions."""
         ranks = None if self.ranks is None else self.ranks[places]
-        return Outcomes(self.truth[places], self.predicted[places], ranks, self.classes, self.positive)
+        return replace(self, truth=self.truth[places], predicted=self.predicted[places], ranks=ranks)
 
     @property
     def losses(self) -> Floats:
@@ -55,16 +73,19 @@ class Outcomes:
             return bases
         actual = self.truth == self.positive
         called = self.predicted == self.positive
-        return bases | {"recall": actual, "specificity": ~actual, "precision": called}
+        return bases | {"recall": actual, "specificity": ~actual, "precision": called, "npv": ~called}
 
     def scores(self, weights: Floats) -> dict[str, Floats]:
         """Compute every score under each row of `weights`. It is NaN where it is not defined."""
         with np.errstate(invalid="ignore", divide="ignore"):
             if not self.classes:
-                return self._regression_scores(weights)
-            return self._classification_scores(weights) | (
-                {} if self.ranks is None else self._ranking_scores(weights, self.ranks)
-            )
+                return self._regression_scores(weights) | linear_calibration(self.truth, self.predicted, weights)
+            scores = self._classification_scores(weights)
+            if self.ranks is not None:
+                scores |= self._ranking_scores(weights, self.ranks)
+            if self.probabilities is not None:
+                scores |= self._probability_scores(weights, self.probabilities)
+            return scores
 
     def _regression_scores(self, weights: Floats) -> dict[str, Floats]:
         total = weights.sum(axis=1)
@@ -102,6 +123,7 @@ class Outcomes:
                 "recall": recall[:, code],
                 "specificity": recall[:, 1 - code],
                 "precision": precision[:, code],
+                "npv": precision[:, 1 - code],
                 "f1": f1[:, code],
             }
         involved = np.count_nonzero(actual + predicted, axis=1)
@@ -113,6 +135,16 @@ class Outcomes:
         areas = np.array([_areas(weights, self.truth == code, ranks[:, code]) for code in codes])
         means = np.nansum(areas, axis=0) / np.count_nonzero(~np.isnan(areas), axis=0)
         return {"roc_auc": means[0], "average_precision": means[1]}
+
+    def _probability_scores(self, weights: Floats, probabilities: Floats) -> dict[str, Floats]:
+        total = weights.sum(axis=1)
+        scores = {
+            "brier_score": weights @ brier_losses(self.truth, probabilities) / total,
+            "log_loss": weights @ log_losses(self.truth, probabilities) / total,
+        }
+        if self.positive is None:
+            return scores
+        return scores | logistic_calibration(self.truth == self.positive, probabilities[:, self.positive], weights)
 
 
 def _areas(weights: Floats, actual: AnyArray, ranks: Floats) -> tuple[Floats, Floats]:

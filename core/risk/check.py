@@ -10,7 +10,7 @@ import pandas as pd
 from ..arrays import Floats, Mask, Rows
 from ..errors import InputError, check_choice, check_range
 from ..evaluation.intervals import Resampling, Score
-from ..evaluation.scores import ERRORS, TITLES, Outcomes
+from ..evaluation.scores import ERRORS, IDEALS, TITLES, Outcomes
 from ..models.neighbors import point_hashes
 from ..summary import Summarized
 from ..tables.groups import group_codes
@@ -61,16 +61,26 @@ class Bound:
 
 def bounds_from(least: Mapping[str, float], most: Mapping[str, float], *, is_number: bool) -> list[Bound]:
     """Check the names and values of the user's minima and maxima, and turn them into bounds."""
-    own = [name for name in TITLES if (name in _OF_NUMBERS) == is_number]
+    own = [name for name in TITLES if name in IDEALS or (name in _OF_NUMBERS) == is_number]
     found = []
     for kind, given in (("min", least), ("max", most)):
         for name, bound in given.items():
             metric = _OTHER_NAMES.get(name, name)
             check_choice("metric", metric, [*WITHOUT_TARGETS, "kept_error", *own])
-            in_units = is_number and metric in (*ERRORS, "expected_error", "kept_error")
-            check_range(f"The bound on {name}", bound, -np.inf if metric == "r2" else 0, np.inf if in_units else 1)
+            check_range(f"The bound on {name}", bound, *_range_of(metric, is_number=is_number))
             found.append(Bound(metric, kind, float(bound)))
     return found
+
+
+def _range_of(metric: str, *, is_number: bool) -> tuple[float, float]:
+    """The lowest and the highest value that a metric can have."""
+    if metric in IDEALS:
+        return -np.inf, np.inf
+    if metric == "r2":
+        return -np.inf, 1
+    if metric == "log_loss" or (is_number and metric in (*ERRORS, "expected_error", "kept_error")):
+        return 0, np.inf
+    return 0, 2 if metric == "brier_score" else 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,9 +123,15 @@ class Check(Summarized):
             values |= dict.fromkeys(TITLES)
         values |= {"outside": self.outside, "referred": self.referred, "expected_error": self.expected_error}
         for name in (bound.metric for bound in bounds if bound.metric not in values):
-            lack = "the model gives only classes" if self.labelled else f"{self.name} has no targets like the table's"
-            raise InputError(f"{name} cannot be measured: {lack}.")
+            raise InputError(f"{name} cannot be measured: {self._why_lacking(name)}.")
         return replace(self, bounds=[replace(bound, value=values[bound.metric]) for bound in bounds])
+
+    def _why_lacking(self, metric: str) -> str:
+        if not self.labelled:
+            return f"{self.name} has no targets like the table's"
+        if metric in ("specificity", "npv", *IDEALS) and "npv" not in self.metrics:
+            return "the target has more than two classes"
+        return "the model gives no probabilities" if "roc_auc" in self.metrics else "the model gives only classes"
 
     def to_dict(self) -> dict[str, Any]:
         """Give the JSON of `surelens check`."""
@@ -219,7 +235,7 @@ class Tally:
             return 0
         return sum(len(truth) for truth, *_ in self._labelled)
 
-    def metrics(self, positive: int | None) -> dict[str, Score]:
+    def metrics(self, positive: int | None, *, are_probabilities: bool) -> dict[str, Score]:
         """Score the rows that have a target, with a 95% CI for each score."""
         if not self.labelled:
             return {}
@@ -233,7 +249,8 @@ class Tally:
         count = len(cases.classes or ())
         new = replace(cases, y=truth.astype(np.intp) if count else truth, weights=weights, structure=SplitKeys(groups))
         known = np.flatnonzero(truth < count) if count else np.arange(len(truth))
-        scores = Resampling(new, known).scores(Outcomes(new.y, predicted, ranks, count, positive).take(known))
+        outcomes = Outcomes(new.y, predicted, ranks, count, positive, are_probabilities)
+        scores = Resampling(new, known).scores(outcomes.take(known))
         if count and not np.ptp(truth[known]):
             scores["balanced_accuracy"] = Score(None)
         if len(known) < len(truth):  # a class that the table lacks is an error, but has no score of its own

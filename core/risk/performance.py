@@ -77,6 +77,8 @@ class Performance:
         referred: Mask,
         weak_ru: Floats,
         half_width: Floats,
+        *,
+        is_as_fitted: bool,
     ) -> "Performance":
         """Measure a policy on these rows. For regression, `half_width` is that of each prediction interval."""
         assessed = assessed_rows.assessed
@@ -96,13 +98,16 @@ class Performance:
         else:
             curves = {name: remaining_error(order, errors) for name, order in orders.items()}
             cost_left = None
+        cross_validated = bool((assessed.folds >= 0).all()) and not is_as_fitted
         return cls(
             cases=len(predicted),
             referred=int(referred.sum()),
             outside=int(assessed.outside.sum()),
             error=errors.mean,
             mean_risk=errors.average(assessed.risk),
-            kept_error=error_among(cases, assessed_rows.rows[~referred], predicted[~referred]),
+            kept_error=error_among(
+                cases, assessed_rows.rows[~referred], predicted[~referred], cross_validated=cross_validated
+            ),
             referred_error=errors.take(referred).mean if referred.any() else None,
             coverage=errors.take(bounded).average((errors.values <= half_width)[bounded]) if bounded.any() else None,
             by_class=_by_class(cases, assessed_rows.rows, referred, wrong),
@@ -113,8 +118,10 @@ class Performance:
             auroc={name: auroc(order, wrong) for name, order in (orders | {"risk": assessed.risk}).items()},
             curves={name: curve.tolist() for name, curve in curves.items()},
             cost_left=cost_left,
-            before=_rates(cases, assessed_rows.rows, predicted),
-            after=_rates(cases, assessed_rows.rows, np.where(referred, cases.y[assessed_rows.rows], predicted)),
+            before=_rates(cases, assessed_rows.rows, predicted, cross_validated),
+            after=_rates(
+                cases, assessed_rows.rows, np.where(referred, cases.y[assessed_rows.rows], predicted), cross_validated
+            ),
         )
 
 
@@ -128,21 +135,21 @@ def _by_class(cases: Cases, rows: Rows, referred: Mask, wrong: Mask) -> list[Cla
     return shares
 
 
-def _rates(cases: Cases, rows: Rows, predicted: AnyArray) -> dict[str, Score]:
+def _rates(cases: Cases, rows: Rows, predicted: AnyArray, cross_validated: bool) -> dict[str, Score]:
     """Score sensitivity and specificity, if there are two classes."""
     if cases.positive is None:
         return {}
     outcomes = Outcomes(cases.y[rows], predicted, None, 2, cases.positive)
-    return Resampling(cases, rows).scores(outcomes, ("recall", "specificity"))
+    return Resampling(cases, rows, cross_validated=cross_validated).scores(outcomes, ("recall", "specificity"))
 
 
-def error_among(cases: Cases, rows: Rows, predicted: Floats) -> Score:
+def error_among(cases: Cases, rows: Rows, predicted: Floats, *, cross_validated: bool = False) -> Score:
     """Score the error rate, or the mean absolute error, on these rows with its 95% CI."""
     if not len(rows) or (cases.weights is not None and not cases.weights[rows].any()):
         return Score(None)
     outcomes = Outcomes(cases.y[rows], predicted, None, len(cases.classes or ()), None)
     name = "mean_absolute_error" if cases.classes is None else "accuracy"
-    score = Resampling(cases, rows).scores(outcomes, (name,))[name]
+    score = Resampling(cases, rows, cross_validated=cross_validated).scores(outcomes, (name,))[name]
     if cases.classes is None:
         return score
     return Score(*(None if share is None else 1 - share for share in (score.value, score.high, score.low)))

@@ -125,7 +125,15 @@ class Referral(Summarized):
         assessed = tested.assessed
         referred = self.referred(assessed)
         weak_ru = self.calibrated.weak_ru[np.isin(self.calibrated.tested.rows, tested.rows)]
-        return Performance.of(self._cases, tested, self.policy, referred, weak_ru, self._half_widths(assessed))
+        return Performance.of(
+            self._cases,
+            tested,
+            self.policy,
+            referred,
+            weak_ru,
+            self._half_widths(assessed),
+            is_as_fitted=self.assessor.learner.model.is_as_fitted,
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -293,7 +301,7 @@ class Referral(Summarized):
             drift or tally.drift(),
             tally.labelled,
             tally.unscored,
-            tally.metrics(self._cases.positive),
+            tally.metrics(self._cases.positive, are_probabilities=self.assessor.confidence.model.gives_probabilities),
             [*self.notes, *tally.notes()],
             tally.notes(),
             [],

@@ -37,14 +37,18 @@ def table(seed=0, rows=400, classes=("no", "yes")):
 
 
 def values(result, place=0):
-    return {name: score["value"] for name, score in result.to_dict()["models"][place]["metrics"].items()}
+    scores = result.to_dict()["models"][place]["metrics"]
+    return {name: score["value"] for name, score in scores.items() if not name.startswith("calibration")}
 
 
-def of_two_classes(truth, predicted, scores, positive="yes", weights=None):
+def of_two_classes(truth, predicted, scores, positive="yes", weights=None, are_probabilities=True):
     truth = truth == positive
     predicted = predicted == positive
     weighted = {"sample_weight": weights}
+    losses = {"brier_score": metrics.brier_score_loss, "log_loss": metrics.log_loss} if are_probabilities else {}
     return {
+        **{name: loss(truth, scores, **weighted) for name, loss in losses.items()},
+        "npv": metrics.precision_score(~truth, ~predicted, **weighted),
         "accuracy": metrics.accuracy_score(truth, predicted, **weighted),
         "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted, **weighted),
         "recall": metrics.recall_score(truth, predicted, **weighted),
@@ -85,7 +89,9 @@ def test_decision_values_rank_and_a_models_own_cutoff_holds():
     steep = SVC(kernel="linear", C=50).fit(X[["a"]] * 40, y)
     far = test[0][["a"]] * 4000  # where a softmax would round to 0 and 1
     found = values(evaluate(FrozenEstimator(steep), far, test[1]))
-    assert found == pytest.approx(of_two_classes(test[1], steep.predict(far), steep.decision_function(far)))
+    assert found == pytest.approx(
+        of_two_classes(test[1], steep.predict(far), steep.decision_function(far), are_probabilities=False)
+    )
     tuned = FixedThresholdClassifier(LogisticRegression(), threshold=0.2).fit(X, y)
     assert values(evaluate(tuned, X, y, test=test))["recall"] == metrics.recall_score(
         test[1], tuned.predict(test[0]), pos_label="yes"
@@ -105,6 +111,8 @@ def test_several_classes_and_a_number():
             "balanced_accuracy": metrics.balanced_accuracy_score(test_y, predicted),
             "roc_auc": metrics.roc_auc_score(test_y, scores, multi_class="ovr"),
             "average_precision": metrics.average_precision_score(test_y, scores),
+            "brier_score": metrics.brier_score_loss(test_y, scores),
+            "log_loss": metrics.log_loss(test_y, scores),
         }
     )
     (X, y) = table(0, classes=None)

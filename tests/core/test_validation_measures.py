@@ -1,0 +1,100 @@
+"""NPV, the scores of probabilities and net benefit, each against its oracle."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit, logit
+from sklearn import metrics
+
+from surelens.core.evaluation.cutoffs import Tradeoff
+from surelens.core.evaluation.intervals import Resampling, Score
+from surelens.core.evaluation.net_benefit import decision_curve
+from surelens.core.evaluation.scores import Outcomes
+from surelens.core.tables.cases import Cases
+
+ROWS = 400
+RNG = np.random.default_rng(0)
+LOG_ODDS = RNG.normal(-1, 1.5, ROWS)
+Y = (RNG.random(ROWS) < expit(LOG_ODDS)) * 1
+P = expit(1.6 * LOG_ODDS + 0.9)
+WEIGHTS = RNG.lognormal(0, 0.5, ROWS)
+
+
+def outcomes_of(y, p, are_probabilities=True):
+    return Outcomes(y, (p >= 0.5) * 1, np.c_[1 - p, p], 2, 1, are_probabilities)
+
+
+def scores_of(y, p, **options):
+    return Resampling(Cases.from_xy(p[:, None], y, **options), np.arange(len(y))).scores(outcomes_of(y, p))
+
+
+def by_statsmodels(y, log_odds, weights):
+    options = {"family": sm.families.Binomial(), "var_weights": weights}
+    slope = sm.GLM(y, sm.add_constant(log_odds), **options).fit().params[1]
+    return slope, sm.GLM(y, np.ones(len(y)), offset=log_odds, **options).fit().params[0]
+
+
+@pytest.mark.parametrize("weights", [np.ones(ROWS), WEIGHTS])
+def test_two_classes_equal_their_oracles(weights):
+    found = {name: values[0] for name, values in outcomes_of(Y, P).scores(weights[None]).items()}
+    assert found["npv"] == pytest.approx(metrics.precision_score(Y, P >= 0.5, pos_label=0, sample_weight=weights))
+    assert found["brier_score"] == pytest.approx(metrics.brier_score_loss(Y, P, sample_weight=weights))
+    assert found["log_loss"] == pytest.approx(metrics.log_loss(Y, P, sample_weight=weights))
+    calibration = found["calibration_slope"], found["calibration_intercept"]
+    assert calibration == pytest.approx(by_statsmodels(Y, logit(P), weights))
+
+
+def test_many_weightings_at_once_equal_each_alone():
+    weights = np.array([WEIGHTS * (np.arange(ROWS) % 5 != part) for part in range(5)] + [1.0 * (P > 0.4)])
+    found = outcomes_of(Y, P).scores(weights)
+    expected = [by_statsmodels(Y[one > 0], logit(P[one > 0]), one[one > 0]) for one in weights]
+    np.testing.assert_allclose(np.c_[found["calibration_slope"], found["calibration_intercept"]], expected, atol=1e-4)
+
+
+def test_many_classes_have_a_brier_score_and_a_log_loss():
+    rng = np.random.default_rng(1)
+    y = rng.integers(4, size=ROWS)
+    p = rng.dirichlet(np.ones(4), ROWS)
+    found = Outcomes(y, p.argmax(axis=1), p, 4, None, True).scores(WEIGHTS[None])
+    assert found["brier_score"] == pytest.approx(metrics.brier_score_loss(y, p, sample_weight=WEIGHTS))
+    assert found["log_loss"] == pytest.approx(metrics.log_loss(y, p, sample_weight=WEIGHTS))
+    assert not found.keys() & {"npv", "calibration_slope", "calibration_intercept"}
+
+
+def test_a_number_has_a_calibration_slope_and_intercept():
+    y = 1e6 + LOG_ODDS + Y
+    predicted = 1e6 + 2 * LOG_ODDS
+    found = Outcomes(y, predicted, None, 0, None).scores(WEIGHTS[None])
+    assert found["calibration_slope"] == pytest.approx(
+        sm.WLS(y, sm.add_constant(2 * LOG_ODDS), WEIGHTS).fit().params[1]
+    )
+    assert found["calibration_intercept"] == pytest.approx(np.average(y - predicted, weights=WEIGHTS))
+    assert np.isnan(Outcomes(y, np.full(ROWS, 0.1), None, 0, None).scores(WEIGHTS[None])["calibration_slope"])
+
+
+def test_probabilities_of_0_and_1_count_as_one_in_a_million():
+    votes = np.round(P * 5) / 5
+    found = scores_of(Y, votes)
+    assert found["log_loss"].value == pytest.approx(metrics.log_loss(Y, votes))
+    calibration = found["calibration_slope"].value, found["calibration_intercept"].value
+    assert calibration == pytest.approx(by_statsmodels(Y, logit(votes.clip(1e-6, 1 - 1e-6)), np.ones(ROWS)))
+
+
+def test_what_has_no_calibration_gets_none():
+    only_certain = scores_of(Y, P.round())
+    assert only_certain["calibration_slope"] == only_certain["calibration_intercept"] == Score(None)
+    separated = scores_of((P > 0.3) * 1, P)
+    assert separated["calibration_slope"] == Score(None)
+    assert separated["calibration_intercept"].low > 0
+    assert scores_of(Y, np.full(ROWS, 0.3))["calibration_slope"] == Score(None)
+    margins = outcomes_of(Y, P, are_probabilities=False).scores(WEIGHTS[None])
+    assert not margins.keys() & {"brier_score", "log_loss", "calibration_slope", "calibration_intercept"}
+
+
+def test_net_benefit_equals_its_definition():
+    p = P.round(2)
+    curve = decision_curve(Tradeoff(p, Y == 1, WEIGHTS, np.arange(ROWS)))
+    assert [point.threshold for point in curve] == [step / 100 for step in range(1, 100)]
+    for point in curve:
+        gains = WEIGHTS * np.where(Y, 1, -point.threshold / (1 - point.threshold)) / WEIGHTS.sum()
+        assert (point.model, point.treat_all) == pytest.approx((gains[p >= point.threshold].sum(), gains.sum()))
