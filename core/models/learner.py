@@ -92,7 +92,11 @@ class Learner:
 
     def fit_for_use(self, train: Rows) -> "Fitted":
         """Fit as `fit` does, but add the rows that the user has newly labelled to the whole training set."""
-        return self.fit(self.cases.with_newly_labelled(train) if self._is_pool(train) else train)
+        return self.fit(self.rows_for_use(train))
+
+    def rows_for_use(self, train: Rows) -> Rows:
+        """The rows that `fit_for_use` learns from."""
+        return self.cases.with_newly_labelled(train) if self._is_pool(train) else train
 
     def _is_pool(self, train: Rows) -> bool:
         return len(train) == len(self._pool) and np.array_equal(train, self._pool)

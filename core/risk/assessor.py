@@ -112,6 +112,10 @@ class Assessor:
         nearest = nearest or self.neighbor_search.of_rows(rows)
         return self._assess(self.learner.cases.values[rows], None, predictions, nearest)
 
+    def is_outside(self, values: Floats) -> Mask:
+        """Mark the new cases that are unlike the training data, without asking the model."""
+        return self.neighbor_search.is_outside(values, self.risk_model.usual_radii)
+
     def of_pieces(self, pieces: Iterator[NewRows], workers: Workers = 1) -> Iterator[tuple[NewRows, Assessed]]:
         """Assess new rows a few pieces at a time, so that a file of any length fits in memory."""
         while some := list(islice(pieces, 1 if workers == 1 else _PIECES_AT_ONCE)):

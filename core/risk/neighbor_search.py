@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import AnyArray, Floats, Rows
+from ..arrays import AnyArray, Floats, Mask, Rows
 from ..reliability.evidence import set_apart
 from ..reliability.vicinity import Measures, NeighborSettings, Vicinities
 from ..tables.cases import Cases
@@ -37,6 +37,13 @@ class NearestRows:
         return NearestRows(
             self.places[places], self.measures.take(places), self.by_numbers and self.by_numbers.take(places)
         )
+
+    def remote(self, radii: tuple[float, float]) -> tuple[Mask, Mask]:
+        """Mark the cases beyond the usual radii: beyond either, and beyond that in the numeric features alone."""
+        by_numbers = np.zeros(len(self.places), dtype=bool)
+        if self.by_numbers is not None:
+            by_numbers = self.by_numbers.measures.radius > radii[1]
+        return by_numbers | (self.measures.radius > radii[0]), by_numbers
 
     def usual_radii(self) -> tuple[float, float]:
         """Find the largest usual radius of these training rows: in all features, and in the numeric ones alone."""
@@ -115,19 +122,21 @@ class NeighborSearch:
         targets = self.reader.cases.training_y[self._whole.vicinities.training][nearest.places]
         return RiskFeatures.of(predictions.predicted, predictions.uncertainty, nearest.measures.radius, targets)
 
+    def is_outside(self, values: Floats, radii: tuple[float, float]) -> Mask:
+        """Mark the cases for which `why_outside` gives a reason, without the cost of its words."""
+        remote, _ = self.of_values(values).remote(radii)
+        return remote | self.training_range.violations(values).any_of_case
+
     def why_outside(
         self, values: Floats, written: NewRows | None, nearest: NearestRows, radii: tuple[float, float]
     ) -> AnyArray:
         """Give the reason why each case is unlike the training data, or empty text if it is not."""
         numbers = nearest.by_numbers
-        by_numbers = np.zeros(len(values), dtype=bool)
-        if numbers is not None:
-            by_numbers = numbers.measures.radius > radii[1]
+        remote, by_numbers = nearest.remote(radii)
 
         def unusual_features(row: int) -> Rows:
             if numbers and self._numbers and by_numbers[row]:
                 return self._numbers.unusual_features(values[row], numbers.places[row])
             return self._whole.unusual_features(values[row], nearest.places[row])
 
-        remote = by_numbers | (nearest.measures.radius > radii[0])
         return OutsideReasons(self.training_range, self.reader, values, written).describe(remote, unusual_features)

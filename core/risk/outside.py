@@ -29,6 +29,11 @@ class RangeViolations:
     missing: Mask
     """A missing value in a column that has none in training, or in a case with unusually many."""
 
+    @property
+    def any_of_case(self) -> Mask:
+        """Whether each case has any such value."""
+        return np.asarray((self.out_of_range | self.new_category | self.missing).any(axis=1))
+
 
 class TrainingRange:
     """The ranges, categories and missing values of the training rows.

@@ -43,9 +43,8 @@ class OutsideReasons:
         `remote` marks the cases that are far from their neighbours, and `unusual_features` finds the features that put
         one of them there.
         """
-        found = self._violations
         reasons = np.full(len(remote), "", dtype=object)
-        is_odd = (found.out_of_range | found.new_category | found.missing | self._unreadable).any(axis=1)
+        is_odd = self._violations.any_of_case | self._unreadable.any(axis=1)
         for row in np.flatnonzero(is_odd).tolist():
             reasons[row] = self._describe_violations(row)
         for row in np.flatnonzero(remote & ~is_odd).tolist():

@@ -1,0 +1,96 @@
+"""The changed copies of one case among which a search moves, and what it asks about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from .decision import Goal
+from .domain import Domain, are_same
+from .variants import CaseVariants
+
+
+@dataclass(frozen=True, eq=False)
+class ChangeSpace:
+    """A case, its goal and the features that may change. A point is a row of values for those features alone."""
+
+    case: CaseVariants
+    goal: Goal
+    domain: Domain
+    features: Rows
+
+    @property
+    def own(self) -> Floats:
+        """The case itself, as a point."""
+        return self.case.values[self.features]
+
+    def whole(self, points: Floats) -> Floats:
+        """Complete points with the case's other values."""
+        values = np.tile(self.case.values, (len(points), 1))
+        values[:, self.features] = points
+        return values
+
+    def changed(self, points: Floats) -> Mask:
+        """Mark the values that are not the case's own."""
+        return ~are_same(points, self.own)
+
+    def costs(self, points: Floats) -> Floats:
+        """Measure the size of each change: 1 for each column, and up to 1 more for how far it moves."""
+        costs = self.changed(points).sum(axis=1).astype(float)
+        for feature, column in zip(self.features.tolist(), points.T, strict=True):
+            costs += self.domain.distances(feature, self.case.values[feature], column)
+        return costs
+
+    def leads(self, points: Floats) -> Floats:
+        """Score how strongly the model favours the goal at each point."""
+        values = self.whole(points)
+        is_class = self.goal.direction is None
+        return self.goal.leads(self.case.class_scores(values) if is_class else self.case.predict(values))
+
+    def meeting_goal(self, points: Floats) -> Floats:
+        """Keep the points for which the model's prediction meets the goal."""
+        return points[self.goal.is_met(self.case.predict(self.whole(points)))] if len(points) else points
+
+    def agreement(self, points: Floats, refits: Sequence[Any], needed: int) -> Rows:
+        """Count the refits that meet the goal at each point. A count stops once it cannot reach `needed`."""
+        counts = np.zeros(len(points), dtype=np.intp)
+        learner = self.case.learner_for(self.whole(points))
+        for asked, estimator in enumerate(refits):
+            alive = np.flatnonzero(counts + len(refits) - asked >= needed)
+            if len(alive):
+                counts[alive] += self.goal.is_met(learner.restored(estimator).predict(alive))
+        return counts
+
+    def conflicts(self, points: Floats) -> Mask:
+        """Find the pairs of values that never occur together, as `Domain.conflicts` does."""
+        return self.domain.conflicts(self.case.values, self.features, points)
+
+    def possible(self, points: Floats) -> Floats:
+        """Keep the points without a conflict, in which a value comes or goes only because a tied column needs that."""
+        is_possible = ~self.conflicts(points).any(axis=(1, 2))
+        appears = np.isnan(points) != np.isnan(self.own)
+        for place in np.flatnonzero(appears.any(axis=0)):
+            without = points.copy()
+            without[:, place] = self.own[place]
+            is_possible &= ~appears[:, place] | self.conflicts(without).any(axis=(1, 2))
+        return points[is_possible]
+
+    def undone(self, points: Floats) -> Floats:
+        """Take back each changed value that conflicts with an unchanged one, until none does."""
+        points = points.copy()
+        places = np.arange(len(points))
+        while len(places):
+            some = points[places]
+            is_own = np.c_[~self.changed(some), np.ones(len(some), dtype=bool)]
+            back = (self.conflicts(some) & is_own[:, None, :]).any(axis=2)
+            points[places] = np.where(back, self.own, some)
+            places = places[back.any(axis=1)]
+        return points
+
+
+def distinct(points: Floats) -> Floats:
+    """Drop the repeats among points, and keep their order."""
+    first = {point.tobytes(): place for place, point in reversed(list(enumerate(points)))}
+    return points[sorted(first.values())]

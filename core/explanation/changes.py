@@ -1,0 +1,253 @@
+"""Find a few small changes to a case that alter its prediction, are like real cases, and survive refitting."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from ..errors import check_choice
+from ..hyperblocks.blocks import Block
+from ..models.learner import Learner
+from ..parallel import one_thread
+from .change_space import ChangeSpace, distinct
+from .change_starts import cut_down, from_cases, from_rules, narrowed, single_changes
+from .decision import Goal, goal_for
+from .domain import Domain
+from .refits import Refits
+from .variants import CaseVariants
+
+MOST_CHANGES = 3
+MOST_COLUMNS = 10
+AGREEMENT = 0.95
+"""The share of the refits that must agree with a change, unless no change has that many."""
+_MOST_CANDIDATES = 240
+_SEEDS = 5
+_GRID_POINTS = 120
+_MOST_STEPS = 16
+_FURTHER_COLUMNS = 2
+"""A further change is offered only if it has at most this many columns more than the smallest."""
+_JUDGED_AT_ONCE = 12
+
+NoChange = Literal["already", "all_locked", "no_example", "locked", "too_large", "outside", "unstable"]
+"""Why there is no change to offer.
+
+already: the prediction is the wanted one. all_locked: no column is free. no_example: the model gives the wanted
+prediction to no training case. locked: no change was found without the locked columns. too_large: none was found of at
+most ten columns. outside: each one found is unlike the training data. unstable: none holds in most refits.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One way to alter the prediction."""
+
+    columns: dict[str, Any]
+    """The new value of each column that changes: a number, a category, or None for missing."""
+    following: tuple[str, ...]
+    """Those of the columns that only follow from the others, as a total does from its parts."""
+    values: Floats
+    """The whole changed case, as one row of `Cases.values`."""
+    prediction: Any
+    """The model's class code or number for it."""
+    agreeing: int | None
+    """The number of refits whose prediction for it meets the goal. It is None without refits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """The changes that were found for a case, the smallest first, or the reason why there are none."""
+
+    goal: Goal
+    found: list[Change]
+    refits: int
+    """The number of refits that were asked; 0 if the model has none."""
+    reason: NoChange | None = None
+
+
+class ChangeFinder:
+    """Finds changes for any case of one model. Making one takes a pass over the training rows, so keep it."""
+
+    def __init__(self, learner: Learner, estimator: Any, training: Rows, is_outside: Callable[[Floats], Mask]) -> None:
+        """`is_outside` marks the cases that are unlike the training data, as `Assessor.is_outside` does."""
+        self._cases = learner.cases
+        self._training = training
+        self._is_outside = is_outside
+        self._domain = Domain(learner.cases, training)
+        with one_thread():
+            self._predicted = learner.restored(estimator).predict(self._domain.rows)
+
+    def find(
+        self,
+        case: CaseVariants,
+        refits: Refits | None = None,
+        *,
+        locked: Collection[str] = (),
+        wanted: object = None,
+        rules: Sequence[Block] = (),
+    ) -> Changes:
+        """Find up to three changes that leave the `locked` columns alone. `wanted` is as in `goal_for`."""
+        names = self._cases.schema.names
+        for name in locked:
+            check_choice("feature", name, names)
+        estimators = [] if refits is None else refits.estimators
+        free = np.array([place for place, name in enumerate(names) if name not in locked], dtype=np.intp)
+        with one_thread():
+            goal = goal_for(case, self._training, wanted)
+            found = self._search(ChangeSpace(case, goal, self._domain, free), estimators, rules)
+        if isinstance(found, str):
+            return Changes(goal, [], len(estimators), found)
+        return Changes(goal, found, len(estimators))
+
+    def _search(self, space: ChangeSpace, refits: Sequence[Any], rules: Sequence[Block]) -> list[Change] | NoChange:
+        if space.goal.is_met(np.asarray(space.case.prediction)):
+            return "already"
+        if not len(space.features):
+            return "all_locked"
+        examples = self._domain.values[space.goal.is_met(self._predicted)]
+        if not len(examples):
+            return "no_example"
+        has_locks = len(space.features) < len(space.case.values)
+        space = narrowed(space, examples)
+        points = _candidates(space, examples, rules)
+        if not len(points):
+            return "locked" if has_locks else "too_large"
+        points = points[~self._is_outside(space.whole(points))]
+        if not len(points):
+            return "outside"
+        counts = space.agreement(points, refits, len(refits) // 2 + 1)
+        needed = min(math.ceil(AGREEMENT * len(refits)), int(counts.max()))
+        if refits and needed <= len(refits) / 2:
+            return "unstable"
+        seeds = points[counts >= needed]
+        seeds = seeds[_different(space, seeds, _SEEDS)]
+        points, counts = self._smallest(space, seeds, refits, needed)
+        chosen = _different(space, points, MOST_CHANGES)
+        return self._described(space, points[chosen], counts[chosen] if refits else None)
+
+    def _smallest(self, space: ChangeSpace, seeds: Floats, refits: Sequence[Any], needed: int) -> tuple[Floats, Rows]:
+        """Replace each seed by the smallest change between it and the case that holds. Also counts its refits.
+
+        A coarse grid is followed by a fine one. Each has the case's own value on every axis, so no column is idle.
+        """
+        floors = np.tile(space.own, (len(seeds), 1))
+        for _ in range(2):
+            axes = [_axes(space, floor, seed) for floor, seed in zip(floors, seeds, strict=True)]
+            grids = [np.array(list(product(*of_seed))) for of_seed in axes]
+            points = space.meeting_goal(space.possible(distinct(np.vstack(grids))))
+            counts = space.agreement(points, refits, needed)
+            holding = np.flatnonzero(counts >= needed)
+            holding = holding[np.argsort(space.costs(points[holding]), kind="stable")]
+            best = [self._first_inside(space, points, _among(points, holding, grid)) for grid in grids]
+            seeds = points[best]
+            floors = np.array([_step_back(of_seed, seed) for of_seed, seed in zip(axes, seeds, strict=True)])
+            if not _have_room(space, floors, seeds):
+                break
+        return seeds, counts[best]
+
+    def _first_inside(self, space: ChangeSpace, points: Floats, places: Rows) -> int:
+        """Find the first of some points that is like the training data. The seed among them always is."""
+        for start in range(0, len(places), _JUDGED_AT_ONCE):
+            some = places[start : start + _JUDGED_AT_ONCE]
+            inside = some[~self._is_outside(space.whole(points[some]))]
+            if len(inside):
+                return int(inside[0])
+        raise AssertionError("A grid holds its seed.")
+
+    def _described(self, space: ChangeSpace, points: Floats, counts: Rows | None) -> list[Change]:
+        """Put points into the table's own names and categories."""
+        schema = self._cases.schema
+        values = space.whole(points)
+        predictions = space.case.predict(values).tolist()
+        changes = []
+        for place, is_changed in enumerate(space.changed(points)):
+            columns = {
+                schema.names[feature]: _cell(values[place, feature], schema.levels[feature])
+                for feature in space.features[is_changed].tolist()
+            }
+            agreeing = None if counts is None else int(counts[place])
+            changes.append(Change(columns, (), values[place], predictions[place], agreeing))
+        return changes
+
+
+def _cell(value: float, levels: Sequence[Any] | None) -> Any:
+    """A value as the table has it: a category, a whole number, another number, or None."""
+    if np.isnan(value):
+        return None
+    if levels is not None:
+        return levels[int(value)]
+    return int(value) if value % 1 == 0 else float(value)
+
+
+def _candidates(space: ChangeSpace, examples: Floats, rules: Sequence[Block]) -> Floats:
+    """Gather possible changes that meet the goal: of each size, those that the model favours most."""
+    starts = np.vstack([from_cases(space, examples), from_rules(space, rules, examples)])
+    points = distinct(np.vstack([single_changes(space), cut_down(space, starts)]))
+    points = points[space.changed(points).sum(axis=1) <= MOST_COLUMNS]
+    points = space.meeting_goal(space.possible(points))
+    if len(points) <= _MOST_CANDIDATES:
+        return points
+    sizes = space.changed(points).sum(axis=1)
+    order = np.lexsort((-space.leads(points), sizes))
+    ranks = np.arange(len(order)) - np.searchsorted(sizes[order], sizes[order])
+    return points[order[np.argsort(ranks * sizes[order], kind="stable")[:_MOST_CANDIDATES]]]
+
+
+def _different(space: ChangeSpace, points: Floats, count: int) -> list[int]:
+    """Choose small changes, none of which has all the columns of another. A column that is used again costs more."""
+    changed = space.changed(points)
+    sizes = changed.sum(axis=1)
+    costs = space.costs(points)
+    scores = np.where(sizes <= sizes.min() + _FURTHER_COLUMNS, costs, np.inf)
+    chosen: list[int] = []
+    while len(chosen) < count and np.isfinite(scores).any():
+        chosen.append(int(scores.argmin()))
+        shared = (changed & changed[chosen[-1]]).sum(axis=1)
+        scores = np.where(shared == np.minimum(sizes, sizes[chosen[-1]]), np.inf, scores + shared / 2)
+    return sorted(chosen, key=lambda place: costs[place])
+
+
+def _between(space: ChangeSpace, place: int, floor: float, end: float) -> Floats:
+    """A number's real values after `floor` and before `end`, in that order. A category has none."""
+    feature = int(space.features[place])
+    choices = space.domain.choices(feature)
+    if not space.domain.is_numeric[feature]:
+        return choices[:0]
+    if floor < end:
+        return choices[(choices > floor) & (choices < end)]
+    return choices[(choices < floor) & (choices > end)][::-1]
+
+
+def _have_room(space: ChangeSpace, floors: Floats, seeds: Floats) -> bool:
+    """Whether a finer grid would have any new value."""
+    changed = np.argwhere(space.changed(seeds))
+    return any(len(_between(space, place, floors[seed, place], seeds[seed, place])) for seed, place in changed)
+
+
+def _axes(space: ChangeSpace, floor: Floats, seed: Floats) -> list[Floats]:
+    """List each feature's values for a grid: the case's own, some steps on from `floor`, and last the seed's."""
+    changed = np.flatnonzero(space.changed(seed)).tolist()
+    between = {place: _between(space, place, floor[place], seed[place]) for place in changed}
+    numbers = sum(len(values) > 0 for values in between.values())
+    room = _GRID_POINTS / 2 ** (len(changed) - numbers)
+    steps = int(np.clip(room ** (1 / max(numbers, 1)) - 2, 1 if len(changed) < 6 else 0, _MOST_STEPS))
+    axes = [np.array([value]) for value in space.own]
+    for place, values in between.items():
+        if len(values) > steps:
+            values = values[np.arange(1, steps + 1) * len(values) // (steps + 1)]
+        axes[place] = np.r_[space.own[place], values, seed[place]]
+    return axes
+
+
+def _step_back(axes: Sequence[Floats], point: Floats) -> Floats:
+    """The point of a grid that is one step nearer to the case on every axis."""
+    return np.array([axis[max(int(np.argmax(axis == value)) - 1, 0)] for axis, value in zip(axes, point, strict=True)])
+
+
+def _among(points: Floats, places: Rows, grid: Floats) -> Rows:
+    """Keep the positions of those points that are in a grid."""
+    members = {point.tobytes() for point in grid}
+    return np.array([place for place in places if points[place].tobytes() in members], dtype=np.intp)
