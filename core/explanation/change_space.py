@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from .decision import Goal
 from .domain import Domain, are_same
+from .formulas import Formula
 from .variants import CaseVariants
+
+_COST_OF_FOLLOWING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,21 @@ class ChangeSpace:
     goal: Goal
     domain: Domain
     features: Rows
+    formulas: Sequence[Formula]
+    """The formulas that the case has the values for. Their columns are not among `features`, but follow those."""
+    is_locked: Mask
+
+    @classmethod
+    def of(cls, case: CaseVariants, goal: Goal, domain: Domain, is_locked: Mask) -> Self:
+        """Let every feature change that is not locked, and does not follow from others."""
+        formulas = [formula for formula in domain.formulas if not np.isnan(formula.residuals(case.values[None])[0])]
+        features = np.setdiff1d(np.flatnonzero(~is_locked), [formula.feature for formula in formulas])
+        return cls(case, goal, domain, features, formulas, is_locked)
+
+    @cached_property
+    def following(self) -> Rows:
+        """The features that follow from others."""
+        return np.array([formula.feature for formula in self.formulas], dtype=np.intp)
 
     @property
     def own(self) -> Floats:
@@ -27,9 +46,14 @@ class ChangeSpace:
         return self.case.values[self.features]
 
     def whole(self, points: Floats) -> Floats:
-        """Complete points with the case's other values."""
+        """Complete points with the case's other values. A value that its formula no longer allows follows it."""
         values = np.tile(self.case.values, (len(points), 1))
         values[:, self.features] = points
+        for formula in self.formulas:
+            if not self.is_locked[formula.feature]:
+                solved = formula.solved(values)
+                broken = formula.are_broken(values, self.case.values) & ~np.isnan(solved)
+                values[broken, formula.feature] = self.domain.rounded(formula.feature, solved[broken])
         return values
 
     def changed(self, points: Floats) -> Mask:
@@ -37,11 +61,15 @@ class ChangeSpace:
         return ~are_same(points, self.own)
 
     def costs(self, points: Floats) -> Floats:
-        """Measure the size of each change: 1 for each column, and up to 1 more for how far it moves."""
-        costs = self.changed(points).sum(axis=1).astype(float)
+        """Measure the size of each change: 1 for each column, and up to 1 more for how far it moves.
+
+        A column that only follows counts as a half.
+        """
+        followers = self.whole(points)[:, self.following] != self.case.values[self.following]
+        costs = self.changed(points).sum(axis=1) + _COST_OF_FOLLOWING * followers.sum(axis=1)
         for feature, column in zip(self.features.tolist(), points.T, strict=True):
             costs += self.domain.distances(feature, self.case.values[feature], column)
-        return costs
+        return np.asarray(costs)
 
     def leads(self, points: Floats) -> Floats:
         """Score how strongly the model favours the goal at each point."""
@@ -65,11 +93,14 @@ class ChangeSpace:
 
     def conflicts(self, points: Floats) -> Mask:
         """Find the pairs of values that never occur together, as `Domain.conflicts` does."""
-        return self.domain.conflicts(self.case.values, self.features, points)
+        return self.domain.conflicts(self.case.values, self.features, points, self.following)
 
     def possible(self, points: Floats) -> Floats:
-        """Keep the points without a conflict, in which a value comes or goes only because a tied column needs that."""
+        """Keep the points that break no tie or formula. A value may come or go only if a tied column needs that."""
         is_possible = ~self.conflicts(points).any(axis=(1, 2))
+        values = self.whole(points)
+        for formula in self.formulas:
+            is_possible &= ~formula.are_broken(values, self.case.values)
         appears = np.isnan(points) != np.isnan(self.own)
         for place in np.flatnonzero(appears.any(axis=0)):
             without = points.copy()

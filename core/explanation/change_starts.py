@@ -101,6 +101,22 @@ def single_changes(space: ChangeSpace) -> Floats:
     return np.vstack(parts)
 
 
+def strengthened(space: ChangeSpace, starts: Floats, singles: Floats) -> Floats:
+    """Give the starts the values that help most on their own, so that fewer columns are needed.
+
+    Half of them get these values wherever they differ from the case, and half get only the numbers.
+    """
+    owners, places = np.nonzero(space.changed(singles))
+    if not len(owners):
+        return starts[:0]
+    best = _best_of_each(places, space.leads(singles)[owners])
+    strongest = space.own.copy()
+    strongest[places[best]] = singles[owners[best], places[best]]
+    takes = space.changed(starts) & space.changed(strongest)
+    takes[::2] &= space.domain.is_numeric[space.features]
+    return space.undone(np.vstack([strongest, np.where(takes, strongest, starts)]))
+
+
 def cut_down(space: ChangeSpace, starts: Floats) -> Floats:
     """Take back each start's changes one by one, the least needed first. Returns every point on the way."""
     most = max(_MOST_CELLS // (len(space.case.values) * len(space.features)), 4)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -13,10 +12,11 @@ from ..errors import check_choice
 from ..hyperblocks.blocks import Block
 from ..models.learner import Learner
 from ..parallel import one_thread
+from .change_grids import shrunk
 from .change_space import ChangeSpace, distinct
-from .change_starts import cut_down, from_cases, from_rules, narrowed, single_changes
+from .change_starts import cut_down, from_cases, from_rules, narrowed, single_changes, strengthened
 from .decision import Goal, goal_for
-from .domain import Domain
+from .domain import Domain, are_same
 from .refits import Refits
 from .variants import CaseVariants
 
@@ -26,11 +26,8 @@ AGREEMENT = 0.95
 """The share of the refits that must agree with a change, unless no change has that many."""
 _MOST_CANDIDATES = 240
 _SEEDS = 5
-_GRID_POINTS = 120
-_MOST_STEPS = 16
 _FURTHER_COLUMNS = 2
 """A further change is offered only if it has at most this many columns more than the smallest."""
-_JUDGED_AT_ONCE = 12
 
 NoChange = Literal["already", "all_locked", "no_example", "locked", "too_large", "outside", "unstable"]
 """Why there is no change to offer.
@@ -94,10 +91,10 @@ class ChangeFinder:
         for name in locked:
             check_choice("feature", name, names)
         estimators = [] if refits is None else refits.estimators
-        free = np.array([place for place, name in enumerate(names) if name not in locked], dtype=np.intp)
+        is_locked = np.array([name in locked for name in names])
         with one_thread():
             goal = goal_for(case, self._training, wanted)
-            found = self._search(ChangeSpace(case, goal, self._domain, free), estimators, rules)
+            found = self._search(ChangeSpace.of(case, goal, self._domain, is_locked), estimators, rules)
         if isinstance(found, str):
             return Changes(goal, [], len(estimators), found)
         return Changes(goal, found, len(estimators))
@@ -110,11 +107,10 @@ class ChangeFinder:
         examples = self._domain.values[space.goal.is_met(self._predicted)]
         if not len(examples):
             return "no_example"
-        has_locks = len(space.features) < len(space.case.values)
         space = narrowed(space, examples)
         points = _candidates(space, examples, rules)
         if not len(points):
-            return "locked" if has_locks else "too_large"
+            return "locked" if space.is_locked.any() else "too_large"
         points = points[~self._is_outside(space.whole(points))]
         if not len(points):
             return "outside"
@@ -122,40 +118,11 @@ class ChangeFinder:
         needed = min(math.ceil(AGREEMENT * len(refits)), int(counts.max()))
         if refits and needed <= len(refits) / 2:
             return "unstable"
-        seeds = points[counts >= needed]
-        seeds = seeds[_different(space, seeds, _SEEDS)]
-        points, counts = self._smallest(space, seeds, refits, needed)
+        holding = np.flatnonzero(counts >= needed)
+        seeds = holding[_different(space, points[holding], _SEEDS)]
+        points, counts = shrunk(space, points[seeds], counts[seeds], refits, needed, self._is_outside)
         chosen = _different(space, points, MOST_CHANGES)
         return self._described(space, points[chosen], counts[chosen] if refits else None)
-
-    def _smallest(self, space: ChangeSpace, seeds: Floats, refits: Sequence[Any], needed: int) -> tuple[Floats, Rows]:
-        """Replace each seed by the smallest change between it and the case that holds. Also counts its refits.
-
-        A coarse grid is followed by a fine one. Each has the case's own value on every axis, so no column is idle.
-        """
-        floors = np.tile(space.own, (len(seeds), 1))
-        for _ in range(2):
-            axes = [_axes(space, floor, seed) for floor, seed in zip(floors, seeds, strict=True)]
-            grids = [np.array(list(product(*of_seed))) for of_seed in axes]
-            points = space.meeting_goal(space.possible(distinct(np.vstack(grids))))
-            counts = space.agreement(points, refits, needed)
-            holding = np.flatnonzero(counts >= needed)
-            holding = holding[np.argsort(space.costs(points[holding]), kind="stable")]
-            best = [self._first_inside(space, points, _among(points, holding, grid)) for grid in grids]
-            seeds = points[best]
-            floors = np.array([_step_back(of_seed, seed) for of_seed, seed in zip(axes, seeds, strict=True)])
-            if not _have_room(space, floors, seeds):
-                break
-        return seeds, counts[best]
-
-    def _first_inside(self, space: ChangeSpace, points: Floats, places: Rows) -> int:
-        """Find the first of some points that is like the training data. The seed among them always is."""
-        for start in range(0, len(places), _JUDGED_AT_ONCE):
-            some = places[start : start + _JUDGED_AT_ONCE]
-            inside = some[~self._is_outside(space.whole(points[some]))]
-            if len(inside):
-                return int(inside[0])
-        raise AssertionError("A grid holds its seed.")
 
     def _described(self, space: ChangeSpace, points: Floats, counts: Rows | None) -> list[Change]:
         """Put points into the table's own names and categories."""
@@ -163,13 +130,14 @@ class ChangeFinder:
         values = space.whole(points)
         predictions = space.case.predict(values).tolist()
         changes = []
-        for place, is_changed in enumerate(space.changed(points)):
+        for place, is_changed in enumerate(~are_same(values, space.case.values)):
             columns = {
                 schema.names[feature]: _cell(values[place, feature], schema.levels[feature])
-                for feature in space.features[is_changed].tolist()
+                for feature in np.flatnonzero(is_changed).tolist()
             }
+            following = tuple(schema.names[feature] for feature in space.following if is_changed[feature])
             agreeing = None if counts is None else int(counts[place])
-            changes.append(Change(columns, (), values[place], predictions[place], agreeing))
+            changes.append(Change(columns, following, values[place], predictions[place], agreeing))
         return changes
 
 
@@ -184,8 +152,10 @@ def _cell(value: float, levels: Sequence[Any] | None) -> Any:
 
 def _candidates(space: ChangeSpace, examples: Floats, rules: Sequence[Block]) -> Floats:
     """Gather possible changes that meet the goal: of each size, those that the model favours most."""
+    singles = single_changes(space)
     starts = np.vstack([from_cases(space, examples), from_rules(space, rules, examples)])
-    points = distinct(np.vstack([single_changes(space), cut_down(space, starts)]))
+    starts = np.vstack([starts, strengthened(space, starts, singles)])
+    points = distinct(np.vstack([singles, cut_down(space, starts)]))
     points = points[space.changed(points).sum(axis=1) <= MOST_COLUMNS]
     points = space.meeting_goal(space.possible(points))
     if len(points) <= _MOST_CANDIDATES:
@@ -208,46 +178,3 @@ def _different(space: ChangeSpace, points: Floats, count: int) -> list[int]:
         shared = (changed & changed[chosen[-1]]).sum(axis=1)
         scores = np.where(shared == np.minimum(sizes, sizes[chosen[-1]]), np.inf, scores + shared / 2)
     return sorted(chosen, key=lambda place: costs[place])
-
-
-def _between(space: ChangeSpace, place: int, floor: float, end: float) -> Floats:
-    """A number's real values after `floor` and before `end`, in that order. A category has none."""
-    feature = int(space.features[place])
-    choices = space.domain.choices(feature)
-    if not space.domain.is_numeric[feature]:
-        return choices[:0]
-    if floor < end:
-        return choices[(choices > floor) & (choices < end)]
-    return choices[(choices < floor) & (choices > end)][::-1]
-
-
-def _have_room(space: ChangeSpace, floors: Floats, seeds: Floats) -> bool:
-    """Whether a finer grid would have any new value."""
-    changed = np.argwhere(space.changed(seeds))
-    return any(len(_between(space, place, floors[seed, place], seeds[seed, place])) for seed, place in changed)
-
-
-def _axes(space: ChangeSpace, floor: Floats, seed: Floats) -> list[Floats]:
-    """List each feature's values for a grid: the case's own, some steps on from `floor`, and last the seed's."""
-    changed = np.flatnonzero(space.changed(seed)).tolist()
-    between = {place: _between(space, place, floor[place], seed[place]) for place in changed}
-    numbers = sum(len(values) > 0 for values in between.values())
-    room = _GRID_POINTS / 2 ** (len(changed) - numbers)
-    steps = int(np.clip(room ** (1 / max(numbers, 1)) - 2, 1 if len(changed) < 6 else 0, _MOST_STEPS))
-    axes = [np.array([value]) for value in space.own]
-    for place, values in between.items():
-        if len(values) > steps:
-            values = values[np.arange(1, steps + 1) * len(values) // (steps + 1)]
-        axes[place] = np.r_[space.own[place], values, seed[place]]
-    return axes
-
-
-def _step_back(axes: Sequence[Floats], point: Floats) -> Floats:
-    """The point of a grid that is one step nearer to the case on every axis."""
-    return np.array([axis[max(int(np.argmax(axis == value)) - 1, 0)] for axis, value in zip(axes, point, strict=True)])
-
-
-def _among(points: Floats, places: Rows, grid: Floats) -> Rows:
-    """Keep the positions of those points that are in a grid."""
-    members = {point.tobytes() for point in grid}
-    return np.array([place for place in places if points[place].tobytes() in members], dtype=np.intp)

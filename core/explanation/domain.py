@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Floats, Mask, Rows
 from ..randomness import stream
 from ..tables.cases import Cases
+from .formulas import find_formulas
 
 _MOST_CELLS = 1_000_000
 _FEWEST_ROWS = 500
@@ -12,6 +13,7 @@ _FEW_VALUES = 24
 """A number with no more values than this keeps each as it is. Any other is rounded, and cut into as many bins."""
 _ROWS_A_PAIR_OF_BINS = 15
 _DIGITS = 3
+_MOST_DECIMALS = 7
 _EXPECTED_FOR_A_TIE = 10
 """Two columns are tied if a pair of their values is absent, where independence would give this many rows."""
 _STRAY_SHARE = 0.005
@@ -29,6 +31,7 @@ class Domain:
         self.rows = training
         self.values = cases.values[training]
         self.is_numeric = cases.schema.is_numeric
+        self.formulas = find_formulas(cases.schema, self.values)
         self._sorted = np.sort(self.values, axis=0)
         self._known = np.count_nonzero(~np.isnan(self.values), axis=0)
         self._edges = [self._bin_edges(feature) for feature in range(self.values.shape[1])]
@@ -42,7 +45,7 @@ class Domain:
         return self._sorted[: self._known[feature], feature]
 
     def choices(self, feature: int) -> Floats:
-        """A feature's real values, sorted. Numbers are rounded to a thousandth of their spread, or to whole ones."""
+        """A feature's real values, sorted. Numbers lose the decimals that lie beyond three digits of their spread."""
         if feature not in self._choices:
             found = np.unique(self._column(feature))
             if self.is_numeric[feature] and len(found) > _FEW_VALUES:
@@ -59,6 +62,14 @@ class Domain:
             return np.full(len(values), np.nan)
         nearest = choices[np.searchsorted(choices[:-1] / 2 + choices[1:] / 2, values)]
         return np.where(np.isnan(values), np.nan, nearest)
+
+    def rounded(self, feature: int, values: Floats) -> Floats:
+        """Round numbers to as many decimals as a feature has, and keep them within its range."""
+        if len(self.choices(feature)) <= _FEW_VALUES:
+            return self.snapped(feature, values)
+        column = self._column(feature)
+        decimals = next((count for count in range(_MOST_DECIMALS) if (column.round(count) == column).all()), None)
+        return np.asarray((values if decimals is None else values.round(decimals)).clip(column[0], column[-1]))
 
     def quantiles(self, feature: int, shares: Floats) -> Floats:
         """A feature's choices at some quantiles."""
@@ -80,23 +91,24 @@ class Domain:
         in_range = gaps / np.fmax(np.ptp(np.append(column[[0, -1]], own)), np.finfo(float).tiny)
         return np.nan_to_num((np.abs(ranks[:-1] - ranks[-1]) + in_range) / 2, nan=0.5)
 
-    def conflicts(self, own: Floats, features: Rows, changed: Floats) -> Mask:
+    def conflicts(self, own: Floats, features: Rows, changed: Floats, following: Rows) -> Mask:
         """Find the pairs of values that never occur together, in copies of a case that differ in some features.
 
         The result is by copy, changed feature, and the feature that it conflicts with. The last place on that axis
-        stands for all features that are not among `features`.
+        stands for all features that are not among `features`, except those `following` by a formula.
         """
         own_bins = self._bins(own[None], np.arange(len(own)))[0]
         bins = self._bins(changed, features)
         is_changed = bins != own_bins[features]
         places = np.full(len(own), len(features))
         places[features] = np.arange(len(features))
+        is_following = np.isin(np.arange(len(own)), following)
         found = np.zeros((len(changed), len(features), len(features) + 1), dtype=bool)
         for place in np.flatnonzero(is_changed.any(axis=0)):
             others, absent = self._absent_pairs(int(features[place]))
             is_free = places[others] < len(features)
             free = np.flatnonzero(is_free)
-            fixed = np.flatnonzero(~is_free)
+            fixed = np.flatnonzero(~is_free & ~is_following[others])
             here = bins[:, place]
             found[:, place, places[others[free]]] = absent[free, here[:, None], bins[:, places[others[free]]]]
             found[:, place, -1] = absent[fixed, :, own_bins[others[fixed]]].any(axis=0)[here]
