@@ -4,10 +4,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..core.errors import InputError
 from .options import Add, json_option, model_option, seed_option
 
 if TYPE_CHECKING:
     from ..core.evaluation.result import Evaluation, ModelResult
+    from ..core.tables.display import Display
 
 PURPOSE = "score a model with intervals, and find where it fails"
 EXAMPLE = "--test new.csv --model mine:load --cutoff 0.3"
@@ -24,9 +26,27 @@ def options(add: Add) -> None:
         help="choose the threshold for a cost ratio: a missed positive costs as much as X false alarms",
     )
     add("--sensitivity", type=float, metavar="X", help="or for a target sensitivity, from 0 to 1")
-    add("--by", action="append", default=[], metavar="COLUMN", help="also score its subgroups; may be repeated")
+    add("--by", action="append", default=[], metavar="COLUMN", help="compare its subgroups; may be repeated")
+    add(
+        "--bands",
+        action="append",
+        default=[],
+        metavar="COLUMN=A,B",
+        help="compare the bands of a column of numbers or dates, cut at these limits; may be repeated",
+    )
     add("--out", metavar="PREDICTIONS.csv", help="write the scored rows, with each model's predictions")
     seed_option(add)
+
+
+def _bands(pairs: list[str]) -> dict[str, str]:
+    """Parse the COLUMN=A,B pairs of `--bands`."""
+    bands = {}
+    for pair in pairs:
+        column, equals, limits = pair.rpartition("=")
+        if not equals:
+            raise InputError(f"--bands takes COLUMN=A,B, such as --bands age=40,65, not {pair!r}.")
+        bands[column] = limits
+    return bands
 
 
 def run(args: Namespace) -> None:
@@ -40,8 +60,11 @@ def run(args: Namespace) -> None:
 
     check_out(args.out, args.file, args.test)
     check_one_threshold(args.cutoff, args.miss_cost, args.sensitivity)
+    bands = _bands(args.bands)
     analysis = analysis_of(args)
-    evaluation = analysis.evaluate(by=args.by or None, miss_cost=args.miss_cost, sensitivity=args.sensitivity)
+    evaluation = analysis.evaluate(
+        by=args.by or None, bands=bands, miss_cost=args.miss_cost, sensitivity=args.sensitivity
+    )
     result = evaluation.to_dict()
 
     lines = [line for model in evaluation.models for line in _model_lines(evaluation, model)]
@@ -60,9 +83,6 @@ def run(args: Namespace) -> None:
 def _model_lines(evaluation: "Evaluation", model: "ModelResult") -> Iterator[str]:
     """Yield the lines on one model."""
     from ..core.analysis.model import text
-    from ..core.analysis.shared.score_words import interval_words, rounded_words
-    from ..core.evaluation.scores import TITLES
-    from ..core.words import counted
 
     yield from (text.model_answer(evaluation, model), "")
     rows = [["", "model", "95% CI", "baseline", ""], *text.score_rows(evaluation, model)]
@@ -78,14 +98,16 @@ def _model_lines(evaluation: "Evaluation", model: "ModelResult") -> Iterator[str
     segments = [text.segment_words(evaluation, segment) for segment in model.segments]
     yield from segments or [text.segments_answer(evaluation, model)]
 
-    metric = text.lead_metric(evaluation)
-    for column, levels in model.levels.items():
-        width = max(len(level.level) for level in levels)
-        yield from ("", f"{TITLES[metric]} by {column}:")
-        for level in levels:
-            score = level.metrics[metric]
-            yield (
-                f"  {level.level:<{width}}  {counted(level.size, 'row'):>12}  "
-                f"{rounded_words(metric, score):>9}  {interval_words(metric, score)}"
-            )
+    if model.levels:
+        yield from _subgroup_lines(model, evaluation.cases.display)
     yield ""
+
+
+def _subgroup_lines(model: "ModelResult", display: "Display") -> Iterator[str]:
+    """Yield the largest gap between subgroups, and a table for each column."""
+    from ..core.analysis.model.subgroup_text import gap_answer, subgroup_rows
+    from .output import aligned
+
+    yield from ("", gap_answer(model, display))
+    for column in model.levels:
+        yield from ("", *aligned(subgroup_rows(model, display, column)))

@@ -86,3 +86,9 @@ def write_out(args: Namespace, pieces: Iterable[str]) -> None:
     if isinstance(args.stdout, io.TextIOWrapper):
         args.stdout.reconfigure(newline="")
     args.stdout.writelines(pieces)
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """Write a table as lines, with each column as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

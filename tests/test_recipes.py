@@ -14,6 +14,7 @@ from surelens.core.analysis.calibration import export
 from surelens.core.analysis.data.headline import data_answer
 from surelens.core.analysis.data.library import open_file, open_frame, open_sample
 from surelens.core.analysis.model import operations
+from surelens.core.analysis.model.subgroups import set_bands
 from surelens.core.analysis.reliability import policy
 from surelens.core.analysis.reliability.queries import add_new_cases, scored_queries
 from surelens.core.analysis.reliability.scores import Reliability
@@ -153,7 +154,7 @@ def test_a_threshold_holds_in_every_recipe(how, workspace, write, check):
         operations.set_positive(workspace, analysis, "yes" if how == "column" else "no")
         choose = operations.cutoff_for_costs if how == "costs" else operations.set_cutoff
         choose(workspace, workspace.analysis(analysis.id), "0.4")
-        operations.set_by(workspace, analysis, "age")
+        set_bands(workspace, analysis, "age", "50, 65")
     workspace.store.set_state(analysis.id, "noise", {"levels": 2})
     recipe = check(analysis, "/reliability", "/noise", "/model")
     assert ("Analysis.load" in recipe.python) == (how == "costs")

@@ -1,13 +1,14 @@
 """The Model page's intervals, on test sets that are drawn from a known population."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
+from surelens.core.evaluation.gaps import compared_measures, gaps_between
 from surelens.core.evaluation.intervals import Resampling, Score
-from surelens.core.evaluation.levels import by_level, calibration
+from surelens.core.evaluation.levels import calibration
 from surelens.core.evaluation.scores import Outcomes
+from surelens.core.evaluation.subgroups import Scored
 
 from .tally import Tally
 from .worlds import Sample, World
@@ -22,8 +23,7 @@ class Truth:
         weights = np.ones(len(first.truth)) if weights is None else weights
         self.scores = _values(first, weights)
         self.gaps = {name: self.scores[name] - value for name, value in _values(population.second, weights).items()}
-        unranked = replace(first, ranks=None)
-        self.wards = {str(ward): _values(unranked, weights * (population.ward == ward).to_numpy()) for ward in (0, 1)}
+        self.wards = {str(ward): _measures(first, weights * (population.ward == ward).to_numpy()) for ward in (0, 1)}
         if first.ranks is not None:
             stated, came_true = _stated(first)
             order = np.argsort(stated)
@@ -41,6 +41,14 @@ def _values(outcomes: Outcomes, weights: np.ndarray) -> dict[str, float]:
     return {name: float(found[0]) for name, found in outcomes.scores(weights[None]).items()}
 
 
+def _measures(outcomes: Outcomes, weights: np.ndarray) -> dict[str, float]:
+    """The scores, and the further measures that a subgroup has."""
+    measures = _values(outcomes, weights)
+    predicted, observed = _stated(outcomes) if outcomes.classes else (outcomes.predicted, outcomes.truth)
+    measures["mean_residual"] = np.average(observed - predicted, weights=weights)
+    return measures | {"selection_rate": np.average(outcomes.predicted == 1, weights=weights)}
+
+
 def _stated(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
     if outcomes.positive is None:
         return outcomes.ranks.max(axis=1), outcomes.ranks.argmax(axis=1) == outcomes.truth
@@ -56,15 +64,26 @@ def intervals(sample: Sample, truth: Truth, **options: bool) -> Iterator[tuple[s
         yield "scores", name, score, truth.scores[name]
     for name, score in resampling.differences(sample.first, sample.second).items():
         yield "differences", name, score, truth.gaps[name]
-    for level in by_level(cases, rows, sample.first, sample.ward, **options):
-        for name, score in level.metrics.items():
-            yield "subgroups", f"{name} of ward {level.level}", score, truth.wards[level.level][name]
+    yield from subgroup_intervals(sample, truth, **options)
     if sample.first.ranks is not None:
         bins = calibration(cases, rows, sample.first, sample.first.ranks, **options)
         ends = np.cumsum([one.size for one in bins])[:-1]
         edges = [-np.inf, *np.sort(_stated(sample.first)[0])[ends], np.inf]
         for place, one in enumerate(bins):
             yield "calibration", f"bin {place}", one.observed, truth.observed(edges[place], edges[place + 1])
+
+
+def subgroup_intervals(sample: Sample, truth: Truth, **options: bool) -> Iterator[tuple[str, str, Score, float]]:
+    """Yield the intervals of the subgroups' measures that are shown, and of the gaps and ratios between them."""
+    levels = Scored(sample.cases, np.arange(len(sample.cases.y)), sample.first, **options).by(sample.ward)
+    measures = compared_measures(sample.first)
+    for level in levels:
+        for name in filter(level.judges, level.metrics):
+            yield "subgroups", f"{name} of ward {level.level}", level.metrics[name], truth.wards[level.level][name]
+    for gap in gaps_between({"ward": levels}, measures):
+        higher, lower = (truth.wards[ward][gap.metric] for ward in (gap.higher, gap.lower))
+        yield "gaps", gap.metric, gap.difference, higher - lower
+        yield "ratios", gap.metric, gap.ratio, lower / higher
 
 
 def of_predictions(world: World, runs: int, population: int = 1_000_000) -> Tally:

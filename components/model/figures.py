@@ -1,4 +1,4 @@
-"""The charts of a model's calibration, residuals, thresholds and subgroups."""
+"""The charts of a model's calibration, residuals, and thresholds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,8 @@ import plotly.graph_objects as go
 
 from ...core.evaluation.cutoffs import Tradeoff
 from ...core.evaluation.intervals import Score
-from ...core.evaluation.levels import Level
 from ...core.evaluation.result import Evaluation, ModelResult
-from ...core.evaluation.scores import SHARES, TITLES
+from ...core.evaluation.scores import TITLES
 from ..widgets.charts import Figure, blank, figure, level_line, named_bars, plain
 from ..widgets.palette import ACCENT, MODELS, NEUTRAL, translucent
 
@@ -126,26 +125,6 @@ def tradeoff_figure(tradeoff: Tradeoff, cutoff: float) -> Figure:
         hovermode="x unified",
         margin={"l": 56, "r": 12},
     )
-
-
-def levels_figure(levels: Sequence[Level], name: str, overall: float | None) -> Figure:
-    """Plot one score for each subgroup with its interval, beside the score of all rows."""
-    scores = [level.metrics[name] for level in levels]
-    dots = go.Scatter(
-        x=[score.value for score in scores],
-        y=list(range(len(levels))),
-        mode="markers",
-        error_x=_whiskers(scores),
-        marker={"color": ACCENT, "size": 8},
-        hovertemplate="%{x}<extra></extra>",
-    )
-    shapes = [] if overall is None else [_line(overall, overall, 0, 1, yref="paper")]
-    axis = {"title": f"{TITLES[name]} (dashed: all rows)", **({"tickformat": ".1~%"} if name in SHARES else {})}
-    names_axis = named_bars([level.level for level in levels]) | {
-        "autorange": False,
-        "range": [len(levels) - 0.5, -0.5],
-    }
-    return figure([dots], xaxis=axis, yaxis=names_axis, shapes=shapes, margin={"t": 8})
 
 
 def evaluation_figure(evaluation: Evaluation) -> tuple[str, Figure]:

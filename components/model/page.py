@@ -14,7 +14,7 @@ from ..widgets import parts, views
 from ..widgets.downloads import Download
 from ..widgets.page import Page, Tab
 from ..widgets.questions import QUESTIONS
-from . import comparison, cutoff, levels, scores, segments
+from . import comparison, cutoff, scores, segments, subgroups
 from .recipe import recipe
 
 
@@ -32,7 +32,7 @@ def _layout(features: Tab, analysis: AnalysisState) -> list[Any]:
     tabs = {
         "scores": ("Scores", scores.frame(analysis)),
         "cutoff": ("Threshold", cutoff.frame()),
-        "subgroups": ("Subgroups", [*segments.frame(), *levels.frame()]),
+        "subgroups": ("Subgroups", [*subgroups.frame(), *segments.frame()]),
         "features": (features.title, features.layout()),
         "compare": ("Compare", comparison.frame()),
     }
@@ -61,7 +61,7 @@ def page(features: Tab) -> Page:
             scores.show,
             cutoff.show,
             segments.show,
-            levels.show,
+            subgroups.show,
             comparison.show,
             *features.cards,
         ),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...core.analysis.model.judging import Judging
+from ...core.analysis.model.subgroups import Subgroups
 from ..widgets.recipe import Question, Recipe, RecipeWriter
 
 
@@ -11,7 +12,10 @@ def recipe(writer: RecipeWriter) -> Recipe:
     analysis = writer.analysis
     judging = Judging(writer.workspace, analysis)
     threshold = analysis.cutoff(judging.key)
-    keywords: dict[str, Any] = {"by": judging.settings.by} if judging.settings.by in analysis.cells else {}
+    subgroups = Subgroups(judging)
+    by = {"by": list(subgroups.columns)}
+    bands = {name: ",".join(texts) for name in subgroups.columns if (texts := subgroups.limit_texts(name))}
+    keywords: dict[str, Any] = by | ({"bands": bands} if bands else {})
     # Beside a model that must be trained, one that is scored as fitted has fewer rows than in the page's headline.
     alone: dict[str, Any] = {"compare": []} if judging.others else {}
     is_tuned = threshold is not None and threshold.tuned
@@ -21,6 +25,7 @@ def recipe(writer: RecipeWriter) -> Recipe:
         keywords=keywords | (alone if analysis.table.roles.of_models else {}),
         flags=keywords,
         needs_saved="These scores rest on a threshold that was chosen on the validation set." if is_tuned else "",
-        saved_keywords=alone,
+        saved_flags=keywords,
+        saved_keywords=keywords | alone,
     )
     return writer.asking(question)

@@ -26,7 +26,6 @@ from ...core.analysis.model.text import (
     segments_method,
 )
 from ...core.analysis.workspace import Workspace
-from ...core.evaluation.levels import level_places
 from ...core.evaluation.segments import Segment
 from ...core.hyperblocks.blocks import Block, condition
 from ...core.storage.state import AnalysisState
@@ -35,7 +34,8 @@ from ..widgets.discretion import FEWEST_SUBJECTS, Discretion
 from ..widgets.parts import hint
 from ..widgets.sections import Section, captioned, row_table
 from .figures import calibration_figure, residuals_figure
-from .tables import confusion_table, levels_table, models_table, scores_table, segments_table
+from .subgroup_report import subgroups_part
+from .tables import confusion_table, models_table, scores_table, segments_table
 
 _WORST = 10
 _FRONT = 5
@@ -53,8 +53,8 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         scores_table(evaluation),
         parts.notes(evaluation.notes),
         *_errors(judging, dots=rows),
+        *subgroups_part(judging, discretion),
         *segments,
-        *_levels(judging, discretion),
         *_others(judging),
         *(_worst_rows(judging) if rows else []),
     ]
@@ -146,27 +146,6 @@ def _printable(discretion: Discretion, segments: Iterable[Segment]) -> list[Segm
         printed = discretion.rule(rule)
         printable.append(segment if printed == rule else replace(segment, words=condition(printed, analysis.display)))
     return printable
-
-
-def _levels(judging: Judging, discretion: Discretion) -> list[Any]:
-    """The subsection on subgroups, if the user has chosen a column for them."""
-    column = judging.settings.by
-    if column not in judging.analysis.cells:
-        return []
-    display = judging.analysis.display
-    title = display.column(str(column))
-    heading = html.H3(f"Subgroups by {title}")
-    if discretion.conceals(column):
-        return [heading, hint("The subgroups are left out, since they could single someone out.")]
-    evaluation = judging.alone()
-    values = judging.analysis.table.frame[column]
-    places = level_places(values.iloc[evaluation.rows])
-    levels = evaluation.models[0].levels_of(values)
-    shown = [level for level in levels if discretion.has_enough(evaluation.rows[places[level.level]])]
-    left_out = hint(f"Subgroups with fewer than {FEWEST_SUBJECTS} subjects are left out.")
-    shown = [replace(level, level=display.value(str(column), level.level)) for level in shown]
-    table = levels_table(title, shown) if shown else None
-    return [heading, table, left_out if len(shown) < len(levels) else None]
 
 
 def _others(judging: Judging) -> list[Any]:

@@ -16,7 +16,6 @@ from ...core.analysis.model.text import (
 )
 from ...core.analysis.shared.score_words import interval_words, rounded_words
 from ...core.evaluation.intervals import Score
-from ...core.evaluation.levels import Level
 from ...core.evaluation.result import Evaluation, ModelResult
 from ...core.evaluation.scores import TITLES
 from ...core.evaluation.segments import Segment
@@ -90,18 +89,6 @@ def segments_table(
     return parts.table(
         ["Segment", "Share of rows", "Confirming rows", explained(measure), "Elsewhere"], rows, "wrapping segments"
     )
-
-
-def levels_table(column: str, levels: Sequence[Level], named: Callable[[str], Any] = _plain) -> html.Div:
-    """The table of the scores by subgroup. `named` draws a subgroup's name."""
-
-    def cell(name: str, level: Level) -> list[Any]:
-        score = level.metrics[name]
-        return [html.B(rounded_words(name, score)), " ", html.Small(_bracketed_interval(name, score))]
-
-    names = list(levels[0].metrics)
-    rows = [[named(level.level), f"{level.size:,}", *(cell(name, level) for name in names)] for level in levels]
-    return parts.table([column, "Rows", *(explained(TITLES[name]) for name in names)], rows)
 
 
 def models_table(evaluation: Evaluation, robustness: Robustness, keys: list[str]) -> html.Div:

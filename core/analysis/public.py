@@ -154,6 +154,7 @@ class Analysis:
         *,
         compare: str | Iterable[str] | None = None,
         by: Any = None,
+        bands: Mapping[str, Any] | None = None,
         miss_cost: float | None = None,
         sensitivity: float | None = None,
     ) -> Evaluation:
@@ -162,14 +163,16 @@ class Analysis:
         Parameters
         ----------
         compare : the names of models to score on the same rows. By default, the analysis's other models.
-        by : the columns whose subgroups get scores of their own, or a mapping from names to a value for each row.
+        by : the columns whose subgroups are compared, or a mapping from names to a value for each row. By default,
+            those that were chosen on the Model page.
+        bands : for columns of numbers or dates, the limits between their subgroups, as in `{"age": [40, 65]}`.
         miss_cost, sensitivity : choose each model's threshold on the validation set, and score it on the test set: the
             cheapest if a missed case costs as much as so many false alarms, or the highest with that sensitivity.
         """
         from .model.questions import evaluate_models
 
         return evaluate_models(
-            *self._session.asking(), compare=compare, by=by, miss_cost=miss_cost, sensitivity=sensitivity
+            *self._session.asking(), compare=compare, by=by, bands=bands, miss_cost=miss_cost, sensitivity=sensitivity
         )
 
     def reliability(

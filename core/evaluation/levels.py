@@ -1,4 +1,4 @@
-"""Scores by subgroup, and the calibration of probabilities."""
+"""Cut a column into subgroups, and bin probabilities for their calibration."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,20 +22,11 @@ _CALIBRATION_BINS = 10
 _ROWS_A_BIN = 25
 
 
-@dataclass(frozen=True)
-class Level:
-    """One subgroup of a column: its name, its number of rows, and its scores."""
-
-    level: str
-    size: int
-    metrics: dict[str, Score]
-
-
 def level_places(column: "pd.Series[Any]") -> dict[str, Rows]:
     """Cut a column into subgroups, and return the positions of each one's rows by its name."""
     column = column.reset_index(drop=True)
     present = column.dropna()
-    if present.nunique() > _FEW_NUMBERS and (present.dtype.kind in "iufm" or unit_of(present)):
+    if present.nunique() > _FEW_NUMBERS and not _is_ordered(present) and _is_quantity(present):
         subgroups = _fifths(present)
     else:
         subgroups = _categories(present)
@@ -43,6 +34,14 @@ def level_places(column: "pd.Series[Any]") -> dict[str, Rows]:
     if len(missing):
         subgroups["(missing)"] = missing
     return subgroups
+
+
+def _is_quantity(values: "pd.Series[Any]") -> bool:
+    return values.dtype.kind in "iufm" or unit_of(values) is not None
+
+
+def _is_ordered(values: "pd.Series[Any]") -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
 
 
 def _fifths(values: "pd.Series[Any]") -> dict[str, Rows]:
@@ -62,8 +61,9 @@ def _categories(values: "pd.Series[Any]") -> dict[str, Rows]:
     sizes = values.value_counts()
     common = sizes[sizes > 0].index[:_MOST_LEVELS]
     subgroups = dict[str, Rows]()
-    for category in sorted(common, key=lambda value: (isinstance(value, str), value)):
-        subgroups[label(category)] = values.index[values == category].to_numpy()
+    in_order = sorted(common, key=lambda value: (isinstance(value, str), value))
+    for category in common.sort_values() if _is_ordered(values) else in_order:
+        subgroups[_written(category)] = values.index[values == category].to_numpy()
     rare = values[~values.isin(common)]
     if len(rare):
         subgroups[f"({words.counted(rare.nunique(), 'other')})"] = rare.index.to_numpy()
@@ -74,20 +74,12 @@ def _short(values: list[Any]) -> list[str]:
     """Write the ends of some ranges with few digits."""
     if all(isinstance(value, float) for value in values) and any(value % 1 for value in values):
         return words.numbers(*values)
-    return list(map(label, values))
+    return list(map(_written, values))
 
 
-def by_level(
-    cases: Cases, rows: Rows, outcomes: Outcomes, column: "pd.Series[Any]", *, cross_validated: bool = False
-) -> list[Level]:
-    """Score each subgroup of a column among some rows. `column` has a value for every row of the table."""
-    names = tuple(outcomes.bases()) or ("mean_absolute_error", "root_mean_squared_error")
-    unranked = replace(outcomes, ranks=None)
-    levels = []
-    for level, places in level_places(column.iloc[rows]).items():
-        resampling = Resampling(cases, rows[places], cross_validated=cross_validated)
-        levels.append(Level(level, len(places), resampling.scores(unranked.take(places), names)))
-    return levels
+def _written(value: Any) -> str:
+    """Write a category, a number or a date, without a time of day that is midnight."""
+    return label(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else label(value)
 
 
 @dataclass(frozen=True)

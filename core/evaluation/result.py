@@ -19,12 +19,14 @@ from ..tables.cases import Cases
 from ..tables.corrections import LabelChanges
 from .answers import Judged, ModelPredictions
 from .cutoffs import Tradeoff
+from .gaps import Gap, compared_measures, gaps_between, in_performance, largest_real
 from .intervals import Resampling, Score
-from .levels import CalibrationBin, Level, by_level, calibration
+from .levels import CalibrationBin, calibration
 from .net_benefit import NetBenefit, decision_curve, useful_thresholds
 from .notes import evaluation_notes
 from .scores import IDEALS, Outcomes
 from .segments import Segment, weak_segments
+from .subgroups import Level, Scored
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -151,16 +153,26 @@ class ModelResult:
         return weak_segments(self._evaluation.cases, np.flatnonzero(~np.isnan(self.losses)), self.losses)
 
     def levels_of(self, column: "pd.Series[Any]") -> list[Level]:
-        """Score each subgroup of a column that has a value for every row of the table."""
+        """Measure each subgroup of a column that has a value for every row of the table."""
         evaluation = self._evaluation
-        return by_level(
-            evaluation.cases, evaluation.rows, self.outcomes, column, cross_validated=evaluation.is_cross_validated
-        )
+        reviewed = evaluation._reviewed if self is evaluation.models[0] else None
+        rows = evaluation.rows
+        return Scored(evaluation.cases, rows, self.outcomes, None if reviewed is None else reviewed[rows]).by(column)
 
     @cached_property
     def levels(self) -> dict[str, list[Level]]:
         """The subgroups' scores for each column that was asked for."""
         return {name: self.levels_of(column) for name, column in self._evaluation._by.items()}
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """The gap and the ratio between the subgroups of each of those columns, in each measure."""
+        return gaps_between(self.levels, compared_measures(self.outcomes))
+
+    @property
+    def largest_gap(self) -> Gap | None:
+        """The largest gap in performance that is more than chance explains, if there is one."""
+        return largest_real(in_performance(self.gaps))
 
     def _as_dict(self) -> dict[str, Any]:
         corrected = self.corrected_metrics
@@ -176,6 +188,8 @@ class ModelResult:
             "net_benefit": list(map(asdict, self.net_benefit)),
             "segments": [segment.to_dict() for segment in self.segments],
             "levels": {name: list(map(asdict, levels)) for name, levels in self.levels.items()},
+            "gaps": list(map(asdict, self.gaps)),
+            "largest_gap": self.largest_gap and asdict(self.largest_gap),
         }
 
     def __repr__(self) -> str:
@@ -207,6 +221,8 @@ class Evaluation(Summarized):
     judged: Judged
     positive_code: int | None
     _by: dict[str, "pd.Series[Any]"] = field(default_factory=dict)
+    _reviewed: Floats | None = None
+    """For every row of the table, whether the first model's review policy sends it to review; NaN if unknown."""
 
     @cached_property
     def rows(self) -> Rows:

@@ -124,7 +124,6 @@ def test_cells_segments_levels_and_disagreements_select_their_rows(tab, own):
     assert "brushes" in page["model-parcoords"]["data-config"]
     assert chosen(page).tolist() == np.flatnonzero(result.segments[0].holds(page.analysis.cases)).tolist()
 
-    page.fill("By", "region")
     page.press("west")
     assert chosen(page).tolist() == (np.flatnonzero(test["region"] == "west") + 1200).tolist()
 

@@ -17,8 +17,6 @@ from ..shared.kept import kept_settings
 from ..workspace import Workspace
 from .settings import KEY, ModelSettings
 
-_FEW_LEVELS = 12
-
 
 @memoized(4)
 def _evaluation(analysis: AnalysisState, answers: tuple[tuple[str, Answers, Answers | None], ...]) -> Evaluation:
@@ -117,24 +115,6 @@ class Judging:
             evaluation.judged.tuning,
             evaluation.positive_code,
         )
-
-    @property
-    def by(self) -> str:
-        """The column whose subgroups are scored: the chosen one, or else the first with a few categories."""
-        table = self.analysis.table
-        names = [
-            name
-            for name in table.frame.columns
-            if name not in (table.target, *table.roles.columns, table.rule.split_by)
-        ]
-        if self.settings.by is not None and self.settings.by in table.frame:
-            return self.settings.by
-        few = (
-            name
-            for name in names
-            if table.kinds[name] == "categorical" and 1 < table.frame[name].nunique() <= _FEW_LEVELS
-        )
-        return next(few, table.features[0])
 
     def needs(self) -> list[Job[Any]]:
         """The jobs that a report must wait for."""

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import InputError, check_choice, check_range
-from ...evaluation.levels import level_places
 from ...evaluation.segments import Segment
 from ...reading.cells import typed_number
 from ...reading.values import label
@@ -108,13 +107,6 @@ def set_compared(workspace: Workspace, analysis: AnalysisState, value: Tick) -> 
 
 
 @_choice
-def set_by(workspace: Workspace, analysis: AnalysisState, value: str) -> None:
-    """Choose the column whose subgroups are scored."""
-    check_choice("column", value, analysis.cells.columns)
-    change_settings(workspace, analysis, ModelSettings, KEY, by=value)
-
-
-@_choice
 def set_robustness(workspace: Workspace, analysis: AnalysisState, value: bool) -> None:
     """Choose whether the comparison includes noise and Model Sureness."""
     change_settings(workspace, analysis, ModelSettings, KEY, robustness=value)
@@ -139,17 +131,6 @@ def select_worst(workspace: Workspace, analysis: AnalysisState) -> Outcome:
     return Outcome(
         select=rows_selection(analysis, evaluation.rows[worst], f"the {counted(len(worst), 'largest error')}")
     )
-
-
-@operation(redraws=None)
-def select_level(workspace: Workspace, analysis: AnalysisState, column: str, level: str) -> Outcome:
-    """Select the scored rows of one subgroup."""
-    check_choice("column", column, analysis.cells.columns)
-    evaluation = Judging(workspace, analysis).alone()
-    levels = level_places(analysis.table.frame[column].iloc[evaluation.rows])
-    check_choice("subgroup", level, levels)
-    words = f"the {evaluation.judged.words} whose {column} is {level}"
-    return Outcome(select=rows_selection(analysis, evaluation.rows[levels[level]], words))
 
 
 @operation(redraws=None)

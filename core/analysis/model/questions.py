@@ -1,27 +1,23 @@
 """How good is the model, and where does it fail?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import pandas as pd
-
-from ...errors import InputError, check_choice
+from ...errors import InputError
 from ...evaluation.answers import Answers, ModelPredictions
 from ...evaluation.intervals import Score
 from ...evaluation.matching import tuned_for
 from ...evaluation.result import Evaluation
 from ...evaluation.scores import TITLES
-from ...reading.cells import column_name
-from ...reading.frames import as_pandas
 from ...storage.state import AnalysisState
 from ...summary import Summary, with_summary
-from ...tables.arguments import column_for, is_name, named_columns
 from ..shared.answers import answers_job, folds_job, judged_for
 from ..shared.model_names import keys_of
 from ..shared.score_words import interval_words, rounded_words
 from ..shared.table_notes import LazyTableNotes
 from ..workspace import Workspace
 from .judging import Judging, at_matched_thresholds
+from .subgroups import Subgroups, with_subgroups
 from .text import baseline_cell, corrected_scores, model_answer
 
 
@@ -31,6 +27,7 @@ def evaluate_models(
     *,
     compare: str | Iterable[str] | None,
     by: Any,
+    bands: Mapping[str, Any] | None,
     miss_cost: float | None,
     sensitivity: float | None,
 ) -> Evaluation:
@@ -39,7 +36,8 @@ def evaluate_models(
     judging = Judging(workspace, analysis)
     others = judging.others if compare is None else keys_of(analysis, compare)
     keys = list(dict.fromkeys([judging.key, *others]))
-    subgroups = _subgroups(judging, by)
+    subgroups = Subgroups(judging)
+    columns = subgroups.asked(by, bands)
     asked = {"miss_cost": miss_cost, "sensitivity": sensitivity}
     options = {name: value for name, value in asked.items() if value is not None}
     judged = judged_for(analysis, keys, tuned=bool(options))
@@ -56,7 +54,9 @@ def evaluate_models(
     else:
         predictions = at_matched_thresholds(analysis, keys, predictions, judged)
 
-    evaluation = Evaluation(analysis.cases, predictions, judged, analysis.cases.positive, subgroups)
+    evaluation = Evaluation(analysis.cases, predictions, judged, analysis.cases.positive)
+    if columns:  # the review policy is about the analysis's own threshold, and not about one that is chosen here
+        evaluation = with_subgroups(evaluation, columns, None if options else subgroups.review.referral)
     first = evaluation.models[0]
     summary = Summary(
         model_answer(evaluation, first),
@@ -79,21 +79,6 @@ def _cross_validated(workspace: Workspace, analysis: AnalysisState, key: str) ->
         return None
     job.check()
     return job.so_far
-
-
-def _subgroups(judging: Judging, by: Any) -> dict[str, "pd.Series[Any]"]:
-    """The columns to score subgroups by. By default that is the one chosen on the page, if there is one."""
-    frame = judging.analysis.table.frame
-    if by is None:
-        by = [judging.settings.by] if judging.settings.by in frame else []
-    columns = {}
-    for name, values in named_columns(by, "by"):
-        if is_name(values):
-            check_choice("column", column_name(values), frame.columns)
-            columns[name] = frame[column_name(values)]
-        else:
-            columns[name] = column_for(frame, as_pandas(values), "by")
-    return columns
 
 
 def _score_table(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:

@@ -10,6 +10,7 @@ from ...storage.state import AnalysisState
 from ..features.view import Features
 from ..labels.view import LabelAudit
 from ..model.judging import Judging
+from ..model.review import Review
 from ..model.robustness import Robustness
 from ..noise.curves import Noise
 from ..reliability.queries import NewData
@@ -48,7 +49,7 @@ class ReportedModel(Judging):
     """The model's evaluation, with the comparison under noise if there are several models."""
 
     def extras(self) -> list[Job[Any] | None]:
-        jobs = super().extras()
+        jobs = [*super().extras(), Review(self).job]
         compared = self.job.done and self.others and not any(job and job.active for job in jobs)
         return [*jobs, *(Robustness(self).jobs() if compared else [])]
 
