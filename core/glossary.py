@@ -37,6 +37,11 @@ TERMS = {
             ("cross-validated",),
         ),
         Term("IQR", "The interquartile range: the range that holds the middle half of a column's values."),
+        Term(
+            "standardised difference",
+            "The second set's mean or share minus the first's, in standard deviations. Under 0.1 either way is usually "
+            "taken as negligible.",
+        ),
         Term("leakage", "Information about the target that a model has here, but would not have for a new case."),
         Term("as fitted", "Your own model answers as you trained it, and learns nothing here.", in_code="as_fitted"),
         Term("refitted", "A copy of your model with the same settings is trained on this table's rows."),

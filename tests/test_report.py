@@ -91,13 +91,13 @@ def test_rows_stay_out_unless_asked_for_and_the_report_says_which(report, patien
     assert "How much noise" not in full.text
 
 
-def test_a_wide_table_lists_its_target_and_its_telling_columns(report, write):
+def test_a_wide_table_lists_its_most_predictive_features(report, write):
     frame = pd.DataFrame(np.random.default_rng(0).random((80, 60))).add_prefix("x")
     path = write(frame.assign(y=frame["x59"] > 0.5).to_csv(index=False))
     found = report(path, *(f"--skip={question}" for question in ("reliability", "noise", "subsets", "rules")))
-    listed = re.findall(r"<tr><td>(x\d+|y)</td>", found.source)
-    assert (len(listed), listed[-2:]) == (40, ["x59", "y"])
-    assert "without 21 more columns" in found.text
+    listed = re.findall(r"<tr><td>(x\d+)</td>", found.source)
+    assert (len(listed), listed[-1]) == (50, "x59")
+    assert "without 10 more features" in found.text
 
 
 def test_users_text_stays_text(report, patients, tmp_path):
@@ -126,7 +126,7 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
         "n_neighbors=10",
     ):
         assert words in found.text
-    assert len(found.figures) == 14
+    assert len(found.figures) == 13
     assert direct.headline in capsys.readouterr().out
     assert str(path.parent) not in found.source
 
@@ -193,18 +193,20 @@ def test_a_model_that_misses_the_rare_class_is_not_passed_off_as_a_success(repor
     assert "cases are enough" not in text
 
 
-def test_the_first_page_has_the_threshold_a_miscalibration_and_the_model_on_the_rules_rows(workspace, analyse):
+def test_the_first_page_has_the_threshold_and_a_miscalibration_but_no_score_on_other_rows(workspace, analyse):
     rng = np.random.default_rng(0)
     x = rng.normal(size=400)
     analysis = analyse(pd.DataFrame({"x": x, "y": np.where((x > 0.5) | (x < -1.5), "ill", "well")}), target="y")
     settings = ReportSettings(skipped=("reliability", "noise", "subsets"))
-    first_page = markup(Report(workspace, analysis, settings, rows=False).overview())
+    report = Report(workspace, analysis, settings, rows=False)
+    first_page = markup(report.overview())
     assert "The positive class is “ill”, and the threshold is 0.5." in first_page
     assert "miscalibrated" in first_page
     sets = RuleSets(workspace, analysis)
     rows = analysis.split.unseen
     accuracy = np.mean(sets.answers.result.predicted[rows] == analysis.cases.y[rows])
-    assert re.search(f"On the same {len(rows)} rows, .* of {accuracy:.0%}", first_page)
+    assert re.search(f"On the same {len(rows)} rows, .* of {accuracy:.0%}", report.sections["rules"].answer)
+    assert "On the same" not in first_page
 
 
 def test_no_category_of_a_single_case_is_named_anywhere_in_the_file(adopt, workspace, analyse):
@@ -223,7 +225,7 @@ def test_no_category_of_a_single_case_is_named_anywhere_in_the_file(adopt, works
 
 def test_the_first_page_is_one_to_sign(report):
     first = re.search("<header>.*</header>", report(SAMPLES["visits"].path, "--model", "lda").source, re.DOTALL)[0]
-    parts = ["that were evaluated", "patients", "95% CI", "Warnings", "The review budget is 10%", "Signature"]
+    parts = ["Intended use", "fingerprint", "patients", "95% CI", "Warnings", "The review budget is 10%", "Signature"]
     assert re.search(".*".join(parts), first, re.DOTALL)
 
 
@@ -237,8 +239,8 @@ def test_it_warns_that_it_names_a_class_of_few_cases(report, write, size):
 def test_the_glossary_explains_the_terms_that_the_report_uses_and_no_others(tmp_path):
     path = tmp_path / "report.html"
     Analysis(SAMPLES["iris"].path).report(path, skipped=["reliability", "noise", "subsets", "rules"])
-    rows = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").select("#report-glossary tr")
-    listed = {row.td.text: row.select("td")[1].text for row in rows if row.td}
+    rows = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").select("#report-glossary div")
+    listed = {row.dt.text: row.dd.text for row in rows}
     assert listed["accuracy"] == term_named("accuracy").meaning
     assert term_named("hyperblock") is not None
     assert "hyperblock" not in listed

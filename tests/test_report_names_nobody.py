@@ -8,12 +8,14 @@ from html import unescape
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from surelens.components.report.document import Report
+from surelens.components.report.markup import markup
 from surelens.components.widgets.discretion import Discretion
 from surelens.core import Analysis, read_table
 from surelens.core.analysis.model.judging import KEY
@@ -201,3 +203,38 @@ def test_nor_are_patients_named_who_are_too_few_to_split_by(visits, patients):
     analysis = Analysis(visits[np.arange(len(visits)) % PATIENTS >= PATIENTS - patients], "ill", model="lda")
     assert "patient_name" not in analysis.table.features
     assert marks_in(analysis, rows=False, skipped=("reliability", *QUICK)) == []
+
+
+def characteristics(frame, *, rows, **options):
+    """Each feature's lines in the table of characteristics."""
+    asking = Analysis(frame, "ill", model="lda", **options)._session.asking()
+    report = Report(*asking, ReportSettings(skipped=("model", "reliability", "rules", *QUICK)), rows=rows)
+    bodies = BeautifulSoup(markup(report.section("data")), "html.parser").select(".characteristics tbody")
+    return {
+        body.td.text: [[cell.text for cell in line.select("td")[1:]] for line in body.select("tr")] for body in bodies
+    }
+
+
+def test_the_characteristics_tell_nothing_of_a_few_patients_not_even_by_subtraction(visits):
+    patient = np.arange(len(visits)) % PATIENTS
+    visits["marker"] = np.where(patient < 2, 4242.5 + np.arange(len(visits)), np.nan)
+    visits["twin"] = (patient == 3).astype(int)
+    options = ROLES["a time as a feature"] | {"group": "patient_name", "time": None}
+    full = characteristics(visits, rows=True, **options)
+    assert re.search(r"4\d\d\d", str(full["marker"][0]))
+    assert full["twin"][0][:3] == ["1", "0 (0%)", f"8 ({8 / (visits['ill'] == 'yes').sum():.0%})"]
+    assert "Zqxgrade" in str(full["grade"])
+
+    plain = characteristics(visits, rows=False, **options)
+    assert plain["marker"][0] == ["median (IQR)", "too few to describe", "too few to describe", "–"]
+    assert plain["twin"] == [["", "too few to describe", "too few to describe", "–"]]
+    commonest = visits["grade"].value_counts().index[0]
+    assert [line[0] for line in plain["grade"]] == [commonest, "2 others"]
+
+
+def test_the_flow_does_not_tell_the_outcome_of_one_row_that_is_left_out(visits):
+    visits.loc[0, "seen"] = None
+    asking = Analysis(visits.drop(columns="patient_name"), "ill", model="lda", time="seen")._session.asking()
+    for rows, outcome in {False: "–", True: "1"}.items():
+        report = Report(*asking, ReportSettings(skipped=("model", "reliability", "rules", *QUICK)), rows=rows)
+        assert f"the time is missing</td><td>1</td><td>{outcome}</td>" in markup(report.section("data"))

@@ -1,4 +1,4 @@
-"""The report's first section: the warnings, and the split."""
+"""The report's first section: the warnings."""
 
 from typing import Any
 
@@ -6,11 +6,9 @@ from dash import html
 
 from ...core.analysis.data.text import checked_words
 from ...core.analysis.report.findings import ReportedWarnings
-from ...core.analysis.shared.split_words import split_notes, split_sizes
 from ...core.analysis.workspace import Workspace
 from ...core.checks.warning import DataWarning
 from ...core.storage.state import AnalysisState
-from ..widgets import parts
 from ..widgets.discretion import Discretion, as_written
 from ..widgets.parts import hint
 from ..widgets.sections import Section, row_table
@@ -37,11 +35,7 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
             for warning, reason in warnings.dismissed
         ]
         body += [html.H3("Dismissed, with the reasons given"), html.Div(html.Ol(entries), className="warnings")]
-    body += [
-        html.P(" ".join(filter(None, [discretion.split_reason(), split_sizes(analysis), split_scores(warnings)]))),
-        parts.notes(split_notes(analysis, dates=not discretion.conceals(analysis.table.rule.time))),
-        hint(checked_words(warnings)),
-    ]
+    body.append(hint(" ".join(filter(None, [checked_words(warnings), split_scores(warnings)]))))
     for warning in warnings.standing:
         if rows and len(warning.rows):
             body += row_table(warning.title, analysis, warning.rows, _ROWS_LISTED)

@@ -29,7 +29,7 @@ def with_labels(section: Section, workspace: Workspace, analysis: AnalysisState,
         words.append(f"Decisions: {text.decisions_words(audit)}.")
     if audit.effect_jobs and all(job.done for job in audit.effect_jobs):
         words.append(text.effect_words(audit))
-    body: list[Any] = [html.H3("Are the labels right?"), html.P(" ".join(words))] if words else []
+    body: list[Any] = [html.H3("Are the labels right?", id="report-labels"), html.P(" ".join(words))] if words else []
     if rows and audit.log:
         outcomes, new_labels = (column.tolist() for _, column in audit.log_table().iloc[:, -2:].items())
         added_columns = {"Decision": outcomes, "New label": new_labels}

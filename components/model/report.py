@@ -69,7 +69,7 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         _missed(analysis, result.confusion or []),
         html.P(html.B(calibration_answer(result))) if is_miscalibrated(result) else None,
     ]
-    return Section(model_answer(evaluation, result), body, segments_sentence, front)
+    return Section(model_answer(evaluation, result), body, front=front, subgroups=[html.P(segments_sentence)])
 
 
 def _errors(judging: Judging, *, dots: bool) -> list[Any]:
@@ -110,7 +110,7 @@ def _weak_segments(judging: Judging, discretion: Discretion) -> tuple[str, list[
     else:
         sentence = segments_answer(evaluation, searched)
     listed = segments_table(evaluation, segments) if segments else html.P(sentence)
-    return sentence, [html.H3("Weak segments"), listed, hint(segments_method(searched))]
+    return sentence, [html.H3("Weak segments", id="report-segments"), listed, hint(segments_method(searched))]
 
 
 def _worst_rows(judging: Judging) -> list[Any]:
@@ -157,7 +157,7 @@ def _others(judging: Judging) -> list[Any]:
     sentences = (comparison_answer(evaluation, evaluation.models[0], one) for one in others)
     table = models_table(evaluation, Robustness(judging), list(judging.answered))
     return [
-        html.H3("Comparison with other models"),
+        html.H3("Comparison with other models", id="report-comparison"),
         *map(html.P, sentences),
         table,
         hint(comparison_caption(evaluation)),

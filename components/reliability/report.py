@@ -50,7 +50,7 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         parts.tiles(text.referral_tiles(referral)),
         captioned(
             "referral",
-            200,
+            230,
             referral_figure(referral),
             text.curves_caption(referral),
         ),
@@ -75,15 +75,13 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         body += row_table(
             f"The first {unseen_words(reliability)} to review", analysis, listed["row"].to_numpy(), _RISKIEST, **more
         )
-    cause = "it lies outside the scope of use" if reliability.policy.scope else f"its {risk} is high"
-    meaning = f"A case goes to manual review if {cause}, or if it is unlike the training data."
-    return Section(text.referral_answer(referral), body, meaning, [hint(policy)])
+    return Section(text.referral_answer(referral), body, front=[hint(policy)])
 
 
 def _scope(reliability: Reliability, discretion: Discretion) -> list[Any]:
     """Present the scope of use with its blocks, or say why there is none."""
     own = reliability.scope_of_use
-    title = html.H3("Scope of use: where the model may decide alone")
+    title = html.H3("Scope of use: where the model may decide alone", id="report-scope")
     try:
         scope = own.scope
     except InputError as error:
@@ -91,6 +89,7 @@ def _scope(reliability: Reliability, discretion: Discretion) -> list[Any]:
     answer = html.P(f"{scope_text.scope_answer(own)} {scope_text.evidence_words(own)}")
     if not scope.is_guaranteed:
         return [title, answer]
+    unused = "This is an alternative to the review policy above, which does not use it."
     header, blocks = scope_text.block_rows(own, discretion.rule)
     inside = scope.tester.matcher.members(scope.blocks, own.analysis.cases.values)
     for block, matched in zip(blocks, inside, strict=True):
@@ -99,6 +98,7 @@ def _scope(reliability: Reliability, discretion: Discretion) -> list[Any]:
     return [
         title,
         answer,
+        None if reliability.policy.scope else html.P(unused, className="hint above"),
         parts.table(header, blocks, "scope-blocks"),
         hint(f"{scope_text.reading_words(own)} {scope_text.testing_words(own)}"),
         None if reliability.policy.scope else parts.notes(scope_text.scope_notes(own)),
@@ -108,7 +108,7 @@ def _scope(reliability: Reliability, discretion: Discretion) -> list[Any]:
 def _new_data(reliability: Reliability, discretion: Discretion) -> list[Any]:
     if (new := NewData.of(reliability)) is None:
         return []
-    title = html.H3(f"New cases: {new.table.title}")
+    title = html.H3(f"New cases: {new.table.title}", id="report-new-data")
     if not new.judging.done:
         return [title, hint(new.judging.words)]
     found = new.check

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from dash import html
 
+from ...core.analysis.model.facts import model_fingerprint
 from ...core.analysis.report.findings import ANSWERS, start_jobs
 from ...core.analysis.report.settings import ReportSettings
 from ...core.analysis.report.writing import report_settings
@@ -18,7 +18,6 @@ from ...core.atomic import check_writable
 from ...core.errors import InputError
 from ...core.storage.state import AnalysisState
 from ...core.tables.export import write_text
-from ...core.words import counted
 from ..data import report as data
 from ..data import warnings_report
 from ..features.report import with_features
@@ -34,13 +33,16 @@ from ..rules import report as rules
 from ..subsets import recipe as subsets_recipe
 from ..subsets import report as subsets
 from ..widgets.cards import waiting_words
-from ..widgets.discretion import FEWEST_SUBJECTS, Discretion
+from ..widgets.discretion import Discretion
 from ..widgets.parts import hint
 from ..widgets.sections import TITLES, Section
 from ..widgets.terms import explained
+from . import first_page
 from .glossary import glossary
+from .guidelines import guidelines
 from .html_file import html_file
 from .origin import origin
+from .privacy import privacy_notice
 
 _FEATURES = {
     "model": (model.section, model_recipe.recipe),
@@ -50,12 +52,6 @@ _FEATURES = {
     "rules": (rules.section, rules_recipe.recipe),
 }
 _NO_ANSWER = "No answer. "
-_SIGNED = {
-    "data": "The data and the model that were evaluated",
-    "model": "Performance",
-    "doubts": "Warnings",
-    "reliability": "Manual review",
-}
 
 
 class Report:
@@ -118,60 +114,28 @@ class Report:
         }
 
     def overview(self) -> list[Any]:
-        """The first page: the findings that a manager signs for, and then the other answers in a line each."""
-
-        def entry(name: str) -> html.Li:
-            section = self.sections[name]
-            signed = name in _SIGNED
-            title = html.A(_SIGNED.get(name, TITLES[name]), href=f"#report-{name}")
-            return html.Li(
-                [
-                    title,
-                    html.P(explained(section.answer)),
-                    *section.front,
-                    hint(section.meaning) if name == "model" else None,
-                ],
-                className="signed" if signed else "",
-            )
-
-        names = dict.fromkeys([*(name for name in _SIGNED if name in self.sections), *self.sections])
-        return [html.Ol(list(map(entry, names)), className="findings")]
+        """The findings of the first page."""
+        return [first_page.findings(self.sections)]
 
     def privacy_notice(self) -> html.P:
         """Say what the report discloses about the rows."""
-        if self._rows:
-            words = "This report holds individual rows: as dots on the maps, in lists of cases, and in small rules."
-            return html.P([html.B(words), " Share it as carefully as the table itself."], className="holds warning")
-        rest = (
-            " It does hold the names of columns and classes; counts, ranges and scores; categories and rules with at "
-            f"least {FEWEST_SUBJECTS} subjects; and any notes, as they were written. Rows with the same id or group "
-            "count as one subject, and no id or group is named."
-        )
-        if small := self._small_classes:
-            rest += f" It names {counted(small, 'class', 'classes')} with fewer subjects, which may point to someone."
-        return html.P(
-            [html.B("This report holds no individual rows."), rest], className="holds warning" if small else "holds"
-        )
-
-    @property
-    def _small_classes(self) -> int:
-        """The number of classes with so few subjects that their name may point to someone."""
-        if not self._analysis.class_names:
-            return 0
-        y = self._analysis.table.y
-        classes = y.groupby(y, observed=True).indices.values()
-        return sum(not self._discretion.has_enough(np.asarray(rows)) for rows in classes)
+        return privacy_notice(self._discretion)
 
     def section(self, name: str) -> list[Any]:
-        """Lay out one section under its title."""
+        """Lay out one section under its number and its title."""
         section = self.sections[name]
-        meaning = None if name == "model" else hint(section.meaning)  # its weak segments have a part of their own
-        return [html.H2(TITLES[name]), html.P(explained(section.answer), className="lead-in"), meaning, *section.body]
+        title = html.H2(f"{list(self.sections).index(name) + 1}. {TITLES[name]}")
+        meaning = html.P(section.meaning, className="hint above") if section.meaning else None
+        return [title, html.P(explained(section.answer), className="lead-in"), meaning, *section.body]
+
+    def guidelines(self) -> list[Any]:
+        """The appendix on what reviewers ask for."""
+        return [html.H2("Appendix A. What reviewers ask for"), *guidelines(self.sections, self._settings)]
 
     def origin(self) -> list[Any]:
-        """The section that says how to get the same results again."""
+        """The appendix that says how to get the same results again."""
         recipes = {name: _FEATURES[name][1] for name in self._settings.questions if self.sections[name].body}
-        return [html.H2("How to get this again"), *origin(self._workspace, self._discretion, recipes)]
+        return [html.H2("Appendix B. How to get this again"), *origin(self._workspace, self._discretion, recipes)]
 
     def glossary(self) -> list[Any]:
         """The meanings of the terms that the sections use."""
@@ -186,18 +150,27 @@ class Report:
         first = [
             html.H1(title),
             hint(byline),
+            first_page.fields(written),
             *self.overview(),
             _note(written, "summary"),
             self.privacy_notice(),
-            _signature(),
+            first_page.signatures(),
         ]
         body = [
             html.Header(first),
             *(html.Section([*self.section(name), _note(written, name)], id=f"report-{name}") for name in self.sections),
+            html.Section(self.guidelines(), id="report-guidelines"),
             html.Section(self.origin(), id="report-origin"),
             html.Section(self.glossary(), id="report-glossary"),
         ]
-        return html_file(title, body)
+        return html_file(title, body, self._fingerprint())
+
+    def _fingerprint(self) -> str:
+        """The model's fingerprint, or nothing if it has not answered."""
+        try:
+            return model_fingerprint(self._workspace, self._analysis)
+        except InputError:
+            return ""
 
 
 def default_title(analysis: AnalysisState) -> str:
@@ -212,13 +185,6 @@ def check_report_path(path: Path) -> None:
             f"A report is HTML, so name it {path.stem}.html. For a PDF, open that in a browser and print it."
         )
     check_writable(path)
-
-
-def _signature() -> html.Div:
-    """The lines to sign on."""
-    return html.Div(
-        [html.Span(words) for words in ("Read and accepted by", "Date", "Signature")], className="signature"
-    )
 
 
 def _note(written: ReportSettings, name: str) -> html.Div | None:

@@ -6,15 +6,14 @@ from typing import Any
 from dash import html
 
 from ...core.glossary import terms_in
-from ..widgets import parts
 
 
 def glossary(content: Any) -> list[Any]:
     """List the terms that some components use, in alphabetical order, each with its meaning."""
     used = {term for text in _texts(content) for term, _, _ in terms_in(text)}
     ordered = sorted(used, key=lambda term: term.name.lower())
-    rows = [[term.name, term.meaning] for term in ordered]
-    return [html.H2("Glossary"), parts.table([], rows, "wrapping facts")]
+    entries = [html.Div([html.Dt(term.name), html.Dd(term.meaning)]) for term in ordered]
+    return [html.H2("Appendix C. Glossary"), html.Dl(entries, className="glossary")]
 
 
 def _texts(node: Any) -> Iterator[str]:

@@ -35,12 +35,16 @@ _FILE = """<!DOCTYPE html>
 """
 
 
-def html_file(title: str, body: list[Any]) -> str:
-    """The text of the file, with the components of `body` as its content."""
+def html_file(title: str, body: list[Any], fingerprint: str) -> str:
+    """The text of the file, with the components of `body` as its content.
+
+    The model's `fingerprint` is printed at the foot of every page, which ties each to the one that is signed.
+    """
+    footer = f'@page {{ @bottom-left {{ content: "Model {fingerprint}"; }} }}' if fingerprint else ""
     return _FILE.format(
         policy=_POLICY,
         title=escape(title),
-        styles="\n".join(map(_style_sheet, _STYLES)),
+        styles="\n".join([*map(_style_sheet, _STYLES), footer]),
         body=markup(body),
         plotly=get_plotlyjs(),
         drawing=(_ASSETS / "js" / "report.js").read_text(encoding="utf-8"),

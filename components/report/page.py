@@ -7,7 +7,7 @@ from dash import html
 
 from ...core.analysis.report import writing
 from ...core.analysis.report.findings import start_jobs
-from ...core.analysis.report.settings import QUESTIONS
+from ...core.analysis.report.settings import FIELDS, QUESTIONS
 from ...core.analysis.workspace import Workspace
 from ...core.errors import InputError
 from ...core.storage.state import AnalysisState
@@ -25,6 +25,7 @@ from .document import Report, default_title
 _NOTES = {"summary": "Your summary, for the first page"} | {
     name: f"Your note on “{title}”" for name, title in TITLES.items()
 }
+_PARTS = ("overview", "holds", *TITLES, "guidelines", "origin")
 _ROWS = "report-rows.value"
 
 
@@ -42,12 +43,15 @@ def _layout(analysis: AnalysisState) -> list[Any]:
     def sheet(*children: Any) -> list[Any]:
         return [html.Div(html.Div(list(children), className="stack"), className="card report")]
 
+    fields = html.Div(id="report-fields", className="purpose-fields")
+    first = sheet(fields, part("overview"), html.Div(id="report-summary-note"), part("holds"))
     tabs = {
-        "report-first": ("First page", sheet(part("overview"), html.Div(id="report-summary-note"), part("holds"))),
+        "report-first": ("First page", first),
         **{
             f"report-{name}": (_tab_title(name), sheet(part(name), html.Div(id=f"report-{name}-note")))
             for name in TITLES
         },
+        "report-guidelines": ("Checklist", sheet(part("guidelines"))),
         "report-origin": ("Appendix", sheet(part("origin"))),
     }
     choices = parts.card(
@@ -77,25 +81,29 @@ def report_file(workspace: Workspace, analysis: AnalysisState, rows: bool) -> st
 
 @draws(
     "report-settings",
+    "report-fields",
     *(f"report-{name}-note" for name in _NOTES),
     on=("writing",),
 )
 def show_writing(view: View) -> Drawn:
-    """Draw the report's settings, and the boxes for notes."""
+    """Draw the report's settings, the first page's fields, and the boxes for notes."""
     settings = writing.report_settings(view.workspace, view.analysis)
     form = Form(settings, writing.change, placeholders={"title": default_title(view.analysis)})
     ticks = controls.checks(
         "Sections", edit(writing.include), {name: name.title() for name in QUESTIONS}, settings.questions
     )
     sections = html.Fieldset([html.Legend("Sections"), html.Div(ticks, className="two-columns")])
-    drawn: Drawn = {"report-settings": [*form.fields(but=["skipped"]), sections]}
+    drawn: Drawn = {
+        "report-settings": [*form.fields(but=["skipped", *FIELDS]), sections],
+        "report-fields": form.fields(but=settings.described().keys() - FIELDS),
+    }
     for name, label in _NOTES.items():
         box = controls.note(label, edit(writing.write_note, section=name), settings.notes.get(name, ""))
         drawn[f"report-{name}-note"] = parts.field(label, box)
     return drawn
 
 
-@draws("report-answer", *(f"report-{name}-body" for name in ("overview", "holds", *TITLES, "origin")), rows=_ROWS)
+@draws("report-answer", *(f"report-{name}-body" for name in _PARTS), rows=_ROWS)
 def show_report(view: View, rows: bool) -> Drawn:
     """Start the jobs that the report needs, and draw the parts that are ready."""
     settings = writing.report_settings(view.workspace, view.analysis)
@@ -105,6 +113,7 @@ def show_report(view: View, rows: bool) -> Drawn:
         "report-answer": "Computing…" if any(job.active for job in unfinished) else _answer(report, rows),
         "report-overview-body": report.overview(),
         "report-holds-body": report.privacy_notice(),
+        "report-guidelines-body": report.guidelines(),
         "report-origin-body": [*report.origin(), *report.glossary()],
         **{
             f"report-{name}-body": hint("This section is left out. Tick it to bring it back.")

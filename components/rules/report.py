@@ -27,6 +27,10 @@ from ..widgets.sections import Section, captioned, on_subset
 from .figures import rules_figure, sizes_figure
 
 _RULES_DRAWN = 15
+_BARS = (
+    "A bar has all the training rows that a rule matches. The table counts a row once, for the rule that decides it."
+)
+_THRESHOLD = "The model decides at a threshold that need not aim at accuracy, so accuracy alone does not rank the two."
 
 
 def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Section:
@@ -69,19 +73,21 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
             f"The rules were learned from {source}."
         ),
         on_subset(workspace, analysis),
+        parts.table(header, map(row, large[:READABLE]), "rule-list"),
         captioned(
             "rules",
             max(90 + 18 * len(drawn), 150),  # in less, Plotly leaves the axis title no room
             rules_figure(drawn, keys, analysis.display),
-            f"The first {len(drawn)} rules." if len(large) > _RULES_DRAWN else "",
+            _BARS + (f" The first {len(drawn)} rules are drawn." if len(large) > _RULES_DRAWN else ""),
         )
         if drawn
         else None,
-        parts.table(header, map(row, large[:READABLE]), "rule-list"),
         captioned("rule-sizes", 220, sizes_figure(sets), tree_words(sets)) if compared else None,
         parts.notes(notes),
     ]
     meaning = "An expert can check such rules by eye, and apply them without a computer."
+    if model_words(sets) and analysis.cutoff(analysis.model_key) is not None:
+        meaning = f"{_THRESHOLD} {meaning}"
     return Section(" ".join(filter(None, [sets_answer(sets), model_words(sets)])), body, meaning)
 
 

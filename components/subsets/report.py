@@ -17,6 +17,7 @@ from ...core.analysis.subsets.text import (
 from ...core.analysis.subsets.workbench import Workbench
 from ...core.analysis.workspace import Workspace
 from ...core.storage.state import AnalysisState
+from ...core.sureness.result import SurenessResult
 from ...core.words import capital, listed
 from ..widgets import parts
 from ..widgets.discretion import Discretion
@@ -34,6 +35,17 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
     runs = Runs(workspace, analysis)
     result = runs.result
     body = [
+        *([] if result.shows_nothing else _runs(result)),
+        parts.notes(result.notes),
+        *_by_hand(runs.bench, rows),
+        *_growth(workspace, analysis),
+    ]
+    return Section(runs_answer(runs, result), body, sureness_meaning(result))
+
+
+def _runs(result: SurenessResult) -> list[Any]:
+    """The method, the figures and the charts of the runs."""
+    return [
         html.P(
             "The model is trained on subsets of the training set, on many splits of the table. The sufficient size is "
             "where the mean test score of random subsets reaches the goal. Model Sureness is the share of the training "
@@ -43,15 +55,10 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         hint(ABOUT_RUNS),
         captioned("sufficient", 220, curve_figure(result), CURVE_CAPTION),
         side_by_side(
-            captioned("runs", 240, runs_figure(result), RUNS_CAPTION),
-            captioned("sizes", 240, sizes_figure(result), settling_words(result)),
+            captioned("runs", 210, runs_figure(result), RUNS_CAPTION),
+            captioned("sizes", 210, sizes_figure(result), settling_words(result)),
         ),
-        parts.notes(result.notes),
-        *_by_hand(runs.bench, rows),
-        *_growth(workspace, analysis),
     ]
-    meaning = sureness_meaning(result)
-    return Section(runs_answer(runs, result), body, meaning)
 
 
 def _growth(workspace: Workspace, analysis: AnalysisState) -> list[Any]:

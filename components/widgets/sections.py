@@ -37,6 +37,8 @@ class Section:
     """What the answer is good for, for a reader who stops after the first screen."""
     front: list[Any] = field(default_factory=list)
     """What the first page shows below the answer."""
+    subgroups: list[Any] = field(default_factory=list)
+    """What the first page says of the groups for which the answer is different."""
 
 
 def captioned(name: str, height: int, drawn: Figure, caption: str) -> html.Figure:

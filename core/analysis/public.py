@@ -410,6 +410,7 @@ class Analysis:
         ----------
         rows : whether the report shows individual cases.
         title, author, note : for its first page.
+        intended_use, population, outcome, owner : the first page's fields, in your words. An empty one is a line.
         skipped : sections to leave out: "model", "reliability", "noise", "subsets" or "rules".
         """
         from ...components.report.document import write_report

@@ -8,14 +8,24 @@ import msgspec
 from ...settings import About, Settings
 
 QUESTIONS = ("model", "reliability", "noise", "subsets", "rules")
+FIELDS = ("intended_use", "population", "outcome", "owner")
+"""What only the authors can say about a model. The first page has a line for each."""
 _SECTIONS = {name: name.title() for name in QUESTIONS}
 
 
 class ReportSettings(Settings, frozen=True):
-    """The report's title, author, notes and sections. Individual rows must be asked for each time, so are not here."""
+    """The report's title, author, fields, notes and sections. Individual rows must be asked for each time."""
 
     title: Annotated[str, About("Title", empty="a question about the target", flag="title")] = ""
     author: Annotated[str, About("Written by", flag="author")] = ""
+    intended_use: Annotated[
+        str, About("Intended use", "Which decision the model supports, and who makes it.", flag="intended-use")
+    ] = ""
+    population: Annotated[
+        str, About("Population", "Whom the rows describe, and where and when they were collected.", flag="population")
+    ] = ""
+    outcome: Annotated[str, About("Outcome", "How the target was defined, and over what period.", flag="outcome")] = ""
+    owner: Annotated[str, About("Owner", "Who is responsible for the model.", flag="owner")] = ""
     notes: dict[str, str] = msgspec.field(default_factory=dict)
     """By section, and under "summary" for the first screen."""
     skipped: Annotated[tuple[str, ...], About("Sections to leave out", choices=_SECTIONS, flag="skip")] = ()

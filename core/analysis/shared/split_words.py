@@ -88,12 +88,11 @@ def split_sizes(analysis: AnalysisState) -> str:
     return f"The training set has {training}, the validation set {validation}, and the test set {test}."
 
 
-def split_notes(analysis: AnalysisState, *, dates: bool = True) -> list[str]:
+def split_notes(analysis: AnalysisState) -> list[str]:
     """List the notes on the split: rows that it left out, the periods that it covers, and a test file's rows."""
     table = analysis.table
     split = analysis.split
     labelled = analysis.cases.labelled
-    rule = table.rule
     notes = table.structure.notes(labelled)
     times = table.structure.times
     timed = 0 if times is None else int(np.sum(~np.isnan(times[labelled])))
@@ -102,6 +101,15 @@ def split_notes(analysis: AnalysisState, *, dates: bool = True) -> list[str]:
         notes[-1] = (
             f"Left out {counted(left_out, 'later row')} of {table.structure.nouns} that already appear in earlier rows."
         )
+    return notes + extent_notes(analysis)
+
+
+def extent_notes(analysis: AnalysisState, *, dates: bool = True) -> list[str]:
+    """Say which periods the split's parts cover, if their `dates` may be named, and where a test file's rows are."""
+    split = analysis.split
+    rule = analysis.table.rule
+    times = analysis.table.structure.times
+    notes = []
     if times is not None and dates:
         first, last, start, end = (
             label(analysis.cells[str(rule.time)].iloc[rows[place(times[rows])]])
