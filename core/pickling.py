@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from pickle import PickleBuffer
+from pickle import PickleBuffer, loads
 from typing import Any
 
 import cloudpickle
@@ -25,3 +25,18 @@ def pickled(thing: Any, take_buffer: Callable[[PickleBuffer], None] | None = Non
     with io.BytesIO() as file:
         _Pickler(file, _PROTOCOL, take_buffer).dump(thing)
         return file.getvalue()
+
+
+class SealedWork:
+    """A callable as it was before its first use, which may add what cannot be pickled. Its arrays are not copied."""
+
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        self._buffers: list[PickleBuffer] = []
+        self._frame = pickled(work, self._buffers.append)
+        self.size = len(self._frame) + sum(buffer.raw().nbytes for buffer in self._buffers)
+        """Its size in bytes."""
+
+    def opened(self) -> Callable[[Any], Any]:
+        """Return a copy of the callable."""
+        work: Callable[[Any], Any] = loads(self._frame, buffers=self._buffers)
+        return work

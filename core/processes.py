@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 _SECONDS_BETWEEN_LOOKS = 0.3
+_NICENESS = 5
 _PREFIX = "surelens-"
 
 
@@ -27,6 +28,15 @@ def is_alive(name: str) -> bool:
     """Tell whether the process of that name still runs. Its start time may be off by a little, if the clock was set."""
     pid, started = map(int, name.split())
     return bool(now := process_name(pid)) and abs(int(now.split()[1]) - started) <= 2
+
+
+def lower_priority(pid: int) -> None:
+    """Let a process give way to the server and the browser, where the system allows it.
+
+    Beside another program that fills its core, it still gets a quarter of that core.
+    """
+    with suppress(psutil.Error):
+        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
 
 
 def end_tree(pid: int) -> None:

@@ -13,8 +13,8 @@ from surelens.core.analysis.model.adoption import adopt_models, given_models
 from surelens.core.analysis.noise import curves
 from surelens.core.analysis.subsets import runs
 from surelens.core.analysis.workspace import Workspace
-from surelens.core.jobs.pool import lower_priority
 from surelens.core.jobs.queue import Jobs
+from surelens.core.processes import lower_priority
 from surelens.core.tables.choices import Choices
 from surelens.core.tables.opening import Opening, source_cells
 from surelens.core.tables.samples import SAMPLES

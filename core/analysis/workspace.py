@@ -4,18 +4,20 @@ import copy
 import os
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 import platformdirs
 
 from ..errors import InputError
+from ..jobs.compiling import compile_fast_paths
 from ..jobs.inline import InlineJobs
 from ..jobs.job import JobSource
-from ..jobs.pool import start_python
 from ..jobs.queue import Jobs
 from ..parallel import Workers, check_scheduler
-from ..processes import scratch_folder
+from ..processes import lower_priority, scratch_folder
+from ..side_process import ProcessDiedError, SideProcess
 from ..storage.state import AnalysisState
 from ..storage.store import Store
 
@@ -82,7 +84,7 @@ class Workspace:
             if not closed.wait(_SECONDS_BETWEEN_STEPS):
                 self.queue.warm_up(f"{__package__}.report.findings", unless=closed)
             if not closed.wait(_SECONDS_BETWEEN_STEPS):
-                start_python("surelens.core.jobs.compiling", str(os.getpid())).wait()
+                _compile_fast_paths()
 
         threading.Thread(target=prepare, daemon=True).start()
 
@@ -102,6 +104,15 @@ class Workspace:
         if not self.in_memory:
             self.queue.close()
         self.store.database.close()
+
+
+def _compile_fast_paths() -> None:
+    """Fill Numba's cache from a process of its own, so that the server need not hold the compiler."""
+    process = SideProcess({})
+    lower_priority(process.pid)
+    with suppress(ProcessDiedError):
+        process.call(compile_fast_paths)
+    process.end()
 
 
 def workspace_folder(folder: str | os.PathLike[str] | None) -> Path:

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,12 +13,13 @@ from ..errors import InputError
 from ..parallel import Workers
 from ..pickling import pickled
 from ..processes import is_alive, process_name
+from ..side_process import CallFailedError, ProcessDiedError
 from ..storage.state import AnalysisState
 from ..storage.store import Store
 from . import worker
 from .job import Job, JobSource
 from .ledger import JobState, Ledger, LostResultError
-from .pool import JobRequest, Worker, WorkerPool
+from .pool import Worker, WorkerPool
 from .spec import JobContext, Result, Spec
 
 _PROCESSES_AT_ONCE = 2
@@ -41,7 +41,8 @@ class Jobs(JobSource):
         """The analysis and the spec of each queued job, in the order of the queue."""
         self._processes: dict[str, Worker] = {}
         assert store.folder is not None, "a worker finds its analysis on disk"
-        self._pool = WorkerPool(store.folder, scratch)
+        self._request = partial(worker.JobRequest, store.folder, scratch)
+        self._pool = WorkerPool()
         self._in_a_thread: dict[str, threading.Event] = {}
         self._finished = lru_cache(_RESULTS_IN_MEMORY)(self._ledger.result)
         self._readable: set[str] = set()
@@ -154,7 +155,7 @@ class Jobs(JobSource):
             self._waiting.pop(job_id, None)
             process = self._processes.pop(job_id, None)
             if process:
-                process.end()
+                self._pool.discard(process)
                 self._start_waiting()
 
     def retry(self, job_id: str) -> None:
@@ -218,17 +219,22 @@ class Jobs(JobSource):
     def _attend(self, analysis_id: str, job_id: str, spec: Spec[Any], user_models: Any, process: Worker) -> None:
         """Run one job in a worker, record how it ended, and start the next. Each has a thread of its own."""
         models = user_models and pickled(user_models)
-        request = JobRequest(analysis_id, job_id, pickled(spec), models, self._workers, sys.path, str(Path.cwd()))
-        is_alive_after = process.do(request)
+        failure = ""
+        try:
+            process.call(worker.take, self._request(analysis_id, job_id, pickled(spec), models, self._workers))
+        except ProcessDiedError as error:
+            failure = f"The computation died with {error}, perhaps for lack of memory."
+        except CallFailedError as error:
+            failure = f"The computation could not be started or recorded: {error}"
         with self._lock:
             if self._processes.get(job_id) is not process:  # it was cancelled
-                process.retire()
                 return
             del self._processes[job_id]
-            if is_alive_after:
+            if failure:
+                self._pool.discard(process)
+            else:
                 self._pool.give_back(process)
-            code = process.process.returncode
-            self._ended(job_id, f"The computation died with exit code {code}, perhaps for lack of memory.")
+            self._ended(job_id, failure)
             self._start_waiting()
 
     def _ended(self, job_id: str, message: str) -> None:

@@ -1,4 +1,4 @@
-"""Carry out one job and record its outcome. Run as a module, this is a worker process."""
+"""Carry out one job and record its outcome. A worker process does so for each request that it is sent."""
 
 import importlib
 import logging
@@ -6,23 +6,39 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..parallel import Workers
-from ..processes import end_tree, end_with
+from ..processes import lower_priority
 from ..storage.state import AnalysisState
 from ..storage.store import Store
 from .job import failure_words
 from .ledger import Ledger, LostResultError
-from .pool import JobRequest
 from .spec import JobContext, Spec
 
 _SECONDS_BETWEEN_REPORTS = 0.4
+_ledgers: dict[Path, Ledger] = {}
+"""In a worker process, the ledger of its workspace, whose store keeps the table in memory."""
+
+
+@dataclass(frozen=True)
+class JobRequest:
+    """All that a worker process needs to run one job."""
+
+    workspace: Path
+    scratch: Path
+    analysis_id: str
+    job_id: str
+    spec: bytes
+    user_models: bytes | None
+    """The user's models and frames, unless the worker has them."""
+    workers: Workers | None
 
 
 def perform(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any], workers: Workers | None = None) -> None:
@@ -69,11 +85,18 @@ def _kept_result(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any]) -> An
     return None
 
 
-def _take(ledger: Ledger, request: JobRequest) -> None:
-    """Load the analysis and the models of a request, and run its job."""
-    sys.path[:] = request.path
-    with suppress(OSError):
-        os.chdir(request.folder)
+def import_modules(names: Iterable[str]) -> None:
+    """In a worker process, import what its jobs will need."""
+    for name in names:
+        importlib.import_module(name)
+
+
+def take(request: JobRequest) -> None:
+    """In a worker process, load the analysis and the models of a request, and run its job."""
+    if request.workspace not in _ledgers:
+        store = Store(request.workspace, checked=False, loads_models=False)
+        _ledgers[request.workspace] = Ledger(store, request.scratch)
+    ledger = _ledgers[request.workspace]
     try:
         spec = pickle.loads(request.spec)
         if request.user_models is not None:
@@ -89,23 +112,5 @@ def _take(ledger: Ledger, request: JobRequest) -> None:
     if ledger.id_of(analysis, spec) != request.job_id:  # the analysis changed while the job waited
         ledger.finish(request.job_id, "superseded")
         return
+    lower_priority(os.getpid())  # only now, so that other programs do not hold up its start
     perform(ledger, analysis, spec, request.workers)
-
-
-def main(folder: str, scratch: str, server: str, *modules: str) -> None:
-    """Take one job after another from standard input, and answer each with a byte. The table stays in memory."""
-    end_with(int(server))
-    answers = os.dup(1)
-    os.dup2(2, 1)  # what a model prints must not pass for an answer
-    for name in modules:
-        importlib.import_module(name)
-    ledger = Ledger(Store(Path(folder), checked=False, loads_models=False), Path(scratch))
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        # It comes from the server that started this process, never from a file or a browser.
-        _take(ledger, pickle.load(sys.stdin.buffer))
-        os.write(answers, b".")
-    end_tree(os.getpid())
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

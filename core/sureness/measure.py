@@ -30,7 +30,6 @@ _SETTLED_MARGIN = 0.007
 _FAILURES_AT_FIRST = 8
 _FEATURES_GROUPED = 1_200
 _CELLS_A_BATCH = 2_000_000
-_CELLS_WORTH_A_PROCESS = 200_000_000
 
 
 def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, notes: Sequence[str] = ()) -> Study:
@@ -59,7 +58,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
     notes = _setup_notes(study, first)
     about = _result_fields(study, first)
     about["setup_notes"] = notes
-    batches, workers = _batches_and_workers(study, first, workers)
+    batches = _batches(study, first)
     runs: list[Run] = []
     failures: list[FitError] = []
     for finished in map_in_order(study, batches, workers):
@@ -124,26 +123,22 @@ def _result_fields(study: Study, first: RunSetup) -> dict[str, Any]:
     }
 
 
-def _batches_and_workers(study: Study, first: RunSetup, workers: Workers) -> tuple[list[range], Workers]:
-    """Cut the runs into batches of one split ratio each. Updates on a small table stay in this process."""
+def _batches(study: Study, first: RunSetup) -> list[range]:
+    """Cut the runs into batches of one split ratio each."""
     plan = study.plan
     cases = study.cases
     if study.update and not plan.is_guided and plan.over == "rows":
         width = first.learner.encoder.width
         cells = width * (len(cases.y) + width)
         batch = max(1, min(250, _CELLS_A_BATCH // cells))
-        is_local = isinstance(workers, int) and (workers == -1 or workers > 0)
-        if is_local and cells * plan.runs < _CELLS_WORTH_A_PROCESS:
-            workers = 1
     else:
         batch = max(1, min(plan.runs // 50, 25, _CELLS_A_BATCH // cases.values.size))
     each_ratio = plan.splits * plan.repeats
-    batches = [
+    return [
         range(start, min(start + batch, begin + each_ratio))
         for begin in range(0, plan.runs, each_ratio)
         for start in range(begin, begin + each_ratio, batch)
     ]
-    return batches, workers
 
 
 def _may_settle(study: Study, pool_size: int) -> bool:

@@ -1,48 +1,87 @@
 import ctypes
+import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import closing
 
 import numpy as np
+import psutil
 import pytest
 from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
 
-from surelens.core import parallel
+from surelens.core import parallel, shared_work
 from surelens.core.pickling import pickled
 from surelens.core.tables.cases import Cases
 
-# The pool's own thread is held up, so that the work is given up before it has passed all of it on.
-INTERRUPTED_AT_ONCE = """
-import signal, time
-from joblib.externals.loky.process_executor import _ExecutorManagerThread as Manager
+INTERRUPTED = """
+import os, signal, time, psutil
 from surelens.core.parallel import map_in_order
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it ignored
-wait = Manager.wait_result_broken_or_wakeup
-Manager.wait_result_broken_or_wakeup = lambda self: (time.sleep(1), wait(self))[1]
+own = os.getpid()
 
-class Items(list):
-    def __iter__(self):
-        yield from self[:2]
-        time.sleep(0.3)
-        signal.raise_signal(signal.SIGINT)
-        yield from self[2:]
+def work(item):
+    if os.getpid() != own:
+        os.killpg(own, signal.SIGINT)  # as Ctrl-C in a terminal does
+    time.sleep(60)
 
 try:
-    list(map_in_order(time.sleep, Items([60] * 8), 2))
+    list(map_in_order(work, range(8), 2))
 except KeyboardInterrupt:
-    print("interrupted")
+    print("still running:", len(psutil.wait_procs(psutil.Process().children(), 20)[1]))
 """
 
 
 @pytest.mark.processes
-def test_ctrl_c_while_the_work_is_handed_out_prints_no_traceback():
-    done = subprocess.run([sys.executable, "-c", INTERRUPTED_AT_ONCE], capture_output=True, text=True, timeout=50)
-    assert done.stdout == "interrupted\n"
-    assert "Traceback" not in done.stderr
-    assert "cancelled" not in done.stderr
+@pytest.mark.skipif(sys.platform == "win32", reason="it signals a group of processes")
+def test_ctrl_c_ends_the_side_processes_and_prints_no_traceback():
+    command = [sys.executable, "-c", INTERRUPTED]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=50, process_group=0)
+    assert (done.stdout, done.stderr) == ("still running: 0\n", "")
+
+
+@pytest.mark.processes
+def test_this_process_is_one_of_those_that_work():
+    done = list(parallel.map_in_order(lambda item: (item, os.getpid()), range(50), 3))
+    assert [item for item, _ in done] == list(range(50))
+    assert len({pid for _, pid in done} - {os.getpid()}) == 2
+    assert done[0][1] == os.getpid()
+
+
+@pytest.mark.processes
+def test_a_side_process_joins_work_that_lasts_and_ends_when_idle(monkeypatch, wait_until):
+    def slow(item):
+        time.sleep(0.05)
+        return os.getpid()
+
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
+    monkeypatch.setattr(shared_work, "_SECONDS_IDLE", 0.1)
+    with closing(parallel.map_in_order(slow, range(2_000), -1)) as pids:
+        other = psutil.Process(next(pid for pid in pids if pid != os.getpid()))
+    wait_until(lambda: not other.is_running())
+
+
+def test_quick_work_starts_no_process(monkeypatch):
+    started = []
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 8)
+    monkeypatch.setattr(shared_work, "SideProcess", started.append)
+    assert list(parallel.map_in_order(abs, range(-20, 0), -1)) == list(range(20, 0, -1))
+    assert not started
+
+
+@pytest.mark.processes
+def test_an_item_that_fails_in_a_side_process_raises_its_own_exception_here():
+    with pytest.raises(ZeroDivisionError):
+        list(parallel.map_in_order(lambda item: 1 / item, [1, 0, 2], 2))
+
+
+def test_work_that_cannot_be_pickled_is_done_here():
+    lock = threading.Lock()
+    assert list(parallel.map_in_order(lambda item: (item, lock.locked()), range(2), 2)) == [(0, False), (1, False)]
 
 
 def test_ctrl_c_is_not_lost_in_a_callback_from_c(monkeypatch):
@@ -59,16 +98,18 @@ def test_ctrl_c_is_not_lost_in_a_callback_from_c(monkeypatch):
 
 @pytest.mark.processes
 def test_workers_get_the_work_as_it_was_before_its_first_use():
-    class JobContext:
+    class Work:
         def __init__(self):
             self.large = np.arange(600_000.0).reshape(-1, 3).T
             self.small = np.arange(3)
 
         def __call__(self, item):
             self.cannot_be_pickled = threading.Lock()
-            return self.large[1, item] + self.small[2]
+            return self.large[1, item] + self.small[2], os.getpid()
 
-    assert list(parallel.map_in_order(JobContext(), range(60), 2)) == [3 * item + 3 for item in range(60)]
+    values, pids = zip(*parallel.map_in_order(Work(), range(60), 2), strict=True)
+    assert list(values) == [3 * item + 3 for item in range(60)]
+    assert len(set(pids)) == 2
 
 
 def test_an_object_is_pickled_while_another_thread_fills_its_cached_properties():

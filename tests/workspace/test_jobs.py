@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import joblib
 import psutil
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -11,6 +12,7 @@ from surelens.core.analysis.noise.jobs import TraceCurves
 from surelens.core.analysis.noise.settings import NoiseSettings
 from surelens.core.analysis.shared.training import training_set_fit
 from surelens.core.analysis.workspace import Workspace
+from surelens.core.jobs import pool
 from surelens.core.settings import as_json
 
 pytestmark = pytest.mark.processes
@@ -60,13 +62,16 @@ def test_a_corrected_method_serves_no_old_result_and_a_new_setting_changes_no_ke
     assert workspace.jobs.peek(analysis, TraceCurves(WithOneMore(models=("lda",), draws=2, added_later=8))) is None
 
 
+def side_processes(worker, wait_until):
+    return wait_until(worker.children) if joblib.cpu_count() > 1 else []
+
+
 def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait_until):
-    before = set(psutil.Process().children(recursive=True))
     analysis = open_sample(workspace, "digits")
     job = workspace.jobs.ensure(analysis, ENDLESS)
     wait_until(lambda: job.so_far)
-    started = set(psutil.Process().children(recursive=True)) - before
-    assert len(started) > 1 or psutil.cpu_count() == 1
+    worker = psutil.Process(workspace.queue._processes[job.id].pid)
+    started = [worker, *side_processes(worker, wait_until)]
     workspace.queue.cancel(job.id)
     wait_until(lambda: not alive(started), 15)
     assert workspace.jobs.ensure(analysis, ENDLESS).status == "cancelled"
@@ -79,9 +84,8 @@ def test_a_killed_worker_takes_its_children_along(workspace, wait_until, ended):
     analysis = open_sample(workspace, "digits")
     job = workspace.jobs.ensure(analysis, ENDLESS)
     wait_until(lambda: job.so_far)
-    worker = psutil.Process(workspace.queue._processes[job.id].process.pid)
-    children = worker.children(recursive=True)
-    assert children or psutil.cpu_count() == 1
+    worker = psutil.Process(workspace.queue._processes[job.id].pid)
+    children = side_processes(worker, wait_until)
     worker.kill()
     assert "lack of memory" in ended(analysis, ENDLESS).words
     wait_until(lambda: not alive(children), 30)
@@ -92,10 +96,21 @@ def test_a_worker_stays_for_the_next_job_and_ends_with_the_workspace(workspace, 
     workers = set()
     for draws in (2, 3):
         assert ended(analysis, TraceCurves(NoiseSettings(models=("lda",), draws=draws, levels=3))).done
-        workers |= {worker.process.pid for worker in wait_until(lambda: workspace.queue._pool._idle)}
+        workers |= {worker.pid for worker in wait_until(lambda: workspace.queue._pool.idle)._timers}
     [only] = map(psutil.Process, workers)
     workspace.close()
     wait_until(lambda: not alive([only]), 15)
+
+
+def test_an_idle_worker_ends_and_the_next_job_gets_a_new_one(workspace, ended, wait_until, monkeypatch):
+    monkeypatch.setattr(pool, "SECONDS_IDLE", 0.1)
+    analysis = open_sample(workspace, "iris")
+    first, second = (TraceCurves(NoiseSettings(models=("lda",), draws=draws, levels=3)) for draws in (2, 3))
+    job = workspace.jobs.ensure(analysis, first)
+    worker = psutil.Process(workspace.queue._processes[job.id].pid)
+    assert ended(analysis, first).done
+    wait_until(lambda: not alive([worker]), 15)
+    assert ended(analysis, second).done
 
 
 def test_new_settings_replace_a_job_and_further_jobs_queue(workspace):
@@ -117,6 +132,7 @@ def test_a_killed_server_leaves_no_worker_and_an_interrupted_job(tmp_path, wait_
 import time
 from surelens.core.analysis.data.library import open_sample
 from surelens.core.analysis.noise.jobs import NoiseSettings, TraceCurves
+from surelens.core.jobs import pool
 from surelens.core.analysis.workspace import Workspace
 workspace = Workspace({str(tmp_path)!r})
 endless = TraceCurves(NoiseSettings.load({as_json(ENDLESS.settings)!r}))

@@ -1,0 +1,98 @@
+"""The app's memory, in all its processes: after a visit to every page, and after many edits of columns.
+
+    .venv/bin/python benchmarks/memory.py [--against CHECKOUT] [--rows 10000] [--edits 200] [--rest 45]
+
+CHECKOUT is a folder with another release's source in its subfolder `surelens`, which is then measured too.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from first_answers import last_busy
+from growth import MAIN, make_table
+from playwright.sync_api import Page, expect, sync_playwright
+
+
+def usage(server: psutil.Process) -> str:
+    """Describe the resident memory of the server and of all that it started."""
+    sizes = []
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.Error):
+            sizes.append(round(process.memory_info().rss / 2**20))
+    return f"{sum(sizes):5,} MB in {len(sizes)} processes {sizes}"
+
+
+def visit_every_page(page: Page, workspace: str) -> None:
+    """Open each page, and wait for its jobs."""
+    for link in page.locator("#navigation a").all():
+        link.click()
+        last_busy(page, workspace)
+
+
+def edit_columns(page: Page, edits: int) -> None:
+    """Take features out and put them back, so that each edit gives a set of features that is new."""
+    page.locator("#navigation").get_by_text("Data", exact=True).click()
+    with suppress(AssertionError):
+        columns = page.get_by_role("radio", name="Columns", exact=True)
+        expect(columns).to_be_attached()
+        columns.check()
+    answer = page.get_by_test_id("answer")
+    for edit in range(1, edits + 1):
+        before = answer.inner_text()
+        column = (edit & -edit).bit_length() + 1  # the order of a Gray code
+        page.get_by_label(f"Use x{column} as a feature").click()
+        expect(answer).not_to_have_text(before, use_inner_text=True, timeout=60_000)
+
+
+def measure(table: Path, source: str | None, edits: int, rest: float) -> None:
+    """Serve a table, and print the memory at each stage."""
+    environment = os.environ | ({"PYTHONPATH": source} if source else {})
+    with tempfile.TemporaryDirectory() as workspace, sync_playwright() as playwright:
+        options = ["--target", "outcome", "--no-browser", "--port", "0", "--workspace", workspace]
+        command = [sys.executable, "-P", "-c", MAIN, str(table), *options]
+        server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        try:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.goto(re.search(r"http\S+", server.stdout.readline())[0])
+            page.get_by_test_id("answer").filter(has_text="rows").wait_for()
+            stages = {
+                "every page": lambda: visit_every_page(page, workspace),
+                f"{edits} edits": lambda: edit_columns(page, edits),
+            }
+            for name, act in stages.items():
+                act()
+                print(f"  After {name:12} {usage(server)}", flush=True)
+                page.wait_for_timeout(1000 * rest)
+                print(f"  {f'{rest:.0f} s later':18} {usage(server)}", flush=True)
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def main() -> None:
+    """Print the memory of this release, and of the other one."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--against")
+    parser.add_argument("--rows", type=int, default=10_000)
+    parser.add_argument("--edits", type=int, default=200)
+    parser.add_argument("--rest", type=float, default=45, help="seconds")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder) / "table.csv"
+        make_table(args.rows).to_csv(table, index=False)
+        for source in dict.fromkeys([None, args.against]):
+            print(source or "This release")
+            measure(table, source, args.edits, args.rest)
+
+
+if __name__ == "__main__":
+    main()
