@@ -77,12 +77,14 @@ def run(args: Namespace) -> None:
         added = answers.drop(columns=["row", "target"]).assign(row=answers["row"])
         write_csv(args, with_columns(cells, added))
         result["notes"] = [*renamed_notes(cells, added), *result["notes"]]
-    print_result(args, analysis, result, ["\n".join(lines).strip()])
+    warnings = [warning for model in evaluation.models for warning in model.warnings]
+    print_result(args, analysis, result, ["\n".join(lines).strip()], warnings)
 
 
 def _model_lines(evaluation: "Evaluation", model: "ModelResult") -> Iterator[str]:
     """Yield the lines on one model."""
     from ..core.analysis.model import text
+    from ..core.analysis.model.benefit_text import benefit_answer
 
     yield from (text.model_answer(evaluation, model), "")
     rows = [["", "model", "95% CI", "baseline", ""], *text.score_rows(evaluation, model)]
@@ -95,6 +97,8 @@ def _model_lines(evaluation: "Evaluation", model: "ModelResult") -> Iterator[str
     yield ""
     if evaluation.positive is not None:
         yield f"{text.errors_per_thousand(evaluation, model)}."
+    if model.net_benefit:
+        yield benefit_answer(model)
     segments = [text.segment_words(evaluation, segment) for segment in model.segments]
     yield from segments or [text.segments_answer(evaluation, model)]
 

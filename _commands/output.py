@@ -14,6 +14,7 @@ import pandas as pd
 from ..core.analysis.public import Analysis, session_of
 from ..core.analysis.shared.table_notes import table_warnings
 from ..core.atomic import check_writable
+from ..core.checks.warning import DataWarning
 from ..core.errors import InputError
 from ..core.reading.flags import as_flags
 from ..core.reading.options import Offer
@@ -33,9 +34,9 @@ def _flag(option: str, value: Any) -> str:
     return " ".join(flag if one is None else f"{flag}={shlex.quote(one)}" for flag, one in as_flags(option, value))
 
 
-def print_findings(args: Namespace, analysis: Analysis, notes: Iterable[str]) -> None:
-    """Print a result's notes, and then the table's warnings with the options that would resolve them."""
-    warnings = table_warnings(session_of(analysis).state)
+def print_findings(args: Namespace, analysis: Analysis, notes: Iterable[str], own: Iterable[DataWarning] = ()) -> None:
+    """Print a result's notes, and then its `own` warnings and the table's, with the options that would resolve them."""
+    warnings = [*own, *table_warnings(session_of(analysis).state)]
     texts = {warning.text for warning in warnings}
     print_notes(note for note in _with_file_names(args, analysis, notes) if note not in texts)
     for warning in warnings:
@@ -55,14 +56,20 @@ def _with_file_names(args: Namespace, analysis: Analysis, notes: Iterable[str]) 
             yield f"{Path(args.file).name}: {note}"
 
 
-def print_result(args: Namespace, analysis: Analysis, result: dict[str, Any], lines: Iterable[str]) -> None:
+def print_result(
+    args: Namespace,
+    analysis: Analysis,
+    result: dict[str, Any],
+    lines: Iterable[str],
+    warnings: Iterable[DataWarning] = (),
+) -> None:
     """Print the result as JSON with `--json`, and otherwise the lines, notes and warnings."""
     if args.json:
         notes = list(_with_file_names(args, analysis, result["notes"]))
         print(json.dumps(result | {"notes": notes}, allow_nan=False), file=args.stdout)
     else:
         print("\n".join(lines), file=args.stdout, flush=True)
-        print_findings(args, analysis, result["notes"])
+        print_findings(args, analysis, result["notes"], warnings)
 
 
 def check_out(out: str | None, *inputs: str | None) -> None:

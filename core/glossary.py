@@ -69,6 +69,11 @@ TERMS = {
             "predictive value.",
             ("PPV",),
         ),
+        Term(
+            "NPV",
+            "The negative predictive value: the share of the cases predicted negative that really are.",
+            in_code="npv",
+        ),
         Term("F1", "The harmonic mean of sensitivity and precision. It is high only if both are."),
         Term(
             "AUC",
@@ -76,6 +81,7 @@ TERMS = {
             "A coin toss has 0.5, and a perfect model 1.",
             in_code="roc_auc",
         ),
+        Term("ROC curve", "The sensitivity against the share of false alarms among the negatives, at every threshold."),
         Term("average precision", "The precision, averaged over all levels of sensitivity."),
         Term(
             "mean absolute error",
@@ -93,6 +99,36 @@ TERMS = {
             "calibration",
             "How well probabilities match what happens. Of the cases that get 20%, one in five should be positive.",
             ("calibrated",),
+        ),
+        Term(
+            "calibration slope",
+            "How the outcome follows the prediction. The ideal is 1. Below it the predictions are too extreme, and "
+            "above it too cautious.",
+            in_code="calibration_slope",
+        ),
+        Term(
+            "calibration intercept",
+            "How far the predictions are off on the whole, in log odds or in the target's units. The ideal is 0. Above "
+            "it they are too low, and below it too high.",
+            in_code="calibration_intercept",
+        ),
+        Term(
+            "Brier score", "The mean squared error of the probabilities. A perfect model has 0.", in_code="brier_score"
+        ),
+        Term(
+            "log loss",
+            "The mean of minus the logarithm of the true class's probability. It punishes confident errors most.",
+            in_code="log_loss",
+        ),
+        Term(
+            "net benefit",
+            "The detected positives less the false alarms, each of which counts as the odds of the threshold: a "
+            "quarter at a threshold of 0.2.",
+            in_code="net_benefit",
+        ),
+        Term(
+            "decision curve",
+            "The net benefit of a model at every threshold, beside that of acting on all cases or none.",
         ),
         Term("threshold", "The probability from which on a case is predicted positive.", in_code="cutoff"),
         Term("cost ratio", "How many false alarms are as bad as one missed positive case.", in_code="miss_cost"),

@@ -5,70 +5,84 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from ...core.analysis.model.benefit_text import DECISION_CURVE_CAPTION, benefit_answer
 from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.operations import choose_cutoff_again, cutoff_for_costs, cutoff_for_sensitivity, set_cutoff
 from ...core.analysis.model.text import errors_per_thousand, per_thousand
 from ...core.errors import InputError
 from ...core.evaluation.cutoffs import Tradeoff
+from ...core.evaluation.result import Evaluation
 from ...core.tables.choices import KeptCutoff
 from ..widgets import controls, parts
 from ..widgets.cards import Drawn, View, draws
-from ..widgets.charts import blank, graph
+from ..widgets.charts import graph
 from ..widgets.controls import edit, press
 from ..widgets.parts import card, columns, field, hint
+from .curves import decision_figure
 from .figures import tradeoff_figure
+from .tables import counts_table
 from .tabs import TAB
 
 _STEPS = np.arange(101) / 100
+_CHART_HEIGHT = 210
+_HALVES = "repeat(2, minmax(0, 1fr))"
 
 
 def frame() -> list[Any]:
-    """The tab's two empty cards."""
-    chart = card(
-        show.status(),
-        graph("model-tradeoff", 290),
-        html.Div(id="model-slider"),
-        title="Missed positives and false alarms at each threshold",
-        manual="models.md#the-threshold",
-    )
-    return [
-        columns(
-            chart,
-            card(html.Div(id="model-cutoff", className="stack"), title="The threshold"),
-            widths="minmax(0, 3fr) minmax(0, 2fr)",
-        )
-    ]
+    """The tab's empty frame. Which charts it gets depends on what the model gives."""
+    return [show.status(), html.Div(id="model-tradeoffs"), html.Div(id="model-cutoff")]
 
 
-@draws("model-cutoff", "model-slider", "model-tradeoff.figure", tab=TAB)
+@draws("model-cutoff", "model-tradeoffs", tab=TAB)
 def show(view: View, tab: str) -> Drawn:
-    """Draw the errors at every threshold, the slider, and the fields that set the threshold."""
+    """Draw the decision curve, the errors at every threshold, the counts, and the ways to set the threshold."""
     judging = Judging(view.workspace, view.analysis)
     if tab != "cutoff" or not view.follows(judging.job):
         return {}
+    evaluation = judging.alone()
+    [result] = evaluation.models
+    counts = [
+        html.P(f"{errors_per_thousand(evaluation, result)}.", className="lead-in"),
+        counts_table(evaluation, result),
+        hint(f"This is measured on the {len(evaluation.rows):,} {evaluation.judged.words}."),
+    ]
     try:
         tradeoff = judging.tradeoff()
     except InputError as error:
-        return {"model-tradeoff.figure": blank(), "model-cutoff": hint(str(error))}
-    evaluation = judging.alone()
-    [result] = evaluation.models
+        return {"model-cutoff": card(*counts, hint(str(error)))}
+    threshold = result.threshold
+    assert threshold is not None
     kept = view.analysis.cutoff(judging.key)
-    if kept is None:
-        threshold = tradeoff.cutoff_behind(result.predictions.predicted[tradeoff.rows] == evaluation.positive_code)
-    else:
-        threshold = kept.value
-    scored_on = f"This is measured on the {len(evaluation.rows):,} {evaluation.judged.words}."
+    setting = card(
+        _fields(kept),
+        hint(f"{_threshold_words(judging, threshold)} It applies on every page and in every export."),
+        _buttons(kept, is_outdated=view.analysis.cutoff_is_outdated(judging.key)),
+        parts.notes(note for note in evaluation.score_notes if "threshold" in note),
+    )
+    errors = card(
+        graph("model-tradeoff", _CHART_HEIGHT, tradeoff_figure(tradeoff, threshold)),
+        html.Div(_slider(judging, tradeoff, threshold), id="model-slider"),
+        title="Missed positives and false alarms",
+        manual="validation.md#the-threshold",
+    )
     return {
-        "model-tradeoff.figure": tradeoff_figure(tradeoff, threshold),
-        "model-slider": _slider(judging, tradeoff, threshold),
-        "model-cutoff": [
-            html.P(f"{errors_per_thousand(evaluation, result)}.", className="lead-in"),
-            hint(f"{scored_on} {_threshold_words(judging, threshold)} It applies on every page and in every export."),
-            _fields(kept),
-            _buttons(kept, is_outdated=view.analysis.cutoff_is_outdated(judging.key)),
-            parts.notes(note for note in evaluation.notes if "threshold" in note),
-        ],
+        "model-tradeoffs": columns(_decision_curve(evaluation), errors, widths=_HALVES)
+        if result.net_benefit
+        else errors,
+        "model-cutoff": columns(card(*counts), setting, widths=_HALVES),
     }
+
+
+def _decision_curve(evaluation: Evaluation) -> html.Section:
+    """The card that says and shows over which thresholds the model is useful."""
+    [result] = evaluation.models
+    return card(
+        html.P(benefit_answer(result), className="lead-in"),
+        graph("model-benefit", _CHART_HEIGHT, decision_figure(evaluation, result)),
+        hint(DECISION_CURVE_CAPTION),
+        title="Decision curve",
+        manual="validation.md#the-decision-curve",
+    )
 
 
 def _slider(judging: Judging, tradeoff: Tradeoff, threshold: float) -> list[Any]:

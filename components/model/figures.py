@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from ...core.evaluation.cutoffs import Tradeoff
 from ...core.evaluation.intervals import Score
 from ...core.evaluation.result import Evaluation, ModelResult
-from ...core.evaluation.scores import TITLES
-from ..widgets.charts import Figure, blank, figure, level_line, named_bars, plain
+from ...core.evaluation.scores import IDEALS, LOSSES, TITLES
+from ..widgets.charts import Figure, figure, level_line, named_bars, plain
 from ..widgets.palette import ACCENT, MODELS, NEUTRAL, translucent
 
 _DOTS = 2_000
@@ -26,7 +26,7 @@ def _whiskers(scores: Sequence[Score]) -> dict[str, Any]:
     return {"array": above, "arrayminus": below, "color": translucent(ACCENT, 0.6), "thickness": 1.5, "width": 0}
 
 
-def _line(x0: float, x1: float, y0: float, y1: float, **more: Any) -> dict[str, Any]:
+def dashed_line(x0: float, x1: float, y0: float, y1: float, **more: Any) -> dict[str, Any]:
     """A dashed reference line, as a Plotly shape."""
     return {
         "type": "line",
@@ -42,8 +42,6 @@ def _line(x0: float, x1: float, y0: float, y1: float, **more: Any) -> dict[str, 
 def calibration_figure(evaluation: Evaluation, result: ModelResult) -> Figure:
     """Plot the observed rate against the predicted probability."""
     bins = result.calibration
-    if not bins:
-        return blank("The model gives no probabilities.")
     dots = go.Scatter(
         x=[one.stated for one in bins],
         y=[one.observed.value for one in bins],
@@ -63,7 +61,7 @@ def calibration_figure(evaluation: Evaluation, result: ModelResult) -> Figure:
         [dots],
         xaxis={"title": plain(f"Predicted probability of {class_name}"), **span},
         yaxis={"title": "Observed rate", **span},
-        shapes=[_line(0, 1, 0, 1)],
+        shapes=[dashed_line(0, 1, 0, 1)],
         margin={"t": 8},
     )
 
@@ -116,7 +114,7 @@ def tradeoff_figure(tradeoff: Tradeoff, cutoff: float) -> Figure:
             ("missed positives", "false alarms"), tradeoff.errors(cutoffs), MODELS[3::-2], strict=True
         )
     ]
-    mark = _line(cutoff, cutoff, 0, 1, yref="paper")
+    mark = dashed_line(cutoff, cutoff, 0, 1, yref="paper")
     return figure(
         traces,
         xaxis={"title": "Threshold", "range": [0, 1]},
@@ -131,7 +129,8 @@ def evaluation_figure(evaluation: Evaluation) -> tuple[str, Figure]:
     """A title and a chart of each model's scores or, for a numeric target, of the first model's residuals."""
     if evaluation.cases.classes is None:
         return f"{evaluation.models[0].title}: residuals", residuals_figure(evaluation.models[0])
-    names = [name for name in TITLES if any(name in one.metrics for one in evaluation.models)]
+    scaled_alike = [name for name in TITLES if name not in (*LOSSES, *IDEALS)]
+    names = [name for name in scaled_alike if any(name in one.metrics for one in evaluation.models)]
     traces = []
     for place, one in enumerate(evaluation.models):
         scores = [one.metrics.get(name, Score(None)) for name in names]

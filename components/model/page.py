@@ -30,7 +30,7 @@ def _layout(features: Tab, analysis: AnalysisState) -> list[Any]:
     """The page's empty frame. The Threshold tab is there only for two classes."""
     _ = analysis.split
     tabs = {
-        "scores": ("Scores", scores.frame(analysis)),
+        "scores": ("Scores", scores.frame()),
         "cutoff": ("Threshold", cutoff.frame()),
         "subgroups": ("Subgroups", [*subgroups.frame(), *segments.frame()]),
         "features": (features.title, features.layout()),

@@ -51,7 +51,7 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
     segments_sentence, segments = _weak_segments(judging, discretion)
     body = [
         scores_table(evaluation),
-        parts.notes(evaluation.notes),
+        parts.notes(evaluation.score_notes),
         *_errors(judging, dots=rows),
         *subgroups_part(judging, discretion),
         *segments,

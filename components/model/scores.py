@@ -1,4 +1,4 @@
-"""The page's answer, and its first tab: the scores, the confusion matrix, and calibration or residuals."""
+"""The page's answer, and its first tab: the leading scores, their charts, the other scores and the confusion matrix."""
 
 from typing import Any
 
@@ -8,33 +8,26 @@ from ...core.analysis.model import operations
 from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.text import CALIBRATION_CAPTION, RESIDUALS_CAPTION, calibration_answer, model_answer
 from ...core.analysis.workspace import Workspace
+from ...core.evaluation.result import Evaluation, ModelResult
 from ...core.models.model import is_bare
 from ...core.reading.values import label
 from ...core.storage.state import AnalysisState
 from ..widgets import controls, parts, pickers
 from ..widgets.cards import Drawn, View, draws, waiting_words
-from ..widgets.charts import graph
+from ..widgets.charts import Figure, graph
 from ..widgets.controls import edit, link, press
 from ..widgets.parts import card, columns, hint
 from ..widgets.terms import explained
+from .curves import distribution_caption, distribution_figure, distribution_title, has_curves, roc_caption, roc_figure
 from .figures import calibration_figure, residuals_figure
-from .tables import confusion_table, scores_table
+from .tables import confusion_table, leading_scores, score_tiles, scores_table
+
+_CHART_HEIGHT = 240
 
 
-def frame(analysis: AnalysisState) -> list[Any]:
-    """The tab's empty cards."""
-    regression = analysis.cases.classes is None
-    errors = html.Div(id="model-errors", className="stack tight")
-    chart = card(
-        graph("model-fit", 300 if regression else 190),
-        html.P(id="model-fit-words", className="hint"),
-        errors if regression else None,
-        title="Residuals" if regression else "Calibration",
-        manual="models.md#scores",
-    )
-    beside = [chart] if regression else [card(errors, title="Confusion matrix"), chart]
-    scores = card(html.Div(id="model-scores"), html.Div(id="model-notes"), title="Scores", manual="models.md#scores")
-    return [columns(scores, html.Div(beside, className="stack"), widths="minmax(0, 3fr) minmax(0, 2fr)")]
+def frame() -> list[Any]:
+    """The tab's empty frame. Which cards it gets depends on what the model gives."""
+    return [html.Div(id="model-scores", className="stack")]
 
 
 @draws("model-pickers")
@@ -62,7 +55,7 @@ def answer(workspace: Workspace, analysis: AnalysisState) -> str:
     return model_answer(evaluation, evaluation.models[0])
 
 
-@draws("model-answer", "model-scores", "model-notes", "model-errors", "model-fit.figure", "model-fit-words")
+@draws("model-answer", "model-scores")
 def show(view: View) -> Drawn:
     """Draw the headline and the Scores tab."""
     judging = Judging(view.workspace, view.analysis)
@@ -70,30 +63,59 @@ def show(view: View) -> Drawn:
         return {"model-answer": waiting_words(judging.job)}
     evaluation = judging.alone()
     [result] = evaluation.models
-    drawn: Drawn = {
+    leading = [card(score_tiles(result)), _charts(evaluation, result)] if has_curves(result) else []
+    in_tiles = leading_scores(result) if leading and result.corrected_metrics is None else []
+    scores = card(
+        scores_table(evaluation, without=in_tiles),
+        html.Div(parts.notes(evaluation.score_notes), id="model-notes"),
+        title="Other scores" if in_tiles else "Scores",
+        manual="validation.md#scores",
+    )
+    errors = _residuals(result) if result.confusion is None else _confusion(view.analysis, evaluation, result.confusion)
+    return {
         "model-answer": model_answer(evaluation, result),
-        "model-scores": scores_table(evaluation),
-        "model-notes": parts.notes(evaluation.notes),
+        "model-scores": [*leading, columns(scores, errors, widths="minmax(0, 3fr) minmax(0, 2fr)")],
     }
-    if result.confusion is None:
-        return drawn | {
-            "model-fit.figure": residuals_figure(result),
-            "model-fit-words": RESIDUALS_CAPTION,
-            "model-errors": html.Div(press("Select the 10% with the largest errors", edit(operations.select_worst))),
-        }
+
+
+def _charts(evaluation: Evaluation, result: ModelResult) -> html.Div:
+    """The ROC curve, the calibration if there are probabilities, and the scores by outcome."""
+
+    def chart(name: str, title: str, drawn: Figure, caption: str, section: str) -> html.Section:
+        return card(graph(name, _CHART_HEIGHT, drawn), hint(caption), title=title, manual=f"validation.md#{section}")
+
+    charts = [
+        chart("model-roc", "ROC curve", roc_figure(evaluation, result), roc_caption(evaluation), "discrimination")
+    ]
+    if result.calibration:
+        caption = f"{calibration_answer(result)} {CALIBRATION_CAPTION}"
+        charts.append(chart("model-fit", "Calibration", calibration_figure(evaluation, result), caption, "calibration"))
+    spread = distribution_figure(evaluation, result)
+    charts.append(
+        chart("model-spread", distribution_title(result), spread, distribution_caption(result), "discrimination")
+    )
+    return columns(*charts, widths=f"repeat({len(charts)}, minmax(0, 1fr))")
+
+
+def _residuals(result: ModelResult) -> html.Section:
+    """The card with a numeric target's residuals."""
+    select = press("Select the 10% with the largest errors", edit(operations.select_worst))
+    return card(
+        graph("model-fit", 300, residuals_figure(result)),
+        hint(RESIDUALS_CAPTION),
+        html.Div(select, id="model-errors"),
+        title="Residuals",
+        manual="validation.md#calibration",
+    )
+
+
+def _confusion(analysis: AnalysisState, evaluation: Evaluation, counts: list[list[int]]) -> html.Section:
+    """The card with the confusion matrix, whose cells select their rows."""
+    names = analysis.class_names
 
     def cell(text: str, truth: int, predicted: int) -> html.Button:
-        names = view.analysis.class_names
         title = f"Select the rows that are {names[truth]}, and predicted as {names[predicted]}"
         return link(text, edit(operations.select_cell, truth=truth, predicted=predicted), title=title)
 
-    return drawn | {
-        "model-errors": [
-            confusion_table(view.analysis.class_names, result.confusion, cell),
-            hint(
-                f"Counts of the {len(evaluation.rows):,} {evaluation.judged.words}. Click a number to select its rows."
-            ),
-        ],
-        "model-fit.figure": calibration_figure(evaluation, result),
-        "model-fit-words": f"{calibration_answer(result)} {CALIBRATION_CAPTION}" if result.calibration else None,
-    }
+    caption = f"Counts of the {len(evaluation.rows):,} {evaluation.judged.words}. Click a number to select its rows."
+    return card(confusion_table(names, counts, cell), hint(caption), title="Confusion matrix", name="model-errors")

@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import html
 
+from ...core.analysis.model.benefit_text import count_rows
 from ...core.analysis.model.robustness import Robustness
 from ...core.analysis.model.text import (
     corrected_scores,
@@ -17,7 +18,7 @@ from ...core.analysis.model.text import (
 from ...core.analysis.shared.score_words import interval_words, rounded_words
 from ...core.evaluation.intervals import Score
 from ...core.evaluation.result import Evaluation, ModelResult
-from ...core.evaluation.scores import TITLES
+from ...core.evaluation.scores import IDEALS, TITLES
 from ...core.evaluation.segments import Segment
 from ...core.words import percent
 from ..widgets import parts
@@ -37,18 +38,49 @@ def _bracketed_interval(name: str, score: Score) -> str:
     return f"({interval})" if interval else ""
 
 
-def scores_table(evaluation: Evaluation) -> html.Div:
-    """The table of the first model's scores, with their intervals, the baseline and their meanings."""
+def leading_scores(result: ModelResult) -> list[str]:
+    """The few scores that come first: discrimination, calibration, and how the decisions fare."""
+    if not result.outcomes.classes:
+        names = ["mean_absolute_error", "r2", *IDEALS]
+    elif result.outcomes.positive is None:
+        names = ["roc_auc", "brier_score", "accuracy", "balanced_accuracy"]
+    else:
+        names = [result.lead_metric, *IDEALS, "recall", "specificity"]
+    return [name for name in names if result.metrics.get(name, Score(None)).value is not None]
+
+
+def score_tiles(result: ModelResult) -> html.Div:
+    """The leading scores as tiles, each with its interval."""
+
+    def tile(name: str) -> tuple[str, str, str]:
+        score = result.metrics[name]
+        interval = interval_words(name, score)
+        remarks = [f"95% CI {interval}" if interval else "", f"ideal {IDEALS[name]:g}" if name in IDEALS else ""]
+        return TITLES[name], rounded_words(name, score), "; ".join(filter(None, remarks))
+
+    return parts.tiles(map(tile, leading_scores(result)))
+
+
+def scores_table(evaluation: Evaluation, without: Sequence[str] = ()) -> html.Div:
+    """The table of the first model's scores but those `without`, with their intervals, baselines and meanings."""
+    result = evaluation.models[0]
     rows = [
         [explained(name), html.B(value), interval, baseline, html.Small(meaning)]
-        for name, value, interval, baseline, meaning in score_rows(evaluation, evaluation.models[0])
+        for name, value, interval, baseline, meaning in score_rows(evaluation, result)
     ]
     header = ["Score", "Model", explained("95% CI"), explained("Baseline"), ""]
-    if corrected := corrected_scores(evaluation.models[0]):
+    if corrected := corrected_scores(result):
         header.insert(-1, "Against corrected labels")
         for row, value in zip(rows, corrected, strict=True):
             row.insert(-1, value)
-    return parts.table(header, rows, "wrapping scores")
+    shown = [row for name, row in zip(result.metrics, rows, strict=True) if name not in without]
+    return parts.table(header, shown, "wrapping scores")
+
+
+def counts_table(evaluation: Evaluation, result: ModelResult) -> html.Div:
+    """The counts per 1,000 rows of a two-class model, beside those of acting on all cases and on none."""
+    header, (name, *own), *others = count_rows(evaluation, result)
+    return parts.table(list(map(explained, header)), [[name, *map(html.B, own)], *others])
 
 
 def confusion_table(names: list[str], counts: list[list[int]], cell: Callable[[str, int, int], Any] = _plain) -> Any:

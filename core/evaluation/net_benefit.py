@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from .cutoffs import Tradeoff
 from .intervals import Resampling
+from .scores import Outcomes
 
 THRESHOLDS = np.arange(1, 100) / 100
 
@@ -21,6 +22,36 @@ class NetBenefit:
     """Of acting on the rows whose probability is at least the threshold."""
     treat_all: float
     """Of acting on every row. Acting on none has 0."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The four cells of a confusion matrix, as weighted shares of all rows."""
+
+    detected: float
+    missed: float
+    false_alarms: float
+    cleared: float
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, weights: Floats) -> "Counts":
+        """Count a model's decisions between two classes."""
+        actual = outcomes.truth == outcomes.positive
+        acted = outcomes.predicted == outcomes.positive
+        cells = (actual & acted, actual & ~acted, ~actual & acted, ~actual & ~acted)
+        return cls(*(float(weights[cell].sum() / weights.sum()) for cell in cells))
+
+    def acting_on_all(self) -> "Counts":
+        """The counts if every row were predicted positive."""
+        return Counts(self.detected + self.missed, 0, self.false_alarms + self.cleared, 0)
+
+    def acting_on_none(self) -> "Counts":
+        """The counts if no row were predicted positive."""
+        return Counts(0, self.detected + self.missed, 0, self.false_alarms + self.cleared)
+
+    def net_benefit(self, threshold: float) -> float:
+        """The detected positives less the false alarms, each of which counts as the odds of the threshold."""
+        return self.detected - self.false_alarms * threshold / (1 - threshold)
 
 
 def decision_curve(tradeoff: Tradeoff, thresholds: Floats = THRESHOLDS) -> list[NetBenefit]:

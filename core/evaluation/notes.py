@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from ..tables.cases import Cases
 from ..words import counted, lower, percent
+from .probabilities import is_certain
 
 if TYPE_CHECKING:
     from .result import Evaluation, ModelResult
@@ -17,6 +19,7 @@ def evaluation_notes(evaluation: "Evaluation") -> list[str]:
     notes = [*evaluation.cases.notes, *_notes_on_rows(evaluation)]
     for result in evaluation.models:
         notes += _notes_on_model(result, evaluation.cases)
+        notes += _notes_on_probabilities(result)
     return list(dict.fromkeys(notes))
 
 
@@ -74,3 +77,28 @@ def _notes_on_model(result: "ModelResult", cases: Cases) -> Iterator[str]:
             f"{model.title} ranks the cases backwards: its AUC is below 0.5. If its probabilities are of the other "
             "class, give 1 minus them. If it knows the classes by numbers, give the target as those numbers."
         )
+
+
+def _notes_on_probabilities(result: "ModelResult") -> Iterator[str]:
+    """Yield the notes on probabilities of 0 or 1, and on a calibration slope that does not exist."""
+    probabilities = result.outcomes.probabilities
+    if probabilities is None:
+        return
+    title = result.predictions.model.title
+    truth = result.outcomes.truth
+    slope = result.metrics.get("calibration_slope")
+    ruled_out = int(np.sum(probabilities[np.arange(len(truth)), truth] <= 0))
+    if ruled_out:
+        affected = "log loss" if slope is None or slope.value is None else "log loss and calibration slope"
+        yield (
+            f"{title} gives the true class a probability of 0 in {counted(ruled_out, 'row')}. Such rows weigh heavily "
+            f"in its {affected}, so go by the Brier score."
+        )
+    if slope is None or slope.value is not None or not np.ptp(truth):
+        return
+    if is_certain(probabilities).all():
+        yield f"{title} gives only probabilities of 0 and 1, so it has no calibration slope or intercept."
+    elif not np.ptp(probabilities[:, 0]):
+        yield f"{title} gives every row the same probability, so it has no calibration slope."
+    else:
+        yield f"{title} has no calibration slope, since its probabilities separate the classes of these rows."

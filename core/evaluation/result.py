@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import AnyArray, Floats, Rows
 from ..checks.thin_classes import thin_class_notes
+from ..checks.warning import DataWarning
 from ..errors import InputError
 from ..models.metrics import confusion
 from ..reading.cells import unique_names
@@ -24,9 +25,10 @@ from .intervals import Resampling, Score
 from .levels import CalibrationBin, calibration
 from .net_benefit import NetBenefit, decision_curve, useful_thresholds
 from .notes import evaluation_notes
-from .scores import IDEALS, Outcomes
+from .scores import IDEALS, TITLES, Outcomes
 from .segments import Segment, weak_segments
 from .subgroups import Level, Scored
+from .warnings import model_warnings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,8 +65,19 @@ class ModelResult:
 
     @cached_property
     def metrics(self) -> dict[str, Score]:
-        """Each score with its 95% interval, by name."""
-        return self._evaluation.resampling.scores(self.outcomes)
+        """Each score with its 95% interval, by name. Those that no threshold moves come first."""
+        scores = self._evaluation.resampling.scores(self.outcomes)
+        return {name: scores[name] for name in TITLES if name in scores}
+
+    @property
+    def lead_metric(self) -> str:
+        """The score that a headline gives. Where the model has scores, that is the AUC, which no threshold moves."""
+        if not self.outcomes.classes:
+            return "mean_absolute_error"
+        if self.metrics.get("roc_auc", Score(None)).value is not None:
+            return "roc_auc"
+        has_both = self.outcomes.positive is not None and np.ptp(self.outcomes.truth) > 0
+        return "balanced_accuracy" if has_both else "accuracy"
 
     @property
     def corrected_metrics(self) -> dict[str, Score] | None:
@@ -121,6 +134,18 @@ class ModelResult:
             return None
         rows = evaluation.rows
         return Tradeoff(scores[rows, positive], self.outcomes.truth == positive, evaluation.resampling.weights, rows)
+
+    @cached_property
+    def threshold(self) -> float | None:
+        """The `cutoff`, or else the threshold that best reproduces the model's own decisions. None if none applies."""
+        if self.tradeoff is None or self.cutoff is not None:
+            return self.cutoff
+        return self.tradeoff.cutoff_behind(self.outcomes.predicted == self.outcomes.positive)
+
+    @cached_property
+    def warnings(self) -> list[DataWarning]:
+        """The warnings that the model is no better than the baseline, or that it never predicts some class."""
+        return list(model_warnings(self._evaluation, self))
 
     @cached_property
     def net_benefit(self) -> list[NetBenefit]:
@@ -193,8 +218,7 @@ class ModelResult:
         }
 
     def __repr__(self) -> str:
-        name, score = next(iter(self.metrics.items()))
-        return f"<{self.title}: {name} {score.value:.4g}>"
+        return f"<{self.title}: {self.lead_metric} {self.metrics[self.lead_metric].value:.4g}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -277,26 +301,26 @@ class Evaluation(Summarized):
         return Outcomes(self.cases.y[self.rows], predicted, ranks, classes, self.positive_code, are_probabilities)
 
     @cached_property
-    def baseline(self) -> dict[str, float | None]:
-        """The scores of the baseline: always the commonest class, or the mean. For F1, see `Metric.no_skill`.
-
-        Its probabilities are the classes' shares.
-        """
+    def baseline_outcomes(self) -> Outcomes:
+        """The baseline's predictions: always the mean, or the commonest class with the classes' shares."""
         cases = self.cases
         learned = self.judged.learned
         count = len(self.rows)
         weights = None if cases.weights is None or not cases.weights[learned].any() else cases.weights[learned]
         if cases.classes is None:
-            baseline = self._outcomes_of(np.full(count, np.average(cases.y[learned], weights=weights)), None)
-        else:
-            sizes = np.bincount(cases.y[learned], weights, len(cases.classes))
-            shares = np.tile(sizes / sizes.sum(), (count, 1))
-            baseline = self._outcomes_of(np.full(count, sizes.argmax()), shares, are_probabilities=True)
-        scores = {name: np.nan if name in IDEALS else value for name, value in self.resampling.values(baseline).items()}
+            return self._outcomes_of(np.full(count, np.average(cases.y[learned], weights=weights)), None)
+        sizes = np.bincount(cases.y[learned], weights, len(cases.classes))
+        shares = np.tile(sizes / sizes.sum(), (count, 1))
+        return self._outcomes_of(np.full(count, sizes.argmax()), shares, are_probabilities=True)
+
+    @cached_property
+    def baseline(self) -> dict[str, float | None]:
+        """The scores of the baseline, which has no calibration. For F1, see `Metric.no_skill`."""
+        scores = self.resampling.values(self.baseline_outcomes)
         if "f1" in scores:
             by_chance = scores["balanced_accuracy" if self.positive is None else "average_precision"]
             scores["f1"] = by_chance if self.positive is not None else max(scores["f1"], by_chance)
-        return {name: None if np.isnan(value) else value for name, value in scores.items()}
+        return {name: None if np.isnan(value) or name in IDEALS else value for name, value in scores.items()}
 
     def compare(self, first: ModelResult, second: ModelResult) -> Comparison:
         """Compare two models: the first's scores minus the second's, and the rows on which they disagree."""
@@ -313,11 +337,13 @@ class Evaluation(Summarized):
 
     @property
     def notes(self) -> list[str]:
-        """What a reader should know beside the scores."""
-        return self._with_table_notes(self._own_notes)
+        """What a reader should know beside the scores: first the warnings about each model."""
+        warnings = [warning.text for result in self.models for warning in result.warnings]
+        return self._with_table_notes([*warnings, *self.score_notes])
 
     @cached_property
-    def _own_notes(self) -> list[str]:
+    def score_notes(self) -> list[str]:
+        """The `notes` without the warnings, which the app and the report show in a place of their own."""
         return evaluation_notes(self)
 
     @property

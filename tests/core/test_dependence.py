@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, poisson
 
-from surelens.core.checks.model import model_warnings
+from surelens.core.evaluation.answers import Answers, Judged, ModelPredictions
 from surelens.core.evaluation.intervals import Resampling, wilson
+from surelens.core.evaluation.result import Evaluation
 from surelens.core.evaluation.scores import Outcomes
 from surelens.core.evaluation.segments import weak_segments
+from surelens.core.models.model import model_for
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.structure import SplitKeys
 
@@ -59,9 +61,13 @@ def test_lucky_days_are_no_skill():
     rows = np.arange(len(DAYS))
     cases = Cases.from_xy(rows[:, None], rows % 2, structure=SplitKeys(times=DAYS * 1.0))
 
+    model = model_for("knn", cases, 0)
+
     def is_doubted(accuracy):
         predicted = cases.y ^ (rng.random(len(rows)) > accuracy + rng.uniform(-0.35, 0.35, 100)[DAYS])
-        return "no_skill" in [warning.kind for warning in model_warnings("It", cases, rows, rows, predicted)]
+        predictions = ModelPredictions(model, Answers(predicted, None, False))
+        [result] = Evaluation(cases, [predictions], Judged(rows, "rows", rows, rows), 1).models
+        return "no_skill" in [warning.kind for warning in result.warnings]
 
     assert np.mean([is_doubted(0.5) for _ in range(200)]) >= 0.94
     assert np.mean([is_doubted(0.65) for _ in range(20)]) <= 0.1

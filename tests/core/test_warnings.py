@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine, make_classification, make_regression
 
 from surelens.core import read_table
-from surelens.core.checks.model import model_warnings
+from surelens.core.evaluation.answers import Answers, Judged, ModelPredictions
+from surelens.core.evaluation.result import Evaluation
+from surelens.core.models.model import model_for
 from surelens.core.tables.samples import SAMPLES
 
 ROWS = 600
@@ -178,12 +180,11 @@ def test_classes_and_groups_that_are_too_few(coin_toss):
 
 
 def of_a_model(table, predicted):
-    return [
-        warning.kind
-        for warning in model_warnings(
-            "It", table.cases(), table.split().pool, table.split().unseen, np.asarray(predicted)
-        )
-    ]
+    cases = table.cases()
+    split = table.split()
+    predictions = ModelPredictions(model_for("knn", cases, 0), Answers(np.asarray(predicted), None, False))
+    evaluation = Evaluation(cases, [predictions], Judged(split.unseen, "rows", split.stop, split.pool), cases.positive)
+    return [warning.kind for warning in evaluation.models[0].warnings]
 
 
 def test_a_model_beside_a_blind_guess():

@@ -12,7 +12,7 @@ from ...evaluation.result import Evaluation
 from ...jobs.job import Job
 from ...memo import memoized
 from ...storage.state import AnalysisState
-from ..shared.answers import answers_job, folds_job, judged_for
+from ..shared.answers import answers_job, evaluation_of, folds_job, judged_for
 from ..shared.kept import kept_settings
 from ..workspace import Workspace
 from .settings import KEY, ModelSettings
@@ -63,7 +63,7 @@ class Judging:
 
     def alone(self) -> Evaluation:
         """Evaluate the analysis's own model. For its weak segments, use `with_segments`."""
-        return _evaluation(self.analysis, ((self.key, self.job.result, None),))
+        return evaluation_of(self.analysis, self.key, self.job.result)
 
     def with_segments(self) -> Evaluation:
         """Evaluate the model with its out-of-fold predictions. Raises `InputError` until those are ready."""

@@ -4,12 +4,14 @@ import numpy as np
 
 from ...estimates import estimate_parts, estimate_words
 from ...evaluation.intervals import Score
-from ...evaluation.levels import CalibrationBin
+from ...evaluation.net_benefit import Counts
 from ...evaluation.result import Evaluation, ModelResult
-from ...evaluation.scores import ERRORS, SHARES, TITLES
+from ...evaluation.scores import ERRORS, IDEALS, LOSSES, SHARES, TITLES
 from ...evaluation.segments import Segment
 from ...words import counted, listed, lower, number, percent
 from ..shared.score_words import interval_words, rounded_like, rounded_words, score_words
+from .benefit_text import per_mille
+from .calibration_text import bins_off, calibration_faults, calibration_verdict
 
 _MEANINGS = {
     "accuracy": "Share of all rows that are predicted correctly",
@@ -37,9 +39,6 @@ _OVER_CLASSES = {
 RESIDUALS_CAPTION = "Above the dashed line the prediction is too low, and below it too high."
 CALIBRATION_CAPTION = "The dashed line is perfect calibration."
 _FEWEST_CLASS_ROWS = 10
-_WELL_CALIBRATED = 0.03
-_RELATIVE_SLACK = 0.25
-_TOO_SMALL_TO_SHOW = 0.001
 
 
 def lead_metric(evaluation: Evaluation) -> str:
@@ -64,6 +63,8 @@ def score_rows(evaluation: Evaluation, result: ModelResult) -> list[list[str]]:
 
 def baseline_cell(evaluation: Evaluation, name: str, score: Score) -> str:
     """The baseline beside a score. That of F1 is marked, since it is not the score of the commonest class."""
+    if name in IDEALS:
+        return ""
     baseline = rounded_like(name, evaluation.baseline.get(name), score)
     return f"{baseline} (random guess)" if name == "f1" else baseline
 
@@ -79,38 +80,56 @@ def corrected_scores(result: ModelResult) -> list[str]:
 def metric_in_a_sentence(name: str) -> str:
     """A score's name within a sentence: `accuracy`, but `AUC`."""
     title = TITLES[name]
-    return title if title.isupper() else title.lower()
+    return title if title.isupper() or name == "brier_score" else title.lower()
 
 
 def model_answer(evaluation: Evaluation, result: ModelResult) -> str:
-    """The headline: the leading score with its interval, the baseline, and anything that accuracy would hide."""
-    name = lead_metric(evaluation)
-    score = result.metrics[name]
-    metric = "an accuracy" if name == "accuracy" else "a mean absolute error"
+    """The headline: discrimination and calibration, and then how the model's decisions fare."""
+    name = result.lead_metric
+    metric = metric_in_a_sentence(name)
+    article = "an" if metric[0] in "aA" else "a"
     rows = f"{len(evaluation.rows):,} {evaluation.judged.headline_words}"
-    answer = f"{result.title} has {metric} of {score_words(name, score)} on {rows}."
-    baseline = f"The baseline is {rounded_like(name, evaluation.baseline[name], score)}"
+    answer = f"{result.title} has {article} {metric} of {score_words(name, result.metrics[name])} on {rows}"
     if result.ranks_backwards:
-        return f"{answer} It ranks the cases backwards: check which class its scores are for."
-    return f"{answer} {baseline}{_sensitivity_clause(evaluation, result)}."
+        return f"{answer}. It ranks the cases backwards: check which class its scores are for."
+    if result.calibration:
+        answer += f", and its probabilities {calibration_verdict(result)}"
+    if evaluation.positive is not None:
+        return f"{answer}. {_rates_sentence(evaluation, result)}"
+    return f"{answer}. {_baseline_sentence(evaluation, result)}"
 
 
-def _sensitivity_clause(evaluation: Evaluation, result: ModelResult) -> str:
-    """The sensitivity, if the user has set a threshold or if most rows of a class are missed."""
-    cases = evaluation.cases
-    if cases.classes is None:
-        return ""
-    if evaluation.positive is None:
-        return _most_missed_clause(evaluation, result)
-    recall = result.metrics["recall"].value
-    if recall is None:
-        return ""
-    clause = f", and the model's sensitivity for {cases.class_words(evaluation.positive)} is"
+def _rates_sentence(evaluation: Evaluation, result: ModelResult) -> str:
+    """The sensitivity and the specificity, as far as the rows have both classes."""
+    positive = evaluation.cases.class_words(evaluation.positive)
+    recall = result.metrics["recall"]
+    specificity = result.metrics["specificity"]
+    if recall.value is None:
+        return f"None of these rows is {positive}."
+    start = f"Its sensitivity for {positive} is"
     if result.misses_target_sensitivity:
-        return f"{clause} {percent(recall)}, short of the {percent(result.target_sensitivity or 0)} that you asked for"
-    if recall < 0.5:
-        return f"{clause} only {whole_percent(recall)}"
-    return "" if result.cutoff is None else f"{clause} {whole_percent(recall)}"
+        asked = percent(result.target_sensitivity or 0)
+        sentence = f"{start} {percent(recall.value)}, short of the {asked} that you asked for"
+    else:
+        sentence = f"{start} {'only ' if recall.value < 0.5 else ''}{rounded_words('recall', recall)}"
+    if specificity.value is None:
+        return f"{sentence}."
+    return f"{sentence}, and its specificity is {rounded_words('specificity', specificity)}."
+
+
+def _baseline_sentence(evaluation: Evaluation, result: ModelResult) -> str:
+    """For a number or many classes: the baseline, and anything that the leading score would hide."""
+    name = "accuracy" if evaluation.cases.classes else "mean_absolute_error"
+    score = result.metrics[name]
+    baseline = rounded_like(name, evaluation.baseline[name], score)
+    if name == result.lead_metric:
+        sentence = f"The baseline is {baseline}"
+    else:
+        sentence = f"Its accuracy is {rounded_words(name, score)}, against a baseline of {baseline}"
+    faults = calibration_faults(result)
+    if faults:
+        return f"{sentence}, and the model's predictions are {' and '.join(faults)}."
+    return f"{sentence}{_most_missed_clause(evaluation, result)}."
 
 
 def whole_percent(share: float) -> str:
@@ -153,22 +172,15 @@ def positive_class_words(evaluation: Evaluation, result: ModelResult) -> str:
 
 def per_thousand(missed: float, false_alarms: float, positive: float) -> str:
     """Write the two kinds of error as counts per 1,000 rows, from their shares of all rows."""
-    alarms = counted(round(1000 * false_alarms), "false alarm")
-    return f"Per 1,000 rows: {1000 * missed:,.0f} of {1000 * positive:,.0f} positives missed, and {alarms}"
+    alarms = per_mille(false_alarms)
+    noun = "false alarm" if alarms == "1" else "false alarms"
+    return f"Per 1,000 rows: {per_mille(missed)} of {per_mille(positive)} positives missed, and {alarms} {noun}"
 
 
 def errors_per_thousand(evaluation: Evaluation, result: ModelResult) -> str:
     """A two-class model's missed positives and false alarms per 1,000 scored rows."""
-    outcomes = result.outcomes
-    weights = evaluation.resampling.weights
-    is_positive = outcomes.truth == outcomes.positive
-    is_wrong = outcomes.losses > 0
-    total = weights.sum()
-    return per_thousand(
-        missed=weights[is_wrong & is_positive].sum() / total,
-        false_alarms=weights[is_wrong & ~is_positive].sum() / total,
-        positive=weights[is_positive].sum() / total,
-    )
+    counts = Counts.of(result.outcomes, evaluation.resampling.weights)
+    return per_thousand(counts.missed, counts.false_alarms, counts.detected + counts.missed)
 
 
 def segment_error(evaluation: Evaluation, error: float) -> str:
@@ -204,28 +216,22 @@ def segments_method(result: ModelResult) -> str:
     )
 
 
-def _bin_is_off(one: CalibrationBin) -> bool:
-    """Whether a bin is off beyond chance, and by three points or a quarter of a small probability."""
-    slack = min(max(_RELATIVE_SLACK * min(one.stated, 1 - one.stated), _TOO_SMALL_TO_SHOW), _WELL_CALIBRATED)
-    return not (one.observed.low or 0) - slack <= one.stated <= (one.observed.high or 1) + slack
-
-
 def is_miscalibrated(result: ModelResult) -> bool:
     """Whether the model's probabilities are clearly off anywhere."""
-    return any(map(_bin_is_off, result.calibration or ()))
+    return bool(result.calibration and (bins_off(result) or calibration_faults(result)))
 
 
 def calibration_answer(result: ModelResult) -> str:
-    """Say whether the model is well calibrated, or else where it is farthest off."""
-    bins = result.calibration
-    if not bins:
+    """Say whether the model is well calibrated, or else how and where it is farthest off."""
+    if not result.calibration:
         return "The model gives no probabilities, so it has no calibration."
-    off = [one for one in bins if _bin_is_off(one)]
+    verdict = f"The probabilities {calibration_verdict(result)}"
+    off = bins_off(result)
     if not off:
-        return "The model is well calibrated, as far as these rows can tell."
+        return f"{verdict}."
     worst = max(off, key=lambda one: abs(one.stated - (one.observed.value or 0)))
     return (
-        f"The model is miscalibrated: where it predicts {percent(worst.stated)}, the observed rate is "
+        f"{verdict}: where the model predicts {percent(worst.stated)}, the observed rate is "
         f"{percent(worst.observed.value or 0)} ({counted(worst.size, 'row')})."
     )
 
@@ -234,7 +240,7 @@ def difference_words(name: str, score: Score) -> str:
     """A difference between two models with its interval, for a table: `+2.1 points (−0.4 to +4.6)`."""
     if score.value is None:
         return "–"
-    if name in ERRORS and score.low is not None and score.high is not None:
+    if name in (*ERRORS, *LOSSES, *IDEALS) and score.low is not None and score.high is not None:
         rounded = estimate_parts(score.value, score.low, score.high)
         value, low, high = (text if text.startswith("−") else f"+{text}" for text in rounded)
         return f"{value} ({low} to {high})"
@@ -272,14 +278,14 @@ def is_clear(score: Score) -> bool:
 
 def comparison_answer(evaluation: Evaluation, first: ModelResult, second: ModelResult) -> str:
     """Say how the second model differs from the first, in the direction of the comparison's table."""
-    name = lead_metric(evaluation)
     differences = evaluation.compare(second, first).differences
+    name = second.lead_metric if first.lead_metric == "roc_auc" else first.lead_metric
 
     def verdict(metric: str) -> str:
         difference = differences[metric]
         if not is_clear(difference):
             how = "not clearly different"
-        elif ((difference.value or 0) > 0) != (metric in ERRORS):
+        elif ((difference.value or 0) > 0) != (metric in (*ERRORS, *LOSSES)):
             how = "better"
         else:
             how = "worse"
@@ -289,7 +295,8 @@ def comparison_answer(evaluation: Evaluation, first: ModelResult, second: ModelR
         f"Compared with {lower(first.title)}, {lower(second.title)} is {verdict(name)}: the difference is "
         f"{_difference_in_a_sentence(name, differences[name])}."
     )
-    clear = [one for one in ("recall", "specificity", "roc_auc") if one in differences and is_clear(differences[one])]
+    others = ("brier_score", "accuracy") if evaluation.positive is None else ("brier_score", "recall", "specificity")
+    clear = [one for one in others if one != name and is_clear(differences.get(one, Score(None)))]
     if clear:
         answer += f" It is {listed(map(verdict, clear))}."
     return f"{answer}{_threshold_words(first, second)}"

@@ -7,10 +7,12 @@ import pandas as pd
 
 from ...arrays import Rows
 from ...errors import InputError
-from ...evaluation.answers import Answers, Judged, answers_of, judged_rows, out_of_fold, wants_folds
+from ...evaluation.answers import Answers, Judged, ModelPredictions, answers_of, judged_rows, out_of_fold, wants_folds
 from ...evaluation.cross_validation import cross_validate
+from ...evaluation.result import Evaluation
 from ...jobs.job import Job
 from ...jobs.spec import JobContext, Spec
+from ...memo import memoized
 from ...models.fingerprint import fingerprint
 from ...parallel import Progress, Workers, no_progress
 from ...splits.folds import rows_fitted
@@ -152,3 +154,10 @@ def fingerprint_of(analysis: AnalysisState, key: str, answers: Answers) -> str:
     """Return a fingerprint of a model's predictions for `new_to_the_model`, before any threshold of the user's."""
     rows = new_to_the_model(analysis, key, answers)
     return fingerprint(answers.predicted[rows], None if answers.ranks is None else answers.ranks[rows])
+
+
+@memoized(2)
+def evaluation_of(analysis: AnalysisState, key: str, answers: Answers) -> Evaluation:
+    """Evaluate one model by itself. The Model page and the warnings share the result."""
+    predictions = ModelPredictions(analysis.model(key), answers)
+    return Evaluation(analysis.cases, [predictions], judged_for(analysis, [key]), analysis.cases.positive)

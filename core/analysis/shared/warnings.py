@@ -1,9 +1,9 @@
 """The warnings about an analysis, and dismissing them."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ...checks.model import model_warnings
 from ...checks.target import with_target_question
 from ...checks.warning import SERIOUS, DataWarning, Remedy, ranked
 from ...errors import InputError
@@ -13,7 +13,7 @@ from ...storage.state import AnalysisState, digest
 from ...tables.split_rule import SplitRule
 from ..edits import Outcome, operation
 from ..workspace import Workspace
-from .answers import Predict, judged_for
+from .answers import Predict, evaluation_of, judged_for
 from .selection import keep
 from .split_scores import ScoreOtherSplit, SplitScore, split_score
 from .steps import rows_selection
@@ -62,18 +62,8 @@ class Warnings:
         analysis = self.analysis
         found = list(self.analysis.warnings())
         if self.fit is not None and self.fit.done:
-            answers = self.fit.result
-            judged = judged_for(analysis, [analysis.model_key])
-            rows = judged.rows[answers.answered[judged.rows]]
-            if len(rows):
-                found += model_warnings(
-                    self.model.words(),
-                    analysis.cases,
-                    judged.learned,
-                    rows,
-                    answers.decided(self.model.cutoff),
-                    cross_validated=judged.folds is not None and not self.model.is_as_fitted,
-                )
+            with suppress(InputError):  # no row can be scored, which the Model page says
+                found += evaluation_of(analysis, analysis.model_key, self.fit.result).models[0].warnings
         if analysis.cutoff_is_outdated(analysis.model_key):
             found.append(_OUTDATED_THRESHOLD)
         return with_target_question(ranked(found), analysis.table)
