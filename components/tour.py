@@ -34,7 +34,7 @@ _STOPS = {
     "/model": _Stop(
         QUESTIONS["model"],
         "A model has learned to tell benign from malignant biopsies. Each biopsy is scored by a model that was not "
-        "trained on it. Every score has its 95% CI, and stands beside the baseline.",
+        "trained on it. The AUC says how well it tells them apart, and every score has its 95% CI.",
         "A missed cancer is worse than a false alarm. See how the two trade against each other.",
         sets("Show the threshold", "model-tab.value", "cutoff"),
     ),

@@ -320,7 +320,7 @@ def test_evaluate_takes_a_fitted_model_as_it_is_and_equals_the_function(as_json,
         ("vendor", False),
     ]
     assert main([*map(str, words), "--ignore", "year", "--out", "out.csv"]) == 0
-    assert "Your LogisticRegression (as fitted) has an accuracy of" in capsys.readouterr().out
+    assert "Your LogisticRegression (as fitted) has an AUC of" in capsys.readouterr().out
     assert (
         pd.read_csv("out.csv")["LogisticRegression prediction"].tolist()
         == model.predict(test[["body_mass_g", "year"]]).tolist()

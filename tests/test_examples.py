@@ -96,5 +96,5 @@ def test_the_notebook_shows_the_app_and_its_pipeline_reaches_a_job(reader):
     pages = "".join(output.data.get("text/html", "") for output in outputs)
     assert '<iframe src="http://127.0.0.1:' in pages
     assert "<th>bird " in pages
-    assert "Your LogisticRegression has an accuracy of" in pages
+    assert "Your LogisticRegression has an AUC of" in pages
     assert sum("application/vnd.plotly.v1+json" in output.data for output in outputs) == 4

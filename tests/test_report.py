@@ -147,7 +147,7 @@ def test_an_exported_analysis_brings_its_notes_snapshots_and_selections(adopt, r
     assert "Note by Ward 3Rule 1 is known." in text
     assert re.search(r"Three weeks21\d+(\.\d)?%setosa: 7versicolor: 7virginica: 7", text)
     assert "Borderline15setosa: 5versicolor: 10virginica: 0" in text
-    assert "Linear discriminant has an accuracy of" in text
+    assert "Linear discriminant has an AUC of" in text
     assert "How much noise" not in text
 
 

@@ -41,10 +41,11 @@ def show(view: View, tab: str) -> Drawn:
         return {}
     evaluation = judging.alone()
     [result] = evaluation.models
+    measured = "These counts and the decision curve are" if result.net_benefit else "These counts are"
     counts = [
         html.P(f"{errors_per_thousand(evaluation, result)}.", className="lead-in"),
         counts_table(evaluation, result),
-        hint(f"This is measured on the {len(evaluation.rows):,} {evaluation.judged.words}."),
+        hint(f"{measured} measured on the {len(evaluation.rows):,} {evaluation.judged.words}."),
     ]
     try:
         tradeoff = judging.tradeoff()

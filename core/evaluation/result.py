@@ -211,6 +211,7 @@ class ModelResult:
             "confusion": self.confusion,
             "calibration": list(map(asdict, self.calibration)),
             "net_benefit": list(map(asdict, self.net_benefit)),
+            "useful_thresholds": self.useful_thresholds and list(self.useful_thresholds),
             "segments": [segment.to_dict() for segment in self.segments],
             "levels": {name: list(map(asdict, levels)) for name, levels in self.levels.items()},
             "gaps": list(map(asdict, self.gaps)),

@@ -62,7 +62,7 @@ def test_upload_brush_and_every_page(firefox, tmp_path, penguins, in_this_proces
         ).pointer_up().perform()
         says("[data-testid=selection-count]", f"{(penguins.y == 'Gentoo').sum()} of 344")
 
-        go("Model", "has an accuracy of")
+        go("Model", "has an AUC of")
         go("Reliability", "cross-validated rows")
         find("#ru-map-0 .scatterlayer .point")
         go("Noise", "variance is noise")

@@ -7,6 +7,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
+from sklearn.metrics import roc_auc_score
 
 
 class LeavesAMark:
@@ -28,8 +29,8 @@ def test_an_uploaded_model_is_judged_and_is_still_there_after_a_restart(open_app
     booster.save_model(tmp_path / "scorecard.txt")
     (tmp_path / "scorecard.pkl").write_bytes(pickle.dumps(LeavesAMark(tmp_path / "mark")))
     table.to_csv(tmp_path / "loans.csv", index=False)
-    accuracy = np.mean((booster.predict(table[inputs]) > 0.5) == table["late"])
-    answer = f"scorecard.txt.* {accuracy:.0%} .* 300 "
+    auc = roc_auc_score(table["late"], booster.predict(table[inputs]))
+    answer = f"scorecard.txt.* {auc:.2f} .* 300 "
 
     app = open_app(tmp_path / "loans.csv", "/", offline_too=True)
     own = app.page.locator("#data-model-file")

@@ -20,7 +20,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     page.get_by_text("Samples, and the tour").press("Enter")
     key("button", "Take the tour")
     expect(bar).to_contain_text("Stop 1 of 6")
-    app.expect_answer("has an accuracy of")
+    app.expect_answer("has an AUC of")
     app.expect_no_barriers()
     key("button", "Show the threshold")
     expect(page.locator("#model-cutoff")).to_contain_text("Per 1,000 rows")

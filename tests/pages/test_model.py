@@ -6,9 +6,11 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
 
 from surelens.core.analysis.data.library import open_frame
 from surelens.core.analysis.explore import read_layer
@@ -40,8 +42,8 @@ def chosen(page):
 
 
 def leading_score(page):
-    """The headline's accuracy, as a share, or its mean absolute error."""
-    value, percent = re.search(r"(?:accuracy|error) of ([\d.]+)(%?)", page.headline).groups()
+    """The headline's first score, as a number."""
+    value, percent = re.search(r"(?:AUC|accuracy|error) of ([\d.]+)(%?)", page.headline).groups()
     return float(value) / (100 if percent else 1)
 
 
@@ -61,7 +63,9 @@ def test_a_fitted_model_answers_as_it_is_on_every_page_or_says_that_it_is_a_copy
     page = tab(analysis, "/model")
     predicted = model.predict(test)
     assert page.headline.startswith("Your model “old” (as fitted)")
-    assert leading_score(page) == pytest.approx(np.mean(predicted == test["default"]), abs=0.005)
+    assert leading_score(page) == pytest.approx(
+        roc_auc_score(test["default"], model.predict_proba(test)[:, 1]), abs=0.005
+    )
     assert page.press("Export predictions")["old prediction"].tolist() == predicted.tolist()
     reliability = tab(analysis, "/reliability")
     assert reliability.press("Export verdicts")["prediction"].tolist() == predicted.tolist()
@@ -145,11 +149,10 @@ def test_a_column_of_predictions_is_judged_and_every_page_says_what_it_cannot_do
         data.fill("Column of predictions", {"item": "age", "on": True})
     data.fill("Column of predictions", {"item": "vendor", "on": True})
     analysis = data.analysis
-    right = np.mean((frame["vendor"] >= 0.5) == (frame["default"] == "yes"))
     assert "vendor" not in analysis.table.features
     page = tab(analysis, "/model")
     assert re.match("The column “vendor” .* on 1,200 rows", page.headline)
-    assert leading_score(page) == pytest.approx(right, abs=0.005)
+    assert leading_score(page) == pytest.approx(roc_auc_score(frame["default"], frame["vendor"]), abs=0.005)
     reliability = tab(analysis, "/reliability")
     reliability.set("ru-mode.value", "slice")
     with refused("lacks 1 column of the table: 'vendor'"):
@@ -185,13 +188,13 @@ def test_a_column_for_each_class_is_chosen_on_the_data_page(tab, analyse, refuse
     frame = loans()
     chance = (frame["age"] / 100).mask(frame.index < 30)
     frame = frame.assign(p_yes=chance, p_no=1 - chance, first=1 - chance, second=chance, half=0.5)
-    right = np.mean(((chance >= 0.5) == (frame["default"] == "yes"))[30:])
+    auc = roc_auc_score(frame["default"][30:], chance[30:])
     data = tab(analyse(frame, target="default", positive="yes"), "/")
     data.fill("Probability of no", "p_no")
     assert not {"p_no", "p_yes"} & set(data.analysis.table.features)
     page = tab(data.analysis, "/model")
     assert page.headline.startswith("The model in “p_no” and “p_yes”")
-    assert leading_score(page) == pytest.approx(right, abs=0.005)
+    assert leading_score(page) == pytest.approx(auc, abs=0.005)
     reliability = tab(data.analysis, "/reliability")
     assert "“p_no” for" in reliability.text("ru-notes")
     for mode in ("slice", "projection"):
@@ -211,7 +214,7 @@ def test_a_column_for_each_class_is_chosen_on_the_data_page(tab, analyse, refuse
     with refused("do not sum to 1"):
         data.fill("Probability of yes", "half")
     data.fill("Probability of yes", "second")
-    assert leading_score(tab(data.analysis, "/model")) == pytest.approx(right, abs=0.005)
+    assert leading_score(tab(data.analysis, "/model")) == pytest.approx(auc, abs=0.005)
 
 
 def test_raw_columns_and_weights_are_one_click(adopt, tab, workspace):
@@ -257,7 +260,7 @@ def test_a_cutoff_outlasts_the_features_that_it_was_chosen_on_and_says_so(tab, w
     assert "Choose it again" not in page.text("model-cutoff")
 
 
-@pytest.mark.parametrize(("factor", "words"), [(1, "is well calibrated"), (2, "is miscalibrated")])
+@pytest.mark.parametrize(("factor", "words"), [(1, "are well calibrated"), (2, "are too high")])
 def test_a_small_risk_that_is_doubled_is_not_called_calibrated(tab, workspace, factor, words):
     rng = np.random.default_rng(0)
     risk = rng.beta(1, 90, 20_000)
@@ -276,11 +279,28 @@ def test_the_slider_starts_at_a_threshold_inside_the_model(adopt, tab, workspace
     assert "about 0.2." in page.text("model-cutoff")
 
 
-@pytest.mark.parametrize(("detected", "is_named"), [(10, True), (90, False)])
-def test_the_headline_gives_the_sensitivity_where_accuracy_hides_it(tab, analyse, detected, is_named):
+@pytest.mark.parametrize(("detected", "words"), [(10, "is only 10%"), (90, "is 90%")])
+def test_a_model_that_gives_only_classes_leads_with_its_rates_and_has_no_empty_card(tab, analyse, detected, words):
     rows = np.arange(1000)
     frame = pd.DataFrame({"x": np.sin(rows), "ill": rows < 100, "called": rows < detected})
     page = tab(analyse(frame, target="ill", roles=Roles(("called",))), "/model")
-    assert leading_score(page) == pytest.approx(0.9 + detected / 1000)
-    assert float(re.search(r"baseline is ([\d.]+)%", page.headline)[1]) == 90
-    assert page.headline.endswith(f" {detected}%.") == is_named
+    assert leading_score(page) == pytest.approx(0.5 + detected / 200)
+    assert f"{words}, and its specificity is 100" in page.headline
+    assert "NPV" in page.text("model-scores")
+    assert not re.search("ROC curve|Calibration|Brier", page.text("model-scores"))
+    page.set("model-tab.value", "cutoff")
+    assert f"The model{detected}{detected}{100 - detected}0Act on all1,0001000900" in page.text("model-cutoff")
+    assert page.text("model-tradeoffs") == ""
+
+
+@pytest.mark.parametrize(("model", "has_probabilities"), [("logistic", True), (LinearSVC(), False)])
+def test_the_charts_are_those_that_the_model_can_fill(adopt, tab, workspace, model, has_probabilities):
+    frame = loans()
+    analysis = open_frame(workspace, frame, Choices("default", model="logistic"))
+    page = tab(analysis if has_probabilities else adopt(analysis, model, frame), "/model")
+    scores = page.text("model-scores")
+    assert "ROC curve" in scores and "by outcome" in scores
+    assert ("Calibration" in scores) == ("its probabilities" in page.headline) == has_probabilities
+    page.set("model-tab.value", "cutoff")
+    assert "Missed positives" in page.text("model-tradeoffs")
+    assert ("clearly more useful" in page.text("model-tradeoffs")) == has_probabilities

@@ -48,7 +48,7 @@ def test_a_coin_toss_scores_about_a_half_on_every_page(tab, analyse, workspace, 
     scores = [
         shares(tab(analysis, "/noise").headline)[0],
         1 - shares(tab(analysis, "/reliability").headline)[-1],
-        shares(re.search(r"has an accuracy of \S+", report.text("report-overview-body"))[0])[0],
+        float(re.search(r"has an AUC of (\S+)", report.text("report-overview-body"))[1]),
         Workbench(workspace, analysis).settled.full_scores[0],
         cost.confirmation.scores[0].value,
     ]

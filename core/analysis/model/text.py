@@ -20,7 +20,7 @@ _MEANINGS = {
     "specificity": "Share of the other rows that raise no false alarm",
     "precision": "Share of the {positive} predictions that are correct",
     "npv": "Share of the other predictions that are correct",
-    "brier_score": "Mean squared error of the probabilities; 0 is perfect",
+    "brier_score": "Mean squared error of the probabilities",
     "log_loss": "The same, but confident errors count for more",
     "calibration_slope": "1 is ideal; below 1, the predictions are too extreme",
     "calibration_intercept": "0 is ideal; above 0, the predictions are too low",
