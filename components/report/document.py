@@ -151,7 +151,7 @@ class Report:
             html.H1(title),
             hint(byline),
             first_page.fields(written),
-            *self.overview(),
+            first_page.findings(self.sections, first_page.contents(self.sections)),
             _note(written, "summary"),
             self.privacy_notice(),
             first_page.signatures(),

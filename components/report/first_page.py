@@ -1,6 +1,6 @@
 """The report's first page, which a committee can sign."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dash import html
@@ -30,29 +30,28 @@ def fields(settings: ReportSettings) -> html.Dl:
     return html.Dl(list(map(entry, FIELDS)), className="purpose")
 
 
-def findings(sections: Mapping[str, Section]) -> html.Ol:
-    """The findings that are signed for. The other sections are only named, since they score on rows of their own."""
-
-    def entry(title: Any, content: list[Any]) -> html.Li:
-        return html.Li([title, html.Div(content)])
-
+def findings(sections: Mapping[str, Section], *more: html.Li) -> html.Ol:
+    """The findings that are signed for. Noise, subsets and rules are scored on other rows, so they stay out."""
     entries = []
     for name, title in _SIGNED.items():
         if name not in sections:
             continue
         section = sections[name]
-        entries.append(entry(_link(title, name), [html.P(explained(section.answer)), *section.front]))
+        entries.append(_entry(title, [html.P(explained(section.answer)), *section.front]))
         if section.subgroups:
-            entries.append(entry(_link("Subgroups", name), section.subgroups))
-    contents = [_link(f"{number}. {_CONTENTS[name]}", name) for number, name in enumerate(sections, start=1)]
-    contents += [_link(title, name) for name, title in _APPENDICES.items()]
-    return html.Ol(
-        [*entries, entry(html.B("Contents"), [html.P(contents, className="contents")])], className="findings"
-    )
+            entries.append(_entry("Subgroups", section.subgroups))
+    return html.Ol([*entries, *more], className="findings")
 
 
-def _link(text: str, section: str) -> html.A:
-    return html.A(text, href=f"#report-{section}")
+def contents(sections: Iterable[str]) -> html.Li:
+    """Links to the sections and the appendices of a file."""
+    titles = {name: f"{number}. {_CONTENTS[name]}" for number, name in enumerate(sections, start=1)}
+    links = [html.A(title, href=f"#report-{name}") for name, title in (titles | _APPENDICES).items()]
+    return _entry("Contents", [html.P(links, className="contents")])
+
+
+def _entry(title: str, content: list[Any]) -> html.Li:
+    return html.Li([html.B(title), html.Div(content)])
 
 
 def signatures() -> html.Div:

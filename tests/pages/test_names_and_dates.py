@@ -70,7 +70,12 @@ def test_names_are_shown_but_change_no_work_and_no_export(tab, workspace, analys
     (tmp_path / "saved.surelens").write_bytes(data.press("Export"))
     Analysis.load(tmp_path / "saved.surelens").report(tmp_path / "report.html", skipped=["noise", "subsets"])
     report = (tmp_path / "report.html").read_text()
-    for words in ("a model of Outcome", "Sex (sx)", "adm ≥ 2023-03-01 and Sex is female", "2023-02 (2023-01 to 2023-03)"):
+    for words in (
+        "a model of Outcome",
+        "Sex (sx)",
+        "adm ≥ 2023-03-01 and Sex is female",
+        "2023-02 (2023-01 to 2023-03)",
+    ):
         assert words in report
 
     data.fill("Show y as", "")

@@ -22,7 +22,7 @@ class ReportSettings(Settings, frozen=True):
         str, About("Intended use", "Which decision the model supports, and who makes it.", flag="intended-use")
     ] = ""
     population: Annotated[
-        str, About("Population", "Whom the rows describe, and where and when they were collected.", flag="population")
+        str, About("Population", "Whom the rows describe, from where and when.", flag="population")
     ] = ""
     outcome: Annotated[str, About("Outcome", "How the target was defined, and over what period.", flag="outcome")] = ""
     owner: Annotated[str, About("Owner", "Who is responsible for the model.", flag="owner")] = ""
