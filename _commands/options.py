@@ -214,10 +214,15 @@ def seed_option(add: Add) -> None:
     add("--seed", type=int, metavar="N", help="the random seed; the same seed gives the same result (default: 0)")
 
 
+def jobs_option(add: Add) -> None:
+    """Add `--jobs`."""
+    add("--jobs", type=int, metavar="N", help="the number of processes (default: one per core, or 1 for a small table)")
+
+
 def fitting_options(add: Add) -> None:
     """Add the options of a command that fits many models: the seed, the processes and the cluster."""
     seed_option(add)
-    add("--jobs", type=int, metavar="N", help="the number of processes (default: one per core, or 1 for a small table)")
+    jobs_option(add)
     scheduler_option(add)
 
 

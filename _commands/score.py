@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core.analysis.reliability.settings import Policy
+from ..core.analysis.reliability.settings import Policy, ScoreSettings
 from ..core.errors import InputError
-from .options import Add, given_settings, json_option, referral_options
+from .options import Add, given_settings, jobs_option, json_option, referral_options, settings_options
 
 PURPOSE = "give each new case a prediction, its chance of error, and whether it needs manual review"
 EXAMPLE = "--refer 0.1 --out scored.csv"
@@ -22,14 +22,17 @@ def options(add: Add) -> None:
         action="store_true",
         help="add risk_low and risk_high, the 95%% CI of a chance of error",
     )
+    settings_options(add, ScoreSettings)
     referral_options(add)
+    jobs_option(add)
     json_option(add)
 
 
 def run(args: Namespace) -> None:
     """Score the new cases a piece at a time, write them as CSV, and print a summary."""
-    from ..core.analysis.public import referral_for
+    from ..core.analysis.public import referral_for, session_of
     from ..core.analysis.reliability.new_text import counts_answer
+    from ..core.analysis.reliability.questions import reasons_asked
     from ..core.analysis.reliability.referral_text import policy_words
     from ..core.progress import progress_bar
     from ..core.tables.export import csv_chunks, renamed_notes, with_columns, write_text
@@ -43,6 +46,8 @@ def run(args: Namespace) -> None:
     check_out(args.out, args.file, args.new, args.test)
     policy = given_settings(args, Policy)
     analysis = analysis_of(args)
+    session = session_of(analysis)
+    reasons = reasons_asked(*session.asking(), given_settings(args, ScoreSettings).get("reasons"))
     referral = referral_for(analysis, args.new, policy)
     source = referral.source(args.new)
     counts = {"rows": 0, "referred": 0, "outside": 0}
@@ -50,9 +55,9 @@ def run(args: Namespace) -> None:
 
     def text() -> Iterator[str]:
         with progress_bar(f"Scoring {source.name}") as show:
-            for rows, assessed in referral.assessed(source, show, args.scheduler):
+            for rows, assessed, added in referral.explained(source, reasons, args.scheduler or session.processes, show):
                 verdicts = referral.verdicts(assessed, risk_interval=args.risk_interval)
-                verdicts = verdicts.assign(row=range(counts["rows"], counts["rows"] + len(verdicts)))
+                verdicts = verdicts.assign(row=range(counts["rows"], counts["rows"] + len(verdicts))).join(added)
                 renamed[:] = renamed_notes(rows.cells, verdicts)
                 yield from csv_chunks(with_columns(rows.cells, verdicts), with_header=not counts["rows"])
                 counts["rows"] += len(verdicts)

@@ -135,6 +135,11 @@ TERMS = {
         Term("subgroup", "The cases that share a category or a range of one column.", in_code="levels"),
         Term("weak segment", "A group of cases, found by a search, on which the model clearly errs more often."),
         Term("feature importance", "How much the score falls when one feature is spoiled."),
+        Term(
+            "partial dependence",
+            "The model's mean prediction when one feature is set to the same value in every case.",
+            in_code="dependence",
+        ),
     ),
     "Single predictions": (
         Term(

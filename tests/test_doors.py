@@ -12,6 +12,7 @@ from surelens.components.pages import PAGES
 from surelens.core import Analysis, calibrate_risk, ddr_curve, evaluate, measure_sureness, read_table, review_labels
 from surelens.core.analysis.data.headline import data_answer
 from surelens.core.analysis.data.library import open_file
+from surelens.core.analysis.features.view import Features
 from surelens.core.analysis.labels.view import LabelAudit
 from surelens.core.analysis.model.judging import Judging
 from surelens.core.analysis.noise.curves import Noise, set_error
@@ -92,6 +93,11 @@ def test_every_question_has_one_answer(doors, tmp_path):
     found = doors.agreed("evaluate", scores, lambda *data: evaluate(None, *data))
     assert found["models"] == as_json(Judging(workspace, page).with_segments().to_dict()["models"])
 
+    relied_on = analysis.features()
+    assert json.loads(doors.printed("features", "--json")) == as_json(relied_on.to_dict())
+    means = Features(workspace, page).contributions().result.columns
+    assert relied_on.contributions["mean"].to_dict() == {one.column: one.size for one in means}
+
     curves = analysis.noise()
     assert curves.headline == doors.headline("/noise")
     found = doors.agreed("noise", curves, lambda *data: ddr_curve(None, *data))
@@ -124,6 +130,8 @@ def test_every_question_has_one_answer(doors, tmp_path):
     verdicts = analysis.score(doors.path)
     np.testing.assert_array_equal(verdicts["risk"], Reliability(workspace, page).referral.score(doors.path)["risk"])
     np.testing.assert_allclose(pd.read_csv(io.StringIO(doors.printed("score", doors.path)))["risk"], verdicts["risk"])
+    reasons = pd.read_csv(io.StringIO(doors.printed("score", doors.path, "--reasons", 1)))["reason_1"]
+    assert reasons.fillna("").tolist() == analysis.score(doors.path, reasons=1)["reason_1"].tolist()
     checked = json.loads(doors.printed("check", doors.path, "--json"))
     assert checked | {"notes": []} == as_json(analysis.check(doors.path).to_dict()) | {"notes": []}
 
@@ -136,6 +144,7 @@ def test_every_question_has_one_answer(doors, tmp_path):
 
     sections = analysis.report(tmp_path / "report.html")
     assert scope.headline in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Mean contribution of each column" in (tmp_path / "report.html").read_text(encoding="utf-8")
     printed = doors.printed("report", "--out", tmp_path / "again.html")
     for name, result in {"model": scores, "noise": curves, "subsets": runs, "rules": rules}.items():
         assert result.headline in sections[name]

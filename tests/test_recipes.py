@@ -16,7 +16,7 @@ from surelens.core.analysis.data.library import open_file, open_frame, open_samp
 from surelens.core.analysis.model import operations
 from surelens.core.analysis.model.subgroups import set_bands
 from surelens.core.analysis.reliability import policy
-from surelens.core.analysis.reliability.queries import add_new_cases, scored_queries
+from surelens.core.analysis.reliability.queries import add_new_cases, exported_queries
 from surelens.core.analysis.reliability.scores import Reliability
 from surelens.core.analysis.rules import operations as rule_operations
 from surelens.core.analysis.rules.sets import RuleSets
@@ -87,7 +87,7 @@ def test_each_recipe_prints_its_pages_headline(target, model, portable, workspac
         recipe = check(analysis, route, portable=portable)
         assert "my birds.csv" in recipe.command
         assert len(recipe.python.splitlines()) <= 14
-    listed = scored_queries(Reliability(workspace, analysis)).with_scores()
+    listed = exported_queries(Reliability(workspace, analysis))
     np.testing.assert_array_equal(pd.read_csv("verdicts.csv")["risk"], listed["risk"])
 
     recipes = recipes_of(workspace, analysis, portable)

@@ -35,7 +35,7 @@ def new(write):
 def test_score_gives_every_row_back_as_python_does(run, new, tmp_path):
     status, out, _ = run("score", new, "--refer", 0.2, "--seed", 4, "--out", tmp_path / "out.csv", "--json")
     written, given = (pd.read_csv(path, dtype=str, keep_default_na=False) for path in (tmp_path / "out.csv", new))
-    assert (status, list(written.columns)) == (0, [*given.columns, *ADDED, "row"])
+    assert (status, list(written.columns)) == (0, [*given.columns, *ADDED, "row", "probability"])
     pd.testing.assert_frame_equal(written[given.columns], given.replace("=1+1", "'=1+1"))
     referral = calibrate_risk("lda", read_table(PENGUINS, "sex"), refer=0.2, random_state=4)
     expected = referral.score(new)

@@ -3,45 +3,84 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from dash import html
 
-from ...core.analysis.features.text import importance_answer, importance_method, shown_losses
+from ...core.analysis.features import text
 from ...core.analysis.features.view import Features
 from ...core.analysis.subsets.feature_text import typical_words
 from ...core.analysis.subsets.text import runs_answer
 from ...core.analysis.workspace import Workspace
+from ...core.explanation.overall import Dependence
 from ...core.storage.state import AnalysisState
+from ..widgets.discretion import Discretion
 from ..widgets.parts import hint
 from ..widgets.sections import Section, captioned
-from . import fewest, importance
-from .figures import importance_figure
+from . import contributions, fewest
+from .figures import contributions_figure, dependence_figure
 
 _BARS = 10
 
 
-def with_features(section: Section, workspace: Workspace, analysis: AnalysisState) -> Section:
-    """Add feature importance to a section that has an answer, and the fewest features if they were searched for."""
+def with_features(section: Section, workspace: Workspace, analysis: AnalysisState, *, rows: bool) -> Section:
+    """Add what the model relies on to a section that has an answer, and the fewest features if they were sought."""
     if not section.body:
         return section
     features = Features(workspace, analysis)
-    return replace(section, body=[*section.body, *_importance(features), *_fewest(features)])
+    relied_on = _contributions(features, Discretion(analysis, rows))
+    return replace(section, body=[*section.body, *relied_on, *_fewest(features)])
 
 
-def _importance(features: Features) -> list[Any]:
-    job = features.importance
-    if job is None or not job.done:
+def _contributions(features: Features, discretion: Discretion) -> list[Any]:
+    if features.why_not_explained or not features.contributions().done:
         return []
-    ranking = job.result
-    metric_title = features.analysis.cases.with_class_names(ranking.metric)
-    metric = str(features.noise_settings.metric)
-    losses = shown_losses(ranking.losses[:_BARS], features.analysis.display)
-    bars = importance_figure(losses, metric, metric_title)
-    caption = importance_method(ranking, features.noise_settings.when, len(losses))
+    found = features.contributions().result
+    cases = features.analysis.cases
+    if not discretion.has_enough(np.arange(len(cases.y))):
+        return []
+    bars = contributions_figure(found, cases, _BARS)
+    caption = " ".join([text.contributions_caption(found, _BARS), *found.notes])
     return [
-        html.H3(importance.TITLE),
-        html.P(importance_answer(losses, features.model_title, metric, metric_title)),
-        captioned("losses", 60 + 19 * len(losses), bars, caption),
+        html.H3(contributions.TITLE),
+        html.P(text.contributions_answer(found, cases, features.model_title, of_selection=False)),
+        captioned("contributions", 60 + 19 * min(len(found.columns), _BARS), bars, caption),
+        *_dependence(features, features.column(found), discretion),
     ]
+
+
+def _dependence(features: Features, column: str, discretion: Discretion) -> list[Any]:
+    job = features.dependence(column)
+    if not job.done or discretion.conceals(column):
+        return []
+    found = _printable(job.result, discretion)
+    if len(found.values) < 2:
+        return []
+    cases = features.analysis.cases
+    return [
+        html.P(text.dependence_answer(found, cases)),
+        captioned("dependence", 220, dependence_figure(found, cases), text.dependence_caption(found, cases)),
+    ]
+
+
+def _printable(found: Dependence, discretion: Discretion) -> Dependence:
+    """Leave out the rare categories and the extreme numbers that could single someone out."""
+    cases = discretion.analysis.cases
+    feature = cases.schema.names.index(found.column)
+    levels = cases.schema.levels[feature]
+    known = cases.values[:, feature]
+
+    def may_print(value: float) -> bool:
+        if levels is not None:
+            return discretion.may_name(found.column, levels[int(value)])
+        return all(discretion.has_enough(np.flatnonzero(side)) for side in (known <= value, known >= value))
+
+    kept = [place for place, value in enumerate(found.values) if may_print(value)]
+    return replace(
+        found,
+        values=[found.values[place] for place in kept],
+        outputs=[found.outputs[place] for place in kept],
+        is_complete=found.is_complete and len(kept) == len(found.values),
+    )
 
 
 def _fewest(features: Features) -> list[Any]:

@@ -51,6 +51,7 @@ PAGE = Page(
     cards=(
         *(headline.show, case.show, verdict.show, maps.show, referral.show, new_data.show, ranked_rows.show),
         *(error_detection.show, settings.show, settings.advise, scope.show, scope.show_guarantee),
+        ranked_rows.show_reasons,
     ),
     answer=lambda workspace, analysis: referral_answer(Reliability(workspace, analysis).referral),
     downloads=(ranked_rows.scores_table, scope.scope_file),

@@ -10,7 +10,14 @@ import pandas as pd
 from dash import html
 
 from ...core.analysis.reliability.error_text import rounded_error
-from ...core.analysis.reliability.queries import NewData, Queries, scored_queries, selected_queries
+from ...core.analysis.reliability.queries import (
+    NewData,
+    Queries,
+    change_scoring,
+    exported_queries,
+    scored_queries,
+    selected_queries,
+)
 from ...core.analysis.reliability.scores import Reliability
 from ...core.analysis.shared.axes import line_of
 from ...core.analysis.shared.row_words import ROWS_COUNT_FROM_ZERO, id_column
@@ -24,14 +31,17 @@ from ...core.storage.state import AnalysisState
 from ...core.words import capital, number
 from ..widgets import views
 from ..widgets.cards import Drawn, View, draws
+from ..widgets.controls import edit, select
 from ..widgets.downloads import Download
-from ..widgets.parts import card, config
+from ..widgets.parts import card, config, inline
 from .tabs import TAB
 from .text import SCORE_TITLES, unseen_words
 
 _LISTED = 300
 _DRAWN = 100
 _COLUMNS = 25
+_REASONS = "Reasons in the export"
+_REASONS_OFFERED = 5
 _UNLIKE = "unlike the training data"
 _REVIEW = "manual review"
 _WIDTHS = {"row": 84, "verdict": 190, "reason": 420}
@@ -40,7 +50,7 @@ _WIDTHS = {"row": 84, "verdict": 190, "reason": 420}
 @Download
 def scores_table(workspace: Workspace, analysis: AnalysisState) -> pd.DataFrame:
     """Build the export of every case with its verdict and RU scores."""
-    return scored_queries(Reliability(workspace, analysis)).with_scores()
+    return exported_queries(Reliability(workspace, analysis))
 
 
 def frame(analysis: AnalysisState) -> html.Section:
@@ -58,6 +68,7 @@ def frame(analysis: AnalysisState) -> html.Section:
     return card(
         views.remote("many-lines"),
         show.status(),
+        show_reasons.status(),
         grid,
         html.P(id="many-listing", className="hint"),
         title="Rows in the order of review",
@@ -65,6 +76,7 @@ def frame(analysis: AnalysisState) -> html.Section:
         manual="referral.md#new-data",
         tools=[
             html.Div(drawing, id="many-drawing", hidden=True),
+            html.Div(id="many-reasons", className="tools"),
             scores_table.button("Export verdicts", analysis, "verdicts.csv"),
         ],
         name="many",
@@ -108,6 +120,22 @@ def show(view: View, steps: Steps, in_chart: bool, tab: str) -> Drawn:
     drawn |= {"ru-many.columnDefs": definitions, "ru-many.rowData": records}
     listing.append(f"Click a row, or press Enter on it, to see its verdict below. {ROWS_COUNT_FROM_ZERO}")
     return drawn | {"many-listing": " ".join(listing)}
+
+
+@draws("many-reasons", tab=TAB)
+def show_reasons(view: View, tab: str) -> Drawn:
+    """Draw the field for the number of reasons in a file's export, and show the progress of finding them."""
+    new = NewData.of(Reliability(view.workspace, view.analysis))
+    if tab != "many" or new is None or not new.can_be_explained:
+        return {}
+    if new.settings.reasons and view.follows(new.reliability.model_job) and view.follows(new.judging):
+        job = new.explaining
+        assert job is not None
+        view.needs(job)
+    counts = sorted({*range(_REASONS_OFFERED + 1), new.settings.reasons})
+    options = {str(count): str(count or "none") for count in counts}
+    field = select(_REASONS, edit(change_scoring, name="reasons"), options, str(new.settings.reasons))
+    return {"many-reasons": inline(_REASONS, field)}
 
 
 def _grid(analysis: AnalysisState, queries: Queries, places: Rows) -> tuple[list[Any], list[Any]]:

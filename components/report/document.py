@@ -79,7 +79,7 @@ class Report:
         """Each section as its feature wrote it, before it is screened."""
         found = {name: self._answer(name) for name in self._settings.questions}
         if "model" in found:
-            found["model"] = with_features(found["model"], self._workspace, self._analysis)
+            found["model"] = with_features(found["model"], self._workspace, self._analysis, rows=self._rows)
         table = data.section(self._workspace, self._analysis, self._rows)
         return {
             "doubts": self._answer("doubts"),

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from ..risk.check import Check
     from ..risk.referral import Referral
     from ..sureness.result import SurenessResult
+    from .features.questions import FeatureContributions
     from .noise.questions import NoiseAnswer
     from .reliability.ru_questions import RUScores
     from .reliability.scope_questions import ScopeResult
@@ -175,6 +176,18 @@ class Analysis:
             *self._session.asking(), compare=compare, by=by, bands=bands, miss_cost=miss_cost, sensitivity=sensitivity
         )
 
+    def features(self, *, rows: Any = None, **settings: Any) -> FeatureContributions:
+        """Measure each column's mean contribution to the predictions, and how the prediction moves with one feature.
+
+        Parameters
+        ----------
+        rows : the cases to average over, as positions, as a mask, or as "selection". By default all.
+        column : the feature whose partial dependence is measured; by default the one that contributes most.
+        """
+        from .features.questions import measure_features
+
+        return measure_features(*self._session.asking(), settings, rows)
+
     def reliability(
         self,
         *,
@@ -212,14 +225,33 @@ class Analysis:
 
         return find_scope(*self._session.as_saved(), settings, self._session.rows.index)
 
-    def score(self, new: Any, *, risk_interval: bool = False, **policy: Any) -> pd.DataFrame:
-        """Score new cases from a DataFrame or a file, adding `prediction`, `risk`, `refer`, `outside` and `reason`.
+    def score(
+        self, new: Any, *, risk_interval: bool = False, reasons: int | None = None, **policy: Any
+    ) -> pd.DataFrame:
+        """Score new cases from a DataFrame or a file.
 
-        `risk_interval` adds `risk_low` and `risk_high`. The other keywords set the policy, as for `reliability`.
+        The added columns are `prediction`, `risk`, `refer`, `outside`, `reason` and, for classes, `probability`.
+
+        Parameters
+        ----------
+        risk_interval : add `risk_low` and `risk_high`.
+        reasons : add this many of the values that push hardest towards each decision, as `reason_1` and so on.
+        **policy : as for `reliability`.
         """
-        return referral_for(self, new, policy).score(
-            new, risk_interval=risk_interval, scheduler=self._session.workspace.scheduler
-        )
+        from .reliability.questions import reasons_asked
+
+        session = self._session
+        count = reasons_asked(*session.asking(), reasons)
+        referral = referral_for(self, new, policy)
+        with session.progress_bar("Scoring the new cases") as show:
+            return referral.score(
+                new,
+                risk_interval=risk_interval,
+                reasons=count,
+                jobs=session.processes,
+                scheduler=session.workspace.scheduler,
+                progress=show,
+            )
 
     def check(
         self,

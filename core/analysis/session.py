@@ -29,6 +29,7 @@ class Session:
             check_jobs(jobs)
         self._inputs = inputs
         self._workers = scheduler or jobs
+        self._jobs_given = jobs
         self.progress_bar: ProgressBar = progress_bar if progress else no_progress_bar
         self._open_in(Workspace(folder, self._workers, in_memory=folder is None))
 
@@ -50,6 +51,11 @@ class Session:
         from .model.adoption import can_be_sent
 
         return None if can_be_sent(self._inputs.models) else 1
+
+    @property
+    def processes(self) -> int | None:
+        """The number of processes for work that is no job; None leaves it to the amount of work."""
+        return self._jobs_given or self._usual_workers()
 
     def keep_in(self, folder: str | os.PathLike[str] | None) -> None:
         """Move from memory to a workspace; by default the user's own. It returns to the work done there before."""

@@ -14,6 +14,7 @@ from ..models.learner import FitError, Fitted, Learner
 from ..models.model import Model
 from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..randomness import stream
+from ..risk.assessor import Assessor
 from ..risk.predictions import further_columns, new_rows_as_raw
 from ..tables.new_rows import NewRows
 from ..words import counted
@@ -30,7 +31,8 @@ EXACT_COLUMNS = 7
 _FEWEST_BACKGROUND_ROWS = 4
 _USUAL_HYBRIDS = 6_000
 _MOST_HYBRIDS = 25_000
-_CASES_A_TASK = 8
+_USUAL_TASKS = 50
+_CASES_A_TASK = 4, 100
 _ROUNDING = 1e-13
 
 
@@ -106,6 +108,12 @@ class Explainer:
         pairs = max(1, round(_USUAL_HYBRIDS / (2 * count * len(self.background))))
         self._orders = draw_orders(len(self.background), count, pairs, rng)
 
+    @classmethod
+    def of(cls, assessor: Assessor, seed: int) -> "Explainer":
+        """Make the explainer of the model for new cases, against the rows that it was trained on."""
+        estimator = next(iter(assessor.risk_model.estimators), None)
+        return cls(assessor.learner, estimator, assessor.neighbor_search.training, seed)
+
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader must know: that no probability is explained, or that the values are rough."""
@@ -129,6 +137,12 @@ class Explainer:
         """Explain new rows, such as those of a file or a typed case."""
         tasks = [rows.take(some) for some in _tasks(len(rows.values))]
         return self._gathered(self._explain_new, tasks, workers, progress)
+
+    def outputs_with(self, rows: Rows, values: Floats) -> Floats:
+        """The outputs for rows of the table with other feature values: a column for each class, or one for a number."""
+        if not self.learner.model.encodes_itself:
+            return self._outputs(self.learner.restored(self._estimator), values)
+        return self._outputs(self._model_of(self.learner.cases.as_raw(values, rows)), np.arange(len(rows)))
 
     def _gathered(
         self, explain: Callable[[Any], list[Any]], tasks: Sequence[Any], workers: Workers, progress: Progress
@@ -237,4 +251,5 @@ def _scale_of(model: Fitted, training: Rows, *, is_number: bool) -> Scale:
 
 def _tasks(count: int) -> list[Rows]:
     """Part the positions of some cases into small batches for the parallel map."""
-    return [np.arange(start, min(start + _CASES_A_TASK, count)) for start in range(0, count, _CASES_A_TASK)]
+    size = int(np.clip(count // _USUAL_TASKS, *_CASES_A_TASK))
+    return [np.arange(start, min(start + size, count)) for start in range(0, count, size)]

@@ -48,9 +48,11 @@ def exact_values(game: Game) -> tuple[Floats, float]:
 def draw_orders(rows: int, columns: int, pairs: int, rng: np.random.Generator) -> Rows:
     """Draw orders of the columns for each background row, as an array of rows × orders × columns.
 
-    Each order comes with its reverse, which makes the estimate exact for interactions of up to two columns.
+    Each order comes with its reverse, which makes the estimate exact for interactions of up to two columns. Every
+    second one is another with its halves swapped, so that a column's places are spread more evenly than by chance.
     """
-    forward = rng.permuted(np.tile(np.arange(columns), (rows, pairs, 1)), axis=2)
+    drawn = rng.permuted(np.tile(np.arange(columns), (rows, (pairs + 1) // 2, 1)), axis=2)
+    forward = np.concatenate([drawn, np.roll(drawn, columns // 2, axis=2)], axis=1)[:, :pairs]
     return np.concatenate([forward, forward[:, :, ::-1]], axis=1)
 
 

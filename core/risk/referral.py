@@ -1,17 +1,18 @@
 """A model with its chance of error and its policy for manual review, which scores and checks new cases."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, Rows
-from ..errors import InputError
+from ..arrays import AnyArray, Floats, Mask, Rows
+from ..errors import InputError, check_range
 from ..models.conformal import conformal_limit
-from ..parallel import Progress, no_progress
+from ..parallel import Progress, Workers, no_progress
 from ..reading.frames import as_pandas
 from ..summary import Summarized
 from ..tables.arguments import column_for
@@ -29,6 +30,11 @@ from .policy import ReviewPolicy
 from .predictions import further_columns
 from .referral_notes import policy_notes, risk_notes
 from .words import NO_GUARANTEE, outside_words, risk_words
+
+FindReasons = Callable[[NewRows, AnyArray, int, Workers, Progress], pd.DataFrame]
+"""Tabulates so many reasons for each of some rows, given their predictions."""
+_WORTH_PROCESSES = 1_000
+"""From this many rows in a piece, their reasons take longer than it does to start processes."""
 
 
 class Referral(Summarized):
@@ -55,12 +61,14 @@ class Referral(Summarized):
         tested_on: str = "test rows",
         saved_limit: float | None = None,
         summarized: Callable[[Check], Check],
+        find_reasons: FindReasons,
     ) -> None:
         """Apply a policy to a calibrated model.
 
         `summarized` adds a headline to the result of `check`. A `saved_limit` must be one for this very policy.
         """
         self._summarized = summarized
+        self.find_reasons = find_reasons
         self.assessor = assessor
         self.calibrated = calibrated
         self.policy = policy
@@ -211,6 +219,21 @@ class Referral(Summarized):
             found["risk_low"], found["risk_high"] = assessed.risk_interval
         return found
 
+    def probabilities(self, assessed: Assessed) -> pd.DataFrame:
+        """Tabulate the `probability` of the positive class or, with more than two classes, of the predicted one.
+
+        It is missing if the model gives none. For a numeric target there is no such column.
+        """
+        predictions = assessed.predictions
+        found = pd.DataFrame(index=pd.RangeIndex(len(predictions.predicted)))
+        if self.is_number:
+            return found
+        if predictions.ranks is None or not self.assessor.confidence.model.gives_probabilities:
+            return found.assign(probability=np.nan)
+        classes = predictions.predicted if self._cases.positive is None else self._cases.positive
+        chances = predictions.ranks[np.arange(len(found)), classes]
+        return found.assign(probability=np.where(predictions.predicted < 0, np.nan, chances))
+
     def source(self, new: Any) -> NewSource:
         """Open new cases, from a DataFrame, an array or a file, to be read as the table was."""
         return NewSource(new, self._reader, further_columns(self.assessor.learner.model, self._cases))
@@ -223,19 +246,56 @@ class Referral(Summarized):
             yield piece
             progress(source.done)
 
-    def score(self, new: Any, *, risk_interval: bool = False, scheduler: str | None = None) -> pd.DataFrame:
+    def explained(
+        self, source: NewSource, reasons: int, workers: Workers | None = 1, progress: Progress = no_progress
+    ) -> Iterator[tuple[NewRows, Assessed, pd.DataFrame]]:
+        """Yield each piece of the new rows with its assessment, and with its probabilities and `reasons`.
+
+        Without `workers`, the reasons of a long piece are found on every core.
+        """
+        check_range("reasons", reasons, 0, math.inf, whole=True)
+        done = 0.0
+        for rows, assessed in self.assessed(source, scheduler=workers if isinstance(workers, str) else None):
+            added = self.probabilities(assessed)
+            if reasons:
+                usual = workers_for_reasons(len(added))
+                within = partial(_progress_within, progress, done, source.done)
+                predicted = assessed.predictions.predicted
+                added = added.join(self.find_reasons(rows, predicted, int(reasons), workers or usual, within))
+            yield rows, assessed, added
+            done = source.done
+            progress(done)
+
+    def score(
+        self,
+        new: Any,
+        *,
+        risk_interval: bool = False,
+        reasons: int = 0,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+    ) -> pd.DataFrame:
         """Give a verdict on every row of a DataFrame, an array or a file, in order.
 
         The added columns are the `prediction`, its chance of error (`risk`), whether it goes to manual review
-        (`refer`), whether the case is unlike the training data (`outside`), and the `reason`. For a numeric target,
-        `risk` is the expected error, and `low` and `high` bound a 90% prediction interval.
+        (`refer`), whether the case is unlike the training data (`outside`), the `reason` for review, and the model's
+        `probability`. For a numeric target, `risk` is the expected error, and `low` and `high` bound a 90% prediction
+        interval.
 
-        `risk_interval` adds the 95% CI of a chance of error, as `risk_low` and `risk_high`. With the address of a Dask
-        `scheduler`, its workers share the rows.
+        Parameters
+        ----------
+        risk_interval : add the 95% CI of a chance of error, as `risk_low` and `risk_high`.
+        reasons : add this many of the values that push hardest towards each decision, as `reason_1` and so on.
+        jobs : the number of processes that find those; -1 for one a core, or None to suit the number of rows.
+        scheduler : the address of a Dask scheduler, whose workers share the rows.
+        progress : a function that is told the share of the rows that is done.
         """
         source = self.source(new)
-        found = self.assessed(source, scheduler=scheduler)
-        pieces = [(rows.cells, self.verdicts(assessed, risk_interval=risk_interval)) for rows, assessed in found]
+        pieces = [
+            (rows.cells, self.verdicts(assessed, risk_interval=risk_interval).join(added))
+            for rows, assessed, added in self.explained(source, reasons, scheduler or jobs, progress)
+        ]
         own = pd.concat([cells for cells, _ in pieces]) if source.frame is None else source.frame
         return with_columns(own, pd.concat([verdicts for _, verdicts in pieces]))
 
@@ -334,3 +394,13 @@ class Referral(Summarized):
         if found.kept_error.value is not None:
             words += f", error {show(found.kept_error.value)} on the rest against {show(found.error)} on all"
         return f"<Referral by {self.model}: {words}>"
+
+
+def _progress_within(progress: Progress, start: float, end: float, share: float) -> None:
+    """Report the share of one piece as a share of the whole."""
+    progress(start + share * (end - start))
+
+
+def workers_for_reasons(rows: int) -> Workers:
+    """The default number of processes that find the reasons for so many rows."""
+    return -1 if rows >= _WORTH_PROCESSES else 1

@@ -11,6 +11,7 @@ from ..arrays import Mask, Rows
 from ..errors import InputError
 from ..models.confidence import Confidence, committee_for
 from ..models.learner import FitError, Fitted, Learner
+from ..models.predictor import Predictor
 from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..reliability.calibration import Calibration
 from ..splits.splitter import Split
@@ -123,9 +124,14 @@ def train(
     )
 
 
+def model_for_use(learner: Learner, rows: Rows, *, refit: bool) -> Predictor:
+    """Give the model for new cases: the user's as fitted or, if there is none or with `refit`, one trained here."""
+    return learner.fit_for_use(rows) if refit else learner.answering(rows)
+
+
 def final_model(learner: Learner, rows: Rows, *, refit: bool) -> tuple[list[Any], Predictions]:
     """Train the model for new cases and its committee. Return their estimators, and a prediction for every row."""
-    model = learner.fit_for_use(rows) if refit else learner.answering(rows)
+    model = model_for_use(learner, rows, refit=refit)
     fits = [model, *committee_for(learner, rows)] if isinstance(model, Fitted) else []
     estimators = [one.estimator for one in fits]
     return estimators, Predictions.by(confidence_of(learner, estimators), np.arange(len(learner.cases.y)))

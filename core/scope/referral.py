@@ -43,6 +43,7 @@ class ScopeReferral(Referral):
             tested_on="test rows" if calibrated.is_cross_validated else referral.tested_on,
             saved_limit=math.inf if scope.is_guaranteed else -math.inf,
             summarized=summarized,
+            find_reasons=referral.find_reasons,
         )
         self.scope = scope
         self.is_possible = scope.is_guaranteed

@@ -50,7 +50,7 @@ def diamonds():
 def test_the_risk_is_the_true_chance_of_an_error_and_about_a_tenth_is_referred(referral):
     X, _, chance = loans(3000, 1)
     scored = referral.score(X)
-    assert list(scored.columns) == [*X.columns, *ADDED]
+    assert list(scored.columns) == [*X.columns, *ADDED, "probability"]
     assert np.abs(scored["risk"] - np.where(scored["prediction"] == "yes", 1 - chance, chance)).mean() < 0.025
     assert scored["refer"].mean() == pytest.approx(0.1, abs=0.025)
     assert 0 < scored["outside"].mean() < 0.03

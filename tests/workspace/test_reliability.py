@@ -7,7 +7,7 @@ from surelens.core.analysis.data.library import open_sample
 from surelens.core.analysis.explore import read_layer
 from surelens.core.analysis.reliability import scores
 from surelens.core.analysis.reliability.maps import error_cells, grid_points
-from surelens.core.analysis.reliability.queries import add_new_cases, scored_queries, selected_queries
+from surelens.core.analysis.reliability.queries import add_new_cases, exported_queries, scored_queries, selected_queries
 from surelens.core.analysis.reliability.scores import Reliability
 from surelens.core.analysis.shared.training import choose_training, subset_of
 from surelens.core.errors import InputError
@@ -88,9 +88,9 @@ def test_a_file_is_matched_by_name_ranked_and_follows_brushes(workspace, scored,
     add_new_cases(workspace, analysis, write(new.to_csv(index=False)), "new.csv")
     queries = scored_queries(scored)
     assert scored.referral.order(queries.assessed)[0] == 1
-    assert queries.with_scores()["weak_ru"].tolist() == ["mine"] * 3
+    assert exported_queries(scored)["weak_ru"].tolist() == ["mine"] * 3
     np.testing.assert_allclose(
-        queries.with_scores()["weak_ru.1"], on_pool(scored, analysis.table.features).score_cases(new)["weak_ru"]
+        exported_queries(scored)["weak_ru.1"], on_pool(scored, analysis.table.features).score_cases(new)["weak_ru"]
     )
     light = [
         {"op": "add", "brushes": {f"c{analysis.position('body_mass_g')}": {"ranges": [[0, 3500]], "missing": False}}}

@@ -1,30 +1,28 @@
-"""The feature importance and the search for the fewest features that an analysis asks for."""
+"""The mean contributions, the partial dependence and the search for the fewest features of an analysis."""
 
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Any
 
-from ...errors import InputError
+from ...arrays import Mask
+from ...errors import InputError, check_choice
+from ...explanation.contributions import why_no_contributions
+from ...explanation.overall import Dependence, MeanContributions
 from ...jobs.job import Job
-from ...settings import About, Settings
 from ...storage.state import AnalysisState
 from ...sureness.result import SurenessResult
 from ..edits import Outcome, operation
-from ..noise.curves import Noise
-from ..noise.jobs import RankFeatures, Ranking
-from ..noise.settings import NOISE_TIMES, NoiseSettings
-from ..shared.kept import Typed, change_settings, kept_settings, typed_value
+from ..reliability.risk_jobs import refits
+from ..shared.kept import change_settings, kept_settings
+from ..shared.selection import selected
+from ..shared.steps import Steps, pack_rows
+from ..shared.training import final_training
 from ..subsets.operations import keep_features, take_everything
 from ..subsets.runs import Runs
 from ..workspace import Workspace
+from .jobs import AverageContributions, TraceDependence
+from .settings import FeatureSettings
 
-_KEY = "importance"
-
-
-class ImportanceSettings(Settings, frozen=True):
-    """The settings of feature importance. Its score, repeats and rows are those of the DDR curves."""
-
-    when: Annotated[str | None, About("Replace each feature", choices=NOISE_TIMES)] = None
-    """None stands for "in-use" with a model that answers as fitted, and for "always" with any other."""
+_KEY = "features"
 
 
 class Features:
@@ -34,34 +32,42 @@ class Features:
         self._workspace = workspace
         self.analysis = analysis
         self.model = analysis.model(analysis.model_key)
-
-    @cached_property
-    def settings(self) -> ImportanceSettings:
-        """The settings, with nothing left open."""
-        kept = kept_settings(self._workspace, self.analysis, ImportanceSettings, _KEY)
-        if self.model.estimator is None:
-            return kept.but(when="in-use")
-        usual = "in-use" if self.model.is_fixed else "always"
-        return kept.but(when=kept.when or usual)
+        self.settings = kept_settings(workspace, analysis, FeatureSettings, _KEY)
+        self.trained_on = final_training(workspace, analysis)
+        self.why_not_explained = why_no_contributions(self.model)
 
     @property
     def model_title(self) -> str:
-        """The model's name, with the form of it whose importances are measured."""
-        return self.model.words(refitted=self.settings.when == "always")
+        """The model's name, with the form of it that is explained."""
+        title = self.model.words(refitted=refits(self.analysis, self.analysis.model_key, self.trained_on))
+        return (
+            f"{title} on the subset" if isinstance(self.trained_on, int) and self.model.estimator is not None else title
+        )
 
-    @cached_property
-    def noise_settings(self) -> NoiseSettings:
-        """The settings of the experiment, with the score, the repeats and the rows of the DDR curves."""
-        of_the_curves = Noise(self._workspace, self.analysis).settings
-        plain = of_the_curves.without("noise", "features", "levels", "constraint")
-        return plain.but(models=[self.analysis.model_key], when=self.settings.when)
+    def selected(self, steps: Steps) -> Mask | None:
+        """Mark the rows of a selection; None if it has none."""
+        rows = selected(self._workspace, self.analysis, steps)
+        return rows if rows.any() else None
 
-    @cached_property
-    def importance(self) -> Job[Ranking] | None:
-        """The job that ranks the features, or None if the model cannot predict for changed rows."""
-        if self.model.only_predictions:
-            return None
-        return self._workspace.jobs.ensure(self.analysis, RankFeatures(self.noise_settings))
+    def contributions(self, rows: Mask | None = None) -> Job[MeanContributions]:
+        """The job that measures the mean contributions, for some rows or for all."""
+        spec = AverageContributions(self.analysis.model_key, self.trained_on, _packed(rows))
+        return self._workspace.jobs.ensure(self.analysis, spec)
+
+    def ranked(self, means: MeanContributions) -> list[str]:
+        """List the features, with the one that contributes most first."""
+        features = set(self.analysis.table.features)
+        return [one.column for one in means.columns if one.column in features]
+
+    def column(self, means: MeanContributions) -> str:
+        """The feature to vary: the chosen one, or else the one that contributes most."""
+        chosen = self.settings.column
+        return chosen if chosen is not None and chosen in self.analysis.table.features else self.ranked(means)[0]
+
+    def dependence(self, column: str, rows: Mask | None = None) -> Job[Dependence]:
+        """The job that measures the partial dependence on a feature, for some rows or for all."""
+        spec = TraceDependence(self.analysis.model_key, self.trained_on, _packed(rows), column)
+        return self._workspace.jobs.ensure(self.analysis, spec)
 
     @cached_property
     def runs(self) -> Runs | None:
@@ -82,14 +88,21 @@ class Features:
 
     def extras(self) -> list[Job[Any] | None]:
         """The jobs that add to the report."""
-        return [self.importance, self.fewest_if_asked]
+        if self.why_not_explained:
+            return []
+        means = self.contributions()
+        return [means, self.dependence(self.column(means.result)) if means.done else None, self.fewest_if_asked]
 
 
-@operation(any_revision=True)
-def change_importance(workspace: Workspace, analysis: AnalysisState, name: str, value: Typed) -> None:
-    """Change one setting of feature importance."""
-    changes = {name: typed_value(ImportanceSettings(), name, value)}
-    change_settings(workspace, analysis, ImportanceSettings, _KEY, **changes)
+def _packed(rows: Mask | None) -> str | None:
+    return None if rows is None or rows.all() else pack_rows(rows)
+
+
+@operation()
+def choose_column(workspace: Workspace, analysis: AnalysisState, value: str) -> None:
+    """Choose the feature whose partial dependence is shown."""
+    check_choice("feature", value, analysis.table.features)
+    change_settings(workspace, analysis, FeatureSettings, _KEY, column=value)
 
 
 @operation(redraws="subset")

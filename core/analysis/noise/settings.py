@@ -13,7 +13,7 @@ _NOISES = {
     "heteroscedastic": "Growing with the value",
     "labels": "Wrong training labels",
 }
-NOISE_TIMES = {"always": "in training and in use", "in-use": "in use only"}
+_TIMES = {"always": "in training and in use", "in-use": "in use only"}
 _METRICS = {"f1": "F1", "accuracy": "accuracy", "r2": "R²", "nmse": "1 − MSE / range²"}
 _CONSTRAINTS = {"mean": "Mean of the ratios", "squares": "Mean of their squares"}
 
@@ -29,7 +29,7 @@ class NoiseSettings(Settings, frozen=True):
     ] = "gaussian"
     when: Annotated[
         str,
-        About("When", "With noise in use only, the model learns from clean data.", choices=NOISE_TIMES, flag="when"),
+        About("When", "With noise in use only, the model learns from clean data.", choices=_TIMES, flag="when"),
     ] = "always"
     features: Annotated[tuple[str, ...], About("Features that get noise", empty="all", flag="feature")] = ()
     metric: Annotated[str | None, About("Score", choices=_METRICS, empty="f1, or r2 for regression", flag="metric")] = (

@@ -28,14 +28,17 @@ from ...tables.opening import Opening
 from ...tables.schema import UNSEEN
 from ..edits import Outcome, operation
 from ..shared.axes import column_key
+from ..shared.kept import Typed, change_settings, kept_settings, typed_value
 from ..shared.selection import selected
 from ..shared.side_tables import SideTable, add_queries, side_rows, side_table
 from ..shared.steps import Steps, rows_selection, selected_rows
 from ..workspace import Workspace
 from .jobs import MeasureQueries
-from .risk_jobs import AssessedFile, AssessFile
+from .risk_jobs import AssessedFile, AssessFile, ExplainFile, FileReasons
 from .scores import Reliability
+from .settings import ScoreSettings
 
+_KEY = "scoring"
 _ROWS_TOGETHER = 50_000
 """The most rows of each side in an analysis of old and new rows together."""
 
@@ -52,11 +55,7 @@ class Queries:
     values: Floats
     assessed: Assessed
     report: pd.DataFrame
-    """The columns of `surelens score`, and then the row, the model's own confidence or spread, and the RU scores."""
-
-    def with_scores(self) -> pd.DataFrame:
-        """Join the cases' own columns with their verdicts and scores."""
-        return with_columns(self.cells, self.report)
+    """The verdict, the row, the model's own confidence or spread, the RU scores, and the probability."""
 
 
 @memoized(1)
@@ -87,7 +86,8 @@ def _queries(
     uncertainty = assessed.predictions.uncertainty
     own = {"row": rows} | ({"spread": uncertainty} if reliability.regression else {"confidence": 1 - uncertainty})
     verdicts = _verdicts(reliability.analysis, reliability.referral, assessed).assign(**own)
-    report = pd.concat([verdicts, scores.assign(ru_mark=reliability.marks(scores))], axis=1)
+    probabilities = reliability.referral.probabilities(assessed)
+    report = pd.concat([verdicts, scores.assign(ru_mark=reliability.marks(scores)), probabilities], axis=1)
     return Queries(name, rows, read.cells, read.values, assessed, report)
 
 
@@ -125,8 +125,32 @@ class NewData:
         """The job that predicts and assesses the new rows. It raises `InputError` until the model is trained."""
         own = self.reliability
         _ = self.reliability.model_job.result
-        spec = AssessFile(own.analysis.model_key, self.table, own.trained_on, own.model_spec.saved)
-        return own.workspace.jobs.ensure(own.analysis, spec)
+        return own.workspace.jobs.ensure(own.analysis, self._scoring)
+
+    @property
+    def _scoring(self) -> AssessFile:
+        own = self.reliability
+        return AssessFile(own.analysis.model_key, self.table, own.trained_on, own.model_spec.saved)
+
+    @property
+    def settings(self) -> ScoreSettings:
+        """The stored settings of the verdicts."""
+        return score_settings(self.reliability.workspace, self.reliability.analysis)
+
+    @property
+    def can_be_explained(self) -> bool:
+        """Whether the model itself is at hand, which reasons need."""
+        analysis = self.reliability.analysis
+        return not analysis.model(analysis.model_key).only_predictions
+
+    @property
+    def explaining(self) -> Job[FileReasons] | None:
+        """The job that finds the reasons, if any are asked for. It raises `InputError` until the rows are scored."""
+        if not self.settings.reasons or not self.can_be_explained:
+            return None
+        own = self.reliability
+        _ = self.judging.result
+        return own.workspace.jobs.ensure(own.analysis, ExplainFile(self._scoring, self.settings.reasons))
 
     @property
     def rows(self) -> NewRows:
@@ -156,6 +180,25 @@ def add_new_cases(workspace: Workspace, analysis: AnalysisState, path: Path, nam
 def scored_queries(reliability: Reliability) -> Queries:
     """Score the uploaded file or, without one, the evaluated rows. Raises `InputError` while a job is running."""
     return new.queries if (new := NewData.of(reliability)) else unseen_queries(reliability)
+
+
+def exported_queries(reliability: Reliability) -> pd.DataFrame:
+    """Join the scored cases' own columns with their verdicts and scores, and with a file's reasons if asked for."""
+    queries = scored_queries(reliability)
+    new = NewData.of(reliability)
+    job = None if new is None else new.explaining
+    return with_columns(queries.cells, queries.report if job is None else queries.report.join(job.result.table))
+
+
+def score_settings(workspace: Workspace, analysis: AnalysisState) -> ScoreSettings:
+    """Read the stored settings of the verdicts on new cases."""
+    return kept_settings(workspace, analysis, ScoreSettings, _KEY)
+
+
+@operation(any_revision=True)
+def change_scoring(workspace: Workspace, analysis: AnalysisState, name: str, value: Typed) -> None:
+    """Change one setting of the verdicts on new cases."""
+    change_settings(workspace, analysis, ScoreSettings, _KEY, **{name: typed_value(ScoreSettings(), name, value)})
 
 
 def selected_queries(workspace: Workspace, analysis: AnalysisState, queries: Queries, steps: Steps) -> Mask | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ...explanation.contributions import why_no_contributions
 from ...risk.policy import ReviewPolicy
 from ...risk.predictions import further_columns
 from ...risk.referral import Referral
@@ -15,9 +16,10 @@ from ...tables.new_sources import NewSource
 from ..shared.side_tables import row_reader
 from ..shared.table_notes import LazyTableNotes
 from ..workspace import Workspace
+from .queries import score_settings
 from .referral_text import referral_answer, referral_tiles
 from .scores import Reliability
-from .settings import Policy
+from .settings import Policy, ScoreSettings
 
 
 def review_policy(
@@ -49,3 +51,14 @@ def check_new_cases(analysis: AnalysisState, new: Any) -> None:
     if isinstance(new, str | os.PathLike) and Path(new).exists() and not Path(new).is_file():
         raise InputError(f"{new} is not a regular file. Save the new cases in a file first.")
     next(NewSource(new, row_reader(analysis), further).pieces())
+
+
+def reasons_asked(workspace: Workspace, analysis: AnalysisState, reasons: int | None) -> int:
+    """Settle how many reasons `score` gives. Asking for some is refused if the model cannot be explained."""
+    why_not = why_no_contributions(analysis.model(analysis.model_key))
+    if reasons is None:
+        return 0 if why_not else score_settings(workspace, analysis).reasons
+    count = ScoreSettings().with_keywords({"reasons": reasons}).reasons
+    if count and why_not:
+        raise InputError(f"{why_not} Leave out the reasons.")
+    return count

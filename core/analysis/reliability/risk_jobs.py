@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
+import pandas as pd
 
 from ...jobs.spec import JobContext, Spec
 from ...memo import memoized
@@ -15,7 +16,7 @@ from ...risk.cross_fitting import train_by_fold
 from ...risk.drift import Drift
 from ...risk.neighbor_search import NeighborSearch
 from ...risk.policy import ReviewPolicy
-from ...risk.referral import Referral
+from ...risk.referral import Referral, workers_for_reasons
 from ...risk.training import halved, train
 from ...settings import as_json
 from ...splits.folds import rows_fitted
@@ -23,7 +24,8 @@ from ...splits.splitter import Split
 from ...storage.state import AnalysisState, digest
 from ...storage.store import Store
 from ..shared.answers import Predict, judged_for
-from ..shared.side_tables import SideTable, row_reader, side_source
+from ..shared.explainer import reasons_of
+from ..shared.side_tables import SideTable, row_reader, side_rows, side_source
 from ..shared.training import TrainedOn, answer_is_quick, fit_is_quick, training_rows
 from .jobs import search_is_quick
 from .kept_risk import KeptRisk, kept_risk, restored_fit
@@ -125,14 +127,16 @@ def referral_of(
     neighbor_search = _neighbor_search(analysis, store, spec.training)
     kept = spec.kept(store, analysis)
     review = review_policy_of(analysis, policy)
+    assessor = Assessor(learner_for(analysis, spec.model, spec.training), neighbor_search, calibrated.risk_model)
     return Referral(
-        Assessor(learner_for(analysis, spec.model, spec.training), neighbor_search, calibrated.risk_model),
+        assessor,
         calibrated,
         review,
         refitted=refits(analysis, spec.model, spec.training),
         tested_on=_tested_on(analysis, spec),
         saved_limit=None if kept is None else kept.limit_for(review),
         summarized=with_check_summary,
+        find_reasons=reasons_of(analysis, assessor),
     )
 
 
@@ -161,11 +165,15 @@ class AssessFile(Spec[AssessedFile], frozen=True):
     training: TrainedOn = "pool"
     saved: str = ""
 
-    def run(self, context: JobContext) -> AssessedFile:
-        analysis = context.analysis
+    def assessor(self, context: JobContext) -> Assessor:
+        """Put the trained model and its chance of error together."""
         neighbor_search = _neighbor_search(context.analysis, context.store, self.training)
         risk_model = context.result_of(TrainModel(self.model, self.training, self.saved)).risk_model
-        assessor = Assessor(learner_for(analysis, self.model, self.training), neighbor_search, risk_model)
+        return Assessor(learner_for(context.analysis, self.model, self.training), neighbor_search, risk_model)
+
+    def run(self, context: JobContext) -> AssessedFile:
+        assessor = self.assessor(context)
+        neighbor_search = assessor.neighbor_search
         source = side_source(context, self.table)
         tally = Tally(neighbor_search.reader, neighbor_search.training)
         parts = []
@@ -178,3 +186,30 @@ class AssessFile(Spec[AssessedFile], frozen=True):
     def is_quick(self, context: JobContext) -> bool:
         few = self.table.rows * len(context.analysis.table.features) <= _QUICK_CELLS
         return few and search_is_quick(context, self.training, self.table.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class FileReasons:
+    """The main reasons for the decision on each row of a file."""
+
+    table: pd.DataFrame
+
+
+class ExplainFile(Spec[FileReasons], frozen=True):
+    """The job that finds the main reasons for each decision on an uploaded file."""
+
+    title = "Finding each decision's reasons"
+    lasting = False
+    scoring: AssessFile
+    count: int
+
+    @property
+    def model_keys(self) -> list[str]:
+        return [self.scoring.model]
+
+    def run(self, context: JobContext) -> FileReasons:
+        predicted = context.result_of(self.scoring).assessed.predictions.predicted
+        rows = side_rows(context, self.scoring.table)
+        workers = context.given_workers or workers_for_reasons(len(predicted))
+        find = reasons_of(context.analysis, self.scoring.assessor(context))
+        return FileReasons(find(rows, predicted, self.count, workers, context.report))

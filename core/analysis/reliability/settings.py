@@ -85,6 +85,21 @@ class Policy(Settings, frozen=True):
     ] = None
 
 
+class ScoreSettings(Settings, frozen=True):
+    """The settings of the verdicts on new cases."""
+
+    reasons: Annotated[
+        int,
+        About(
+            "Reasons for each decision",
+            "The values that push hardest towards it, as reason_1 and so on.",
+            low=0,
+            high=100,
+            flag="reasons",
+        ),
+    ] = 0
+
+
 class ScopeSettings(Settings, frozen=True):
     """The settings of the scope of use."""
 
