@@ -1,6 +1,7 @@
 """The contributions beside those of shap's permutation explainer: the error of each, and its time.
 
     .venv/bin/python benchmarks/contributions.py FOLDER [MODEL ...]
+    .venv/bin/python benchmarks/contributions.py wide
 
 FOLDER holds the files of `TABLES`, at any depth. Both explain the same model against the same background. The reference
 is shap's too, with 30 times its usual number of permutations, so that it owes nothing to the code that it judges.
@@ -8,17 +9,25 @@ is shap's too, with 30 times its usual number of permutations, so that it owes n
 
 import sys
 import time
+import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import shap
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from surelens.core import Analysis
 from surelens.core.analysis.public import session_of
 from surelens.core.analysis.shared.explainer import explainer_of
 from surelens.core.parallel import one_thread
 
-TABLES = {"adult.csv.gz": "income", "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn", "heart.csv": None}
+TABLES = {"adult.csv.gz": "income", "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn", "heart.csv": "AHD"}
 CASES = 10
 USUAL_EVALUATIONS = 500
 REFERENCE_EVALUATIONS = 15_000
@@ -30,9 +39,30 @@ def timed(work):
     return work(), 1000 * (time.process_time() - start) / CASES
 
 
+def pipeline():
+    """A user's own model, which reads the table's raw columns."""
+    numbers = make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")
+    steps = make_column_transformer(numbers, remainder=OneHotEncoder(handle_unknown="ignore"))
+    return make_pipeline(steps, LogisticRegression(max_iter=1000))
+
+
+def wide():
+    """Print the time and the memory for one case of a table with many columns, which all differ between rows."""
+    rng = np.random.default_rng(0)
+    for columns in (784, 5_000):
+        X = pd.DataFrame(rng.normal(size=(300, columns))).add_prefix("x")
+        analysis = Analysis(X.assign(y=X["x0"] > 0), "y", jobs=1)
+        explainer = explainer_of(session_of(analysis).state, analysis.reliability().assessor)
+        _, milliseconds = timed(partial(explainer.of_rows, np.arange(CASES)))
+        tracemalloc.start()
+        explainer.of_rows(np.arange(1))
+        print(f"{columns} columns: {milliseconds:.0f} ms, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
+        tracemalloc.stop()
+
+
 def compare(path, target, model):
     """Print the errors in percentage points of probability, and the times."""
-    analysis = Analysis(path, target, model=model, jobs=1)
+    analysis = Analysis(path, target, model=pipeline() if model == "pipeline" else model, jobs=1)
     assessor = analysis.reliability().assessor
     explainer = explainer_of(session_of(analysis).state, assessor)
     cases = assessor.learner.cases
@@ -58,8 +88,16 @@ def compare(path, target, model):
     print(f"{path.name[:12]} {model} ({size}):", "; ".join(figures), flush=True)
 
 
+def compare_all(folder, *models):
+    """Compare the two on every table."""
+    for name, target in TABLES.items():
+        for model in models or ("logistic", "boosting", "pipeline"):
+            compare(next(Path(folder).rglob(name)), target, model)
+
+
 if __name__ == "__main__":
     with one_thread():
-        for name, target in TABLES.items():
-            for model in sys.argv[2:] or ("logistic", "boosting"):
-                compare(next(Path(sys.argv[1]).rglob(name)), target, model)
+        if sys.argv[1] == "wide":
+            wide()
+        else:
+            compare_all(*sys.argv[1:])

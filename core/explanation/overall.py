@@ -14,7 +14,8 @@ from ..randomness import stream
 from ..tables.cases import Cases
 from .contributions import Explainer, Scale
 
-MOST_CASES = 200
+_MOST_CASES = 200
+_VARIED_CASES = 1_000
 _FEWEST_CASES = 20
 _MOST_CELLS = 100_000
 _FIRST_CASES = 20
@@ -60,10 +61,14 @@ class Dependence:
     """Whether these are all the values that the training rows have."""
 
 
-def sampled_cases(cases: Cases, rows: Rows, seed: int) -> Rows:
-    """Draw the rows that stand for many, in random order. A very wide table gets fewer."""
-    count = int(np.clip(_MOST_CELLS // len(cases.schema.names), _FEWEST_CASES, MOST_CASES))
-    return stream("explained cases", seed).permutation(_counted(cases, rows))[:count]
+def _sample(cases: Cases, rows: Rows, seed: int) -> Rows:
+    """Draw the rows to explain, in random order. A very wide table gets fewer."""
+    count = int(np.clip(_MOST_CELLS // len(cases.schema.names), _FEWEST_CASES, _MOST_CASES))
+    return _shuffled(cases, rows, seed)[:count]
+
+
+def _shuffled(cases: Cases, rows: Rows, seed: int) -> Rows:
+    return stream("explained cases", seed).permutation(_counted(cases, rows))
 
 
 def _counted(cases: Cases, rows: Rows) -> Rows:
@@ -91,7 +96,7 @@ def mean_contributions(
     `report` is told the share that is done and, after the first few cases, how to get a rough result.
     """
     cases = explainer.learner.cases
-    sample = sampled_cases(cases, rows, seed)
+    sample = _sample(cases, rows, seed)
     total = len(_counted(cases, rows))
     first, rest = np.split(sample, [_FIRST_CASES])
     early = explainer.of_rows(first, workers, lambda share: report(share * len(first) / len(sample), None))
@@ -128,7 +133,7 @@ def partial_dependence(
 ) -> Dependence:
     """Set one feature to values of the `training` rows in a sample of the `rows`, and average the model's output."""
     cases = explainer.learner.cases
-    sample = sampled_cases(cases, rows, seed)
+    sample = _shuffled(cases, rows, seed)[:_VARIED_CASES]
     known = cases.values[training, feature]
     known = known[~np.isnan(known)]
     grid = _grid(known, is_numeric=bool(cases.schema.is_numeric[feature]))
