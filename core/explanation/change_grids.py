@@ -1,6 +1,7 @@
 """Make changes as small as they can be, by trying grids of values between each and the case."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -17,6 +18,21 @@ _MOST_GRID_POINTS = 1_200
 _JUDGED_AT_ONCE = 12
 
 
+@dataclass(frozen=True, eq=False)
+class Shrunk:
+    """Changes that are as small as they can be."""
+
+    points: Floats
+    agreeing: Rows
+    """The number of refits that agree with each."""
+    unneeded: Mask
+    """The changed values that the prediction does not need, but without which the case is unlike the training data."""
+
+    def take(self, places: Sequence[int] | Mask) -> "Shrunk":
+        """Select some of the changes."""
+        return Shrunk(self.points[places], self.agreeing[places], self.unneeded[places])
+
+
 def shrunk(
     space: ChangeSpace,
     seeds: Floats,
@@ -24,7 +40,7 @@ def shrunk(
     refits: Sequence[Any],
     needed: int,
     is_outside: Callable[[Floats], Mask],
-) -> tuple[Floats, Rows]:
+) -> Shrunk:
     """Replace each seed, and its count of agreeing refits, by the smallest change towards it that `needed` agree with.
 
     A coarse grid is followed by a fine one. Each has the case's own value on every axis, so no column is left idle.
@@ -47,7 +63,18 @@ def shrunk(
             floors[place] = _step_back(axes[place], seeds[place])
         if not _have_room(space, floors, seeds):
             break
-    return seeds, counts
+    return Shrunk(seeds, counts, _unneeded(space, seeds, points[holding]))
+
+
+def _unneeded(space: ChangeSpace, points: Floats, holding: Floats) -> Mask:
+    """Mark the changed values without which a point is still among those that hold."""
+    known = {point.tobytes() for point in holding}
+    unneeded = space.changed(points)
+    for owner, place in np.argwhere(unneeded):
+        without = points[owner].copy()
+        without[place] = space.own[place]
+        unneeded[owner, place] = without.tobytes() in known
+    return unneeded
 
 
 def _first_inside(space: ChangeSpace, points: Floats, places: Rows, is_outside: Callable[[Floats], Mask]) -> int | None:

@@ -12,7 +12,7 @@ from ..errors import check_choice
 from ..hyperblocks.blocks import Block
 from ..models.learner import Learner
 from ..parallel import one_thread
-from .change_grids import shrunk
+from .change_grids import Shrunk, shrunk
 from .change_space import ChangeSpace, distinct
 from .change_starts import cut_down, from_cases, from_rules, narrowed, single_changes, strengthened
 from .decision import Goal, goal_for
@@ -46,6 +46,8 @@ class Change:
     """The new value of each column that changes: a number, a category, or None for missing."""
     following: tuple[str, ...]
     """Those of the columns that only follow from the others, as a total does from its parts."""
+    unneeded: tuple[str, ...]
+    """Those that the prediction does not need, and that only keep the case like the training data."""
     values: Floats
     """The whole changed case, as one row of `Cases.values`."""
     prediction: Any
@@ -120,14 +122,17 @@ class ChangeFinder:
             return "unstable"
         holding = np.flatnonzero(counts >= needed)
         seeds = holding[_different(space, points[holding], _SEEDS)]
-        points, counts = shrunk(space, points[seeds], counts[seeds], refits, needed, self._is_outside)
-        chosen = _different(space, points, MOST_CHANGES)
-        return self._described(space, points[chosen], counts[chosen] if refits else None)
+        found = shrunk(space, points[seeds], counts[seeds], refits, needed, self._is_outside)
+        # A column that only keeps the case like the training data would be misread as one of the model's reasons.
+        is_plain = ~found.unneeded.any(axis=1)
+        if is_plain.any():
+            found = found.take(is_plain)
+        return self._described(space, found.take(_different(space, found.points, MOST_CHANGES)), bool(refits))
 
-    def _described(self, space: ChangeSpace, points: Floats, counts: Rows | None) -> list[Change]:
+    def _described(self, space: ChangeSpace, found: Shrunk, has_refits: bool) -> list[Change]:
         """Put points into the table's own names and categories."""
         schema = self._cases.schema
-        values = space.whole(points)
+        values = space.whole(found.points)
         predictions = space.case.predict(values).tolist()
         changes = []
         for place, is_changed in enumerate(~are_same(values, space.case.values)):
@@ -136,8 +141,9 @@ class ChangeFinder:
                 for feature in np.flatnonzero(is_changed).tolist()
             }
             following = tuple(schema.names[feature] for feature in space.following if is_changed[feature])
-            agreeing = None if counts is None else int(counts[place])
-            changes.append(Change(columns, following, values[place], predictions[place], agreeing))
+            unneeded = tuple(schema.names[feature] for feature in space.features[found.unneeded[place]])
+            agreeing = int(found.agreeing[place]) if has_refits else None
+            changes.append(Change(columns, following, unneeded, values[place], predictions[place], agreeing))
         return changes
 
 

@@ -194,6 +194,18 @@ def test_the_reason_for_no_change_is_given():
     assert search.find(search.case(5), fit_refits(contrary.learner, contrary.rows)).reason == "unstable"
 
 
+def test_a_column_that_only_keeps_the_case_usual_is_avoided_or_else_named():
+    X = pd.DataFrame(list(product(range(10), range(10), range(2))), columns=["a", "b", "town"])
+
+    def is_outside(values):
+        return (values[:, 0] >= 7) & (values[:, 2] == 0)
+
+    search = search_in(X, ((X.a >= 7) | (X.b >= 7)).astype(int), "tree", is_outside=is_outside)
+    assert [change.columns for change in search.find(search.case(0)).found] == [{"b": 7}]
+    (change,) = search.find(search.case(0), locked=["b"]).found
+    assert (change.columns, change.unneeded) == ({"a": 7, "town": 1}, ("town",))
+
+
 def test_a_wide_table_is_searched_in_the_columns_that_matter():
     rng = np.random.default_rng(4)
     X = rng.normal(size=(500, 300))
