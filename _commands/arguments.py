@@ -6,13 +6,29 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn
 
-from . import app, check, evaluate, features, inspect, labels, noise, reliability, report, rules, scope, score, sureness
+from . import (
+    app,
+    check,
+    evaluate,
+    explain,
+    features,
+    inspect,
+    labels,
+    noise,
+    reliability,
+    report,
+    rules,
+    scope,
+    score,
+    sureness,
+)
 from .options import split_options, table_options
 
 _COMMANDS = {
     "inspect": inspect,
     "evaluate": evaluate,
     "features": features,
+    "explain": explain,
     "reliability": reliability,
     "scope": scope,
     "score": score,

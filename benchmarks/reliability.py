@@ -18,7 +18,8 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from surelens.core import RUScorer, read_table
-from surelens.core.analysis.reliability.cases import assess_case
+from surelens.core.analysis.case.subject import Subject
+from surelens.core.analysis.case.verdict import verdict_on
 from surelens.core.analysis.reliability.scores import Reliability
 from surelens.core.analysis.shared.case import Case
 from surelens.core.analysis.workspace import Workspace
@@ -115,9 +116,9 @@ def on_the_page(path: Path, target: str, workspace: Workspace) -> None:
     scored = Reliability(workspace, analysis)
     if target == "income":
         values = analysis.cases.values[0]
-        made_up = Case(0, changed=True)
+        made_up = Subject.of(analysis, Case(0, changed=True))
         ours = seconds(
-            lambda: (scored.score(gather_evidence(scored.vicinities, values).measures), assess_case(scored, made_up)),
+            lambda: (scored.score(gather_evidence(scored.vicinities, values).measures), verdict_on(scored, made_up)),
             20,
         )
         points = analysis.learner("boosting").encoded[analysis.split.pool]

@@ -1,5 +1,6 @@
 """The pages, by their path."""
 
+from .case import page as case
 from .data import page as data
 from .explore import page as explore
 from .features import tab as features
@@ -18,4 +19,11 @@ _ANSWERING = {
     "/subsets": subsets.PAGE,
     "/rules": rules.PAGE,
 }
-PAGES = {"/": data.page(_ANSWERING, labels.TAB), "/explore": explore.PAGE, **_ANSWERING, "/report": report.PAGE}
+PAGES = {
+    "/": data.page(_ANSWERING, labels.TAB),
+    "/explore": explore.PAGE,
+    "/model": _ANSWERING["/model"],
+    "/case": case.PAGE,
+    **_ANSWERING,
+    "/report": report.PAGE,
+}

@@ -40,6 +40,7 @@ _STYLES = (
     "css/views.css",
     "css/pages.css",
     "css/subsets.css",
+    "css/case.css",
     "css/report.css",
 )
 _INDEX = """<!DOCTYPE html>

@@ -41,8 +41,8 @@ _STOPS = {
     "/reliability": _Stop(
         QUESTIONS["reliability"],
         "A good model can still be unsure of one case. The maps are shaded where similar biopsies are few, or have "
-        "different diagnoses. Beside them is a difficult biopsy, with its chance of error and whether it goes to "
-        "manual review.",
+        "different diagnoses. The ring is a difficult biopsy. Below the maps is its chance of error, whether it goes "
+        "to manual review, and a link to the reasons.",
         "Compare it with a typical biopsy, and watch the verdict change.",
         press("Show a typical biopsy", edit(choose_typical)),
     ),

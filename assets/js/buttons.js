@@ -19,6 +19,7 @@ const ACTIONS = {
     const options = { filename: id, scale: 2, setBackground: "opaque" };
     window.Plotly.downloadImage(document.querySelector(`#${id} .js-plotly-plot`), options);
   },
+  print: () => window.print(),
   copy: async (text) => notify((await copyText(text)) ? "Copied." : new Error("Select the text, and copy it by hand.")),
 };
 

@@ -5,6 +5,7 @@
 import { request } from "./api.js";
 import { button, choice, copyText, download, el, fill, folded, notify, oncePerFrame, popover, swatch } from "./dom.js";
 import { thousands } from "./format.js";
+import { perform } from "./operations.js";
 import { savedMenu } from "./saved-selections.js";
 import { errorWords } from "./selection-errors.js";
 import { selectionWords } from "./selection-words.js";
@@ -48,12 +49,15 @@ export function selectionBar(root, session, signal) {
     title: "Save this selection under a name, or bring one back",
   });
   const invert = button("Invert", () => session.select(inverted(session.steps)));
+  const explain = button("Explain this case", () =>
+    perform({ operation: "case.open_row", topic: "case", arguments: { row: session.rows?.[0] }, path: "/case" }),
+  );
   const rarer = [saved, ...needSelection.slice(1)];
   const rest = root.dataset.compact ? [folded("Keep", ...rarer)] : rarer;
   fill(
     root,
     el("div", { class: "selection-summary" }, el("div", {}, count, classes), words, errors),
-    el("div", { class: "tools" }, modes, invert, needSelection[0], undo, ...rest),
+    el("div", { class: "tools" }, explain, modes, invert, needSelection[0], undo, ...rest),
   );
 
   const show = () => {
@@ -65,6 +69,7 @@ export function selectionBar(root, session, signal) {
     fill(classes, ...(rows ? byClass(session, rows) : []));
     for (const action of needSelection) action.hidden = !rows;
     modes.hidden = !rows && session.mode === "replace";
+    explain.hidden = rows?.length !== 1 || location.pathname.endsWith("/case");
     undo.hidden = !session.canUndo;
     showErrors();
   };

@@ -147,7 +147,7 @@ export interface Config {
   axes?: string[];
   /** Draw these axes alone. */
   only?: string[];
-  highlight?: { row: number | null; values: Line; neighbours: number[] };
+  highlight?: { row: number | null; values: Line; neighbours: number[]; changes?: { values: Line; colour: string }[] };
   lines?: Line[];
   /** The query for the table under noise. */
   noise?: string;

@@ -13,7 +13,7 @@ from ...core.analysis.shared.rows import cell_texts
 from ...core.reading.values import label
 from ...core.storage.decisions import Action
 from ...core.storage.state import AnalysisState
-from ..widgets import controls, parts
+from ..widgets import controls, parts, pickers
 from ..widgets.cards import View
 from ..widgets.controls import Asked, edit, press
 from ..widgets.pictures import strip
@@ -71,5 +71,5 @@ def with_neighbours(view: View, audit: LabelAudit, own: tuple[int, ...]) -> list
     marked = [[html.B(cell) for cell in line] for line in body[: len(shown)]]
     return [
         pictures or parts.table(["Row", *map(analysis.display.column, names)], [*marked, *body[len(shown) :]]),
-        parts.hint(f"{words} {ROWS_COUNT_FROM_ZERO}"),
+        parts.hint([f"{words} {ROWS_COUNT_FROM_ZERO} ", pickers.explains(f"Explain row {own[0]}", own[0])]),
     ]

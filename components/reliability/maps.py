@@ -69,7 +69,7 @@ def frame(analysis: AnalysisState) -> html.Section:
             [
                 parts.hidden_label(f"Map {place + 1}", view_select(f"ru-layer-{place}", layers, layer)),
                 html.P(id=f"ru-meaning-{place}", className="hint meaning"),
-                graph(MAPS[place], 280),
+                graph(MAPS[place], 256),
             ],
             className="ru-panel",
         )

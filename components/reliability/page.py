@@ -9,19 +9,15 @@ from ...core.analysis.reliability.scores import Reliability
 from ...core.storage.state import AnalysisState
 from ..widgets import parts, views
 from ..widgets.page import Page
-from ..widgets.parts import columns
 from ..widgets.questions import QUESTIONS
-from . import case, error_detection, headline, maps, new_data, ranked_rows, referral, scope, settings, verdict
+from . import error_detection, headline, maps, new_data, ranked_rows, referral, scope, settings, verdict
 from .recipe import recipe
-
-_WIDTHS = "minmax(0, 1fr) 350px"
 
 
 def _layout(analysis: AnalysisState) -> list[Any]:
     chart = views.parcoords("Choose a case to see it and its neighbours in bold", height=330, name="ru-parcoords")
-    maps_and_verdict = columns(maps.frame(analysis), verdict.frame(), widths=_WIDTHS)
     tabs = {
-        "case": ("RU maps", [maps_and_verdict, _checks(analysis)]),
+        "case": ("RU maps", [maps.frame(analysis)]),
         "referral": ("Manual review", referral.frame()),
         "scope": ("Scope", scope.frame(analysis)),
         "many": ("New data", [new_data.frame(analysis), ranked_rows.frame(analysis)]),
@@ -30,10 +26,11 @@ def _layout(analysis: AnalysisState) -> list[Any]:
         parts.page_head(PAGE.question, name="ru", aside=html.Div(id="ru-pickers", className="pickers")),
         headline.show.status(),
         parts.tabbed("ru-tab", tabs),
+        html.Div(verdict.frame(analysis), className="chosen-case"),
+        parts.with_tab(1, _checks(analysis)),
         html.Div(id="ru-notes", className="stack tight"),
         views.selection_bar(with_errors=False),  # the page has its own error rate for the rest
-        html.Div(columns(chart, case.frame(), widths=_WIDTHS), className="chosen-case"),
-        parts.with_tab(1, parts.card(html.Div(id="ru-neighbours"), title="Its nearest training cases")),
+        html.Div(chart, className="chosen-case"),
     ]
 
 
@@ -49,7 +46,7 @@ PAGE = Page(
     _layout,
     recipe,
     cards=(
-        *(headline.show, case.show, verdict.show, maps.show, referral.show, new_data.show, ranked_rows.show),
+        *(headline.show, verdict.show, maps.show, referral.show, new_data.show, ranked_rows.show),
         *(error_detection.show, settings.show, settings.advise, scope.show, scope.show_guarantee),
         ranked_rows.show_reasons,
     ),

@@ -18,6 +18,8 @@ from ...core.atomic import check_writable
 from ...core.errors import InputError
 from ...core.storage.state import AnalysisState
 from ...core.tables.export import write_text
+from ..case import recipe as case_recipe
+from ..case import report as case
 from ..data import report as data
 from ..data import warnings_report
 from ..features.report import with_features
@@ -50,6 +52,7 @@ _FEATURES = {
     "noise": (noise.section, noise_recipe.recipe),
     "subsets": (subsets.section, subsets_recipe.recipe),
     "rules": (rules.section, rules_recipe.recipe),
+    "case": (case.section, case_recipe.recipe),
 }
 _NO_ANSWER = "No answer. "
 
@@ -63,6 +66,7 @@ class Report:
         self._analysis = analysis
         self._settings = settings
         self._rows = rows
+        self._questions = [*settings.questions, *(["case"] if rows else [])]
         self._discretion = Discretion(analysis, rows)
 
     @cached_property
@@ -77,7 +81,7 @@ class Report:
     @cached_property
     def _drafts(self) -> dict[str, Section]:
         """Each section as its feature wrote it, before it is screened."""
-        found = {name: self._answer(name) for name in self._settings.questions}
+        found = {name: self._answer(name) for name in self._questions}
         if "model" in found:
             found["model"] = with_features(found["model"], self._workspace, self._analysis, rows=self._rows)
         table = data.section(self._workspace, self._analysis, self._rows)
@@ -104,7 +108,7 @@ class Report:
         model = self._analysis.model(self._analysis.model_key)
         excused: list[str] = []
         if model.only_predictions:
-            excused = ["noise", "subsets", "reliability"]
+            excused = ["noise", "subsets", "reliability", "case"]
         elif model.estimator is None:
             excused = ["noise", "subsets"]
         return {
@@ -134,7 +138,7 @@ class Report:
 
     def origin(self) -> list[Any]:
         """The appendix that says how to get the same results again."""
-        recipes = {name: _FEATURES[name][1] for name in self._settings.questions if self.sections[name].body}
+        recipes = {name: _FEATURES[name][1] for name in self._questions if self.sections[name].body}
         return [html.H2("Appendix B. How to get this again"), *origin(self._workspace, self._discretion, recipes)]
 
     def glossary(self) -> list[Any]:
@@ -202,7 +206,7 @@ def write_report(
     """Compute a report and write it to a file. The keywords add to the settings that the analysis keeps."""
     check_report_path(path)
     settings = report_settings(workspace, analysis).with_keywords(keywords)
-    start_jobs(workspace, analysis, settings.computed)
+    start_jobs(workspace, analysis, settings.computed(rows=rows))
     report = Report(workspace, analysis, settings, rows=rows)
     write_text(path, [report.file()])
     return report

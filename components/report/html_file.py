@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 from .markup import markup
 
 _ASSETS = Path(__file__).resolve().parents[2] / "assets"
-_STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/report.css")
+_STYLES = ("vendor/bootstrap.min.css", "css/tokens.css", "css/layout.css", "css/case.css", "css/report.css")
 # Whatever the file holds, a browser will fetch nothing for it.
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:"

@@ -74,7 +74,7 @@ def _layout(analysis: AnalysisState) -> list[Any]:
 def report_file(workspace: Workspace, analysis: AnalysisState, rows: bool) -> str:
     """Make the report's file, once all its sections are computed."""
     settings = writing.report_settings(workspace, analysis)
-    if any(job.active for job in start_jobs(workspace, analysis, settings.computed)):
+    if any(job.active for job in start_jobs(workspace, analysis, settings.computed(rows=rows))):
         raise InputError("Some sections are still being computed. Wait for them, or untick them.")
     return Report(workspace, analysis, settings, rows=rows).file()
 
@@ -107,7 +107,9 @@ def show_writing(view: View) -> Drawn:
 def show_report(view: View, rows: bool) -> Drawn:
     """Start the jobs that the report needs, and draw the parts that are ready."""
     settings = writing.report_settings(view.workspace, view.analysis)
-    unfinished = [job for job in start_jobs(view.workspace, view.analysis, settings.computed) if not view.needs(job)]
+    unfinished = [
+        job for job in start_jobs(view.workspace, view.analysis, settings.computed(rows=rows)) if not view.needs(job)
+    ]
     report = Report(view.workspace, view.analysis, settings, rows=rows)
     return {
         "report-answer": "Computing…" if any(job.active for job in unfinished) else _answer(report, rows),
@@ -119,6 +121,7 @@ def show_report(view: View, rows: bool) -> Drawn:
             f"report-{name}-body": hint("This section is left out. Tick it to bring it back.")
             for name in settings.skipped
         },
+        "report-case-body": hint("The sheet of the Case page is about one row. To add it, include individual rows."),
         **{f"report-{name}-body": report.section(name) for name in report.sections},
     }
 

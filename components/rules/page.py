@@ -10,7 +10,7 @@ from ...core.storage.state import AnalysisState
 from ..widgets import parts, views
 from ..widgets.page import Page
 from ..widgets.questions import QUESTIONS
-from . import case, details, exports, grower, listing, merging, meter, settings, sizes
+from . import details, exports, grower, listing, merging, meter, settings, sizes
 from .recipe import recipe
 
 
@@ -27,7 +27,6 @@ def _layout(analysis: AnalysisState) -> list[Any]:
     tabs = {
         "list": ("Rules", [parts.columns(listing.frame(analysis), beside, widths="minmax(0, 1fr) 330px")]),
         "growth": ("Growth", [grower.frame()]),
-        "case": ("One case", [case.frame()]),
     }
     return [
         parts.page_head(PAGE.question, name="rules", aside=html.Div(id="rules-pickers", className="pickers")),
@@ -48,7 +47,7 @@ PAGE = Page(
     QUESTIONS["rules"],
     _layout,
     recipe,
-    cards=(settings.show, listing.show, merging.show, meter.show, sizes.show, details.show, case.show, grower.show),
+    cards=(settings.show, listing.show, merging.show, meter.show, sizes.show, details.show, grower.show),
     answer=lambda workspace, analysis: sets_answer(RuleSets(workspace, analysis)),
     downloads=(exports.rules_text,),
     clicks={"rules-sizes.clickData": "ruleCount"},

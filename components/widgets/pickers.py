@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html
 
-from ...core.analysis.shared.case import Case, choose_row
+from ...core.analysis.shared.case import Case, choose_row, open_row
 from ...core.analysis.shared.selection import select_rows
 from ...core.analysis.shared.side_tables import Role, drop_side_table
 from ...core.analysis.shared.training import choose_model, choose_training, subset_of, trained_on
@@ -52,6 +52,11 @@ def row_picker(case: Case | None) -> html.Label:
     """A field for the number of the row to look at."""
     row = "" if case is None or case.row is None else str(case.row)
     return inline("Row", controls.text("Row", edit(choose_row), row))
+
+
+def explains(text: str, row: int) -> html.Button:
+    """A link that opens a row on the Case page."""
+    return controls.link(text, edit(open_row, row=row, path="/case"))
 
 
 def selects(text: str, rows: Iterable[int], words: str, *, kind: str = "link", **looks: Any) -> html.Button:

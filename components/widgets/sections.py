@@ -11,7 +11,7 @@ from ...core.analysis.shared.training import subset_of, trained_on
 from ...core.analysis.workspace import Workspace
 from ...core.arrays import Rows
 from ...core.storage.state import AnalysisState
-from ...core.words import counted
+from ...core.words import counted, lower
 from . import parts
 from .charts import Figure, graph
 from .questions import QUESTIONS
@@ -20,8 +20,9 @@ from .questions import QUESTIONS
 TITLES = {
     "doubts": "Are there warnings about these results?",
     "data": "The data",
-    **QUESTIONS,
+    **{name: question for name, question in QUESTIONS.items() if name != "case"},
     "reliability": "Which predictions can be trusted?",
+    "case": f"One case: {lower(QUESTIONS['case'])}",
 }
 
 _FEATURES_LISTED = 5

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from ..risk.check import Check
     from ..risk.referral import Referral
     from ..sureness.result import SurenessResult
+    from .case.questions import Explanation
     from .features.questions import FeatureContributions
     from .noise.questions import NoiseAnswer
     from .reliability.ru_questions import RUScores
@@ -251,6 +252,27 @@ class Analysis:
                 jobs=session.processes,
                 scheduler=session.workspace.scheduler,
                 progress=show,
+            )
+
+    def explain(
+        self, cases: Any = None, *, lock: Any = None, errors: Mapping[Any, float] | None = None, wanted: Any = None
+    ) -> Explanation:
+        """Say why the model predicts as it does for some cases, how firmly, and what would change its prediction.
+
+        Parameters
+        ----------
+        cases : a row's number or a list of them, counted from 0; or new cases, in a DataFrame, a Series, a mapping
+            from columns to values, or a file. By default it is the case of the Case page.
+        lock : the features that no suggested change may touch, such as age and sex. By default those of the page.
+        errors : for some numeric features, the standard deviation of their real error. By default those of the page.
+        wanted : the class that a change is to bring about; by default the next likeliest. For a numeric target it is a
+            value, "higher" or "lower"; by default half a standard deviation towards the median.
+        """
+        from .case.questions import explain_cases
+
+        with self._session.progress_bar("Explaining the cases") as show:
+            return explain_cases(
+                *self._session.as_saved(), cases, lock=lock, errors=errors, wanted=wanted, progress=show
             )
 
     def check(

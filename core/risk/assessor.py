@@ -134,7 +134,11 @@ class Assessor:
         predictions = predict_new_rows(
             self.learner, self.risk_model.estimators, neighbor_search.reader, rows, oddity_codes
         )
-        return self._assess(values, rows, predictions, neighbor_search.of_values(values))
+        return self.of_predicted(rows, predictions)
+
+    def of_predicted(self, rows: NewRows, predictions: Predictions) -> Assessed:
+        """Assess new rows whose predictions, or whose lack of any, are known."""
+        return self._assess(rows.values, rows, predictions, self.neighbor_search.of_values(rows.values))
 
     def _assess(
         self, values: Floats, written: NewRows | None, predictions: Predictions, nearest: NearestRows

@@ -34,7 +34,7 @@ def customers():
 def test_no_tab_is_tall_crowded_or_too_wide(open_app, customers, in_this_process):
     app = open_app(customers, "/", target="churn", model="lda")
     found = {}
-    for title in ("Explore", "Model", "Reliability", "Noise", "Subsets", "Rules", "Report", "Data"):
+    for title in ("Explore", "Model", "Case", "Reliability", "Noise", "Subsets", "Rules", "Report", "Data"):
         app.go(title)
         expect(app.page.get_by_test_id("answer")).to_contain_text(re.compile(r"\d"))
         for tab in app.page.locator(".tabbed > fieldset label").all_inner_texts() or [""]:

@@ -33,56 +33,57 @@ def test_five_features_are_unticked_and_the_page_is_reloaded_at_once(open_app, c
 
 
 def test_a_row_typed_while_the_page_loads_and_a_case_typed_fast(open_app, cancer, slow_server):
-    app = open_app(cancer.frame, "/reliability", model="forest")
+    app = open_app(cancer.frame, "/case", model="forest")
     page = app.page
-    verdict = app.page.locator("#ru-verdict")
+    verdict = app.page.get_by_test_id("answer")
     page.get_by_label("Row", exact=True).fill("12")
     expect(verdict).to_contain_text("Row 12 (")
-    page.locator("#ru-form input").first.focus()
+    page.locator("#case-form .form-control").first.focus()
     typed = ["10", "9", "8", "7", "6.5", "5", "4"]
     for value in typed:
         page.keyboard.press("Control+a")
         page.keyboard.type(value)
         page.keyboard.press("Tab")
-    judged = page.locator("#ru-neighbours tbody tr").first.locator("td")
-    headers = page.locator("#ru-neighbours thead th")
+        page.keyboard.press("Tab")  # past the lock
+    judged = page.locator("#case-neighbours tbody tr").first.locator("td")
+    headers = page.locator("#case-neighbours thead th")
     expect(headers.filter(has_text=cancer.features[0])).to_have_count(1)
     first = [header.strip() for header in headers.all_text_contents()].index(cancer.features[0])
     for _ in range(2):
         expect(judged.nth(first + len(typed) - 1)).to_have_text(typed[-1])
         app.settle()
         assert judged.all_inner_texts()[first : first + len(typed)] == typed
-        assert [box.input_value() for box in page.locator("#ru-form input").all()][: len(typed)] == typed
+        assert [box.input_value() for box in page.locator("#case-form .form-control").all()][: len(typed)] == typed
         page.reload()
 
 
 def test_a_refused_value_is_marked_and_has_no_answer_beside_it(open_app, penguins, axe):
-    app = open_app(penguins.frame, "/reliability", target="species", model="lda")
+    app = open_app(penguins.frame, "/case", target="species", model="lda")
     page = app.page
-    verdict = app.page.locator("#ru-verdict")
-    headline = app.page.get_by_test_id("answer")
-    mass = page.locator("#ru-form").get_by_label("body_mass_g")
+    verdict = app.page.locator("#case-says")
+    mass = page.locator("#case-form").get_by_role("textbox", name="body_mass_g")
     k = page.get_by_label("Neighbours (k)")
     page.get_by_label("Row", exact=True).fill("0")
     expect(mass).to_have_value("3750")
     mass.fill("heavy")
-    page.locator("#ru-form").get_by_label("year").fill("2008")
+    page.locator("#case-form").get_by_role("textbox", name="year").fill("2008")
     expect(mass).to_have_attribute("aria-invalid", "true")
     app.expect_sign("Not saved")
     app.settle()
     expect(mass).to_have_value("heavy")
     expect(verdict).to_have_attribute("data-answer", "withheld")
-    expect(headline).not_to_have_attribute("data-answer", "withheld")
     assert app.barriers() == []
     app.press("Put the saved value back")
     expect(mass).to_have_value("3750")
     expect(verdict).not_to_have_attribute("data-answer", "withheld")
 
-    k.fill("")  # the check for barriers has opened its fold
+    app.go("Reliability")
+    page.get_by_text("Checks and settings of the maps").click()
+    k.fill("")
     expect(k).to_have_accessible_description("“Neighbours (k)” needs a number.")
-    expect(headline).to_have_attribute("data-answer", "withheld")
+    expect(page.get_by_test_id("answer")).to_have_attribute("data-answer", "withheld")
     k.fill("4")
-    expect(verdict).to_contain_text("the 4 nearest")
+    expect(page.locator("#ru-verdict")).to_contain_text("The 4 nearest")
     app.expect_sign("Saved")
     expect(page.locator("[data-answer]")).to_have_count(0)
 
@@ -217,9 +218,9 @@ def test_a_field_with_the_cursor_in_it_follows_another_tab(open_app, iris):
     for page, k in ((first, "5"), (second, "40")):
         page.get_by_text("Checks and settings of the maps").click()
         page.get_by_label("Neighbours (k)").fill(k)
-        expect(page.locator("#ru-verdict")).to_contain_text(f"the {k} nearest")
+        expect(page.locator("#ru-verdict")).to_contain_text(f"The {k} nearest")
     first.evaluate("dispatchEvent(new Event('focus'))")
-    expect(first.locator("#ru-verdict")).to_contain_text("the 40 nearest")
+    expect(first.locator("#ru-verdict")).to_contain_text("The 40 nearest")
     expect(first.get_by_label("Neighbours (k)")).to_have_value("40")
 
 
@@ -234,12 +235,12 @@ def test_a_selected_value_is_still_typed_over_after_another_tab_has_changed_it(o
     k = first.get_by_label("Neighbours (k)")
     k.press("Control+a")
     second.get_by_label("Neighbours (k)").fill("5")
-    expect(second.locator("#ru-verdict")).to_contain_text("the 5 nearest")
+    expect(second.locator("#ru-verdict")).to_contain_text("The 5 nearest")
     first.evaluate("dispatchEvent(new Event('focus'))")
     expect(k).to_have_value("5")
     first.keyboard.type("7")
     assert k.input_value() == "7"
-    expect(first.locator("#ru-verdict")).to_contain_text("the 7 nearest")
+    expect(first.locator("#ru-verdict")).to_contain_text("The 7 nearest")
 
 
 def test_a_note_that_arrives_from_another_tab_is_not_typed_over(open_app, iris, in_this_process):
@@ -262,14 +263,14 @@ def test_an_answer_that_could_not_be_fetched_is_asked_for_again(open_app, iris):
     app = open_app(iris.frame, "/reliability", model="lda", offline_too=True)
     page = app.page
     verdict = app.page.locator("#ru-verdict")
-    expect(verdict).to_contain_text("the 10 nearest")
+    expect(verdict).to_contain_text("The 10 nearest")
     page.get_by_text("Checks and settings of the maps").click()
     app.settle()
     page.route("**/_dash-update-component*", lambda route: route.abort("connectionrefused"))
     with page.expect_event("requestfailed", lambda request: "ru-verdict" in request.post_data):
         page.get_by_label("Neighbours (k)").fill("7")
     page.unroute("**/_dash-update-component*")
-    expect(verdict).to_contain_text("the 7 nearest")
+    expect(verdict).to_contain_text("The 7 nearest")
 
 
 def test_a_bound_that_was_refused_counts_once_the_other_end_allows_it(open_app):

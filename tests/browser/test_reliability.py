@@ -2,25 +2,14 @@ import pandas as pd
 from playwright.sync_api import expect
 
 
-def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, write, axe):
+def test_choose_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, write, axe):
     app = open_app(penguins.frame, "/reliability", target="species", model="logistic")
     page = app.page
     verdict = app.page.locator("#ru-verdict")
-    form = app.page.locator("#ru-form")
     expect(verdict).to_contain_text(", cross-validated")
     page.get_by_label("Row", exact=True).fill("0")
     expect(verdict).to_contain_text("Row 0, cross-validated: the model predicts Adelie")
     expect(verdict).to_contain_text("cases agree: 10 are Adelie.")
-    for name, value, said in [
-        ("body_mass_g", "9000", "body_mass_g is 9000, above the training maximum of"),
-        ("island", "dream", "did you mean “Dream”?"),
-        ("island", "<b>Atlantis</b>", "no training case has island “<b>Atlantis</b>”"),
-    ]:
-        form.get_by_label(name).fill(value)
-        page.keyboard.press("Enter")
-        expect(verdict).to_contain_text(said)
-    expect(verdict).to_contain_text("body_mass_g (9000; theirs")
-    expect(verdict.locator(".verdict.danger")).to_contain_text("It goes to manual review.")
 
     for place, layer in enumerate(["conformal", "entropy", "coverage"]):
         page.get_by_label(f"Map {place + 1}").select_option(layer)
@@ -45,7 +34,7 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     page.locator("#new input[type=file]").set_input_files(write(new.to_csv(index=False), "new.csv"))
     expect(page.locator("#many-listing")).to_contain_text("rows of new.csv (3)")
     page.locator('#ru-many [row-index="0"] [col-id="verdict"]').click()
-    expect(page.locator("#ru-brief")).to_contain_text("Row 1 of new.csv")
+    expect(verdict).to_contain_text("Row 1 of new.csv")
     with page.expect_download() as started:
         page.get_by_role("button", name="Export verdicts").click()
     scores = pd.read_csv(started.value.path())
@@ -59,7 +48,7 @@ def test_enter_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, wr
     app.press("Suggest settings")
     suggested = page.locator("#tuning-advice .lead-in").inner_text().split()[5]
     app.press("Use these")
-    expect(verdict).to_contain_text(f"the {suggested} nearest")
+    expect(verdict).to_contain_text(f"The {suggested} nearest")
     page.get_by_role("radio", name="New data").click()
     app.press("Explore old and new together")
     expect(app.view("parcoords")).to_contain_text("old or new")

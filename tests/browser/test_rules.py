@@ -85,10 +85,6 @@ def test_choose_drag_type_undo_make_replay_and_export(open_app):
     page.keyboard.press("Enter")
     expect(rule).to_contain_text("x ≥ 80.5 → high")
     expect(page.get_by_label("Lowest x")).to_be_focused()
-    app.tab("One case")
-    page.get_by_label("Row", exact=True).fill("78")
-    expect(page.locator("#rules-case")).to_contain_text("78: 2.5 too low")
-    app.tab("Rules")
     app.press("Undo edit")
     expect(rule).to_contain_text("x ≥ 40 → high")
 

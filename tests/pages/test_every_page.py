@@ -13,6 +13,7 @@ from surelens.core.tables.samples import SAMPLES
 ROOT = Path(__file__).parents[2]
 QUESTIONS = {
     "/model": "evaluate",
+    "/case": "explain",
     "/reliability": "reliability",
     "/noise": "noise",
     "/subsets": "sureness",

@@ -52,7 +52,7 @@ def test_digits_are_shown_as_pictures_until_the_user_says_no(tab):
     assert len(sources(page, "subset-proposals")) == 4
     shown = np.array(Image.open(io.BytesIO(page.client.get("/" + sources(page, "subset-sheet")[0]).data)))
     np.testing.assert_allclose(shown.ravel(), 255 - page.analysis.cases.values[rows[0]] * 255 / 16, atol=0.51)
-    assert len(sources(tab("digits", "/reliability"), "ru-neighbours")) == 11
+    assert len(sources(tab("digits", "/case"), "case-neighbours")) == 11
     tab("digits", "/").fill("Pictures", "no")
     assert sources(tab("digits", "/subsets#hand"), "subset-proposals") == []
 

@@ -157,7 +157,8 @@ def test_a_column_of_predictions_is_judged_and_every_page_says_what_it_cannot_do
     reliability.set("ru-mode.value", "slice")
     with refused("lacks 1 column of the table: 'vendor'"):
         reliability.upload(frame[:5].drop(columns="vendor"))
-    reliability.fill("age", "33")
+    tab(analysis, "/case").fill("age", "33")
+    reliability.set("changed-case.data", {"serial": 1})
     assert "cannot predict for any other row. It goes to manual review." in reliability.text("ru-verdict")
     reliability.upload(frame[:5])
     reliability.set("ru-tab.value", "many")

@@ -90,7 +90,7 @@ def test_dates_are_typed_as_dates(tab, analysis, refused):
     assert page.field("Highest adm")["value"] == "2023-03-31"
     assert json.loads(page.press("JSON"))["blocks"][0]["bounds"]["adm"][1] == 19447
 
-    page = tab(analysis, "/reliability#case")
+    page = tab(analysis, "/case")
     page.fill("Row", "0")
     assert page.field("adm")["value"] == "2023-01-01"
     page.fill("adm", "2031-05-06")

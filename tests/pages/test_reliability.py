@@ -9,34 +9,15 @@ from surelens.core.analysis.calibration import export
 from surelens.core.analysis.reliability.scores import Reliability
 
 
-def test_a_case_is_chosen_changed_and_there_again_on_the_next_visit(tab, refused):
-    page = tab("penguins", "/reliability", "lda")
-    assert page.text("ru-verdict").count(f"Row {page.field('Row')['value']}, cross-validated") == 1
-    page.fill("Row", "0")
-    assert "Row 0, cross-validated: the model predicts Adelie" in page.text("ru-verdict")
-    with refused("from 0 to 343"):
-        page.fill("Row", "344")
-    with refused("body_mass_g: "):
-        page.fill("body_mass_g", "heavy")
-    page.fill("body_mass_g", "9000")
-    page.fill("island", "dream")
-    again = tab("penguins", "/reliability")
-    assert [again.field(name)["value"] for name in ("Row", "body_mass_g", "island")] == ["", "9000", "dream"]
-    assert "Row 0, changed" in again.text("ru-verdict")
-    assert "did you mean “Dream”?" in again.text("ru-verdict")
-    again.press("Start from a typical case")
-    assert "A typical case: the model predicts" in again.text("ru-verdict")
-
-
 def test_settings_and_the_advice_on_them_reach_the_verdict(tab):
     page = tab("iris", "/reliability", "lda")
     page.fill("Neighbours (k)", "3")
-    assert "the 3 nearest" in page.text("ru-verdict")
+    assert "The 3 nearest" in page.text("ru-verdict")
     page.press("Suggest settings")
     advised = page.text("tuning-advice").split()[5]
     page.press("Use these")
     assert page.field("Neighbours (k)")["value"] == advised != "3"
-    assert f"the {advised} nearest" in page.text("ru-verdict")
+    assert f"The {advised} nearest" in page.text("ru-verdict")
 
 
 def test_every_kind_of_map(tab):
@@ -121,9 +102,6 @@ def test_a_policy_is_kept_and_holds_on_the_page_in_the_report_and_in_the_command
 def test_a_number_gets_an_interval_and_a_guarantee_in_its_units(tab):
     page = tab("diamonds", "/reliability", "linear")
     assert re.search(r"the model predicts [\d,.-]+ \(90% prediction interval ", page.text("ru-verdict"))
-    page.fill("carat", "9")
-    assert re.match(r"Unlike the training data: carat is 9, above the training maximum of", page.text("ru-verdict"))
-    assert "prediction interval" not in page.text("ru-verdict")
     page.set("ru-tab.value", "referral")
     page.fill("Or an error guarantee: highest mean error", "600")
     assert "The guarantee holds on the cross-validated" in page.text("ru-policy")
@@ -158,28 +136,11 @@ def test_a_subset_too_small_shows_no_answer_and_leaves_the_way_back(tab):
     assert "150 cross-validated" in page.text("ru-answer")
 
 
-def test_the_evidence_never_calls_a_case_typical_that_is_unlike_the_training_data(tab, analyse):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.choice(list("abcd"), (300, 30))).add_prefix("c")
-    table = table.assign(dose=rng.random(300), y=rng.choice(["no", "yes"], 300))
-    page = tab(analyse(table), "/reliability", "logistic")
-    page.press("Start from a typical case")
-    assert "This case is typical" in page.text("ru-verdict")
-    for name, value in (("c0", "z"), ("dose", "-0.001"), ("dose", "")):
-        page.press("Start from a typical case")
-        page.fill(name, value)
-        verdict = page.text("ru-verdict")
-        assert verdict.startswith("Unlike the training data")
-        assert "This case is typical" not in verdict
-        assert all(float(score) >= 0.5 for score in re.findall(r"are like it\)(\d\.\d\d)", verdict))
-
-
 def test_a_row_is_named_with_the_users_id(tab, analyse, iris):
     table = iris.frame.assign(sample_id=[f"S{row:03}" for row in range(150)])
     page = tab(analyse(table[["sample_id", *iris.frame]]), "/reliability", "lda")
     page.fill("Row", "7")
     assert "Row 7 (sample_id S007)" in page.text("ru-verdict")
-    assert "7this caseS007" in page.text("ru-neighbours")
     page.set("ru-tab.value", "many")
     assert {row["row"]: row["own_id"] for row in page["ru-many"]["rowData"]} == table["sample_id"].to_dict()
 
@@ -190,18 +151,6 @@ def test_the_checks_of_the_maps_wait_until_they_are_unfolded(tab):
     page.set("ru-checks.n_clicks", 1)
     weak_ru = Reliability(page.workspace, page.analysis).evaluations()["weak_ru"]
     assert f"(weakRU){weak_ru.auroc:.2f}" in page.text("proof-table")
-
-
-def test_a_chance_of_error_far_from_the_models_probability_is_explained(tab, analyse):
-    rng = np.random.default_rng(0)
-    x = rng.uniform(-1, 1, 300)
-    ring = pd.DataFrame({"x": x, "y": np.where(np.abs(x) > 0.5, "outer", "inner")})  # no line parts these classes
-    page = tab(analyse(ring), "/reliability", "logistic")
-    assessed = Reliability(page.workspace, page.analysis).referral.calibrated.unseen.assessed
-    gaps = np.where(assessed.outside, np.nan, np.abs(assessed.risk - assessed.predictions.uncertainty))
-    for row in (np.nanargmax(gaps), np.nanargmin(gaps)):
-        page.fill("Row", str(row))
-        assert ("that probability implies" in page.text("ru-verdict")) == (row == np.nanargmax(gaps))
 
 
 def test_the_figures_by_class_name_the_classes_as_the_rest_of_the_page_does(tab, analyse, iris):

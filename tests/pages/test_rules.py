@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import binomtest
 
 from surelens.cli import main
+from surelens.components.rules.chosen import choosing
 from surelens.core.analysis.data.library import open_file
 from surelens.core.analysis.rules.operations import choose
 from surelens.core.analysis.rules.sets import RuleSets
@@ -64,14 +65,14 @@ def test_a_rule_whose_rows_other_rules_take_says_so_in_the_list_and_is_not_put_d
     assert "chance" not in page.text("rules-detail")
 
 
-def test_a_row_finds_its_rule_and_the_replay_gives_way_to_a_choice(page):
-    page.fill("Row", "78")
-    assert re.match("Row 78 matches rule 1.* high.* high", page.text("rules-case"))
-    assert "x ≥ 71✓ met78" in page.text("rules-case")
+def test_a_row_finds_its_rule_and_the_replay_gives_way_to_a_choice(page, tab):
+    case = tab(page.analysis, "/case")
+    case.fill("Row", "78")
+    assert re.match("It matches rule 1.* high.*x ≥ 71✓ met78", case.text("case-conditions"))
     page.show("growth")
     page.set("grower-stage.value", 1)
     assert "2 rules from 10 cases" in page.text("grower-words")
-    page.press("rule 1")
+    page.send(choosing(choose, chosen=[page["rules-grid"]["rowData"][0]["id"]]))
     assert (page["grower-stage"]["value"], page.text("rules-detail")[:6]) == (0, "x ≥ 71")
 
 

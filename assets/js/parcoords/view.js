@@ -205,7 +205,7 @@ export function parcoords(root, session, signal) {
     if (surfaces.overlay.canvas.hidden) return;
     const context = surfaces.overlay.clear(layout.viewport, layout.height);
     const { palette, index } = session.colouring;
-    const { row = null, neighbours = [] } = config.highlight ?? {};
+    const { row = null, neighbours = [], changes = [] } = config.highlight ?? {};
     const { marks, errors } = singled();
     for (const panel of layout.panels) {
       const painter = layout.painter(context, scroll, panel);
@@ -218,6 +218,7 @@ export function parcoords(root, session, signal) {
         painter.oneCase(other, palette[index[other]], 2.25, [6, 4]);
       }
       for (const line of session.lines) painter.oneCase(line, token("bad"), 1, [4, 3]);
+      for (const { values, colour } of changes) painter.oneCase(values, colour, 3, [7, 4]);
       if (config.highlight && row === null) painter.oneCase(config.highlight.values, token("ink"), 3);
       if (row !== null && belongs(row)) painter.oneCase(row, token("ink"), 3);
       if (belongs(hovered)) painter.oneCase(hovered, palette[index[hovered]], 3);

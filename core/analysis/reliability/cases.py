@@ -1,4 +1,4 @@
-"""Choose the case that the Reliability page shows, and edit its values."""
+"""Choose the case that the Case page and the RU maps show, and edit its values."""
 
 from typing import Any
 
@@ -10,7 +10,6 @@ from ...arrays import Floats
 from ...errors import InputError, check_choice, check_range
 from ...reading.cells import looks_like_number, typed_number
 from ...reading.values import label
-from ...risk.assessor import Assessed
 from ...risk.predictions import further_columns
 from ...storage.state import AnalysisState
 from ...tables.display import typed_date
@@ -77,17 +76,6 @@ def case_values(analysis: AnalysisState, case: Case) -> Floats:
     return np.asarray(case_rows(analysis, case).values[0])
 
 
-def assess_case(reliability: Reliability, case: Case) -> Assessed:
-    """Give the case its prediction and chance of error. A row that was evaluated keeps the ones that it had there."""
-    assessor = reliability.referral.assessor
-    if case.row is None:
-        return assessor.of_new(case_rows(reliability.analysis, case))
-    unseen = reliability.referral.calibrated.unseen
-    if case.row in unseen.rows:
-        return unseen.assessed.take(np.flatnonzero(unseen.rows == case.row))
-    return assessor.of_rows(np.array([case.row]))
-
-
 def _number(analysis: AnalysisState, name: str, cell: str) -> float:
     try:
         return typed_date(cell) if name in analysis.display.dates else typed_number(cell)
@@ -146,6 +134,22 @@ def move_case(workspace: Workspace, analysis: AnalysisState, shown: int | None, 
             cells[name] = analysis.display.rounded(name, value)
         else:
             cells[name] = label(levels[round(place)] if levels else round(place, decimals))
+    _change(workspace, analysis, shown, cells)
+
+
+@operation(redraws="case")
+def try_change(
+    workspace: Workspace, analysis: AnalysisState, shown: int | None, values: dict[str, float | None]
+) -> None:
+    """Give the case some new values, which are in the form of `Cases.values`. None is a missing value."""
+    schema = analysis.cases.schema
+    cells = {}
+    for name, value in values.items():
+        check_choice("feature", name, schema.names)
+        levels = schema.levels[schema.names.index(name)]
+        if value is not None and levels is not None:
+            check_range(f"The category of {name!r}", value, 0, len(levels) - 1)
+        cells[name] = "" if value is None else _cell(analysis, name, levels, value)
     _change(workspace, analysis, shown, cells)
 
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from ...errors import InputError
 from ...jobs.job import Job
 from ...storage.state import AnalysisState
+from ..case.view import Explaining
 from ..features.view import Features
 from ..labels.view import LabelAudit
 from ..model.judging import Judging
@@ -71,6 +72,7 @@ ANSWERS: dict[str, type[Answer]] = {
     "reliability": ReportedReliability,
     "labels": LabelAudit,
     "rules": RuleSets,
+    "case": Explaining,
     "subsets": Runs,
     "noise": Noise,
     "features": Features,

@@ -43,8 +43,7 @@ class ReportSettings(Settings, frozen=True):
         """The sections that are not left out."""
         return [name for name in QUESTIONS if name not in self.skipped]
 
-    @property
-    def computed(self) -> list[str]:
-        """The sections that rest on jobs. The warnings and the labels cannot be left out."""
+    def computed(self, *, rows: bool) -> list[str]:
+        """List the sections that rest on jobs. Warnings and labels cannot be left out, and the case needs `rows`."""
         with_the_model = ["features"] if "model" in self.questions else []
-        return ["doubts", "labels", *self.questions, *with_the_model]
+        return ["doubts", "labels", *self.questions, *with_the_model, *(["case"] if rows else [])]

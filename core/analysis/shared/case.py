@@ -6,7 +6,7 @@ from ...errors import InputError, check_range
 from ...reading.cells import typed_number
 from ...settings import as_json
 from ...storage.state import AnalysisState
-from ..edits import operation
+from ..edits import Outcome, operation
 from ..workspace import Workspace
 
 
@@ -64,3 +64,10 @@ def choose_row(workspace: Workspace, analysis: AnalysisState, value: int | str) 
     number = typed_number(str(value))
     check_range("“Row”", int(number) if number.is_integer() else number, 0, last, whole=True)
     keep_case(workspace, analysis, Case(int(number)))
+
+
+@operation(redraws="case")
+def open_row(workspace: Workspace, analysis: AnalysisState, row: int) -> Outcome:
+    """Choose a row as the case, and go to the page that the edit names."""
+    choose_row(workspace, analysis, row)
+    return Outcome(open=analysis.id)
