@@ -19,7 +19,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from surelens.app import explore
 
-PAGES = ["Model", "Reliability", "Noise", "Subsets", "Rules"]
+PAGES = ["Model", "Case", "Reliability", "Noise", "Subsets", "Rules"]
 WARMING_UP = 15
 CALM = 3
 

@@ -168,6 +168,11 @@ TERMS = {
             ("unlike the training data",),
             "outside",
         ),
+        Term(
+            "refit",
+            "A copy of the model that is trained on a random resample of the training rows, to see how much a "
+            "prediction depends on which rows happened to be collected.",
+        ),
         Term("drift", "A difference between new data and the data that the model learned from."),
         Term(
             "RU",

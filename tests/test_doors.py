@@ -10,15 +10,20 @@ import pytest
 from surelens.cli import main
 from surelens.components.pages import PAGES
 from surelens.core import Analysis, calibrate_risk, ddr_curve, evaluate, measure_sureness, read_table, review_labels
+from surelens.core.analysis.case.locks import lock
+from surelens.core.analysis.case.view import Explaining
 from surelens.core.analysis.data.headline import data_answer
 from surelens.core.analysis.data.library import open_file
 from surelens.core.analysis.features.view import Features
 from surelens.core.analysis.labels.view import LabelAudit
 from surelens.core.analysis.model.judging import Judging
 from surelens.core.analysis.noise.curves import Noise, set_error
+from surelens.core.analysis.noise.preview import measurements
+from surelens.core.analysis.reliability.cases import set_case_value
 from surelens.core.analysis.reliability.scope_text import scope_answer
 from surelens.core.analysis.reliability.scores import Reliability
 from surelens.core.analysis.rules.sets import RuleSets
+from surelens.core.analysis.shared.case import choose_row
 from surelens.core.analysis.subsets.growth_jobs import growth_job
 from surelens.core.analysis.subsets.runs import Runs
 from surelens.core.analysis.subsets.worth_text import worth_answer
@@ -179,3 +184,36 @@ def test_a_goal_that_is_out_of_reach_gives_way_at_every_door(workspace, write, c
     assert json.loads(doors.printed("sureness", "--json"))["mean_size"] == result.mean_size
     assert doors.headline("/subsets") == result.headline
     assert doors.analysis.sureness(threshold=0.95).convergence_rate == 0
+
+
+def test_a_case_has_one_explanation_at_every_door(doors, write):
+    features = doors.table.features
+    measured = next(iter(measurements(doors.page)))
+    set_error(doors.workspace, doors.page, measured, "2")
+    lock(doors.workspace, doors.page, features[0], True)
+    choose_row(doors.workspace, doors.page, 7)
+    options = {"lock": features[:1], "errors": {measured: 2}}
+    flags = ["--json", "--lock", features[0], "--error", f"{measured}=2"]
+
+    def agree(explanation, *words):
+        [case] = as_json(explanation.to_dict())["cases"]
+        assert json.loads(doors.printed("explain", *words, *flags))["cases"] == [case]
+        assert list(case) == ["prediction", "probability", "risk", "base", "contributions", "changes", "flips"]
+        on_the_page = Explaining(doors.workspace, doors.page).chosen()
+        assert (case["probability"], case["risk"]) == (on_the_page.verdict.probability, on_the_page.verdict.risk)
+        assert list(case["contributions"].values()) == on_the_page.contributions.values[0].tolist()
+        assert case["changes"] == [change.columns for change in on_the_page.changes.found]
+        assert case["flips"] == {
+            "retraining": on_the_page.retraining.share,
+            "measurement": on_the_page.measurement.share,
+        }
+        return case
+
+    of_the_row = doors.analysis.explain(7, **options)
+    assert of_the_row.headline == doors.headline("/case")
+    agree(of_the_row, "--row", 7)
+
+    new = pd.read_csv(doors.path).iloc[[7]].assign(**{measured: doors.table.frame[measured][8]})
+    set_case_value(doors.workspace, doors.page, measured, 7, str(new[measured].iloc[0]))
+    typed = agree(doors.analysis.explain(new, **options), "--cases", write(new.to_csv(index=False), "new.csv"))
+    assert [typed["prediction"], typed["risk"]] == doors.analysis.score(new)[["prediction", "risk"]].iloc[0].tolist()

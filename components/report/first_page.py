@@ -10,7 +10,7 @@ from ..widgets.sections import Section
 from ..widgets.terms import explained
 
 _SIGNED = {"data": "Evaluated", "model": "Performance", "doubts": "Warnings", "reliability": "Manual review"}
-_CONTENTS = _SIGNED | {"data": "Data", "noise": "Noise", "subsets": "Sample size", "rules": "Rules"}
+_CONTENTS = _SIGNED | {"data": "Data", "noise": "Noise", "subsets": "Sample size", "rules": "Rules", "case": "One case"}
 _APPENDICES = {
     "guidelines": "A. What reviewers ask for",
     "origin": "B. How to get this again",

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 _READING_ORDER = (
-    *("getting-started", "guide", "models", "validation", "keeping-a-model", "referral", "labels", "splits"),
+    *("getting-started", "guide", "models", "validation", "keeping-a-model", "case", "referral", "labels", "splits"),
     *("glossary", "methods", "reference", "files"),
 )
 """Any further pages follow these, by name."""

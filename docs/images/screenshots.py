@@ -85,7 +85,8 @@ def main() -> None:
         app.report(Path(workspace) / "report.html")  # which waits for every page's results
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 920})
-        for name, tab in {"model": "", "reliability": "", "noise": "", "subsets": "#runs", "rules": ""}.items():
+        tabs = {"model": "", "case": "", "reliability": "", "noise": "", "subsets": "#runs", "rules": ""}
+        for name, tab in tabs.items():
             page.goto(app.url.replace("/?", f"/{name}?") + tab)
             wait_until_drawn(page)
             page.screenshot(path=FOLDER / f"{name}.png")

@@ -66,7 +66,7 @@ def choose_row(workspace: Workspace, analysis: AnalysisState, value: int | str) 
     keep_case(workspace, analysis, Case(int(number)))
 
 
-@operation(redraws="case")
+@operation(redraws="case", any_revision=True)
 def open_row(workspace: Workspace, analysis: AnalysisState, row: int) -> Outcome:
     """Choose a row as the case, and go to the page that the edit names."""
     choose_row(workspace, analysis, row)
