@@ -10,7 +10,7 @@ from ..widgets.discretion import FEWEST_SUBJECTS, Discretion
 def privacy_notice(discretion: Discretion) -> html.P:
     """Say whether the report holds individual rows, and what it holds if it does not."""
     if discretion.rows:
-        words = "This report holds individual rows: as dots on the maps, in lists of cases, and in small rules."
+        words = "This report holds individual rows: on the maps, in lists, in small rules, and on a case's sheet."
         return html.P([html.B(words), " Share it as carefully as the table itself."], className="holds warning")
     rest = (
         " It does hold the names of columns and classes; counts, ranges and scores; categories and rules with at "
