@@ -124,7 +124,7 @@ class ChangeFinder:
         seeds = holding[_different(space, points[holding], _SEEDS)]
         found = shrunk(space, points[seeds], counts[seeds], refits, needed, self._is_outside)
         # A column that only keeps the case like the training data would be misread as one of the model's reasons.
-        is_plain = ~found.unneeded.any(axis=1)
+        is_plain = np.asarray(~found.unneeded.any(axis=1))
         if is_plain.any():
             found = found.take(is_plain)
         return self._described(space, found.take(_different(space, found.points, MOST_CHANGES)), bool(refits))

@@ -89,7 +89,8 @@ class Domain:
         ranks = (np.searchsorted(column, both) + np.searchsorted(column, both, "right")) / (2 * len(column))
         gaps = np.abs(values - own)
         in_range = gaps / np.fmax(np.ptp(np.append(column[[0, -1]], own)), np.finfo(float).tiny)
-        return np.nan_to_num((np.abs(ranks[:-1] - ranks[-1]) + in_range) / 2, nan=0.5)
+        in_rank = np.abs(ranks[:-1] - ranks[-1])
+        return np.asarray(np.nan_to_num((in_rank + in_range) / 2, nan=0.5))
 
     def conflicts(self, own: Floats, features: Rows, changed: Floats, following: Rows) -> Mask:
         """Find the pairs of values that never occur together, in copies of a case that differ in some features.
@@ -111,7 +112,7 @@ class Domain:
             fixed = np.flatnonzero(~is_free & ~is_following[others])
             here = bins[:, place]
             found[:, place, places[others[free]]] = absent[free, here[:, None], bins[:, places[others[free]]]]
-            found[:, place, -1] = absent[fixed, :, own_bins[others[fixed]]].any(axis=0)[here]
+            found[:, place, -1] = absent[fixed, here[:, None], own_bins[others[fixed]]].any(axis=1)
         return np.asarray(found & is_changed[:, :, None])
 
     def _bin_edges(self, feature: int) -> Floats:
