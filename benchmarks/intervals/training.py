@@ -53,7 +53,14 @@ def _sample(cases: Cases, rows: np.ndarray, answers: list[Answers]) -> Sample:
     part = replace(cases, y=cases.y[rows], structure=cases.structure.take(rows))
     classes = len(cases.classes or ())
     outcomes = [
-        Outcomes(part.y, one.predicted[rows], one.ranks[rows] if classes else None, classes, 1 if classes else None)
+        Outcomes(
+            part.y,
+            one.predicted[rows],
+            one.ranks[rows] if classes else None,
+            classes,
+            1 if classes else None,
+            one.are_probabilities,
+        )
         for one in answers
     ]
     return Sample(part, *outcomes, pd.Series((cases.values[rows, 5] > 0.5) * 1))

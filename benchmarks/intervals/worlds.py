@@ -83,12 +83,14 @@ class World:
         if self.classes == 2:
             truth = (signal > ndtri(1 - self.prevalence)) * 1
             chances = [expit(self.apart * (truth - 0.5) + noise) for noise in noises]
-            return [Outcomes(truth, (one > 0.5) * 1, np.column_stack([1 - one, one]), 2, 1) for one in chances]
+            return [Outcomes(truth, (one > 0.5) * 1, np.column_stack([1 - one, one]), 2, 1, True) for one in chances]
         truth = np.searchsorted(ndtri(np.linspace(0, 1, self.classes + 1)[1:-1] ** 2), signal)
         found = []
         for noise in noises:
             ranks = np.exp(-((truth[:, None] + noise[:, None] / self.apart - np.arange(self.classes)) ** 2))
-            found.append(Outcomes(truth, ranks.argmax(axis=1), ranks / ranks.sum(axis=1)[:, None], self.classes, None))
+            found.append(
+                Outcomes(truth, ranks.argmax(axis=1), ranks / ranks.sum(axis=1)[:, None], self.classes, None, True)
+            )
         return found
 
     def _of_numbers(

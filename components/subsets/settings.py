@@ -75,7 +75,7 @@ def _criteria_in_force(view: View, bench: Workbench) -> list[CriterionSetting]:
         view.follows(bench.training_set_fit)
         return bench.criteria_in_force
     except InputError:  # the workbench's card says why, and the user needs these fields to mend it
-        return list(bench.settings.criteria)
+        return list(bench.criteria)
 
 
 def _criterion(analysis: AnalysisState, place: int, criterion: CriterionSetting) -> html.Div:

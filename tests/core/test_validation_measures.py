@@ -1,11 +1,17 @@
 """NPV, the scores of probabilities and net benefit, each against its oracle."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 from sklearn import metrics
 
+from surelens.cli import main
+from surelens.core import Analysis
+from surelens.core.evaluation.curves import roc_points
 from surelens.core.evaluation.cutoffs import Tradeoff
 from surelens.core.evaluation.intervals import Resampling, Score
 from surelens.core.evaluation.net_benefit import decision_curve
@@ -98,3 +104,88 @@ def test_net_benefit_equals_its_definition():
     for point in curve:
         gains = WEIGHTS * np.where(Y, 1, -point.threshold / (1 - point.threshold)) / WEIGHTS.sum()
         assert (point.model, point.treat_all) == pytest.approx((gains[p >= point.threshold].sum(), gains.sum()))
+
+
+@pytest.fixture
+def loans():
+    """One loan in eight defaults, so that a threshold for a high sensitivity is less accurate than the baseline."""
+    rng = np.random.default_rng(2)
+    debt = rng.normal(size=1500)
+    risk = expit(1.5 * debt - 2.6)
+    return pd.DataFrame({"debt": debt, "age": rng.normal(size=1500), "default": (rng.random(1500) < risk) * 1})
+
+
+@pytest.mark.parametrize("cutoff", [0.002, 0.04, 0.5, 0.95])
+def test_no_threshold_takes_a_models_skill_away(loans, cutoff):
+    result = Analysis(loans, "default", model="logistic", cutoff=cutoff).evaluate()
+    assert "no_skill" not in [warning.kind for warning in result.models[0].warnings]
+    assert "baseline" not in " ".join([result.headline, *result.notes])
+
+
+def test_the_goal_of_a_model_with_a_threshold_is_not_one_that_the_baseline_meets(loans):
+    analysis = Analysis(loans, "default", model="logistic", cutoff=0.04, jobs=1)
+    scores = analysis.evaluate()
+    assert scores.models[0].metrics["accuracy"].high < scores.baseline["accuracy"]
+    runs = analysis.sureness(splits=4, step=0.1)
+    assert (runs.metric, runs.verdict) == ("balanced_accuracy", "sufficient")
+
+
+def test_evaluate_warns_of_no_skill_in_python_and_in_the_command(loans, tmp_path, capsys):
+    loans.drop(columns="debt").to_csv(tmp_path / "loans.csv", index=False)
+    result = Analysis(tmp_path / "loans.csv", "default", model="logistic").evaluate()
+    assert result.notes[0].startswith("Logistic regression is no better than the baseline")
+    assert result.models[0].useful_thresholds is None
+    assert main(["evaluate", str(tmp_path / "loans.csv"), "--target", "default", "--model", "logistic"]) == 0
+    assert f"Warning: {result.notes[0]}" in capsys.readouterr().err
+
+
+def test_cross_validation_widens_every_interval(loans):
+    result = Analysis(loans[:500], "default", model="logistic").evaluate()
+    [model] = result.models
+    plain = Resampling(result.cases, result.rows).scores(model.outcomes)
+    assert result.is_cross_validated
+    for name in ("npv", "brier_score", "log_loss", "calibration_slope", "calibration_intercept"):
+        assert model.metrics[name].high - model.metrics[name].low > 1.1 * (plain[name].high - plain[name].low)
+
+
+@pytest.mark.parametrize(
+    ("slope", "shift", "verdict"),
+    [
+        (1, 0, "well calibrated"),
+        (2, 0, "too extreme"),
+        (0.5, 0, "too cautious"),
+        (1, 1, "too high"),
+        (1, -1, "too low"),
+    ],
+)
+def test_the_headline_names_the_kind_of_miscalibration(slope, shift, verdict):
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(0, 1.5, 3000)
+    frame = pd.DataFrame({"x": log_odds, "p": expit(slope * log_odds + shift), "y": rng.random(3000) < expit(log_odds)})
+    assert f"its probabilities are {verdict}." in Analysis(frame, "y", predictions="p").evaluate().headline
+
+
+def test_check_bounds_the_new_scores(loans, tmp_path, capsys):
+    risks = loans.assign(risk=expit(3 * loans["debt"] - 3))
+    old = risks[:900]
+    new = risks[900:]
+    old.to_csv(tmp_path / "old.csv", index=False)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    bounds = "--min calibration_slope=0.8 --min calibration_intercept=-2 --max log_loss=1.5 --max brier_score=0.2"
+    options = f"--target default --predictions risk {bounds} --min npv=0.8 --json".split()
+    assert main(["check", str(tmp_path / "old.csv"), str(tmp_path / "new.csv"), *options]) == 1
+    found = {bound["metric"]: bound for bound in json.loads(capsys.readouterr().out)["bounds"]}
+    assert [name for name, bound in found.items() if not bound["passed"]] == ["calibration_slope"]
+    assert found["brier_score"]["value"] == pytest.approx(metrics.brier_score_loss(new["default"], new["risk"]))
+    slope, _ = by_statsmodels(new["default"].to_numpy(), logit(new["risk"].to_numpy()), np.ones(len(new)))
+    assert found["calibration_slope"]["value"] == pytest.approx(slope)
+
+
+def test_the_roc_curve_has_the_auc_under_it_also_when_thinned():
+    rng = np.random.default_rng(0)
+    actual = rng.random(20_000) < 0.3
+    ranks = actual + rng.normal(size=20_000)
+    weights = rng.lognormal(size=20_000)
+    x, y = roc_points(actual, ranks, weights)
+    assert len(x) <= 400
+    assert metrics.auc(x, y) == pytest.approx(metrics.roc_auc_score(actual, ranks, sample_weight=weights), abs=1e-4)

@@ -7,6 +7,7 @@ from ...noise.result import ErrorCosts, NoiseResult
 from ...storage.state import AnalysisState
 from ...tables.display import AS_WRITTEN, Display
 from ...words import counted, listed, lower, number, percent
+from ..shared.score_words import threshold_caveat
 
 _ALLOWED_LOSS = 0.1
 _LEAST_LEAD = 0.01
@@ -60,7 +61,8 @@ def _first_curve_words(result: NoiseResult, analysis: AnalysisState, features: C
         before, after = (format_score(result.metric, score) for score in (clean, noisy))
     start = f"{curve.title} scores {before} ({result.metric_title}) on test rows without noise"
     if clean - result.baseline_auc <= _LEAST_LEAD:
-        return f"{start}, which is no better than the baseline ({rounded_score(result.metric, result.baseline_auc)})."
+        baseline = rounded_score(result.metric, result.baseline_auc)
+        return f"{start}, which is no better than the baseline ({baseline}).{threshold_caveat(analysis)}"
     if result.metric == "r2" and clean <= 0:
         return f"{start}, which is no better than predicting their mean."
     change = "That falls to" if first_drop(result) else "It still scores"

@@ -3,6 +3,7 @@
 from ...estimates import estimate_parts, estimate_words, share_parts, share_words
 from ...evaluation.intervals import Score
 from ...evaluation.scores import ERRORS, SHARES
+from ...storage.state import AnalysisState
 from ...words import number, percent
 
 
@@ -56,3 +57,10 @@ def score_words(name: str, score: Score) -> str:
         return value_words(name, score.value)
     write = share_words if name in SHARES else estimate_words
     return write(score.value, score.low, score.high)
+
+
+def threshold_caveat(analysis: AnalysisState) -> str:
+    """What to add where predicted classes fail to beat the baseline, since another threshold might. Or nothing."""
+    if analysis.positive is None:
+        return ""
+    return " That holds at this threshold; the Model page says whether the model has skill at any."

@@ -23,7 +23,7 @@ _NOT_CONFIRMED = {
     "undecided": "the test set is too small to tell whether it meets the goal",
     "missed": "it misses the goal on the test set",
     "baseline": "even the baseline meets the goal on the test set",
-    "no skill": "it is not clearly better than the baseline on the test set",
+    "no skill": "its predictions are not clearly better than the baseline on the test set",
 }
 
 

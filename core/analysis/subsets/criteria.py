@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...storage.state import AnalysisState
 from ...sureness.goal import DEFAULT_MARGIN, Goal
-from .settings import CriterionSetting
+from .settings import CriterionSetting, SubsetSettings
 
 
 def goal_arguments(criteria: Sequence[CriterionSetting]) -> dict[str, list[Any]]:
@@ -21,3 +22,15 @@ def goal_arguments(criteria: Sequence[CriterionSetting]) -> dict[str, list[Any]]
 def criteria_of(goal: Goal) -> tuple[CriterionSetting, ...]:
     """A goal as criteria that can be stored, with nothing left to a default."""
     return tuple(CriterionSetting(one.metric.name, one.relative, one.value) for one in goal.criteria)
+
+
+def criteria_for(analysis: AnalysisState, settings: SubsetSettings) -> tuple[CriterionSetting, ...]:
+    """The settings' criteria. If the model has a threshold, a goal that is left open is on balanced accuracy.
+
+    A threshold trades accuracy away on purpose, so that the baseline could meet a goal on accuracy.
+    """
+    first, *more = settings.criteria
+    is_open = first.metric is None and first.value is None and settings.preset != "paper"
+    if is_open and analysis.cutoff(analysis.model_key) is not None:
+        return (CriterionSetting("balanced_accuracy", first.relative), *more)
+    return tuple(settings.criteria)

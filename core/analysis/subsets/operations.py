@@ -67,7 +67,7 @@ def set_criterion(
 ) -> None:
     """Change one part of one criterion of the goal. `shown_as_margin` is how the form read beside a typed number."""
     check_range("The criterion", place, 0, CRITERIA - 1)
-    criteria = list(Workbench(workspace, analysis).settings.criteria)
+    criteria = list(Workbench(workspace, analysis).criteria)
     criteria += [CriterionSetting() for _ in range(place + 1 - len(criteria))]
     if part == "metric":
         criteria[place] = msgspec.structs.replace(criteria[place], metric=value or None)
@@ -120,7 +120,7 @@ def lower_goal(workspace: Workspace, analysis: AnalysisState) -> None:
     if bench.settled is None:
         raise InputError(bench.training_set_fit.words)
     criteria = []
-    for place, one in enumerate(bench.settings.criteria):
+    for place, one in enumerate(bench.criteria):
         metric = bench.goal.metric.name if place == 0 else one.metric
         criteria.append(CriterionSetting(one.metric, True, DEFAULT_MARGIN) if metric in bench.settled.missed else one)
     _keep(workspace, analysis, criteria=criteria)

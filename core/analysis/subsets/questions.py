@@ -12,7 +12,7 @@ from ...sureness.goal import DEFAULT_MARGIN, DEFAULT_THRESHOLD, Goal, for_each
 from ...sureness.result import SurenessResult
 from ..shared.table_notes import LazyTableNotes
 from ..workspace import Workspace
-from .criteria import goal_arguments
+from .criteria import criteria_for, goal_arguments
 from .run_jobs import plan_of
 from .runs import Runs
 from .settings import CriterionSetting, SubsetSettings
@@ -59,7 +59,7 @@ def _criteria(
 ) -> list[CriterionSetting]:
     """Turn a goal's keywords into criteria. Without a `metric`, they are for the metrics that the analysis keeps."""
     if metric is None:
-        metric = goal_arguments(kept.criteria)["metric"]
+        metric = goal_arguments(criteria_for(analysis, kept))["metric"]
     goal = Goal.of(analysis.cases, metric, threshold, within)
     count = len(goal.criteria)
     metrics = list(metric) if isinstance(metric, list | tuple) and metric else [metric or None]

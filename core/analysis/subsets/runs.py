@@ -105,8 +105,7 @@ class Runs:
     @property
     def for_any_model(self) -> SubsetSettings:
         """The settings for comparing models: a goal that is left open is a margin, which every model can meet."""
-        kept = self.bench.settings
-        first, *more = kept.criteria
+        first, *more = self.bench.criteria
         criteria = [first if first.value is not None else CriterionSetting(first.metric, relative=True), *more]
         return self._with_splits.but(criteria=criteria)
 

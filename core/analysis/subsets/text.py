@@ -5,6 +5,7 @@ import math
 from ...models.metrics import format_gap, format_score
 from ...sureness.result import SurenessResult
 from ...words import capital, counted, lower, percent
+from ..shared.score_words import threshold_caveat
 from .feature_text import needed_words
 from .runs import Runs
 
@@ -12,7 +13,7 @@ Fact = tuple[str, str, str]
 """The name of a figure, its value, and what it means."""
 _NO_SIZE = {
     "baseline": "the baseline meets the goal",
-    "no skill": "the model is not clearly better than the baseline",
+    "no skill": "the predictions are not clearly better than the baseline",
     "out of reach": "no size is sufficient",
     "untested": "no run could be tested",
 }
@@ -136,6 +137,8 @@ def runs_answer(runs: Runs, result: SurenessResult) -> str:
     answer = sureness_answer(result)
     if result.verdict != "baseline":
         answer = f"With {lower(runs.analysis.model(runs.model_key).words(refitted=True))}, {lower(answer)}"
+    if result.verdict == "no skill":
+        answer += threshold_caveat(runs.analysis)
     if runs.by_row:
         return f"Split row by row, as the published protocol does: {answer}"
     return answer

@@ -19,7 +19,7 @@ from ..shared.training import TrainingSetFit, ValidationScore, subset_of, traini
 from ..workspace import Workspace
 from .chance import AgainstChance
 from .cost import Cost
-from .criteria import criteria_of, goal_arguments
+from .criteria import criteria_for, criteria_of, goal_arguments
 from .jobs import (
     CheckCost,
     FitSubset,
@@ -100,10 +100,15 @@ class Workbench:
         """The number of rows, or groups, in one step."""
         return Plan(step=self.settings.step).step_for(self.size_of(self.analysis.split.pool))
 
+    @property
+    def criteria(self) -> tuple[CriterionSetting, ...]:
+        """The stored criteria, with the metric that suits the model if the goal is left open."""
+        return criteria_for(self.analysis, self.settings)
+
     @cached_property
     def goal(self) -> Goal:
         """The goal as it is stored, before a default that is out of reach becomes a margin."""
-        return goal_of(self.analysis, self.settings.criteria)
+        return goal_of(self.analysis, self.criteria)
 
     @cached_property
     def training_set_fit(self) -> Job[TrainingSetFit]:
@@ -121,7 +126,7 @@ class Workbench:
         asked = SettledGoal(self.goal, self._scores(self.training_set_fit.result), lowered=False)
         if self.settings.preset == "paper":
             return asked
-        given = goal_arguments(self.settings.criteria)
+        given = goal_arguments(self.criteria)
         margins = list(given["within"])
         for place, criterion in enumerate(self.goal.criteria):
             if criterion.metric.name in asked.missed and given["threshold"][place] is None:
@@ -136,7 +141,7 @@ class Workbench:
         in_force = iter(criteria_of(goal))
         return [
             next(in_force) if place == 0 or stored.metric is not None else stored
-            for place, stored in enumerate(self.settings.criteria)
+            for place, stored in enumerate(self.criteria)
         ]
 
     @cached_property
