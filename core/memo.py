@@ -33,11 +33,21 @@ class memoized:
     ) -> Callable[Concatenate[_Owner, _Given], _Result]:
         @wraps(function)
         def recall(owner: _Owner, /, *given: _Given.args, **named: _Given.kwargs) -> _Result:
-            if function not in owner.memory:
-                owner.memory.setdefault(function, (threading.RLock(), lru_cache(self._size)(partial(function, owner))))
-            lock, cached = owner.memory[function]
+            kept = owner.memory.get(function)
+            if kept is None:
+                new = (threading.RLock(), lru_cache(self._size)(partial(function, owner)))
+                kept = owner.memory.setdefault(function, new)
+            lock, cached = kept
             with lock:
                 result: _Result = cached(*given, **named)
             return result
 
         return recall
+
+
+def forget(owner: _Remembers) -> None:
+    """Drop an object's cached results.
+
+    They refer back to it, so it would otherwise wait, with all its arrays, for a full collection of garbage.
+    """
+    owner.memory.clear()

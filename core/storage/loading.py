@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 import pandas as pd
 
+from ..memo import forget
 from ..reading.options import Reading, load_notes
 from ..tables.opening import with_test_cells
 from ..tables.split_rule import SplitRule, TestFile
@@ -31,7 +32,9 @@ class Cells:
 class Cache(Generic[_Value]):
     """A small cache that drops the value that was least recently used."""
 
-    def __init__(self) -> None:
+    def __init__(self, release: Callable[[_Value], None] = lambda value: None) -> None:
+        """`release` is called with each value that is dropped."""
+        self._release = release
         self._values: OrderedDict[Hashable, _Value] = OrderedDict()
 
     def get(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
@@ -40,7 +43,7 @@ class Cache(Generic[_Value]):
             self._values[key] = make()
         self._values.move_to_end(key)
         if len(self._values) > _KEPT_IN_MEMORY:
-            self._values.popitem(last=False)
+            self._release(self._values.popitem(last=False)[1])
         return self._values[key]
 
 
@@ -50,8 +53,8 @@ class Loader:
     def __init__(self) -> None:
         self._cells = Cache[Cells]()
         self._tables = Cache[Table]()
-        self.analyses = Cache[AnalysisState]()
-        self.corrected = Cache[AnalysisState]()
+        self.analyses = Cache[AnalysisState](forget)
+        self.corrected = Cache[AnalysisState](forget)
 
     def cells(self, analysis_id: str, setup: Setup, store: CellStore) -> Cells:
         """Load a setup's cells. Raises `DamagedError`, naming the file, if they can be neither read nor rebuilt."""

@@ -1,4 +1,6 @@
+import gc
 import sqlite3
+import weakref
 from contextlib import closing
 
 import numpy as np
@@ -79,3 +81,20 @@ def test_a_large_table_starts_with_fewer_repeats(workspace, analyse):
     analyses = open_sample(workspace, "iris"), analyse(frame, target="250")
     assert [usual_draws(one) for one in analyses] == [10, 3]
     assert [usual_splits(one) for one in analyses] == [50, 40]
+
+
+def test_an_earlier_state_is_freed_without_a_collection_of_garbage(workspace):
+    analysis = open_sample(workspace, "breast_cancer")
+    analysis_id = analysis.id
+    features = analysis.table.features
+    analysis.warnings()
+    first = weakref.ref(analysis)
+    del analysis
+    gc.disable()
+    try:
+        for name in features[:6]:
+            workspace.store.change(analysis_id, ignore=[name])
+            workspace.analysis(analysis_id).warnings()
+        assert first() is None
+    finally:
+        gc.enable()
