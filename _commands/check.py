@@ -23,6 +23,7 @@ def options(add: Add) -> None:
         metavar="METRIC=X",
         help="an upper bound on one of the same metrics; shares run from 0 to 1",
     )
+    add("--period", metavar="COLUMN", help="also measure each period of a column of dates or batches in NEW")
     referral_options(add)
     json_option(add)
 
@@ -44,15 +45,16 @@ def _bounds(flag: str, pairs: list[str]) -> dict[str, float]:
 
 def run(args: Namespace) -> None:
     """Check the new cases, print the result, and set the exit status."""
+    from ..core.analysis.public import session_of
     from ..core.analysis.reliability import new_text
     from .inputs import analysis_of
-    from .output import print_result
+    from .output import over_time_lines, print_result
 
     least = _bounds("--min", args.min)
     most = _bounds("--max", args.max)
     policy = given_settings(args, Policy)
     analysis = analysis_of(args)
-    found = analysis.check(args.new, min=least, max=most, **policy)
+    found = analysis.check(args.new, min=least, max=most, period=args.period, **policy)
     args.status = 0 if found.passed else FAILED
     lines = [new_text.check_answer(found), new_text.drift_answer(found)]
     lines += [
@@ -61,6 +63,7 @@ def run(args: Namespace) -> None:
     ]
     lines += [new_text.error_answer(found)]
     lines += [f"  {name:<24}{value:>9}  {within}" for name, value, within in new_text.metric_rows(found)]
+    lines += over_time_lines(found.over_time, session_of(analysis).state.display)
     lines += [f"{'Passed' if bound.passed else 'FAILED'}: {bound}." for bound in found.bounds]
     print_result(args, analysis, found.to_dict(), lines)
     if args.json:

@@ -34,6 +34,7 @@ def options(add: Add) -> None:
         metavar="COLUMN=A,B",
         help="compare the bands of a column of numbers or dates, cut at these limits; may be repeated",
     )
+    add("--period", metavar="COLUMN", help="also follow the model through a column of dates or batches")
     add("--out", metavar="PREDICTIONS.csv", help="write the scored rows, with each model's predictions")
     seed_option(add)
 
@@ -56,18 +57,19 @@ def run(args: Namespace) -> None:
     from ..core.analysis.public import session_of
     from ..core.tables.export import renamed_notes, with_columns
     from .inputs import analysis_of
-    from .output import check_out, print_result, write_csv
+    from .output import check_out, over_time_lines, print_result, write_csv
 
     check_out(args.out, args.file, args.test)
     check_one_threshold(args.cutoff, args.miss_cost, args.sensitivity)
     bands = _bands(args.bands)
     analysis = analysis_of(args)
     evaluation = analysis.evaluate(
-        by=args.by or None, bands=bands, miss_cost=args.miss_cost, sensitivity=args.sensitivity
+        by=args.by or None, bands=bands, period=args.period, miss_cost=args.miss_cost, sensitivity=args.sensitivity
     )
     result = evaluation.to_dict()
 
     lines = [line for model in evaluation.models for line in _model_lines(evaluation, model)]
+    lines += over_time_lines(evaluation.over_time, evaluation.cases.display)
     by_name = {model.model: model for model in evaluation.models}
     for pair in evaluation.comparisons:
         lines.append(text.comparison_answer(evaluation, by_name[pair.first], by_name[pair.second]))

@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -18,7 +18,11 @@ from ..core.checks.warning import DataWarning
 from ..core.errors import InputError
 from ..core.reading.flags import as_flags
 from ..core.reading.options import Offer
+from ..core.tables.display import Display
 from ..core.tables.export import csv_chunks, write_text
+
+if TYPE_CHECKING:
+    from ..core.evaluation.periods import OverTime
 
 
 def print_notes(notes: Iterable[str]) -> None:
@@ -99,3 +103,10 @@ def aligned(rows: list[list[str]]) -> list[str]:
     """Write a table as lines, with each column as wide as its widest cell."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def over_time_lines(found: "OverTime | None", display: Display) -> list[str]:
+    """Write the answer on a model over time and its table of periods, if periods were asked for."""
+    from ..core.analysis.shared.period_text import over_time_answer, period_rows  # it imports scikit-learn
+
+    return [] if found is None else [over_time_answer(found, display), "", *aligned(period_rows(found, display)), ""]

@@ -133,6 +133,19 @@ TERMS = {
         Term("threshold", "The probability from which on a case is predicted positive.", in_code="cutoff"),
         Term("cost ratio", "How many false alarms are as bad as one missed positive case.", in_code="miss_cost"),
         Term("subgroup", "The cases that share a category or a range of one column.", in_code="levels"),
+        Term(
+            "observed − predicted",
+            "The observed rate minus the mean probability, or the mean target minus the mean prediction. Above 0, the "
+            "model predicts too little.",
+            ("observed minus predicted",),
+            "mean_residual",
+        ),
+        Term(
+            "PSI",
+            "The population stability index: how far a distribution has moved from its reference. Below 0.1 is "
+            "usually called stable, and above 0.25 a large shift.",
+            in_code="psi",
+        ),
         Term("weak segment", "A group of cases, found by a search, on which the model clearly errs more often."),
         Term("feature importance", "How much the score falls when one feature is spoiled."),
         Term(

@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from surelens.core.analysis.data.library import open_file
 from surelens.core.analysis.features.view import Features
 from surelens.core.analysis.labels.view import LabelAudit
 from surelens.core.analysis.model.judging import Judging
+from surelens.core.analysis.model.over_time import Periods
+from surelens.core.analysis.model.subgroups import Subgroups, set_bands
 from surelens.core.analysis.noise.curves import Noise, set_error
 from surelens.core.analysis.noise.preview import measurements
 from surelens.core.analysis.reliability.cases import set_case_value
@@ -217,3 +220,19 @@ def test_a_case_has_one_explanation_at_every_door(doors, write):
     set_case_value(doors.workspace, doors.page, measured, 7, str(new[measured].iloc[0]))
     typed = agree(doors.analysis.explain(new, **options), "--cases", write(new.to_csv(index=False), "new.csv"))
     assert [typed["prediction"], typed["risk"]] == doors.analysis.score(new)[["prediction", "risk"]].iloc[0].tolist()
+
+
+def test_subgroups_and_periods_have_one_answer(doors):
+    column = next(name for name in doors.table.features if doors.table.kinds[name] == "numeric")
+    limit = round(float(doors.table.frame[column].median()), 1)
+    set_bands(doors.workspace, doors.page, column, str(limit))
+    judging = Judging(doors.workspace, doors.page)
+    subgroups = Subgroups(judging)
+    asked = {"by": list(subgroups.columns), "bands": {column: [limit]}, "period": column}
+    found = as_json(doors.analysis.evaluate(**asked).to_dict())
+    flags = [f"--by={name}" for name in subgroups.columns] + [f"--bands={column}={limit}", f"--period={column}"]
+    assert json.loads(doors.printed("evaluate", "--json", *flags)) == found
+    assert as_json(evaluate(None, doors.table, **asked).to_dict()) == found
+    for name, levels in subgroups.result.levels.items():
+        assert found["models"][0]["levels"][name] == as_json(list(map(asdict, levels)))
+    assert found["over_time"] == as_json(asdict(Periods(judging).measured(column)))

@@ -14,7 +14,7 @@ from ..widgets import parts, views
 from ..widgets.downloads import Download
 from ..widgets.page import Page, Tab
 from ..widgets.questions import QUESTIONS
-from . import comparison, cutoff, scores, segments, subgroups
+from . import comparison, cutoff, over_time, scores, segments, subgroups
 from .recipe import recipe
 
 
@@ -32,7 +32,7 @@ def _layout(features: Tab, analysis: AnalysisState) -> list[Any]:
     tabs = {
         "scores": ("Scores", scores.frame()),
         "cutoff": ("Threshold", cutoff.frame()),
-        "subgroups": ("Subgroups", [*subgroups.frame(), *segments.frame()]),
+        "subgroups": ("Subgroups", [*subgroups.frame(), *segments.frame(), *over_time.frame()]),
         "features": (features.title, features.layout()),
         "compare": ("Compare", comparison.frame()),
     }
@@ -62,6 +62,7 @@ def page(features: Tab) -> Page:
             cutoff.show,
             segments.show,
             subgroups.show,
+            over_time.show,
             comparison.show,
             *features.cards,
         ),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...core.analysis.model.judging import Judging
+from ...core.analysis.model.over_time import Periods
 from ...core.analysis.model.subgroups import Subgroups
 from ..widgets.recipe import Question, Recipe, RecipeWriter
 
@@ -16,6 +17,8 @@ def recipe(writer: RecipeWriter) -> Recipe:
     by = {"by": list(subgroups.columns)}
     bands = {name: ",".join(texts) for name in subgroups.columns if (texts := subgroups.limit_texts(name))}
     keywords: dict[str, Any] = by | ({"bands": bands} if bands else {})
+    if (period := Periods(judging).chosen) is not None:
+        keywords["period"] = period
     # Beside a model that must be trained, one that is scored as fitted has fewer rows than in the page's headline.
     alone: dict[str, Any] = {"compare": []} if judging.others else {}
     is_tuned = threshold is not None and threshold.tuned

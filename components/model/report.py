@@ -34,6 +34,7 @@ from ..widgets.discretion import FEWEST_SUBJECTS, Discretion
 from ..widgets.parts import hint
 from ..widgets.sections import Section, captioned, row_table
 from .figures import calibration_figure, residuals_figure
+from .over_time import over_time_section
 from .subgroup_report import subgroups_part
 from .tables import confusion_table, models_table, scores_table, segments_table
 
@@ -55,6 +56,7 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         *_errors(judging, dots=rows),
         *subgroups_part(judging, discretion),
         *segments,
+        *over_time_section(judging, discretion),
         *_others(judging),
         *(_worst_rows(judging) if rows else []),
     ]

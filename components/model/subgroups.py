@@ -22,7 +22,7 @@ def frame() -> list[Any]:
     """The empty card."""
     body = html.Div(id="model-levels", className="stack tight")
     tools = [html.Div(id="model-by", className="tools")]
-    return [card(show.status(), body, title="Subgroups", manual="models.md#subgroups", tools=tools)]
+    return [card(show.status(), body, title="Subgroups", manual="subgroups.md#subgroups", tools=tools)]
 
 
 @draws("model-levels", "model-by", tab=TAB)

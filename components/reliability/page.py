@@ -10,7 +10,7 @@ from ...core.storage.state import AnalysisState
 from ..widgets import parts, views
 from ..widgets.page import Page
 from ..widgets.questions import QUESTIONS
-from . import error_detection, headline, maps, new_data, ranked_rows, referral, scope, settings, verdict
+from . import error_detection, headline, maps, new_data, over_time, ranked_rows, referral, scope, settings, verdict
 from .recipe import recipe
 
 
@@ -20,7 +20,7 @@ def _layout(analysis: AnalysisState) -> list[Any]:
         "case": ("RU maps", [maps.frame(analysis)]),
         "referral": ("Manual review", referral.frame()),
         "scope": ("Scope", scope.frame(analysis)),
-        "many": ("New data", [new_data.frame(analysis), ranked_rows.frame(analysis)]),
+        "many": ("New data", [new_data.frame(analysis), over_time.frame(), ranked_rows.frame(analysis)]),
     }
     return [
         parts.page_head(PAGE.question, name="ru", aside=html.Div(id="ru-pickers", className="pickers")),
@@ -49,6 +49,7 @@ PAGE = Page(
         *(headline.show, verdict.show, maps.show, referral.show, new_data.show, ranked_rows.show),
         *(error_detection.show, settings.show, settings.advise, scope.show, scope.show_guarantee),
         ranked_rows.show_reasons,
+        over_time.show,
     ),
     answer=lambda workspace, analysis: referral_answer(Reliability(workspace, analysis).referral),
     downloads=(ranked_rows.scores_table, scope.scope_file),

@@ -25,6 +25,7 @@ from ..widgets.legends import class_legend
 from ..widgets.parts import hint
 from ..widgets.sections import Section, captioned, on_subset, row_table, side_by_side
 from .figures import referral_figure
+from .over_time import over_time_section
 from .plane import MAX_DOTS, Plane
 from .ranked_rows import prediction_words, verdict_words
 from .text import unseen_words
@@ -121,6 +122,7 @@ def _new_data(reliability: Reliability, discretion: Discretion) -> list[Any]:
         html.P(" ".join(say(found) for say in (new_text.check_answer, new_text.drift_answer, new_text.error_answer))),
         parts.notes(found.own_notes),
         parts.table(new_text.MOVE_HEADER, moves) if moves else None,
+        *over_time_section(new, discretion),
     ]
 
 

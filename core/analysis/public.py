@@ -157,6 +157,7 @@ class Analysis:
         compare: str | Iterable[str] | None = None,
         by: Any = None,
         bands: Mapping[str, Any] | None = None,
+        period: str | None = None,
         miss_cost: float | None = None,
         sensitivity: float | None = None,
     ) -> Evaluation:
@@ -168,13 +169,20 @@ class Analysis:
         by : the columns whose subgroups are compared, or a mapping from names to a value for each row. By default,
             those that were chosen on the Model page.
         bands : for columns of numbers or dates, the limits between their subgroups, as in `{"age": [40, 65]}`.
+        period : a column of dates or batches. The result's `over_time` then has the measures of each period.
         miss_cost, sensitivity : choose each model's threshold on the validation set, and score it on the test set: the
             cheapest if a missed case costs as much as so many false alarms, or the highest with that sensitivity.
         """
         from .model.questions import evaluate_models
 
         return evaluate_models(
-            *self._session.asking(), compare=compare, by=by, bands=bands, miss_cost=miss_cost, sensitivity=sensitivity
+            *self._session.asking(),
+            compare=compare,
+            by=by,
+            bands=bands,
+            period=period,
+            miss_cost=miss_cost,
+            sensitivity=sensitivity,
         )
 
     def features(self, *, rows: Any = None, **settings: Any) -> FeatureContributions:
@@ -282,11 +290,13 @@ class Analysis:
         *,
         min: Mapping[str, float] | None = None,
         max: Mapping[str, float] | None = None,
+        period: str | None = None,
         **policy: Any,
     ) -> Check:
         """Measure how new cases differ from the training set, and the model's error on those that have a target.
 
         `min` and `max` are bounds, such as `max={"outside": 0.05}`. The result's `passed` says whether all hold.
+        `period` names a column of dates or batches in `new`, and the result's `over_time` then has each period.
         """
         from ..risk.check import bounds_from
 
@@ -294,7 +304,8 @@ class Analysis:
         bounds_from(min or {}, max or {}, is_number=is_number)  # refuses a bad bound before the long part
         referral = referral_for(self, new, policy)
         with self._session.progress_bar("Checking the new cases") as show:
-            return referral.check(new, y, min=min, max=max, scheduler=self._session.workspace.scheduler, progress=show)
+            scheduler = self._session.workspace.scheduler
+            return referral.check(new, y, min=min, max=max, period=period, scheduler=scheduler, progress=show)
 
     def ru_scores(self, new: Any = None, *, all_rows: bool = False, tune: bool = False, **settings: Any) -> RUScores:
         """Score how little the training set supports each case, whatever the model: 0 is best, and 1 worst.

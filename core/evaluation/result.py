@@ -25,6 +25,7 @@ from .intervals import Resampling, Score
 from .levels import CalibrationBin, calibration
 from .net_benefit import NetBenefit, decision_curve, useful_thresholds
 from .notes import evaluation_notes
+from .periods import OverTime
 from .scores import IDEALS, TITLES, Outcomes
 from .segments import Segment, weak_segments
 from .subgroups import Level, Scored
@@ -248,6 +249,8 @@ class Evaluation(Summarized):
     _by: dict[str, "pd.Series[Any]"] = field(default_factory=dict)
     _reviewed: Floats | None = None
     """For every row of the table, whether the first model's review policy sends it to review; NaN if unknown."""
+    over_time: OverTime | None = None
+    """The first model's measures in each period, if a column of periods was named."""
 
     @cached_property
     def rows(self) -> Rows:
@@ -373,6 +376,7 @@ class Evaluation(Summarized):
             "label_changes": self.label_changes and asdict(self.label_changes),
             "models": [model._as_dict() for model in self.models],
             "comparisons": comparisons,
+            "over_time": self.over_time and asdict(self.over_time),
             "notes": self.notes,
         }
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats, Mask, Rows
 from ..errors import InputError, check_choice, check_range
 from ..evaluation.intervals import Resampling, Score
+from ..evaluation.periods import OverTime
 from ..evaluation.scores import ERRORS, IDEALS, TITLES, Outcomes
 from ..models.neighbors import point_hashes
 from ..summary import Summarized
@@ -110,6 +111,8 @@ class Check(Summarized):
     own_notes: list[str]
     """The notes that are about the new rows, and not about the table or the model."""
     bounds: list[Bound]
+    over_time: OverTime | None = None
+    """The measures of each period, if a column of periods was named."""
 
     @property
     def passed(self) -> bool:

@@ -15,7 +15,7 @@ COMPARED = 3_000
 FEWEST = 30
 """The number of rows that each side needs for a classifier to be tried."""
 _MIN_SHIFT = 0.05
-_FALSE_ALARMS = 0.01
+FALSE_ALARMS = 0.01
 _FOLDS = 3
 _TREES = 40
 _DEPTH = 6
@@ -70,11 +70,11 @@ def measure_drift(reader: RowReader, training: Rows, new: Floats, groups: Rows |
     old_groups = np.arange(len(rows)) if cases.structure.groups is None else cases.structure.groups[rows]
     if groups is None:  # rows of a group most likely follow each other
         groups = np.arange(len(new)) * len(np.unique(old_groups)) // len(rows)
-    counts = [_effective_size(one) for one in (old_groups, groups)]
+    counts = [effective_size(one) for one in (old_groups, groups)]
     old = cases.values[rows]
     noise = sum(1 / count for count in counts)
     old, new = _merge_rare_categories(old, new, ~cases.schema.is_numeric)
-    chance = np.sqrt(np.log(2 * old.shape[1] / _FALSE_ALARMS) / 2 * noise)
+    chance = np.sqrt(np.log(2 * old.shape[1] / FALSE_ALARMS) / 2 * noise)
     shifts = []
     for feature, name in enumerate(cases.schema.names):
         compare = _numeric_shift if cases.schema.is_numeric[feature] else _categorical_shift
@@ -107,7 +107,7 @@ def _merge_rare_categories(old: Floats, new: Floats, is_category: Mask) -> tuple
     return both[: len(old)], both[len(old) :]
 
 
-def _effective_size(groups: Rows) -> float:
+def effective_size(groups: Rows) -> float:
     """Count how many independent cases some rows are worth, if the rows of a group are alike."""
     sizes = np.unique(groups, return_counts=True)[1]
     return float(sizes.sum() ** 2 / (sizes @ sizes))

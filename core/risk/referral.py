@@ -13,6 +13,7 @@ from ..arrays import AnyArray, Floats, Mask, Rows
 from ..errors import InputError, check_range
 from ..models.conformal import conformal_limit
 from ..parallel import Progress, Workers, no_progress
+from ..reading.cells import column_name
 from ..reading.frames import as_pandas
 from ..summary import Summarized
 from ..tables.arguments import column_for
@@ -25,6 +26,7 @@ from .calibrated import AssessedRows, CalibratedModel
 from .check import Check, Tally, bounds_from
 from .drift import Drift
 from .limits import budget_limit
+from .over_time import PeriodTally
 from .performance import Performance
 from .policy import ReviewPolicy
 from .predictions import further_columns
@@ -306,6 +308,7 @@ class Referral(Summarized):
         *,
         min: Mapping[str, float] | None = None,
         max: Mapping[str, float] | None = None,
+        period: str | None = None,
         scheduler: str | None = None,
         progress: Progress = no_progress,
     ) -> Check:
@@ -316,6 +319,7 @@ class Referral(Summarized):
         y : their targets, unless `new` has the target's column.
         min, max : bounds by name, on `outside`, `referred`, `expected_error`, `drift`, `kept_error`, or a score of
             `evaluate`. The result's `passed` says whether all hold.
+        period : a column of dates or batches in `new`. The result's `over_time` then has the measures of each period.
         scheduler : as for `score`.
         progress : a function that is told the share of the rows that is done.
         """
@@ -324,7 +328,7 @@ class Referral(Summarized):
         if y is not None and source.frame is None:
             raise InputError("A file brings its own targets, in the target's column. Leave out y.")
         targets = None if y is None else column_for(source.frame, as_pandas(y), "y")
-        check = self.checked(self.assessed(source, progress, scheduler), lambda: source.name, targets)
+        check = self.checked(self.assessed(source, progress, scheduler), lambda: source.name, targets, period=period)
         check = replace(check.against(bounds), notes=[*source.notes, *check.notes])
         return self._summarized(check)
 
@@ -334,17 +338,21 @@ class Referral(Summarized):
         name: Callable[[], str],
         targets: "pd.Series[Any] | None" = None,
         drift: Drift | None = None,
+        period: str | None = None,
     ) -> Check:
         """Sum up assessed pieces as a `Check` without bounds, reusing the `drift` if it is given.
 
         `name` is a function, since a file's full name is known only once it has been read.
         """
         tally = Tally(self._reader, self.assessor.neighbor_search.training)
+        periods = None if period is None else PeriodTally(self.assessor, self.calibrated, column_name(period))
         target = self._reader.target
         for rows, assessed in pieces:
             own = rows.cells.get(target) if targets is None else targets.iloc[rows.cells.index]
             tally.sample(rows)
             tally.add(rows, assessed, self.referred(assessed), own)
+            if periods is not None:
+                periods.add(rows, assessed, own)
         unseen = self.calibrated.unseen.assessed
         inside = ~unseen.outside
         errors = self.calibrated.unseen.errors(self._cases).take(inside)
@@ -365,6 +373,7 @@ class Referral(Summarized):
             [*self.notes, *tally.notes()],
             tally.notes(),
             [],
+            periods and periods.over_time(has_targets=tally.labelled > 0),
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """How good is the model, and where does it fail?"""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
@@ -17,6 +18,7 @@ from ..shared.score_words import interval_words, rounded_words
 from ..shared.table_notes import LazyTableNotes
 from ..workspace import Workspace
 from .judging import Judging, at_matched_thresholds
+from .over_time import Periods, measure_over_time
 from .subgroups import Subgroups, with_subgroups
 from .text import baseline_cell, corrected_scores, model_answer
 
@@ -28,6 +30,7 @@ def evaluate_models(
     compare: str | Iterable[str] | None,
     by: Any,
     bands: Mapping[str, Any] | None,
+    period: str | None,
     miss_cost: float | None,
     sensitivity: float | None,
 ) -> Evaluation:
@@ -38,6 +41,7 @@ def evaluate_models(
     keys = list(dict.fromkeys([judging.key, *others]))
     subgroups = Subgroups(judging)
     columns = subgroups.asked(by, bands)
+    times = Periods(judging).asked(period)
     asked = {"miss_cost": miss_cost, "sensitivity": sensitivity}
     options = {name: value for name, value in asked.items() if value is not None}
     judged = judged_for(analysis, keys, tuned=bool(options))
@@ -55,8 +59,12 @@ def evaluate_models(
         predictions = at_matched_thresholds(analysis, keys, predictions, judged)
 
     evaluation = Evaluation(analysis.cases, predictions, judged, analysis.cases.positive)
-    if columns:  # the review policy is about the analysis's own threshold, and not about one that is chosen here
-        evaluation = with_subgroups(evaluation, columns, None if options else subgroups.review.referral)
+    if columns or times is not None:
+        # The review policy is about the analysis's own threshold, and not about one that is chosen here.
+        referral = None if options else subgroups.review.referral
+        evaluation = with_subgroups(evaluation, columns, referral)
+        if times is not None:
+            evaluation = replace(evaluation, over_time=measure_over_time(analysis, evaluation, times, referral))
     first = evaluation.models[0]
     summary = Summary(
         model_answer(evaluation, first),

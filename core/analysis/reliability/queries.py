@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask, Rows
+from ...evaluation.periods import OverTime
 from ...jobs.job import Job
 from ...jobs.spec import JobContext
 from ...memo import memoized
@@ -29,6 +30,7 @@ from ...tables.schema import UNSEEN
 from ..edits import Outcome, operation
 from ..shared.axes import column_key
 from ..shared.kept import Typed, change_settings, kept_settings, typed_value
+from ..shared.periods import kept_periods, period_column
 from ..shared.selection import selected
 from ..shared.side_tables import SideTable, add_queries, side_rows, side_table
 from ..shared.steps import Steps, rows_selection, selected_rows
@@ -71,6 +73,16 @@ def _verdicts(analysis: AnalysisState, referral: Referral, assessed: Assessed) -
 @memoized(1)
 def _check(analysis: AnalysisState, referral: Referral, rows: NewRows, found: AssessedFile, name: str) -> Check:
     return referral.checked([(rows, _located(analysis, referral, rows, found))], lambda: name, drift=found.drift)
+
+
+@memoized(1)
+def _over_time(
+    analysis: AnalysisState, referral: Referral, rows: NewRows, found: AssessedFile, column: str
+) -> OverTime:
+    pieces = [(rows, _located(analysis, referral, rows, found))]
+    over_time = referral.checked(pieces, str, drift=found.drift, period=column).over_time
+    assert over_time is not None
+    return over_time
 
 
 @memoized(1)
@@ -162,6 +174,18 @@ class NewData:
         """The file's drift, its share in manual review, and its scores."""
         own = self.reliability
         return _check(own.analysis, own.referral, self.rows, self.judging.result, self.table.title)
+
+    @property
+    def period(self) -> str | None:
+        """The file's column of dates or batches: the chosen one, or else the table's."""
+        own = self.reliability
+        chosen = kept_periods(own.workspace, own.analysis)
+        return period_column(own.analysis, self.rows.cells.columns, chosen.new, chosen.table or None)
+
+    def over_time(self, column: str) -> OverTime:
+        """The measures of each period of one of the file's columns."""
+        own = self.reliability
+        return _over_time(own.analysis, own.referral, self.rows, self.judging.result, column)
 
     @property
     def queries(self) -> Queries:
