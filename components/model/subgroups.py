@@ -8,6 +8,7 @@ from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.subgroup_text import gap_answer, gaps_in_order, subgroups_method
 from ...core.analysis.model.subgroups import Subgroups, select_level, set_bands, set_by, values_of
 from ...core.evaluation.bands import can_be_banded
+from ...core.words import listed
 from ..widgets import controls, parts
 from ..widgets.cards import Drawn, View, draws
 from ..widgets.charts import graph
@@ -27,7 +28,10 @@ def frame() -> list[Any]:
 
 @draws("model-levels", "model-by", tab=TAB)
 def show(view: View, tab: str) -> Drawn:
-    """Draw the choice of the columns, and the measures of their subgroups."""
+    """Draw the choice of the columns, and the measures of their subgroups.
+
+    Of the columns that the user did not choose, only the charted one has its table unfolded.
+    """
     if tab != "subgroups":
         return {}
     judging = Judging(view.workspace, view.analysis)
@@ -44,8 +48,13 @@ def show(view: View, tab: str) -> Drawn:
         levels = result.levels[charted]
         chart = subgroups_figure(result, display, charted, levels)
         body.append(graph("model-levels-chart", figure_height(levels), chart))
-    for column in result.levels:
+    leading = charted or subgroups.columns[0]
+    for column in subgroups.columns if subgroups.chosen else [leading]:
         body += _column(subgroups, column)
+    if not subgroups.chosen and (others := [column for column in subgroups.columns if column != leading]):
+        summary = html.Summary(f"By {listed(map(display.column, others))}")
+        tables = html.Div([part for column in others for part in _column(subgroups, column)], className="stack tight")
+        body.append(html.Details([summary, tables], className="settings"))
     return drawn | {"model-levels": [*body, hint(subgroups_method(judging.alone(), result))]}
 
 

@@ -37,11 +37,14 @@ def period_choice(rows: str, columns: Iterable[str], column: str | None, display
 
 def over_time_body(found: OverTime, display: Display, name: str, named: Callable[[str], Any] = str) -> list[Any]:
     """The answer, the chart whose id is `name`, and the table. `named` draws a period's name."""
+    has_chart = len(_charted(found)) > 1
+    figures = html.Div([_table(found, display, named), parts.hint(over_time_method(found))], className="stack tight")
     return [
         html.P(explained(over_time_answer(found, display)), className="lead-in"),
-        graph(name, _HEIGHT, _figure(found)) if len(_charted(found)) > 1 else None,
-        _table(found, display, named),
-        parts.hint(over_time_method(found)),
+        graph(name, _HEIGHT, _figure(found)) if has_chart else None,
+        html.Details(
+            [html.Summary(f"The figures of each {found.unit}"), figures], className="settings", open=not has_chart
+        ),
     ]
 
 

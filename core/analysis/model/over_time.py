@@ -1,5 +1,6 @@
 """The evaluated model over time, in the periods of one of the table's columns."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ...risk.referral import Referral
 from ...risk.stability import Predicted, Stability
 from ...storage.state import AnalysisState
 from ...tables.arguments import is_name
+from ...tables.structure import SplitKeys
 from ..edits import Outcome, operation
 from ..shared.periods import kept_periods, period_column
 from ..shared.steps import rows_selection
@@ -53,7 +55,8 @@ def measure_over_time(
         risk[unseen.rows] = unseen.assessed.priority
     every = np.ones(len(rows), dtype=bool)
     binned = stability.binned(cases.values[rows], result.outcomes)
-    scored = Scored(cases, rows, result.outcomes)
+    # What a period's rows have in common by their time is what is measured here, so only their groups are clusters.
+    scored = Scored(replace(cases, structure=SplitKeys(cases.structure.groups)), rows, result.outcomes)
     return follow(Followed(scored, column.iloc[rows], binned, every, every, outside[rows], risk[rows]), stability)
 
 

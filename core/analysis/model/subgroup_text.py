@@ -51,7 +51,7 @@ def _gap_words(result: ModelResult, display: Display, gap: Gap) -> str:
     difference, interval = difference_parts(result, gap)
     return (
         f"{measure}{high} where {display.column(gap.column)} is {higher}, and {low} where it is {lower}, "
-        f"a difference of {difference} (95% CI {interval})"
+        f"a difference of {difference} (95% CI {interval.replace(' to ', '–')})"
     )
 
 
@@ -60,7 +60,8 @@ def difference_parts(result: ModelResult, gap: Gap | None) -> Cell:
     if gap is None:
         return "–", ""
     value, interval = measure_parts(gap.metric, gap.difference, is_number=not result.outcomes.classes)
-    return value.removeprefix("+").replace("%", " points"), interval
+    value = value.removeprefix("+")
+    return value.replace("%", " point" if value == "1%" else " points"), interval
 
 
 def ratio_parts(gap: Gap | None) -> Cell:
