@@ -63,8 +63,8 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--runs", type=int, default=200)
     runs = parser.parse_args().runs
-    for size in (30, 60, 200):
-        over, predictions, columns = random_shifts(size, runs)
+    for size in (30, 60, 100, 200):
+        over, predictions, columns = random_shifts(size, 5 * runs)
         print(
             f"periods of {size}: PSI over 0.1 {over:.1%}, a shift {predictions:.1%}, a column {columns:.1%}", flush=True
         )

@@ -18,6 +18,7 @@ _BINS = 10
 _OTHER = _BINS
 _MISSING = _BINS + 1
 _EMPTY_BIN = 0.5
+_MOST_ALLOWANCE = 0.3
 _OVERFITTED = 0.8
 """A model whose error on its training rows is at most this share of its validation error has fitted their noise."""
 
@@ -128,7 +129,9 @@ class Stability:
             freedom = max(np.count_nonzero(expected + actual) - 1, 1)
             noise = 1 / size + 1 / old_size
             comparisons = periods * (1 if name is None else len(self._features))
-            chance = float(noise * chdtri(freedom, FALSE_ALARMS / comparisons))
+            # With few cases a bin the tail is heavier than that of χ². The allowance was set by simulation.
+            allowance = 1 + min(3 * (freedom + 1) / size, _MOST_ALLOWANCE)
+            chance = float(allowance * noise * chdtri(freedom, FALSE_ALARMS / comparisons))
             value = psi(expected, actual)
             excess = value - noise * freedom
             found.append((Shift(name, value, chance, bool(value > chance and excess >= NEGLIGIBLE)), excess))
