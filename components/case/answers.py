@@ -118,7 +118,7 @@ def changes(case: CaseView, button: Callable[[int, Change], Any] = lambda place,
         steps = [
             html.P([f"{name}: {old} → ", html.B(new)]) for name, old, new in text.change_steps(case.subject, change)
         ]
-        words = html.Div([*steps, hint(text.agreement_words(found, change))])
+        words = html.Div([*steps, hint(text.agreement_words(case.analysis, found, change))])
         shown.append(
             html.Div([words, button(place, change)], className="change", style={"borderColor": CHANGE_COLOURS[place]})
         )

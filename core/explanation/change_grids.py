@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from .change_space import ChangeSpace, distinct
+from .refits import Refits
 
 _GRIDS = 2
 _GRID_POINTS = 120
@@ -37,7 +37,7 @@ def shrunk(
     space: ChangeSpace,
     seeds: Floats,
     counts: Rows,
-    refits: Sequence[Any],
+    refits: Refits | None,
     needed: int,
     is_outside: Callable[[Floats], Mask],
 ) -> Shrunk:

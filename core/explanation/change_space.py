@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..arrays import Floats, Mask, Rows
 from .decision import Goal
 from .domain import Domain, are_same
 from .formulas import Formula
+from .refits import Refits
 from .variants import CaseVariants
 
 _COST_OF_FOLLOWING = 0.5
@@ -81,12 +82,14 @@ class ChangeSpace:
         """Keep the points for which the model's prediction meets the goal."""
         return points[self.goal.is_met(self.case.predict(self.whole(points)))] if len(points) else points
 
-    def agreement(self, points: Floats, refits: Sequence[Any], needed: int) -> Rows:
+    def agreement(self, points: Floats, refits: Refits | None, needed: int) -> Rows:
         """Count the refits that meet the goal at each point. A count stops once it cannot reach `needed`."""
         counts = np.zeros(len(points), dtype=np.intp)
-        learner = self.case.learner_for(self.whole(points))
-        for asked, estimator in enumerate(refits):
-            alive = np.flatnonzero(counts + len(refits) - asked >= needed)
+        if refits is None:
+            return counts
+        learner = refits.learner_for(self.case, self.whole(points))
+        for asked, estimator in enumerate(refits.estimators):
+            alive = np.flatnonzero(counts + len(refits.estimators) - asked >= needed)
             if len(alive):
                 counts[alive] += self.goal.is_met(learner.restored(estimator).predict(alive))
         return counts

@@ -92,16 +92,15 @@ class ChangeFinder:
         names = self._cases.schema.names
         for name in locked:
             check_choice("feature", name, names)
-        estimators = [] if refits is None else refits.estimators
         is_locked = np.array([name in locked for name in names])
         with one_thread():
             goal = goal_for(case, self._training, wanted)
-            found = self._search(ChangeSpace.of(case, goal, self._domain, is_locked), estimators, rules)
+            found = self._search(ChangeSpace.of(case, goal, self._domain, is_locked), refits, rules)
         if isinstance(found, str):
-            return Changes(goal, [], len(estimators), found)
-        return Changes(goal, found, len(estimators))
+            return Changes(goal, [], _count(refits), found)
+        return Changes(goal, found, _count(refits))
 
-    def _search(self, space: ChangeSpace, refits: Sequence[Any], rules: Sequence[Block]) -> list[Change] | NoChange:
+    def _search(self, space: ChangeSpace, refits: Refits | None, rules: Sequence[Block]) -> list[Change] | NoChange:
         if space.goal.is_met(np.asarray(space.case.prediction)):
             return "already"
         if not len(space.features):
@@ -116,9 +115,9 @@ class ChangeFinder:
         points = points[~self._is_outside(space.whole(points))]
         if not len(points):
             return "outside"
-        counts = space.agreement(points, refits, len(refits) // 2 + 1)
-        needed = min(math.ceil(AGREEMENT * len(refits)), int(counts.max()))
-        if refits and needed <= len(refits) / 2:
+        counts = space.agreement(points, refits, _count(refits) // 2 + 1)
+        needed = min(math.ceil(AGREEMENT * _count(refits)), int(counts.max()))
+        if refits and needed <= _count(refits) / 2:
             return "unstable"
         holding = np.flatnonzero(counts >= needed)
         seeds = holding[_different(space, points[holding], _SEEDS)]
@@ -145,6 +144,11 @@ class ChangeFinder:
             agreeing = int(found.agreeing[place]) if has_refits else None
             changes.append(Change(columns, following, unneeded, values[place], predictions[place], agreeing))
         return changes
+
+
+def _count(refits: Refits | None) -> int:
+    """The number of refits."""
+    return 0 if refits is None else len(refits.estimators)
 
 
 def _cell(value: float, levels: Sequence[Any] | None) -> Any:

@@ -1,6 +1,6 @@
 """Refit the model on bootstrap samples, and count the refits that decide a case otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import poisson
 
-from ..arrays import AnyArray, Rows
+from ..arrays import AnyArray, Floats, Rows
 from ..errors import InputError
 from ..models.learner import FitError, Learner, check_refittable
 from ..parallel import Progress, Workers, map_in_order, no_progress, one_thread
 from ..pickling import pickled
 from ..randomness import stream
 from ..tables.cases import Cases
+from ..tables.encoder import Encoder
 from .decision import differs, tolerance_of
 from .variants import CaseVariants
 
@@ -34,11 +35,22 @@ class Refits:
     estimators: list[Any]
     trained_by: NDArray[np.uint32]
     """For each row of the table, one bit for each refit that was trained on it or on its group."""
-    training_rows: int
     sampled_rows: int | None
     """The rows of each refit, if it got fewer than the training set has. Such refits vary more than the model would."""
     tolerance: float | None
     """How far a predicted number must move to count as changed. It is None for classes."""
+    pool: Rows
+    """The rows from which their encoding was learned."""
+    _encoders: list[Encoder] = field(default_factory=list, repr=False)
+
+    def learner_for(self, case: CaseVariants, values: Floats) -> Learner:
+        """Encode copies of a case as the refits were trained. The model of a fold has another encoding."""
+        learner = case.learner_for(values)
+        if not learner.model.encodes_itself and not np.array_equal(learner.pool, self.pool):
+            if not self._encoders:
+                self._encoders.append(Learner(learner.model, case.learner.cases, self.pool).encoder)
+            learner.encoder = self._encoders[0]
+        return learner
 
     def not_trained_on(self, row: int | None) -> list[Any]:
         """The refits that have seen neither this row of the table nor its group. For a new case, that is all."""
@@ -100,7 +112,7 @@ def fit_refits(
         progress((place + 1) / REFITS)
     if len(estimators) < _FEWEST_REFITS:
         raise InputError(f"Only {len(estimators)} of {REFITS} refits succeeded. {failure}")
-    return Refits(estimators, bits[groups], len(rows), limit, tolerance_of(cases, training))
+    return Refits(estimators, bits[groups], limit, tolerance_of(cases, training), learner.pool)
 
 
 def bootstrap_samples(cases: Cases, rows: Rows, limit: int | None, seed: int) -> list[Rows]:
@@ -130,7 +142,7 @@ def retraining_flips(refits: Refits, case: CaseVariants, row: int | None = None)
     judges = refits.not_trained_on(row)
     if not judges:
         raise InputError("The model could not be refitted without this row. Add rows like it.")
-    learner = case.learner_for(case.values[None])
+    learner = refits.learner_for(case, case.values[None])
     with one_thread():
         predictions = np.concatenate([learner.restored(estimator).predict(np.arange(1)) for estimator in judges])
     changed = int(differs(predictions, case.prediction, refits.tolerance).sum())

@@ -39,7 +39,7 @@ class Learner:
     def __init__(self, model: Model, cases: Cases, pool: Rows) -> None:
         self.model = model
         self.cases = cases
-        self._pool = pool
+        self.pool = pool
         self._has_fitted = False
         self._full_fit: tuple[Any, Any] | None = None
         self._dropped = np.zeros(len(cases.schema.names), dtype=bool)
@@ -49,7 +49,7 @@ class Learner:
     @cached_property
     def encoder(self) -> Encoder:
         """The encoding that is learned from the training set."""
-        return Encoder(self.cases.schema, self.cases.values[self._pool])
+        return Encoder(self.cases.schema, self.cases.values[self.pool])
 
     @cached_property
     def encoded(self) -> Floats:
@@ -74,12 +74,12 @@ class Learner:
     @cached_property
     def _medians(self) -> Floats:
         """Each feature's median in the training set, as a value that occurs there."""
-        ranked = np.sort(self.cases.values[self._pool], axis=0)
+        ranked = np.sort(self.cases.values[self.pool], axis=0)
         return np.asarray(ranked[np.count_nonzero(~np.isnan(ranked), axis=0) // 2, np.arange(ranked.shape[1])])
 
     def about(self, cases: Cases) -> "Learner":
         """Make a learner for other cases with the same columns, which it encodes as this one does."""
-        other = Learner(self.model, cases, self._pool)
+        other = Learner(self.model, cases, self.pool)
         if not self.model.encodes_itself:
             other.encoder = self.encoder
         return other
@@ -99,7 +99,7 @@ class Learner:
         return self.cases.with_newly_labelled(train) if self._is_pool(train) else train
 
     def _is_pool(self, train: Rows) -> bool:
-        return len(train) == len(self._pool) and np.array_equal(train, self._pool)
+        return len(train) == len(self.pool) and np.array_equal(train, self.pool)
 
     def fit(self, train: Rows) -> "Fitted":
         """Train the model on some rows. The fit to the whole training set is cached, since most questions need it."""

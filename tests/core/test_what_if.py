@@ -94,6 +94,17 @@ def test_refits_follow_the_threshold_the_weights_and_the_label_decisions():
     assert len(fit_refits(corrected, POOL).not_trained_on(5)) == 30
 
 
+def test_refits_keep_their_own_encoding_when_a_folds_model_decides_the_case():
+    cases = table()
+    cases.values[0] = [50, 0, np.nan]  # a range and a category that the fold lacks
+    final = learner_of(cases, "lda")
+    refits = fit_refits(final, POOL)
+    fold = learner_of(cases, "lda", POOL[1:])
+    for row in range(200, 220):
+        by_fold = retraining_flips(refits, case_of(fold, row, POOL[1:]))
+        assert by_fold.predictions.tolist() == retraining_flips(refits, case_of(final, row)).predictions.tolist()
+
+
 def test_a_large_model_gets_fewer_rows_and_says_so(monkeypatch):
     monkeypatch.setattr(refits_module, "_FEWEST_ROWS", 50)
     monkeypatch.setattr(refits_module, "_MOST_BYTES", 8_000)

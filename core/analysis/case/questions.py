@@ -237,7 +237,7 @@ def _changes(subject: Subject, changes: Changes) -> list[str]:
     words = [text.changes_words(subject.analysis, changes)]
     for place, change in enumerate(changes.found, 1):
         steps = listed(f"{name} from {old} to {new}" for name, old, new in text.change_steps(subject, change))
-        words.append(f"({place}) {steps}. {text.agreement_words(changes, change)}")
+        words.append(f"({place}) {steps}. {text.agreement_words(subject.analysis, changes, change)}")
     return words
 
 

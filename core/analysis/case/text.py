@@ -32,7 +32,7 @@ _NO_CHANGE: dict[NoChange, str] = {
     "all_locked": "Every feature is locked.",
     "no_example": "The model predicts that for no training case.",
     "locked": "No change was found that leaves the locked features alone.",
-    "too_large": f"No change of at most {MOST_COLUMNS} features was found.",
+    "too_large": f"No possible change of at most {MOST_COLUMNS} features was found.",
     "outside": "Each change that was found is unlike the training data.",
     "unstable": "No change was found that most refits agree with.",
 }
@@ -230,8 +230,14 @@ def change_steps(subject: Subject, change: Change) -> list[tuple[str, str, str]]
     ]
 
 
-def agreement_words(changes: Changes, change: Change) -> str:
-    """Say how many refits agree with a change."""
+def agreement_words(analysis: AnalysisState, changes: Changes, change: Change) -> str:
+    """Say how many refits agree with a change, and which of its features are not the model's reasons."""
+    words = [f"It holds in {change.agreeing} of {changes.refits} refits."]
     if change.agreeing is None:
-        return "It was not tested on refits."
-    return f"It holds in {change.agreeing} of {changes.refits} refits."
+        words = ["It was not tested on refits."]
+    if change.following:
+        words.append(f"The others determine {listed(map(analysis.display.column, change.following))}.")
+    if change.unneeded:
+        names = listed(map(analysis.display.column, change.unneeded))
+        words.append(f"Changing {names} only keeps the case like the training data.")
+    return " ".join(words)
