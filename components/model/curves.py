@@ -15,7 +15,7 @@ from .figures import dashed_line
 
 _RATE = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.02, 1.02]}
 _MOST_NAMED = 4
-_SCORE_RANGES = (0.02, 0.05, 0.1, 0.2, 0.5, 1)
+_AXIS_ENDS = (0.02, 0.05, 0.1, 0.2, 0.5, 1)
 
 
 def has_curves(result: ModelResult) -> bool:
@@ -27,6 +27,11 @@ def has_curves(result: ModelResult) -> bool:
 def _class_name(evaluation: Evaluation, code: int) -> str:
     cases = evaluation.cases
     return plain(cases.class_words((cases.classes or ())[code]), 24)
+
+
+def _axis_end(largest: float) -> float:
+    """Where an axis of probabilities ends. It stops short of 1 if all of them are small."""
+    return next((end for end in _AXIS_ENDS if largest <= end), 1)
 
 
 def _threshold_dot(x: float | None, y: float | None, threshold: float, side: str) -> go.Scatter:
@@ -101,7 +106,7 @@ def distribution_figure(evaluation: Evaluation, result: ModelResult) -> Figure:
         scores = class_scores[evaluation.rows, outcomes.positive]
         subject = _class_name(evaluation, outcomes.positive)
         groups = [(_class_name(evaluation, code), outcomes.truth == code, class_colour(code)) for code in (0, 1)]
-    top = next((top for top in _SCORE_RANGES if scores.max() <= top), 1)
+    top = _axis_end(scores.max())
     bars = [
         go.Bar(
             x=top * (SCORE_EDGES[:-1] + SCORE_EDGES[1:]) / 2,
@@ -151,12 +156,13 @@ def decision_figure(evaluation: Evaluation, result: ModelResult) -> Figure:
         own = 1000 * counts.net_benefit(threshold)
         bottom = min(bottom, 1.15 * own)
         traces.append(_threshold_dot(threshold, own, threshold, "top right" if threshold < 0.7 else "top left"))
+    widest = max(thresholds[model > 0.02 * top].max(initial=0), threshold or 0)
     useful = result.useful_thresholds
     band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     shading = {"fillcolor": translucent(ACCENT, 0.08)}
     return figure(
         traces,
-        xaxis={"title": "Threshold", "range": [0, 1]},
+        xaxis={"title": "Threshold", "range": [0, _axis_end(1.2 * widest)]},
         yaxis={"title": "Net benefit per 1,000", "range": [bottom, 1.1 * top], "hoverformat": ",.1f"},
         shapes=[] if useful is None else [band | shading | {"x0": useful[0], "x1": useful[1]}],
         hovermode="x unified",

@@ -142,8 +142,7 @@ class Resampling:
             arm = spread.quantile * spread.variance**0.5
             return value - arm, value + arm
         if name == "brier_score":
-            low, high = _error_bounds(value, spread)
-            return low, min(high, 1 if outcomes.classes == 2 else 2)
+            return self._brier_bounds(value, spread, outcomes)
         if name == "r2":
             low, high = _error_bounds(1 - value, Spread(-spread.influences, spread.count), is_ratio=True)
             return 1 - high, 1 - low
@@ -151,7 +150,7 @@ class Resampling:
             squares = (value - spread.influences) ** 2
             low, high = _error_bounds(value**2, Spread(squares.mean() - squares, spread.count))
             return low**0.5, high**0.5
-        if not outcomes.classes or name in LOSSES:
+        if not outcomes.classes or name == "log_loss":
             return _error_bounds(value, spread)
         if name in outcomes.bases():
             return self._share_bounds(min(value, 1), spread, outcomes.bases()[name])
@@ -163,6 +162,20 @@ class Resampling:
             return wilson(value, max(self._count(base), 1))
         rows = effective_count(np.arange(base.sum()), self.weights[base]) / self._design_effect
         return wilson(value, max(min(_equivalent_rows(value, spread), rows), 1))
+
+    def _brier_bounds(self, value: float, spread: Spread, outcomes: Outcomes) -> Bounds:
+        """The interval of a mean error whose size is bounded: a gamma interval with room for one more confident error.
+
+        See Fay and Feuer (1997).
+        """
+        worst = 1 if outcomes.classes == 2 else 2
+        step = worst / self._count(np.ones(len(outcomes.truth), dtype=bool))
+        variance = spread.variance * (spread.quantile / _Z) ** 2
+
+        def quantile(mean: float, variance: float, level: float) -> float:
+            return float(gammaincinv(mean**2 / variance, level) * variance / mean) if mean * variance > 0 else mean
+
+        return quantile(value, variance, 0.025), min(quantile(value + step, variance + step**2, 0.975), worst)
 
     def _mixed_score_bounds(self, name: str, value: float, spread: Spread, outcomes: Outcomes) -> Bounds:
         """The interval of a score from 0 to 1 that rests on several classes, such as F1 or the AUC."""

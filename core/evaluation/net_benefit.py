@@ -10,7 +10,7 @@ from .cutoffs import Tradeoff
 from .intervals import Resampling
 from .scores import Outcomes
 
-THRESHOLDS = np.arange(1, 100) / 100
+_FINEST_DIGITS = 5
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,19 @@ class Counts:
         return self.detected - self.false_alarms * threshold / (1 - threshold)
 
 
-def decision_curve(tradeoff: Tradeoff, thresholds: Floats = THRESHOLDS) -> list[NetBenefit]:
-    """The net benefit at each threshold, which must be below 1."""
+def thresholds_for(tradeoff: Tradeoff) -> Floats:
+    """The thresholds from 0.01 to 0.99 and, for a rare class, finer ones down to a fifth of its share or less."""
+    prevalence = np.average(tradeoff.actual, weights=tradeoff.weights)
+    thresholds = np.arange(1, 100) / 100
+    for digits in range(3, _FINEST_DIGITS + 1):
+        if 0 < prevalence < 5 * thresholds[0]:
+            thresholds = np.r_[np.arange(1, 10) / 10**digits, thresholds]
+    return thresholds
+
+
+def decision_curve(tradeoff: Tradeoff) -> list[NetBenefit]:
+    """The net benefit at each threshold."""
+    thresholds = thresholds_for(tradeoff)
     prevalence = np.average(tradeoff.actual, weights=tradeoff.weights)
     missed, false_alarms = tradeoff.errors(thresholds)
     odds = thresholds / (1 - thresholds)
@@ -72,7 +83,7 @@ def useful_thresholds(tradeoff: Tradeoff, resampling: Resampling) -> tuple[float
         acted: Mask = tradeoff.scores >= threshold
         return resampling.is_above_zero(gains * acted) and resampling.is_above_zero(-gains * ~acted)
 
-    runs = [list(run) for useful, run in groupby(THRESHOLDS.tolist(), is_useful) if useful]
+    runs = [list(run) for useful, run in groupby(thresholds_for(tradeoff).tolist(), is_useful) if useful]
     if not runs:
         return None
     longest = max(runs, key=len)

@@ -150,7 +150,7 @@ class ModelResult:
 
     @cached_property
     def net_benefit(self) -> list[NetBenefit]:
-        """The decision curve, at thresholds from 0.01 to 0.99. Empty without probabilities of two classes."""
+        """The decision curve. Empty without probabilities of two classes."""
         return decision_curve(self.tradeoff) if self.tradeoff and self.outcomes.are_probabilities else []
 
     @cached_property

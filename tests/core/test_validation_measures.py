@@ -14,7 +14,7 @@ from surelens.core import Analysis
 from surelens.core.evaluation.curves import roc_points
 from surelens.core.evaluation.cutoffs import Tradeoff
 from surelens.core.evaluation.intervals import Resampling, Score
-from surelens.core.evaluation.net_benefit import decision_curve
+from surelens.core.evaluation.net_benefit import decision_curve, useful_thresholds
 from surelens.core.evaluation.scores import Outcomes
 from surelens.core.tables.cases import Cases
 
@@ -189,3 +189,12 @@ def test_the_roc_curve_has_the_auc_under_it_also_when_thinned():
     x, y = roc_points(actual, ranks, weights)
     assert len(x) <= 400
     assert metrics.auc(x, y) == pytest.approx(metrics.roc_auc_score(actual, ranks, sample_weight=weights), abs=1e-4)
+
+
+def test_a_rare_class_is_given_thresholds_at_which_its_model_can_be_useful():
+    rng = np.random.default_rng(0)
+    p = rng.choice([0.0005, 0.008], 50_000, p=[0.8, 0.2])
+    y = rng.random(len(p)) < p
+    resampling = Resampling(Cases.from_xy(p[:, None], y), np.arange(len(y)))
+    low, high = useful_thresholds(Tradeoff(p, y, resampling.weights, np.arange(len(y))), resampling)
+    assert 0.0005 < low < 0.002 < high <= 0.008

@@ -21,7 +21,7 @@ def benefit_answer(result: ModelResult) -> str:
     span = f"a threshold of {low:g}" if low == high else f"thresholds from {low:g} to {high:g}"
     answer = f"At {span}, the model is clearly more useful than acting on all cases, or on none."
     threshold = result.threshold
-    if threshold is None or low <= round(threshold, 2) <= high:
+    if threshold is None or low <= threshold <= high:
         return answer
     return f"{answer} Its threshold of {threshold:g} is outside that range."
 
