@@ -40,7 +40,7 @@ def _threshold_dot(x: float | None, y: float | None, threshold: float, side: str
         x=[x],
         y=[y],
         mode="markers+text",
-        text=[f" threshold {threshold:.3g} "],
+        text=[f" threshold {threshold:g} "],
         textposition=side,
         marker={"color": MODELS[3], "size": 10},
         showlegend=False,

@@ -37,7 +37,8 @@ def subgroups_part(judging: Judging, discretion: Discretion) -> list[Any]:
     result = subgroups.result
     display = judging.analysis.display
     levels, gaps = _printable(subgroups, discretion)
-    body: list[Any] = [html.H3("Subgroups"), html.P(largest_gap_sentence(judging, discretion))]
+    heading = html.H3("Subgroups", id="report-subgroups") if any(levels.values()) else html.H3("Subgroups")
+    body: list[Any] = [heading, html.P(largest_gap_sentence(judging, discretion))]
     if (charted := charted_column(result, gaps)) is not None:
         chart = subgroups_figure(result, display, charted, levels[charted])
         body.append(captioned("subgroups", figure_height(levels[charted]), chart, _CAPTION))

@@ -42,7 +42,7 @@ class Section:
     """What the first page says of the groups for which the answer is different."""
 
 
-def captioned(name: str, height: int, drawn: Figure, caption: str) -> html.Figure:
+def captioned(name: str, height: int, drawn: Figure, caption: Any) -> html.Figure:
     """A figure with its caption."""
     return html.Figure([graph(f"report-figure-{name}", height, drawn), html.Figcaption(caption, className="hint")])
 
