@@ -18,7 +18,9 @@ def share_words(value: float, low: float | None = None, high: float | None = Non
 def share_parts(value: float, low: float, high: float, *others: float) -> list[str]:
     """A share, the ends of its interval and any `others` beside it, as percentages without the sign."""
     points = [100 * share for share in (value, low, high)]
-    decimals = _decimals_short_of_an_end(points[0], max(_decimals(*points), 0))
+    decimals = max(_decimals(*points), 0)
+    if low >= 0:  # or else it is a difference that may well be 0
+        decimals = _decimals_short_of_an_end(points[0], decimals)
     beside = [_written(100 * other, _decimals_short_of_an_end(100 * other, decimals)) for other in others]
     return [*(_written(one, decimals) for one in points), *beside]
 

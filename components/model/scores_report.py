@@ -50,7 +50,7 @@ def first_page_part(judging: Judging) -> list[Any]:
     if evaluation.cases.weights is not None:
         about.append("The scores are weighted.")
     return [
-        html.Div(list(filter(None, tables)), className="measures"),
+        html.Div(list(filter(None, tables)), className="signed-scores"),
         hint(" ".join(filter(None, about))),
         _missed(judging.analysis, result.confusion or []),
         html.P(html.B(calibration_answer(result))) if is_miscalibrated(result) else None,

@@ -98,7 +98,7 @@ def _noise_shares(curve: Curve) -> list[float]:
 
 def areas_figure(result: NoiseResult) -> Figure:
     """Each model's area with its 95% interval, above the area of the baseline."""
-    titles = [*(plain(curve.title, 24) for curve in result.curves), "Baseline"]
+    titles = [*(plain(curve.title, 40) for curve in result.curves), "Baseline"]
     areas = [*(curve.auc for curve in result.curves), result.baseline_auc]
     colours = [MODELS[position % len(MODELS)] for position in range(len(result.curves))]
     bars = go.Bar(

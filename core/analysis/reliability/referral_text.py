@@ -221,10 +221,11 @@ def _ranking_words(referral: Referral) -> str:
         return "The model does equally well on all these rows, so there are no errors to single out."
     sought = "the largest errors" if referral.is_number else "the errors"
     start = f"The {risk_name(referral.is_number)} finds {sought}"
+    area = f"error-detection AUC {risk:.2f}"
     own = areas.get("confidence")
     if own is None:
-        return f"{start} from the nearby training cases (AUC {risk:.2f}), since the model states no uncertainty."
-    return f"{start} {compared(risk, own)} the model's own uncertainty does (AUC {risk:.2f} against {own:.2f})."
+        return f"{start} from the nearby training cases ({area}), since the model states no uncertainty."
+    return f"{start} {compared(risk, own)} the model's own uncertainty does ({area} against {own:.2f})."
 
 
 def compared(auc: float, other: float) -> str:

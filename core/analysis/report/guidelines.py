@@ -33,8 +33,9 @@ PLACES = {
     "figure-decision": "decision curve",
     "subgroups": "subgroups",
     "segments": "weak segments",
-    "periods": "over time",
+    "figure-periods": "over time",
     "comparison": "other models",
+    "figure-contributions": "contributions",
     "figure-losses": "feature importance",
     "reliability": "manual review",
     "scope": "scope of use",
@@ -117,13 +118,17 @@ CLINICAL = (
 BANKING = (
     Topic("Purpose, ownership and approval", ("intended_use", "owner", "signatures"), "The validator's independence"),
     Topic("The quality of the data", ("doubts", "flow", "characteristics"), "Its lineage; rejected applicants"),
-    Topic("A sound design", ("figure-losses", "rules"), "The assumptions, and whether each effect makes sense"),
+    Topic(
+        "A sound design",
+        ("figure-contributions", "figure-losses", "rules"),
+        "The assumptions, and whether each effect makes sense",
+    ),
     Topic(
         "Outcomes against predictions, and a benchmark",
         ("scores", "figure-calibration", "figure-residuals", "comparison"),
         "The limits for acceptance",
     ),
-    Topic("Stability, and sensitivity to the inputs", ("periods", "new-data", "noise"), "Stress scenarios"),
+    Topic("Stability, and sensitivity to the inputs", ("figure-periods", "new-data", "noise"), "Stress scenarios"),
     Topic("Fair treatment", ("subgroups", "segments"), "The legal assessment"),
     Topic(
         "Limits of use, and monitoring",
