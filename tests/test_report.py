@@ -126,7 +126,7 @@ def test_regression_with_its_figures_settings_and_checksum(report, capsys):
         "n_neighbors=10",
     ):
         assert words in found.text
-    assert len(found.figures) == 13
+    assert len(found.figures) == 15
     assert direct.headline in capsys.readouterr().out
     assert str(path.parent) not in found.source
 

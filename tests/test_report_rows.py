@@ -9,14 +9,18 @@ from bs4 import BeautifulSoup
 from sklearn.linear_model import LogisticRegression
 
 from surelens.cli import main
+from surelens.components.model.scores_report import scores_part
 from surelens.components.report.document import Report
 from surelens.core import Analysis
+from surelens.core.analysis.model.judging import Judging
 from surelens.core.analysis.model.operations import cutoff_for_sensitivity
 from surelens.core.analysis.report import writing
 from surelens.core.analysis.report.characteristics import standardised_difference
 from surelens.core.analysis.report.flow import row_flow
 from surelens.core.analysis.report.guidelines import BANKING, CLINICAL, PLACES
-from surelens.core.analysis.report.settings import QUESTIONS, ReportSettings
+from surelens.core.analysis.report.settings import FIELDS, QUESTIONS, ReportSettings
+from surelens.core.analysis.shared.score_words import interval_words, rounded_words
+from surelens.core.evaluation.scores import TITLES
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
 ROWS = 300
@@ -187,4 +191,44 @@ def test_the_checklist_cites_only_what_this_report_has(frame):
     of_a_number = checklist(soup(Analysis(frame, "dose", model="linear"), QUESTIONS[1:]))
     assert "residuals" in of_a_number["Performance, with its uncertainty"][0]
     assert "calibration" not in of_a_number["Performance, with its uncertainty"][0]
+
+
+def test_the_checklist_knows_each_part_of_a_full_report(frame):
+    frame["seen"] = pd.date_range("2024-01-01", periods=ROWS).strftime("%Y-%m-%d")
+    analysis = Analysis(frame, "ill", model=["logistic", "tree"])
+    page = soup(analysis, (), **dict.fromkeys(FIELDS, "Given"))
+    cited = " ".join(answered for _, answered, _ in cells(page, ".checklist"))
+    assert {place for place, name in PLACES.items() if name not in cited} == {"labels", "new-data", "figure-residuals"}
     assert {place for topic in (*CLINICAL, *BANKING) for place in topic.places} == set(PLACES)
+
+
+@pytest.mark.parametrize(
+    ("target", "model", "signed", "charts"),
+    [
+        (
+            "ill",
+            "logistic",
+            "roc_auc calibration_slope calibration_intercept brier_score recall specificity precision npv",
+            "roc calibration distribution decision",
+        ),
+        ("ill", "svm", "roc_auc recall specificity precision npv", "roc distribution"),
+        ("ward", "lda", "roc_auc brier_score accuracy recall precision", "roc calibration distribution"),
+        (
+            "dose",
+            "linear",
+            "mean_absolute_error root_mean_squared_error r2 calibration_slope calibration_intercept",
+            "residuals",
+        ),
+    ],
+)
+def test_each_kind_of_model_has_the_scores_and_charts_that_apply(frame, target, model, signed, charts):
+    analysis = Analysis(frame, target, model=model)
+    metrics = analysis.evaluate().models[0].metrics
+    page = soup(analysis, QUESTIONS[1:])
+    lines = cells(page, ".signed-scores")
+    assert [line[0].partition(" (")[0] for line in lines] == [TITLES[name] for name in signed.split()]
+    for name, (_, value, interval) in zip(signed.split(), lines, strict=True):
+        assert (value, interval) == (rounded_words(name, metrics[name]), interval_words(name, metrics[name]))
+    workspace, state = analysis._session.asking()
+    drawn = re.findall(r"report-figure-(\w+)", str(scores_part(Judging(workspace, state), dots=False)))
+    assert drawn == charts.split()

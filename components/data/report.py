@@ -55,6 +55,8 @@ def _front(workspace: Workspace, discretion: Discretion, flow: RowFlow) -> list[
     with suppress(InputError):  # until the model has answered
         model += [", with the fingerprint ", html.Code(model_fingerprint(workspace, analysis))]
     sentences = [flow_answer(analysis, flow), analysis.split_note]
+    if flow.is_trained_elsewhere:
+        sentences.insert(1, "If it was trained on any of the tested rows, its scores are optimistic.")
     if flow.uses_split:
         sentences.insert(1, discretion.split_reason())
     return [html.P([*model, "."]), hint(" ".join(filter(None, sentences)))]

@@ -15,11 +15,12 @@ from ...core.explanation.overall import Dependence
 from ...core.storage.state import AnalysisState
 from ..widgets.discretion import Discretion
 from ..widgets.parts import hint
-from ..widgets.sections import Section, captioned
+from ..widgets.sections import Section, captioned, side_by_side
 from . import contributions, fewest
 from .figures import contributions_figure, dependence_figure
 
 _BARS = 10
+_CHART_HEIGHT = 230
 
 
 def with_features(section: Section, workspace: Workspace, analysis: AnalysisState, *, rows: bool) -> Section:
@@ -40,26 +41,28 @@ def _contributions(features: Features, discretion: Discretion) -> list[Any]:
         return []
     bars = contributions_figure(found, cases, _BARS)
     caption = " ".join([text.contributions_caption(found, _BARS), *found.notes])
+    answer = text.contributions_answer(found, cases, features.model_title, of_selection=False)
+    sentence, curve = _dependence(features, features.column(found), discretion)
     return [
         html.H3(contributions.TITLE),
-        html.P(text.contributions_answer(found, cases, features.model_title, of_selection=False)),
-        captioned("contributions", 60 + 19 * min(len(found.columns), _BARS), bars, caption),
-        *_dependence(features, features.column(found), discretion),
+        html.P(f"{answer} {sentence}".strip()),
+        side_by_side(captioned("contributions", _CHART_HEIGHT, bars, caption), curve),
     ]
 
 
-def _dependence(features: Features, column: str, discretion: Discretion) -> list[Any]:
+def _dependence(features: Features, column: str, discretion: Discretion) -> tuple[str, html.Figure | None]:
+    """The sentence on one column's partial dependence, and its chart, if they may be printed."""
     job = features.dependence(column)
     if not job.done or discretion.conceals(column):
-        return []
+        return "", None
     found = _printable(job.result, discretion)
     if len(found.values) < 2:
-        return []
+        return "", None
     cases = features.analysis.cases
-    return [
-        html.P(text.dependence_answer(found, cases)),
-        captioned("dependence", 220, dependence_figure(found, cases), text.dependence_caption(found, cases)),
-    ]
+    curve = captioned(
+        "dependence", _CHART_HEIGHT, dependence_figure(found, cases), text.dependence_caption(found, cases)
+    )
+    return text.dependence_answer(found, cases), curve
 
 
 def _printable(found: Dependence, discretion: Discretion) -> Dependence:

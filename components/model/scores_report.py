@@ -47,8 +47,11 @@ def first_page_part(judging: Judging) -> list[Any]:
     [result] = evaluation.models
     tables = [_short_table(title, result, names) for title, names in _signed_scores(result).items()]
     about = [positive_class_words(evaluation, result), _prevalence_words(evaluation, result)]
+    if result.outcomes.classes and not result.calibration:
+        about.append(calibration_answer(result))
     if evaluation.cases.weights is not None:
         about.append("The scores are weighted.")
+    about += evaluation.thin_class_notes
     return [
         html.Div(list(filter(None, tables)), className="signed-scores"),
         hint(" ".join(filter(None, about))),
@@ -62,10 +65,11 @@ def _signed_scores(result: ModelResult) -> dict[str, Sequence[str]]:
     if not result.outcomes.classes:
         return {"Error": ["mean_absolute_error", "root_mean_squared_error", "r2"], "Calibration": list(IDEALS)}
     ranking = "Discrimination and calibration" if result.calibration else "Discrimination"
-    decisions = "Decisions" if result.threshold is None else "At the threshold"
+    has_threshold = result.cutoff is not None or (result.threshold is not None and result.calibration)
+    decisions = "At the threshold" if has_threshold else "Decisions"
     rates = ["recall", "specificity", "precision", "npv"]
     if result.outcomes.positive is None:
-        rates = ["accuracy", "balanced_accuracy", "precision"]
+        rates = ["accuracy", "recall", "precision"]
     return {ranking: ["roc_auc", *IDEALS, "brier_score"], decisions: rates}
 
 

@@ -10,7 +10,7 @@ from ...risk.words import risk_name
 from ...scope.referral import ScopeReferral
 from ...storage.state import AnalysisState
 from ...words import counted, lower, number, percent
-from ..shared.score_words import error_words, score_words
+from ..shared.score_words import error_words, rounded_like, score_words
 from .error_text import error_estimate, rounded_error, rounded_share
 from .scope_text import with_missed_classes
 
@@ -49,6 +49,8 @@ def _workload_and_error(referral: Referral) -> str:
     if not found.error:
         return f"{start} {referral.model} makes no error on any row, reviewed or not."
     on_rest = error_estimate(found.kept_error, referral.is_number)
+    if referral.is_number:
+        overall = rounded_like("mean_absolute_error", found.error, found.kept_error)
     return f"{start} On the rest, {model} {has_error} {on_rest}, against {overall} on all rows."
 
 

@@ -36,7 +36,7 @@ PLACES = {
     "figure-periods": "over time",
     "comparison": "other models",
     "figure-contributions": "contributions",
-    "figure-losses": "feature importance",
+    "figure-dependence": "partial dependence",
     "reliability": "manual review",
     "scope": "scope of use",
     "new-data": "new cases",
@@ -120,7 +120,7 @@ BANKING = (
     Topic("The quality of the data", ("doubts", "flow", "characteristics"), "Its lineage; rejected applicants"),
     Topic(
         "A sound design",
-        ("figure-contributions", "figure-losses", "rules"),
+        ("figure-contributions", "figure-dependence", "rules"),
         "The assumptions, and whether each effect makes sense",
     ),
     Topic(
