@@ -1,5 +1,6 @@
 """The part of the report's section on the model that tells of its features."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -78,9 +79,14 @@ def _printable(found: Dependence, discretion: Discretion) -> Dependence:
         return all(discretion.has_enough(np.flatnonzero(side)) for side in (known <= value, known >= value))
 
     kept = [place for place, value in enumerate(found.values) if may_print(value)]
+    values = [found.values[place] for place in kept]
+    if levels is None and len(values) > 1 and not discretion.rows:
+        # The grid is made of real cells, whose last digits could identify a row.
+        decimals = 2 - math.floor(math.log10(max(values) - min(values)))
+        values = [value if discretion.may_name(found.column, value) else round(value, decimals) for value in values]
     return replace(
         found,
-        values=[found.values[place] for place in kept],
+        values=values,
         outputs=[found.outputs[place] for place in kept],
         is_complete=found.is_complete and len(kept) == len(found.values),
     )
