@@ -68,7 +68,16 @@ def main() -> None:
         print(
             f"periods of {size}: PSI over 0.1 {over:.1%}, a shift {predictions:.1%}, a column {columns:.1%}", flush=True
         )
-    for name in ("small", "small, four classes", "rare, small", "skewed", "grouped", "weighted"):
+    for name in (
+        "small",
+        "small, four classes",
+        "rare, small",
+        "skewed",
+        "grouped",
+        "weighted",
+        "grouped, larger",
+        "very skewed",
+    ):
         print(f"{name}: a real gap in {random_gaps(WORLDS[name], runs):.1%}", flush=True)
 
 

@@ -32,7 +32,8 @@ def benchmark(monkeypatch):
 )
 def test_the_intervals_of_scores_subgroups_bins_and_differences_cover(benchmark, name, runs):
     tally = benchmark.of_predictions(benchmark.WORLDS[name], runs, population=200_000)
-    assert {"scores", "subgroups", "differences", "gaps"} <= tally.coverage.keys()
+    assert {"scores", "subgroups", "differences"} <= tally.coverage.keys()
+    assert ("gaps" in tally.coverage) != name.startswith("grouped")  # there a ward has too few groups to be judged
     assert tally.failures == []
 
 

@@ -123,6 +123,7 @@ WORLDS = {
     "very skewed": World(2_000, classes=0, skew=1.2),
     "grouped": World(300, group_size=6),
     "grouped, numeric": World(300, classes=0, group_size=6),
+    "grouped, larger": World(900, group_size=4),
     "timed": World(1_600, day_size=40),
     "timed, in spells": World(1_600, day_size=40, memory=0.6),
     "timed, numeric": World(1_600, classes=0, day_size=40),

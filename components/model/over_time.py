@@ -60,7 +60,7 @@ def over_time_section(judging: Judging, discretion: Discretion) -> list[Any]:
         return [html.H3("Over time"), hint(str(error))]
     rows = periods.rows_of(periods.column)
     part = over_time_part(found, discretion, "periods", lambda period: discretion.has_enough(rows[period.period]))
-    return [html.H3("Over time"), *part, hint(_rows_words(judging))]
+    return [html.H3("Over time", id="report-periods"), *part, hint(_rows_words(judging))]
 
 
 def _rows_words(judging: Judging) -> str:

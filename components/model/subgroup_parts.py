@@ -93,6 +93,7 @@ def figure_height(levels: Sequence[Level]) -> int:
 
 def charted_column(result: ModelResult, gaps: Sequence[Gap]) -> str | None:
     """The column that the chart shows: that of the largest real gap, or else the first that has any gap."""
-    if result.largest_gap in gaps:
-        return result.largest_gap and result.largest_gap.column
+    largest = result.largest_gap
+    if largest is not None and largest in gaps:
+        return largest.column
     return next((name for name in result.levels if any(gap.column == name for gap in gaps)), None)

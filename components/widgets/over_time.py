@@ -65,6 +65,8 @@ def over_time_part(
         for gap in found.gaps
         if {gap.higher, gap.lower} <= names.keys()
     ]
+    if sum(gap.real for gap in gaps) < sum(gap.real for gap in found.gaps):
+        gaps = [gap for gap in gaps if gap.real]  # the rest must not read as if nothing had changed
     shown = replace(found, periods=[replace(period, period=names[period.period]) for period in kept], gaps=gaps)
     caption = f"The error in each {found.unit} with its 95% CI, and the PSI of the predictions."
     left_out = f"Periods with fewer than {FEWEST_SUBJECTS} subjects are left out."

@@ -373,7 +373,7 @@ class Referral(Summarized):
             [*self.notes, *tally.notes()],
             tally.notes(),
             [],
-            periods and periods.over_time(has_targets=tally.labelled > 0),
+            None if periods is None else periods.over_time(has_targets=tally.labelled > 0),
         )
 
     def to_frame(self) -> pd.DataFrame:

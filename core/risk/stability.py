@@ -99,7 +99,9 @@ class Stability:
         if is_own and len(validation.rows) >= FEWEST:
             is_own = training.outcomes.losses.mean() > _OVERFITTED * validation.outcomes.losses.mean()
         reference = training if is_own else validation
-        self.reference = "training rows" if is_own else "validation rows"
+        are_cross_validated = np.isin(validation.rows, rows).all()
+        others = "cross-validated rows" if are_cross_validated else "validation rows"
+        self.reference = "training rows" if is_own else others
         self._features = [place for place, name in enumerate(cases.schema.names) if name not in left_out]
         self._names = [None, *(cases.schema.names[place] for place in self._features)]
         columns = [_predicted_values(reference.outcomes)]
@@ -126,7 +128,7 @@ class Stability:
         found = []
         for name, expected, old_size, codes in zip(self._names, self._expected, self._sizes, binned.T, strict=True):
             actual = _counts(codes)
-            freedom = max(np.count_nonzero(expected + actual) - 1, 1)
+            freedom = max(int(np.count_nonzero(expected + actual)) - 1, 1)
             noise = 1 / size + 1 / old_size
             comparisons = periods * (1 if name is None else len(self._features))
             # With few cases a bin the tail is heavier than that of χ². The allowance was set by simulation.

@@ -96,6 +96,10 @@ def test_a_model_that_memorises_its_training_rows_shows_no_shift_without_drift()
     for result in (analysis.evaluate(period="opened"), analysis.check(loans(900, 2), period="opened")):
         assert result.over_time.reference == "validation rows"
         assert not any(period.prediction_shift.moved for period in result.over_time.periods)
+    small = Analysis(train, "default", model=RandomForestClassifier(20, random_state=0), split="random")
+    found = small.check(loans(900, 2), period="opened").over_time
+    assert found.reference == "cross-validated rows"
+    assert not any(period.prediction_shift.moved for period in found.periods)
 
 
 def test_a_model_that_decays_is_named_with_its_weighted_scores():

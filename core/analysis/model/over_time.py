@@ -44,9 +44,11 @@ def measure_over_time(
         return Predicted(own, Outcomes(cases.y[own], result.predictions.predicted[own], ranks, classes, cases.positive))
 
     if analysis.folds is None:
-        training, validation = predicted(analysis.split.pool), predicted(analysis.split.stop)
+        training = predicted(analysis.split.pool)
+        validation = predicted(analysis.split.stop)
     else:  # every row is a training row, and has a cross-validated prediction
-        training, validation = predicted(cases.labelled), predicted(rows[:0])
+        training = predicted(cases.labelled)
+        validation = predicted(rows[:0])
     stability = Stability(cases, training, validation, [str(column.name)])
     outside, risk = np.full((2, len(cases.y)), np.nan)
     if referral is not None:

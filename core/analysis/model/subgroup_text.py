@@ -13,9 +13,9 @@ from ..shared.measure_words import (
     TOO_SMALL,
     Cell,
     cell_text,
+    difference_cell,
     gap_values,
     level_parts,
-    measure_parts,
 )
 
 
@@ -51,7 +51,7 @@ def _gap_words(result: ModelResult, display: Display, gap: Gap) -> str:
     difference, interval = difference_parts(result, gap)
     return (
         f"{measure}{high} where {display.column(gap.column)} is {higher}, and {low} where it is {lower}, "
-        f"a difference of {difference} (95% CI {interval.replace(' to ', '–')})"
+        f"a difference of {difference} (95% CI {interval})"
     )
 
 
@@ -59,8 +59,7 @@ def difference_parts(result: ModelResult, gap: Gap | None) -> Cell:
     """A gap's difference and its interval, as text. A difference between shares is in points."""
     if gap is None:
         return "–", ""
-    value, interval = measure_parts(gap.metric, gap.difference, is_number=not result.outcomes.classes)
-    value = value.removeprefix("+")
+    value, interval = difference_cell(gap.metric, gap.difference, is_number=not result.outcomes.classes)
     return value.replace("%", " point" if value == "1%" else " points"), interval
 
 
@@ -69,7 +68,7 @@ def ratio_parts(gap: Gap | None) -> Cell:
     ratio = Score(None) if gap is None else gap.ratio
     if ratio.value is None:
         return "–", ""
-    return f"{ratio.value:.2f}", "" if ratio.low is None else f"{ratio.low:.2f} to {ratio.high:.2f}"
+    return f"{ratio.value:.2f}", "" if ratio.low is None else f"{ratio.low:.2f}–{ratio.high:.2f}"
 
 
 def level_cells(result: ModelResult, level: Level) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ...estimates import estimate_parts
 from ...evaluation.gaps import Gap
 from ...evaluation.intervals import Score
 from ...evaluation.scores import SHARES, TITLES
@@ -29,16 +30,24 @@ def is_in_percent(name: str, *, is_number: bool) -> bool:
 
 def measure_parts(name: str, score: Score, *, is_number: bool) -> Cell:
     """A measure's value and its interval, as text."""
-    written_as = name
-    if is_in_percent(name, is_number=is_number):
-        written_as = "accuracy"
-    elif name == "mean_residual":
-        written_as = "mean_absolute_error"
+    if name == "mean_residual":
+        value, interval = difference_cell(name, score, is_number=is_number)
+        is_above_zero = (score.value or 0) > 0 and value.strip("0.%")
+        return f"+{value}" if is_above_zero else value, interval
+    written_as = "accuracy" if is_in_percent(name, is_number=is_number) else name
     value = rounded_words(written_as, score)
     if value in ("0.0%", "100.0%") and score.value in (0, 1):
         value = value.replace(".0", "")
-    has_sign = name == "mean_residual" and (score.value or 0) > 0 and value.strip("0.%")
-    return f"+{value}" if has_sign else value, interval_words(written_as, score).replace("%", "")
+    return value, interval_words(written_as, score).replace("%", "").replace(" to ", "–")
+
+
+def difference_cell(name: str, difference: Score, *, is_number: bool) -> Cell:
+    """A difference in a measure and its interval, as text. Unlike a share, it may well round to 0."""
+    if difference.value is None or difference.low is None or difference.high is None:
+        return "–", ""
+    scale, sign = (100, "%") if is_in_percent(name, is_number=is_number) else (1, "")
+    value, low, high = estimate_parts(scale * difference.value, scale * difference.low, scale * difference.high)
+    return value + sign, f"{low} to {high}" if low.startswith("−") else f"{low}–{high}"
 
 
 def level_parts(name: str, level: Measured, *, is_number: bool) -> Cell:
