@@ -17,8 +17,9 @@ def recipe(writer: RecipeWriter) -> Recipe:
     by = {"by": list(subgroups.columns)}
     bands = {name: ",".join(texts) for name in subgroups.columns if (texts := subgroups.limit_texts(name))}
     keywords: dict[str, Any] = by | ({"bands": bands} if bands else {})
-    if (period := Periods(judging).chosen) is not None:
-        keywords["period"] = period
+    periods = Periods(judging)
+    if periods.column is not None and periods.column in (periods.chosen, analysis.table.rule.time):
+        keywords["period"] = periods.column
     # Beside a model that must be trained, one that is scored as fitted has fewer rows than in the page's headline.
     alone: dict[str, Any] = {"compare": []} if judging.others else {}
     is_tuned = threshold is not None and threshold.tuned

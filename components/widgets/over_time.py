@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from dash import html
 
 from ...core.analysis.shared.measure_words import Cell
-from ...core.analysis.shared.period_text import MOVED, over_time_answer, over_time_method, period_columns
+from ...core.analysis.shared.period_text import DRIFT_TITLES, MOVED, over_time_answer, over_time_method, period_columns
 from ...core.analysis.shared.periods import set_period
 from ...core.evaluation.periods import MISSING, OverTime, Period
 from ...core.evaluation.subgroups import FEWEST_CASES
@@ -38,7 +38,8 @@ def period_choice(rows: str, columns: Iterable[str], column: str | None, display
 def over_time_body(found: OverTime, display: Display, name: str, named: Callable[[str], Any] = str) -> list[Any]:
     """The answer, the chart whose id is `name`, and the table. `named` draws a period's name."""
     has_chart = len(_charted(found)) > 1
-    figures = html.Div([_table(found, display, named), parts.hint(over_time_method(found))], className="stack tight")
+    table = _table(found, display, period_columns(found, display), named)
+    figures = html.Div([table, parts.hint(over_time_method(found))], className="stack tight")
     return [
         html.P(explained(over_time_answer(found, display)), className="lead-in"),
         graph(name, _HEIGHT, _figure(found)) if has_chart else None,
@@ -70,20 +71,21 @@ def over_time_part(
     shown = replace(found, periods=[replace(period, period=names[period.period]) for period in kept], gaps=gaps)
     caption = f"The error in each {found.unit} with its 95% CI, and the PSI of the predictions."
     left_out = f"Periods with fewer than {FEWEST_SUBJECTS} subjects are left out."
+    columns = period_columns(shown, display)
+    drift = {title: columns.pop(title) for title in DRIFT_TITLES if title in columns}  # all would not fit on paper
     return [
         html.P(over_time_answer(shown, display)),
         captioned(name, _HEIGHT, _figure(shown), caption) if len(_charted(shown)) > 1 else None,
-        _table(shown, display, str) if kept else None,
+        *(_table(shown, display, part, str) for part in (columns, drift) if kept and part),
         parts.hint(left_out) if len(kept) < len(found.periods) else None,
         parts.hint(over_time_method(shown)),
     ]
 
 
-def _table(found: OverTime, display: Display, named: Callable[[str], Any]) -> html.Div:
+def _table(found: OverTime, display: Display, columns: dict[str, list[Cell]], named: Callable[[str], Any]) -> html.Div:
     def drawn(cell: Cell) -> Any:
         return html.Span(estimate_cell(cell), className="real") if cell[1] == MOVED else estimate_cell(cell)
 
-    columns = period_columns(found, display)
     rows = [
         [named(period.period), f"{period.size:,}", *map(drawn, cells)]
         for period, *cells in zip(found.periods, *columns.values(), strict=True)

@@ -11,6 +11,8 @@ from .measure_words import MEASURE_TITLES, TOO_FEW, TOO_SMALL, Cell, cell_text, 
 from .score_words import error_metric
 
 MOVED = "shifted"
+DRIFT_TITLES = (MEASURE_TITLES["selection_rate"], "Out of distribution", "PSI", "Moved most")
+"""The table's columns that are about the rows and their predictions, and not about errors."""
 
 
 def _periods(found: OverTime, count: int) -> str:
@@ -113,8 +115,9 @@ def period_columns(found: OverTime, display: Display) -> dict[str, list[Cell]]:
         columns["Moved most"] = cells
     for place, period in enumerate(periods):
         if period.cases < FEWEST_CASES:
-            for position, cells in enumerate(columns.values()):
-                cells[place] = ("" if position else TOO_SMALL, "")
+            for position, (title, cells) in enumerate(columns.items()):
+                other = TOO_FEW if title == "PSI" else ""
+                cells[place] = (other if position else TOO_SMALL, "")
     return columns
 
 
