@@ -39,6 +39,11 @@ def timed(work):
     return work(), 1000 * (time.process_time() - start) / CASES
 
 
+def explainer_in(analysis):
+    """The explainer that every page and command uses."""
+    return explainer_of(session_of(analysis).state, analysis.reliability().assessor)
+
+
 def pipeline():
     """A user's own model, which reads the table's raw columns."""
     numbers = make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")
@@ -52,7 +57,7 @@ def wide():
     for columns in (784, 5_000):
         X = pd.DataFrame(rng.normal(size=(300, columns))).add_prefix("x")
         analysis = Analysis(X.assign(y=X["x0"] > 0), "y", jobs=1)
-        explainer = explainer_of(session_of(analysis).state, analysis.reliability().assessor)
+        explainer = explainer_in(analysis)
         _, milliseconds = timed(partial(explainer.of_rows, np.arange(CASES)))
         tracemalloc.start()
         explainer.of_rows(np.arange(1))
@@ -62,9 +67,9 @@ def wide():
 
 def compare(path, target, model):
     """Print the errors in percentage points of probability, and the times."""
-    analysis = Analysis(path, target, model=pipeline() if model == "pipeline" else model, jobs=1)
+    analysis = Analysis(path, target, model=model, jobs=1)
     assessor = analysis.reliability().assessor
-    explainer = explainer_of(session_of(analysis).state, assessor)
+    explainer = explainer_in(analysis)
     cases = assessor.learner.cases
     rows = np.random.default_rng(0).choice(analysis.split.held_out, CASES, replace=False)
     background = cases.values[np.repeat(explainer.background, np.rint(100 * explainer.weights).astype(int))]
@@ -91,8 +96,11 @@ def compare(path, target, model):
 def compare_all(folder, *models):
     """Compare the two on every table."""
     for name, target in TABLES.items():
-        for model in models or ("logistic", "boosting", "pipeline"):
-            compare(next(Path(folder).rglob(name)), target, model)
+        path = next(Path(folder).rglob(name))
+        for model in models or ("logistic", "boosting"):
+            compare(path, target, model)
+        explainer = explainer_in(Analysis(path, target, model=pipeline(), jobs=1))
+        print(f"{name[:12]} pipeline: {timed(partial(explainer.of_rows, np.arange(CASES)))[1]:.0f} ms", flush=True)
 
 
 if __name__ == "__main__":

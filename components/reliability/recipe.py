@@ -16,12 +16,13 @@ def recipe(writer: RecipeWriter) -> Recipe:
     reliability = Reliability(writer.workspace, writer.analysis)
     new = NewData.of(reliability)
     policy = _policy_keywords(reliability)
+    reasons = as_json(new.settings) if new and new.can_be_explained else {}
     out = {"out": "verdicts.csv"}
     question = Question(
         "reliability",
         "score" if new else None,
         keywords=policy,
-        flags=policy | out,
+        flags=policy | reasons | out,
         needs_saved=_why_saved(reliability),
         files=[new.table.name] if new else [],
         saved_flags=out,
@@ -30,7 +31,7 @@ def recipe(writer: RecipeWriter) -> Recipe:
     lines = [str(written.python)]
     remark = written.remark
     if new is not None:
-        lines.append(f"verdicts = result.score({new.table.name!r})")
+        lines.append(f"verdicts = {call('result.score', [repr(new.table.name)], reasons)}")
         remark = f"{remark} It also reads {new.table.name}.".strip()
     own = reliability.scope_of_use
     if own.edits.current is not None:
