@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -65,6 +65,16 @@ class _Case:
 
     values: Floats
     raw: pd.DataFrame | None
+
+
+class _Explained(NamedTuple):
+    """One case's part of `Contributions`."""
+
+    values: Floats
+    base: float
+    output: float
+    explained: int
+    failure: str
 
 
 def why_no_contributions(model: Model) -> str | None:
@@ -145,32 +155,31 @@ class Explainer:
         return self._outputs(self._model_of(self.learner.cases.as_raw(values, rows)), np.arange(len(rows)))
 
     def _gathered(
-        self, explain: Callable[[Any], list[Any]], tasks: Sequence[Any], workers: Workers, progress: Progress
+        self, explain: Callable[[Any], list[_Explained]], tasks: Sequence[Any], workers: Workers, progress: Progress
     ) -> Contributions:
-        found: list[Any] = []
+        found: list[_Explained] = []
         for done, part in enumerate(map_in_order(explain, tasks, workers), 1):
             found += part
             progress(done / len(tasks))
-        values, base, output, explained, failures = ([one[field] for one in found] for field in range(5))
         return Contributions(
             self.columns,
-            np.reshape(values, (len(found), len(self.columns))),
-            np.array(base, dtype=float),
-            np.array(output, dtype=float),
-            np.array(explained, dtype=np.intp),
-            np.array(failures, dtype=object),
+            np.reshape([one.values for one in found], (len(found), len(self.columns))),
+            np.array([one.base for one in found], dtype=float),
+            np.array([one.output for one in found], dtype=float),
+            np.array([one.explained for one in found], dtype=np.intp),
+            np.array([one.failure for one in found], dtype=object),
             self.scale,
             self.is_exact,
             len(self.background),
             self.notes,
         )
 
-    def _explain_rows(self, rows: Rows) -> list[Any]:
+    def _explain_rows(self, rows: Rows) -> list[_Explained]:
         cases = self.learner.cases
         needs_raw = self.learner.model.encodes_itself
         return [self._explain(_Case(cases.values[[row]], cases.raw.iloc[[row]] if needs_raw else None)) for row in rows]
 
-    def _explain_new(self, rows: NewRows) -> list[Any]:
+    def _explain_new(self, rows: NewRows) -> list[_Explained]:
         found = []
         for place in range(len(rows.values)):
             raw = None
@@ -179,18 +188,18 @@ class Explainer:
             found.append(self._explain(_Case(rows.values[[place]], raw)))
         return found
 
-    def _explain(self, case: _Case) -> tuple[Floats, float, float, int, str]:
-        """Give one case's contributions, base, output, explained class and failure."""
+    def _explain(self, case: _Case) -> _Explained:
+        """Explain one case, or say why the model fails on it."""
         values = np.zeros(len(self.columns))
         try:
             explained = self._explained_class(case)
             game = self._game(case, max(explained, 0))
             found, output = exact_values(game) if self.is_exact else sampled_values(game, self._orders)
         except FitError as error:
-            return values * np.nan, np.nan, np.nan, -1, str(error)
+            return _Explained(values * np.nan, np.nan, np.nan, -1, str(error))
         # A sum's last digit can depend on a row's place in its batch, which must not give an unused column a share.
         values[self._players] = np.where(np.abs(found) > _ROUNDING * np.abs(game.starts).max(), found, 0)
-        return values, float(self.weights @ game.starts), output, explained, ""
+        return _Explained(values, float(self.weights @ game.starts), output, explained, "")
 
     def _explained_class(self, case: _Case) -> int:
         cases = self.learner.cases

@@ -23,8 +23,7 @@ class RawHybrids:
     @cached_property
     def differs(self) -> Mask:
         """For each background row, the columns in which the case differs from it."""
-        own = self.case.to_numpy(dtype=object, na_value=None)
-        return np.asarray(self.background.to_numpy(dtype=object, na_value=None) != own)
+        return np.asarray(_cells(self.background) != _cells(self.case))
 
     @cached_property
     def _retyped(self) -> Rows:
@@ -74,3 +73,10 @@ class RawHybrids:
             source = self.case.iloc[np.zeros_like(owners)] if from_case[0, place] else self.background.iloc[owners]
             frame.isetitem(place, source.iloc[:, place].array)
         return frame.set_axis(self.background.columns, axis=1)
+
+
+def _cells(frame: pd.DataFrame) -> AnyArray:
+    """A frame's cells as objects, with None for every kind of gap, so that gaps are equal."""
+    cells = frame.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = None
+    return cells

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import AnyArray, Floats, Mask, Rows
+from ..arrays import Floats, Mask, Rows
 from ..errors import InputError, check_range
 from ..models.conformal import conformal_limit
 from ..parallel import Progress, Workers, no_progress
@@ -31,12 +31,8 @@ from .performance import Performance
 from .policy import ReviewPolicy
 from .predictions import further_columns
 from .referral_notes import policy_notes, risk_notes
+from .scoring import FindReasons, probabilities, progress_within, workers_for_reasons
 from .words import NO_GUARANTEE, outside_words, risk_words
-
-FindReasons = Callable[[NewRows, AnyArray, int, Workers, Progress], pd.DataFrame]
-"""Tabulates so many reasons for each of some rows, given their predictions."""
-_WORTH_PROCESSES = 1_000
-"""From this many rows in a piece, their reasons take longer than it does to start processes."""
 
 
 class Referral(Summarized):
@@ -221,21 +217,6 @@ class Referral(Summarized):
             found["risk_low"], found["risk_high"] = assessed.risk_interval
         return found
 
-    def probabilities(self, assessed: Assessed) -> pd.DataFrame:
-        """Tabulate the `probability` of the positive class or, with more than two classes, of the predicted one.
-
-        It is missing if the model gives none. For a numeric target there is no such column.
-        """
-        predictions = assessed.predictions
-        found = pd.DataFrame(index=pd.RangeIndex(len(predictions.predicted)))
-        if self.is_number:
-            return found
-        if predictions.ranks is None or not self.assessor.confidence.model.gives_probabilities:
-            return found.assign(probability=np.nan)
-        classes = predictions.predicted if self._cases.positive is None else self._cases.positive
-        chances = predictions.ranks[np.arange(len(found)), classes]
-        return found.assign(probability=np.where(predictions.predicted < 0, np.nan, chances))
-
     def source(self, new: Any) -> NewSource:
         """Open new cases, from a DataFrame, an array or a file, to be read as the table was."""
         return NewSource(new, self._reader, further_columns(self.assessor.learner.model, self._cases))
@@ -258,10 +239,10 @@ class Referral(Summarized):
         check_range("reasons", reasons, 0, math.inf, whole=True)
         done = 0.0
         for rows, assessed in self.assessed(source, scheduler=workers if isinstance(workers, str) else None):
-            added = self.probabilities(assessed)
+            added = probabilities(self.assessor, assessed.predictions)
             if reasons:
                 usual = workers_for_reasons(len(added))
-                within = partial(_progress_within, progress, done, source.done)
+                within = partial(progress_within, progress, done, source.done)
                 predicted = assessed.predictions.predicted
                 added = added.join(self.find_reasons(rows, predicted, int(reasons), workers or usual, within))
             yield rows, assessed, added
@@ -403,13 +384,3 @@ class Referral(Summarized):
         if found.kept_error.value is not None:
             words += f", error {show(found.kept_error.value)} on the rest against {show(found.error)} on all"
         return f"<Referral by {self.model}: {words}>"
-
-
-def _progress_within(progress: Progress, start: float, end: float, share: float) -> None:
-    """Report the share of one piece as a share of the whole."""
-    progress(start + share * (end - start))
-
-
-def workers_for_reasons(rows: int) -> Workers:
-    """The default number of processes that find the reasons for so many rows."""
-    return -1 if rows >= _WORTH_PROCESSES else 1

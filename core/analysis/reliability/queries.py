@@ -19,6 +19,7 @@ from ...risk.assessor import Assessed
 from ...risk.check import Check
 from ...risk.predictions import further_columns
 from ...risk.referral import Referral
+from ...risk.scoring import probabilities
 from ...splits.structured import splitter_of
 from ...storage.state import AnalysisState
 from ...storage.store import Store
@@ -98,8 +99,8 @@ def _queries(
     uncertainty = assessed.predictions.uncertainty
     own = {"row": rows} | ({"spread": uncertainty} if reliability.regression else {"confidence": 1 - uncertainty})
     verdicts = _verdicts(reliability.analysis, reliability.referral, assessed).assign(**own)
-    probabilities = reliability.referral.probabilities(assessed)
-    report = pd.concat([verdicts, scores.assign(ru_mark=reliability.marks(scores)), probabilities], axis=1)
+    chances = probabilities(reliability.referral.assessor, assessed.predictions)
+    report = pd.concat([verdicts, scores.assign(ru_mark=reliability.marks(scores)), chances], axis=1)
     return Queries(name, rows, read.cells, read.values, assessed, report)
 
 

@@ -16,7 +16,8 @@ from ...risk.cross_fitting import train_by_fold
 from ...risk.drift import Drift
 from ...risk.neighbor_search import NeighborSearch
 from ...risk.policy import ReviewPolicy
-from ...risk.referral import Referral, workers_for_reasons
+from ...risk.referral import Referral
+from ...risk.scoring import workers_for_reasons
 from ...risk.training import halved, train
 from ...settings import as_json
 from ...splits.folds import rows_fitted
