@@ -1,14 +1,14 @@
-"""Time a move in the workbench, from the click to the frame that shows its result.
+"""Time a move in the workbench, and a case on its page, from the click to the frame that shows the result.
 
-    .venv/bin/python benchmarks/pages.py [FILE:TARGET ...]
+    .venv/bin/python benchmarks/pages.py [FILE:TARGET ...] [--only case | --only workbench]
 
 The baseline is the least that any Dash page can take here: a callback that only echoes the click. CPU times are given
 too, since they change less on a busy machine.
 """
 
+import argparse
 import shutil
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -34,6 +34,18 @@ IDLE = """() => !document.querySelector('#page[aria-busy=true]') && [...document
     .every(card => !JSON.parse(card.dataset.config).jobs.some(job => job.active))"""
 CANCEL = "buttons => buttons.find(button => button.textContent === 'Cancel')?.click()"
 RESULTS = {"score": "#subset-tiles", "proposals": "#subset-proposals"}
+CASE_PARTS = ["answer", "why", "retraining", "measurement", "changes"]
+WATCH_CASE = """parts => {
+    const drawn = part => JSON.parse(document.querySelector(`#case-${part}-status`).dataset.config).drawn;
+    window.waited = Promise.all(parts.map(part => new Promise(done => {
+        const before = drawn(part);
+        addEventListener('click', ({timeStamp}) => {
+            const end = () => done(performance.now() - timeStamp);
+            const look = () => drawn(part) === before ? requestAnimationFrame(look) : end();
+            look();
+        }, {capture: true, once: true});
+    })));
+}"""
 
 
 class Times(NamedTuple):
@@ -91,27 +103,59 @@ def show(name: str, times: Times) -> None:
     print(f"{times.browser_cpu:.0f} ms in the page", flush=True)
 
 
-def main() -> None:
+def time_the_workbench(page: Page, url: str, target: str) -> None:
     """Print the time of a move that grows a small subset, and of one that shrinks the whole training set."""
-    tables = [named.rpartition(":")[::2] for named in sys.argv[1:]] or [(str(SAMPLES["diamonds"].path), "price")]
+    page.goto(url.replace("/?", "/subsets?"))
+    page.get_by_test_id("subset-score").wait_for(timeout=600_000)
+    page.locator("#sureness-answer-status button").evaluate_all(CANCEL)  # the runs would take the cores
+    wait_until_idle(page)
+    page.wait_for_timeout(10_000)  # until the server has warmed up
+    for name, selector in RESULTS.items():
+        show(f"{target}, growing, {name}", click_times(page, "Add a step", selector))
+    page.get_by_text("More moves").click()
+    page.get_by_role("button", name="Everything").click()
+    page.get_by_role("button", name="Shrink").click()
+    wait_until_idle(page)
+    show(f"{target}, shrinking, score", click_times(page, "Remove a step", RESULTS["score"]))
+
+
+def time_a_case(page: Page, url: str, target: str) -> None:
+    """Print the median time from choosing another row until each of its answers shows, once the refits are kept."""
+    page.goto(url.replace("/?", "/case?"))
+    page.locator("#case-retraining .verdict").wait_for(timeout=600_000)
+    page.get_by_label("Error of").fill("1")
+    page.wait_for_timeout(10_000)  # until the server has warmed up
+    wait_until_idle(page)
+    times = []
+    for place in range(CLICKS):
+        neighbour = page.locator("#case-neighbours tbody button").nth(place)
+        neighbour.hover()
+        page.evaluate(WATCH_CASE, CASE_PARTS)
+        before = time.process_time()
+        neighbour.click()
+        elapsed = page.evaluate("window.waited")
+        times.append([*elapsed, 1000 * (time.process_time() - before)])
+        wait_until_idle(page)
+    *medians, cpu = map(statistics.median, zip(*times, strict=True))
+    parts = ", ".join(f"{part} {median:.0f} ms" for part, median in zip(CASE_PARTS, medians, strict=True))
+    print(f"{target}, a case: {parts}; CPU {cpu:.0f} ms in the server", flush=True)
+
+
+def main() -> None:
+    """Print the times for each table."""
+    timers = {"case": time_a_case, "workbench": time_the_workbench}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("tables", nargs="*", default=[f"{SAMPLES['diamonds'].path}:price"])
+    parser.add_argument("--only", choices=timers)
+    args = parser.parse_args()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         show("An echo", echo(page))
-        for path, target in tables:
+        for path, _, target in (named.rpartition(":") for named in args.tables):
             server = explore(path, target, workspace=folder, port=0, browser=False)
-            page.goto(server.url.replace("/?", "/subsets?"))
-            page.get_by_test_id("subset-score").wait_for(timeout=600_000)
-            page.locator("#sureness-answer-status button").evaluate_all(CANCEL)  # the runs would take the cores
-            wait_until_idle(page)
-            page.wait_for_timeout(10_000)  # until the server has warmed up
-            for name, selector in RESULTS.items():
-                show(f"{target}, growing, {name}", click_times(page, "Add a step", selector))
-            page.get_by_text("More moves").click()
-            page.get_by_role("button", name="Everything").click()
-            page.get_by_role("button", name="Shrink").click()
-            wait_until_idle(page)
-            show(f"{target}, shrinking, score", click_times(page, "Remove a step", RESULTS["score"]))
+            for name in [args.only] if args.only else timers:
+                timers[name](page, server.url, target)
             server.close()
 
 

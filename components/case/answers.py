@@ -25,6 +25,7 @@ CHANGE_COLOURS = (MODELS[0], MODELS[3], MODELS[1])
 _REASONS = 7
 _CLASSES_LISTED = 3
 _MEASUREMENTS_LISTED = 3
+_STEPS_IN_LINES = 4
 _MOST_DOTS = 30
 _VALUES_LISTED = 40
 
@@ -115,16 +116,23 @@ def changes(case: CaseView, button: Callable[[int, Change], Any] = lambda place,
     found = case.changes
     shown: list[Any] = [html.P(text.changes_words(case.analysis, found))]
     for place, change in enumerate(found.found):
-        steps = [
-            html.P([f"{name}: {old} → ", html.B(new)]) for name, old, new in text.change_steps(case.subject, change)
-        ]
-        words = html.Div([*steps, hint(text.agreement_words(case.analysis, found, change))])
+        words = html.Div([_steps(case, change), hint(text.agreement_words(case.analysis, found, change))])
         shown.append(
             html.Div([words, button(place, change)], className="change", style={"borderColor": CHANGE_COLOURS[place]})
         )
     if locked := case.explaining.locked:
         shown.append(hint(f"Locked: {listed(map(case.analysis.display.column, locked), limit=6)}."))
     return shown
+
+
+def _steps(case: CaseView, change: Change) -> html.Div:
+    """List a change's old and new values. Those of many features run on, with the old values in a tooltip."""
+    steps = text.change_steps(case.subject, change)
+    if len(steps) <= _STEPS_IN_LINES:
+        return html.Div([html.P([f"{name}: {old} → ", html.B(new)]) for name, old, new in steps])
+    return html.Div(
+        [html.P([f"{name} → ", html.B(new)], title=f"Now {old}") for name, old, new in steps], className="many"
+    )
 
 
 def support(case: CaseView) -> list[Any]:
@@ -148,7 +156,7 @@ def retraining(case: CaseView) -> list[Any]:
         tally = (
             f"{counted(counts[at], 'says', 'say')} {names[codes[at]]}" for at in np.argsort(-counts, kind="stable")
         )
-        shown.append(html.P(f"{listed(tally, limit=4)}."))
+        shown.append(html.P(f"{'All ' if len(codes) == 1 else ''}{listed(tally, limit=4)}."))
     job = case.explaining.refit_job
     return [*shown, hint(text.retraining_note(flips, job and job.result.sampled_rows, case.verdict))]
 
@@ -172,7 +180,7 @@ def measurement(case: CaseView) -> list[Any]:
     ]
     return [
         _lead(text.measurement_words(flips), text.flip_tone(flips.share, case.verdict)),
-        named_bars(lines, most=max(0.5, *flips.by_column.values(), 0)),
+        named_bars(lines, most=max([0.5, *flips.by_column.values()])),
         hint(text.measurement_note(case.analysis, flips)),
     ]
 

@@ -21,6 +21,7 @@ from . import answers
 from .answers import or_why_not
 from .neighbours import neighbour_pictures, neighbour_table, ru_meters, rule_table
 
+USUAL_AIM = "(the usual aim)"
 _ON = ("case",)
 _GIVE_AN_ERROR = "Type how far a measurement is usually off, in its own units (a standard deviation)."
 
@@ -125,7 +126,7 @@ def show_changes(view: View, wanted: str) -> Drawn:
     if case is None:
         return _not_yet(view, "case-changes")
     explaining = case.explaining
-    explaining.wanted = wanted or None
+    explaining.wanted = None if wanted == USUAL_AIM else wanted
     analysis = view.analysis
     subject = case.subject
     neighbours = case.support.evidence.neighbors.tolist()

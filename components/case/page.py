@@ -63,10 +63,13 @@ def _layout(analysis: AnalysisState) -> list[Any]:
 def _goal_picker(analysis: AnalysisState) -> html.Div:
     """A choice of the prediction that a change is to bring about. Two classes leave none."""
     classes = analysis.cases.classes
-    options = {"": "a more usual value", "higher": "a higher value", "lower": "a lower value"}
+    options = {cards.USUAL_AIM: "a more usual value", "higher": "a higher value", "lower": "a lower value"}
     if classes is not None:
-        options = {"": "the next likeliest class", **dict(zip(map(label, classes), analysis.class_names, strict=True))}
-    picker = parts.inline("Aim for", view_select("case-wanted", options, ""))
+        options = {
+            cards.USUAL_AIM: "the next likeliest class",
+            **dict(zip(map(label, classes), analysis.class_names, strict=True)),
+        }
+    picker = parts.inline("Aim for", view_select("case-wanted", options, cards.USUAL_AIM))
     return html.Div(picker, hidden=len(classes or ()) == 2, className="on-screen")
 
 
@@ -75,7 +78,7 @@ def _error_entry(analysis: AnalysisState) -> html.Div:
     first_rows = analysis.table.frame.head(_ROWS_LOOKED_AT)
     counts_last = sorted(measurements(analysis), key=lambda name: first_rows[name].nunique() <= _FEW_VALUES)
     options = {name: analysis.display.column(name) for name in counts_last}
-    picker = hidden_label("Measurement", view_select("case-measured", options, next(iter(options), "")))
+    picker = hidden_label("Measured feature", view_select("case-measured", options, next(iter(options), "")))
     entry = html.Div([picker, html.Div(id="case-error")], className="tools nowrap")
     return html.Div(entry, id="case-error-entry", className="on-screen", hidden=not options)
 

@@ -21,7 +21,7 @@ def test_a_clicked_row_is_explained_changed_locked_and_printed(open_app, penguin
     app.press("Try it: change 1")
     app.expect_answer(r"^Row 4, changed: the model predicts male")
 
-    page.get_by_label("Measurement", exact=True).select_option("body_mass_g")
+    page.get_by_label("Measured feature").select_option("body_mass_g")
     page.get_by_label("Error of body_mass_g").fill("400")
     expect(page.locator("#case-measurement")).to_contain_text("most worth measuring again is body_mass_g")
 
