@@ -11,6 +11,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +119,10 @@ def on_the_page(path: Path, target: str, workspace: Workspace) -> None:
         values = analysis.cases.values[0]
         made_up = Subject.of(analysis, Case(0, changed=True))
         ours = seconds(
-            lambda: (scored.score(gather_evidence(scored.vicinities, values).measures), verdict_on(scored, made_up)),
+            lambda: (
+                scored.score(gather_evidence(scored.vicinities, values).measures),
+                verdict_on(analysis, scored.referral, replace(made_up)),
+            ),
             20,
         )
         points = analysis.learner("boosting").encoded[analysis.split.pool]

@@ -33,7 +33,7 @@ def show(view: View, tab: str) -> Drawn:
     if not view.follows(reliability.search_job) or (case := current_case(reliability)) is None:
         return {}
     subject = Subject.of(analysis, case)
-    verdict = verdict_on(reliability, subject) if is_trained else None
+    verdict = verdict_on(analysis, reliability.referral, subject) if is_trained else None
     support = support_for(reliability, subject, verdict and verdict.why_outside)
     if verdict is None:
         words = [html.P(f"{subject.title}. {reliability.policy_job.words} {support.tally}")]

@@ -1,5 +1,7 @@
 import json
 import re
+import shlex
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -12,9 +14,12 @@ from sklearn.preprocessing import OneHotEncoder
 from surelens.cli import main
 from surelens.core import Analysis
 from surelens.core.analysis.case.view import Explaining
+from surelens.core.analysis.data.library import open_file
 from surelens.core.analysis.model.judging import Judging
 from surelens.core.analysis.public import session_of
 from surelens.core.errors import InputError
+from surelens.core.reading.options import Reading
+from surelens.core.tables.choices import Choices
 from surelens.core.tables.roles import Roles
 
 ANSWERS = ("says", "why", "rule", "changes", "support", "retraining", "measurement")
@@ -221,6 +226,10 @@ def test_a_pipeline_as_fitted_is_explained_in_the_tables_columns_and_a_model_wit
     assert [case.outside for case in cases] == [False, True]
     assert [{name for name, value in case.contributions.items() if value} for case in cases] == [{"income", "home"}] * 2
 
+    [trained_on] = Analysis(train, "default", model=pipeline, test=test).explain(0).cases
+    assert trained_on.headline.startswith("Row 0, in the training set")
+    assert "likelier to err on a new case" in trained_on.answers["What does the model say?"]
+
     class Vendor:
         classes_ = pipeline.classes_
         feature_names_in_ = pipeline.feature_names_in_
@@ -240,6 +249,8 @@ def test_bad_input_is_refused_by_name(write, capsys):
         (240, {}, "from 0 to 239"),
         (-1, {}, "from 0 to 239"),
         (1.5, {}, "whole"),
+        ([True, False], {}, "whole"),
+        (np.array([50, 40, 1]), {}, "array of one row"),
         ([], {}, "at least one row"),
         (0, {"lock": "agee"}, "Did you mean 'age'"),
         (0, {"errors": {"home": 1}}, "is a category"),
@@ -250,3 +261,35 @@ def test_bad_input_is_refused_by_name(write, capsys):
             analysis.explain(cases, **options)
     assert main(["explain", str(write(loans().to_csv(index=False)))]) == 2
     assert "Give either --row" in capsys.readouterr().err
+
+
+def test_a_saved_analysis_without_its_model_holds_no_refits_and_says_what_needs_the_model(tmp_path):
+    train = loans().drop(columns="home")
+    model = LogisticRegression().fit(train.iloc[:, :2], train["default"])
+    analysis = Analysis(train, "default", model=model, test=loans(120, seed=1).drop(columns="home"))
+    analysis.save(tmp_path / "before.surelens")
+    [with_model] = analysis.explain(300).cases
+    analysis.save(tmp_path / "after.surelens")
+    before, after = (zipfile.ZipFile(tmp_path / f"{name}.surelens").namelist() for name in ("before", "after"))
+    assert before == after
+
+    loaded = Analysis.load(tmp_path / "after.surelens")
+    [row] = loaded.explain(300).cases
+    assert (row.probability, row.risk) == pytest.approx((with_model.probability, with_model.risk))
+    [typed] = loaded.explain({"income": 500, "age": 30}).cases
+    assert (typed.prediction, typed.outside, len(typed.neighbors)) == (None, True, 10)
+    assert all("needs the model itself" in case.answers["Why?"] for case in (row, typed))
+
+
+def test_the_pages_command_prints_its_headline(write, tab, workspace, capsys, monkeypatch):
+    path = write(loans().to_csv(index=False))
+    monkeypatch.chdir(path.parent)
+    page = tab(open_file(workspace, path, path.name, Reading(), Choices("default")), "/case")
+    for name in ("age", "home"):
+        page.fill(f"Lock {name}", True)
+    page.fill("Error of income", "15")
+    command = re.search(r"surelens (explain .*?)In Python", page.text("Case-recipe"))[1]
+    assert main(shlex.split(command)) == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith(page.headline)
+    assert page.text("case-measurement").partition(".")[0] in printed

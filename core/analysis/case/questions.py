@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Number
+from numbers import Integral, Number
 from typing import Any, TypeVar
 
 import numpy as np
@@ -140,7 +140,7 @@ def _views(explaining: Explaining, cases: Any, notes: list[str]) -> list[CaseVie
     if cases is None:
         explaining.reliability.search_job.check()
         return list(filter(None, [explaining.chosen()]))
-    rows = _row_numbers(cases)
+    rows = _row_numbers(cases, len(analysis.cases.schema.names))
     if rows is not None:
         if not rows:
             raise InputError("Give at least one row to explain.")
@@ -150,6 +150,8 @@ def _views(explaining: Explaining, cases: Any, notes: list[str]) -> list[CaseVie
 
     if isinstance(cases, Mapping | pd.Series):
         cases = pd.DataFrame([dict(cases)])
+    elif isinstance(cases, list) and isinstance(cases[0], Mapping):
+        cases = pd.DataFrame(cases)
     check_new_cases(analysis, cases)
     source = explaining.reliability.referral.source(cases)
     views: list[CaseView] = []
@@ -161,13 +163,21 @@ def _views(explaining: Explaining, cases: Any, notes: list[str]) -> list[CaseVie
     return views
 
 
-def _row_numbers(cases: Any) -> list[Any] | None:
+def _row_numbers(cases: Any, features: int) -> list[Any] | None:
     """Give the cases as a list of rows' numbers, or None if they are new cases."""
     if isinstance(cases, Number):
-        return [cases]
-    if isinstance(cases, list | tuple | range | np.ndarray | pd.Index) and np.ndim(cases) == 1:
-        return list(cases) if all(isinstance(row, Number) for row in cases) else None
-    return None
+        cases = [cases]
+    if not isinstance(cases, list | tuple | range | np.ndarray | pd.Index) or np.ndim(cases) != 1:
+        return None
+    if any(isinstance(row, Mapping) for row in cases):
+        return None
+    could_be_a_case = isinstance(cases, np.ndarray) and len(cases) == features
+    if could_be_a_case or not all(isinstance(row, Integral) and not isinstance(row, bool) for row in cases):
+        raise InputError(
+            "Give rows as a list of whole numbers, such as [3, 12], and a new case as a DataFrame, a mapping from "
+            "columns to values, or an array of one row, such as X[[3]]."
+        )
+    return list(cases)
 
 
 def _explained(view: CaseView, notes: list[str]) -> ExplainedCase:

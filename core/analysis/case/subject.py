@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from ...arrays import Floats
+from ...memo import memoized
 from ...reading.values import label
 from ...storage.state import AnalysisState
 from ...tables.new_rows import NewRows
@@ -30,11 +32,10 @@ class Subject:
     start: int | None = None
     """The row that it is, or that it is a changed copy of."""
 
-    @classmethod
-    def of(cls, analysis: AnalysisState, case: Case) -> "Subject":
-        """Read a stored case."""
-        title = case.title if case.row is None else capital(row_words(analysis, case.row))
-        return cls(analysis, title, case_rows(analysis, case), case.row, case.start)
+    @staticmethod
+    def of(analysis: AnalysisState, case: Case) -> "Subject":
+        """Read a stored case. All cards get the same object, and so share what is worked out for it."""
+        return _subject_of(analysis, msgspec.json.encode(case))
 
     @property
     def values(self) -> Floats:
@@ -48,6 +49,13 @@ class Subject:
         if is_new or self.written.unreadable[0, feature]:
             return label(self.written.cells[schema.names[feature]].iloc[0])
         return value_words(self.analysis, feature, self.values[feature])
+
+
+@memoized(2)
+def _subject_of(analysis: AnalysisState, encoded: bytes) -> Subject:
+    case = msgspec.json.decode(encoded, type=Case)
+    title = case.title if case.row is None else capital(row_words(analysis, case.row))
+    return Subject(analysis, title, case_rows(analysis, case), case.row, case.start)
 
 
 def value_words(analysis: AnalysisState, feature: int, value: float) -> str:

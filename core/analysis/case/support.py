@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from ...parallel import one_thread
 from ...reading.values import label
 from ...reliability.evidence import Evidence, gather_evidence
 from ...risk.words import outside_words
@@ -46,7 +47,8 @@ def support_for(reliability: Reliability, subject: Subject, why_outside: str | N
     the verdict comes first, and only a case against which nothing speaks is called typical.
     """
     analysis = reliability.analysis
-    evidence = gather_evidence(reliability.vicinities, subject.values.clip(-LARGEST, LARGEST), subject.row)
+    with one_thread():
+        evidence = gather_evidence(reliability.vicinities, subject.values.clip(-LARGEST, LARGEST), subject.row)
     found = reliability.score(evidence.measures).iloc[0]
     scores = {name: float(found[name]) for name in _RU_SCORES}
     has_gaps = bool(np.isnan(subject.values).any())

@@ -118,7 +118,7 @@ def verdict_notes(subject: Subject, verdict: Verdict) -> list[str]:
     if verdict.role == "cross-validated":
         notes.append("As on the other pages, the model was trained without this row.")
     elif verdict.role == "trained on":
-        notes.append("The model was trained on this row, so it is likelier to err on a new case like it.")
+        notes.append("This row is in the training set, so the model is likelier to err on a new case like it.")
     elif verdict.role == "changed copy":
         notes.append(f"This counts as a new case, whose model was also trained on row {subject.start}.")
     if verdict.probabilities is not None and verdict.risk is not None and not verdict.why_outside:

@@ -7,12 +7,14 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
+from ...memo import memoized
+from ...parallel import one_thread
 from ...risk.assessor import Assessed
 from ...risk.predictions import Predictions
 from ...risk.referral import Referral
 from ...risk.words import NO_GUARANTEE, risk_words
 from ...scope.referral import ScopeReferral
-from ..reliability.scores import Reliability
+from ...storage.state import AnalysisState
 from .subject import Subject
 
 Tone = Literal["fine", "plain", "caution", "danger"]
@@ -53,10 +55,11 @@ class Verdict:
         return float(self.probabilities[self.about])
 
 
-def verdict_on(reliability: Reliability, subject: Subject) -> Verdict:
+@memoized(2)
+def verdict_on(analysis: AnalysisState, referral: Referral, subject: Subject) -> Verdict:
     """Assess a case. A row that was evaluated keeps the prediction and the chance of error that it had there."""
-    referral = reliability.referral
-    assessed = _assess(referral, subject)
+    with one_thread():
+        assessed = _assess(referral, subject)
     found = referral.verdicts(assessed, risk_interval=not referral.is_number).iloc[0].to_dict()
     predictions = assessed.predictions
     predicted = None if predictions.failures[0] else predictions.predicted[0].item()
@@ -64,9 +67,9 @@ def verdict_on(reliability: Reliability, subject: Subject) -> Verdict:
     probabilities = None
     about = None
     if predicted is not None and not referral.is_number:
-        positive = reliability.analysis.cases.positive
+        positive = analysis.cases.positive
         about = predicted if positive is None else positive
-        if predictions.ranks is not None and reliability.confidence.model.gives_probabilities:
+        if predictions.ranks is not None and referral.assessor.confidence.model.gives_probabilities:
             probabilities = predictions.ranks[0]
 
     interval = None
@@ -81,12 +84,12 @@ def verdict_on(reliability: Reliability, subject: Subject) -> Verdict:
         tone, outcome = _outcome(referral, assessed, found["reason"])
         words = f"{risk_words(found['risk'], is_number=referral.is_number, interval=reach)} {outcome}"
 
-    role = _role(reliability, subject, assessed)
+    role = _role(referral, subject, assessed)
     return Verdict(
         predicted,
         probabilities,
         about,
-        _threshold(reliability, subject.row if role == "cross-validated" else None, probabilities, predicted),
+        _threshold(analysis, subject.row if role == "cross-validated" else None, probabilities, predicted),
         interval,
         None if np.isnan(found["risk"]) else float(found["risk"]),
         bool(found["refer"]),
@@ -127,22 +130,23 @@ def _outcome(referral: Referral, assessed: Assessed, reason: str) -> tuple[Tone,
     return "plain", "That is below the limit for manual review."
 
 
-def _role(reliability: Reliability, subject: Subject, assessed: Assessed) -> Role:
+def _role(referral: Referral, subject: Subject, assessed: Assessed) -> Role:
     """Tell how the case stands to the rows that its model was trained on."""
-    is_trained_here = reliability.referral.refitted
-    was_trained_on = is_trained_here and subject.start is not None and subject.start in reliability.training.rows
+    # A fitted model that comes with test rows was trained on the others.
+    has_seen_training_rows = referral.refitted or subject.analysis.cases.structure.given is not None
+    training = referral.assessor.neighbor_search.training
+    was_trained_on = has_seen_training_rows and subject.start is not None and subject.start in training
     if subject.row is None:
         return "changed copy" if was_trained_on else "new"
-    if is_trained_here and assessed.folds[0] >= 0:
+    if referral.refitted and assessed.folds[0] >= 0:
         return "cross-validated"
     return "trained on" if was_trained_on else "not trained on"
 
 
 def _threshold(
-    reliability: Reliability, row: int | None, probabilities: Floats | None, predicted: float | None
+    analysis: AnalysisState, row: int | None, probabilities: Floats | None, predicted: float | None
 ) -> float | None:
     """Give the threshold that decided between two classes. A cross-validated `row` may have its fold's own."""
-    analysis = reliability.analysis
     positive = analysis.cases.positive
     if probabilities is None or positive is None:
         return None

@@ -18,6 +18,7 @@ from ...hyperblocks.blocks import Block
 from ...jobs.job import Job
 from ...memo import memoized
 from ...models.learner import Learner
+from ...parallel import one_thread
 from ...risk.assessor import Assessor
 from ...storage.state import AnalysisState
 from ...words import lower
@@ -116,7 +117,10 @@ class Explaining:
         case = self.chosen() if all(job.done for job in self.needs()) else None
         if case is None:
             return []
-        return [*case.model_jobs, self.refit_job, *self.rule_sets.needs()]
+        jobs: list[Job[Any] | None] = [*case.model_jobs, self.refit_job]
+        with suppress(InputError):  # the rule's own answer says why
+            jobs += self.rule_sets.needs()
+        return jobs
 
 
 class CaseView:
@@ -131,7 +135,7 @@ class CaseView:
     @cached_property
     def verdict(self) -> Verdict:
         """The prediction, its chance of error, and whether the case goes to review."""
-        return verdict_on(self._reliability, self.subject)
+        return verdict_on(self.analysis, self._reliability.referral, self.subject)
 
     @cached_property
     def support(self) -> Support:
@@ -186,7 +190,8 @@ class CaseView:
         else:
             explainer = explainer_of(self.analysis, self._reliability.limit_referral.assessor)
         row = self.subject.row
-        found = explainer.of_new(self.subject.written) if row is None else explainer.of_rows(np.array([row]))
+        with one_thread():
+            found = explainer.of_new(self.subject.written) if row is None else explainer.of_rows(np.array([row]))
         if found.failures[0]:
             raise InputError(found.failures[0])
         return found
@@ -225,7 +230,8 @@ class CaseView:
             return changes
         # Once a change is made the case is a new one, so the model for new cases must agree with the fold's.
         final = self._variants(_final_decider(self.analysis, assessor))
-        holds = changes.goal.is_met(final.predict(np.array([change.values for change in changes.found])))
+        with one_thread():
+            holds = changes.goal.is_met(final.predict(np.array([change.values for change in changes.found])))
         found = [change for change, is_met in zip(changes.found, holds, strict=True) if is_met]
         return replace(changes, found=found, reason=None if found else "unstable")
 
