@@ -158,7 +158,7 @@ def retraining(case: CaseView) -> list[Any]:
         )
         shown.append(html.P(f"{'All ' if len(codes) == 1 else ''}{listed(tally, limit=4)}."))
     job = case.explaining.refit_job
-    return [*shown, hint(text.retraining_note(flips, job and job.result.sampled_rows, case.verdict))]
+    return [*shown, hint(text.retraining_note(flips, job.result.sampled_rows if job else None, case.verdict))]
 
 
 def _outcomes(analysis: AnalysisState, outcomes: AnyArray, own: float | None, description: str) -> html.Div:

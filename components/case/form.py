@@ -74,8 +74,8 @@ def _line(analysis: AnalysisState, case: Case, name: str, cell: str, is_locked: 
     title = analysis.display.column(name)
     is_changed = case.changed and case.start is not None and name in case.cells
     field = html.Label([html.Span(title, className="name", title=name), _field(analysis, case, name, cell)])
-    padlock = controls.checkbox(f"Lock {title}", edit(lock, feature=name), is_locked, bare=True)
-    padlock = html.Span(padlock, className="padlock", title="No suggested change touches a locked feature.")
+    tick = controls.checkbox(f"Lock {title}", edit(lock, feature=name), is_locked, bare=True)
+    padlock = html.Span(tick, className="padlock", title="No suggested change touches a locked feature.")
     return html.Div([field, padlock], className="case-field changed" if is_changed else "case-field")
 
 

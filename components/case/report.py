@@ -1,16 +1,19 @@
 """The chosen case's sheet, for a report that holds individual rows."""
 
+from collections.abc import Callable
+from typing import Any
+
 from dash import html
 
 from ...core.analysis.case import text
-from ...core.analysis.case.view import Explaining
+from ...core.analysis.case.view import CaseView, Explaining
 from ...core.analysis.workspace import Workspace
 from ...core.storage.state import AnalysisState
 from ..widgets.sections import Section
 from . import answers
 from .answers import or_why_not
 
-_PARTS = {
+_PARTS: dict[str, list[Callable[[CaseView], list[Any]]]] = {
     "says": [answers.says],
     "why": [answers.why, answers.rule],
     "changes": [answers.changes],

@@ -34,7 +34,7 @@ def show(view: View, tab: str) -> Drawn:
         return {}
     subject = Subject.of(analysis, case)
     verdict = verdict_on(analysis, reliability.referral, subject) if is_trained else None
-    support = support_for(reliability, subject, verdict and verdict.why_outside)
+    support = support_for(reliability, subject, None if verdict is None else verdict.why_outside)
     if verdict is None:
         words = [html.P(f"{subject.title}. {reliability.policy_job.words} {support.tally}")]
     else:

@@ -57,7 +57,8 @@ def train(
     predictions = final
     if saved is not None:
         saved.check(learner.model, final)
-        predictions = final.with_rows(saved.rows, saved.judged)
+        # With one split the saved predictions have no scores of their own: they are the final model's.
+        predictions = replace(final.with_rows(saved.rows, saved.judged), ranks=final.ranks)
     answered = predictions.failures == ""
     uses_pool = is_exchangeable(cases) and not learner.model.is_stored
     used = np.concatenate([split.pool, split.unseen]) if uses_pool else split.unseen

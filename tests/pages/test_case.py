@@ -274,6 +274,7 @@ def test_a_saved_analysis_without_its_model_holds_no_refits_and_says_what_needs_
     assert before == after
 
     loaded = Analysis.load(tmp_path / "after.surelens")
+    assert Analysis.load(tmp_path / "after.surelens", model=model).explain(300).cases == [with_model]
     [row] = loaded.explain(300).cases
     assert (row.probability, row.risk) == pytest.approx((with_model.probability, with_model.risk))
     [typed] = loaded.explain({"income": 500, "age": 30}).cases

@@ -225,11 +225,14 @@ def _explained(view: CaseView, notes: list[str]) -> ExplainedCase:
         None if why is None else float(why.base[0]),
         {} if why is None else dict(zip(why.columns, why.values[0].tolist(), strict=True)),
         [] if changes is None else [_new_values(analysis, change) for change in changes.found],
-        {"retraining": retraining and retraining.share, "measurement": measurement and measurement.share},
+        {
+            "retraining": retraining.share if retraining else None,
+            "measurement": measurement.share if measurement else None,
+        },
         verdict.refer,
         bool(verdict.why_outside),
         view.support.evidence.neighbors.tolist(),
-        rule and rule.number,
+        rule.number if rule else None,
         text.case_answer(subject, verdict),
         {text.QUESTIONS[name]: answer for name, answer in answers.items()},
     )
