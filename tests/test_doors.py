@@ -17,6 +17,7 @@ from surelens.core.analysis.data.headline import data_answer
 from surelens.core.analysis.data.library import open_file
 from surelens.core.analysis.features.view import Features
 from surelens.core.analysis.labels.view import LabelAudit
+from surelens.core.analysis.model.benefit_text import benefit_answer
 from surelens.core.analysis.model.judging import Judging
 from surelens.core.analysis.model.over_time import Periods
 from surelens.core.analysis.model.subgroups import Subgroups, set_bands
@@ -98,6 +99,7 @@ def test_every_question_has_one_answer(doors, tmp_path):
 
     scores = analysis.evaluate()
     assert scores.headline == doors.headline("/model")
+    assert benefit_answer(scores.models[0]) in doors.printed("evaluate")
     found = doors.agreed("evaluate", scores, lambda *data: evaluate(None, *data))
     assert found["models"] == as_json(Judging(workspace, page).with_segments().to_dict()["models"])
 

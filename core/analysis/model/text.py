@@ -41,11 +41,6 @@ CALIBRATION_CAPTION = "The dashed line is perfect calibration."
 _FEWEST_CLASS_ROWS = 10
 
 
-def lead_metric(evaluation: Evaluation) -> str:
-    """The name of the score that a headline gives."""
-    return "mean_absolute_error" if evaluation.cases.classes is None else "accuracy"
-
-
 def score_rows(evaluation: Evaluation, result: ModelResult) -> list[list[str]]:
     """For each score: its name, value, interval, the baseline's value, and its meaning."""
     meanings = _MEANINGS if evaluation.positive is not None else _MEANINGS | _OVER_CLASSES
