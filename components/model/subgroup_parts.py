@@ -74,7 +74,8 @@ def subgroups_figure(result: ModelResult, display: Display, column: str, levels:
             "domain": [panel / len(measures), (panel + 1) / len(measures) - _PANEL_GAP],
             "anchor": "y",
             "tickformat": ".1~%" if is_in_percent(name, is_number=not result.outcomes.classes) else "",
-            "nticks": 5,
+            "nticks": 4,
+            "tickangle": 0,
         }
         usual = 0 if name == "mean_residual" else result.metrics[name].value
         if usual is not None:
