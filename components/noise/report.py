@@ -34,7 +34,7 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
     body: list[Any] = [
         html.P(f"{noise_method(result)} {DDR_MEANING} The longer a curve stays high, the less such noise matters."),
         on_subset(workspace, analysis),
-        captioned("curves", 310, curves, f"{noise_rows(result)} {CURVES_CAPTION}"),
+        captioned("curves", 260, curves, f"{noise_rows(result)} {CURVES_CAPTION}"),
         captioned("areas", 60 + 26 * len(result.curves), areas_figure(result), areas_caption.strip()),
         parts.notes(result.notes),
     ]
