@@ -232,3 +232,12 @@ def test_each_kind_of_model_has_the_scores_and_charts_that_apply(frame, target, 
     workspace, state = analysis._session.asking()
     drawn = re.findall(r"report-figure-(\w+)", str(scores_part(Judging(workspace, state), dots=False)))
     assert drawn == charts.split()
+
+
+def test_the_first_page_says_if_review_is_measured_on_fewer_rows_than_the_scores(frame, one_split):
+    analysis = Analysis(frame, "ill")
+    first_page = soup(analysis, QUESTIONS[2:]).header.text
+    assert re.search("on 117 rows.* of 59 test rows.*Review is measured on fewer rows", first_page)
+    first_page = soup(tuned(analysis), QUESTIONS[2:]).header.text
+    assert re.search("on 59 test rows.* 59 test rows", first_page)
+    assert "fewer rows" not in first_page

@@ -22,12 +22,13 @@ function fitFirstPage() {
   page.style.setProperty("--fit", scale.toFixed(2));
 }
 
-/** Scales down each table that is wider than the sheet. Words are broken only if that is not enough. */
+/** Scales down each table that is wider than the sheet. If that is not enough, its cells wrap, and at last its words. */
 function fitTables() {
   for (const table of document.querySelectorAll("table")) {
     const box = table.parentElement;
     if (!box || table.closest("header")) continue;
     box.style.width = `${PAPER_WIDTH}px`;
+    table.classList.toggle("wrapped", PAPER_WIDTH / table.offsetWidth < SMALLEST_SCALE);
     const scale = PAPER_WIDTH / table.offsetWidth;
     box.style.width = "";
     if (scale >= 1) continue;

@@ -130,7 +130,7 @@ def models_table(evaluation: Evaluation, robustness: Robustness, keys: list[str]
 
     def cell(result: ModelResult, name: str, difference: Any = None) -> Any:
         score = result.metrics.get(name)
-        if score is None:
+        if score is None or score.value is None:
             return "–"
         below = _bracketed_interval(name, score) if difference is None else difference_words(name, difference)
         return [

@@ -11,6 +11,7 @@ from ...core.analysis.reliability.error_text import rounded_error
 from ...core.analysis.reliability.maps import grid_points, map_features
 from ...core.analysis.reliability.queries import NewData, unseen_queries
 from ...core.analysis.reliability.scores import Reliability
+from ...core.analysis.shared.answers import judged_for
 from ...core.analysis.workspace import Workspace
 from ...core.errors import InputError
 from ...core.reliability.maps import MapGrid
@@ -76,6 +77,9 @@ def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Sectio
         body += row_table(
             f"The first {unseen_words(reliability)} to review", analysis, listed["row"].to_numpy(), _RISKIEST, **more
         )
+    scored = judged_for(analysis, [analysis.model_key])
+    if scored.folds is None and len(scored.rows) > len(analysis.split.held_out):
+        policy += " Review is measured on fewer rows than the model's scores, since the others served to set it up."
     return Section(text.referral_answer(referral), body, front=[hint(policy)])
 
 

@@ -23,7 +23,7 @@ def guidelines(sections: Mapping[str, Section], settings: ReportSettings) -> lis
         return parts.table(["Topic", "In this report", "Left to the authors"], rows, "checklist")
 
     return [
-        html.P(INTRODUCTION),
+        html.P(INTRODUCTION, className="above"),
         html.P(html.B(TIME_TO_EVENT)),
         html.H3("A clinical prediction model (TRIPOD+AI)"),
         table(CLINICAL),

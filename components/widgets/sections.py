@@ -74,6 +74,6 @@ def row_table(title: str, analysis: AnalysisState, rows: Rows, limit: int, **mor
         cut += f"The {_FEATURES_LISTED} most predictive features are shown. "
     return [
         html.H3(title),
-        parts.table(["Row", *more, *map(analysis.display.column, names)], body),
+        parts.table(["Row", *more, *map(analysis.display.column, names)], body, "row-list"),
         parts.hint(f"{cut}Rows count from 0."),
     ]

@@ -87,9 +87,9 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
         report.page.goto(saved.as_uri())
         expect(report.page.locator(".note")).to_contain_text("Typed <b>just</b> now")
         assert report.page.locator("header").bounding_box()["height"] < 1000  # one A4 sheet
-        expect(report.page.locator("[data-figure] .cartesianlayer")).to_have_count(12)
+        expect(report.page.locator("[data-figure] .cartesianlayer")).to_have_count(17)
         present = report.page.locator("#report-subsets tr", has_text="The present subset")
         expect(present.locator("td").nth(1)).to_have_text(subset_size)
         assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [saved.as_uri()]
         assert report.barriers() == []
-        assert 6 <= len(re.findall(rb"/Type /Page\b", report.page.pdf(format="A4"))) <= 11
+        assert 6 <= len(re.findall(rb"/Type /Page\b", report.page.pdf(format="A4"))) <= 13

@@ -87,7 +87,9 @@ def test_the_sentence_names_the_gap_in_sensitivity_that_accuracy_hides():
     women, men = result.levels["sex"]
     assert abs(women.metrics["accuracy"].value - men.metrics["accuracy"].value) < 0.05
     found = f"{women.metrics['recall'].value:.0%} where sex is female, and 0% where it is male"
-    assert gap_answer(result, AS_WRITTEN).startswith(f"The largest gap between subgroups is in sensitivity: {found}")
+    assert gap_answer(result, AS_WRITTEN).startswith(
+        f"The largest real gap between subgroups is in sensitivity: {found}"
+    )
     assert {gap.column for gap in result.gaps if gap.real} == {"sex"}
 
 

@@ -35,7 +35,7 @@ def chosen(page):
 def test_columns_and_bands_are_kept_and_a_subgroup_or_a_period_is_a_selection(tab, analysis, refused):
     frame = patients(500, 0)
     page = tab(analysis, "/model#subgroups")
-    assert page.text("model-levels").startswith("The largest gap between subgroups is in sensitivity: ")
+    assert page.text("model-levels").startswith("The largest real gap between subgroups is in sensitivity: ")
     assert "Manual review" in page.text("model-levels")
     page.fill("Cut age at", "40, 65")
     with refused("must rise"):
@@ -73,7 +73,7 @@ def test_new_data_is_followed_and_the_report_names_no_small_subgroup_or_day(tab,
 
     report = tab(page.analysis, "/report")
     model = report.text("report-model-body")
-    for words in ("The largest gap between subgroups", "Subgroups by site", "Over time", "2024-02"):
+    for words in ("The largest real gap between subgroups", "Subgroups by site", "Over time", "2024-02"):
         assert words in model
     assert "Tinyville" not in model
     reliability = report.text("report-reliability-body")

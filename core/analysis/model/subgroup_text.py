@@ -30,7 +30,7 @@ def gap_answer(result: ModelResult, display: Display, gaps: Sequence[Gap] | None
     gaps = result.gaps if gaps is None else gaps
     tested = in_performance(gaps)
     if (largest := largest_real(tested)) is not None:
-        return f"The largest gap between subgroups is in {_gap_words(result, display, largest)}."
+        return f"The largest real gap between subgroups is in {_gap_words(result, display, largest)}."
     if not tested:
         columns = listed(map(display.column, result.levels), limit=4)
         return f"By {columns}, no two subgroups have enough cases to be compared."

@@ -128,7 +128,11 @@ BANKING = (
         ("scores", "figure-calibration", "figure-residuals", "comparison"),
         "The limits for acceptance",
     ),
-    Topic("Stability, and sensitivity to the inputs", ("figure-periods", "new-data", "noise"), "Stress scenarios; any test on later data that is not cited here"),
+    Topic(
+        "Stability, and sensitivity to the inputs",
+        ("figure-periods", "new-data", "noise"),
+        "Stress scenarios; any test on later data that is not cited here",
+    ),
     Topic("Fair treatment", ("subgroups", "segments"), "The legal assessment"),
     Topic(
         "Limits of use, and monitoring",
