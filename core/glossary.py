@@ -149,6 +149,11 @@ TERMS = {
         Term("weak segment", "A group of cases, found by a search, on which the model clearly errs more often."),
         Term("feature importance", "How much the score falls when one feature is spoiled."),
         Term(
+            "contribution",
+            "How far one column's value moves a prediction from the mean prediction (its Shapley value).",
+            in_code="contributions",
+        ),
+        Term(
             "partial dependence",
             "The model's mean prediction when one feature is set to the same value in every case.",
             in_code="dependence",
