@@ -60,7 +60,7 @@ def show_verdict(view: View) -> Drawn:
         return drawn
     drawn["case-support"] = answers.support(case)
     if waiting:
-        return drawn
+        return drawn | {"case-says": hint(f"{case.subject.title}. {waiting[0].words}")}
     return drawn | {"case-answer": text.case_answer(case.subject, case.verdict), "case-says": answers.says(case)}
 
 

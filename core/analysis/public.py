@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..risk.check import Check
     from ..risk.referral import Referral
     from ..sureness.result import SurenessResult
-    from .case.questions import Explanation
+    from .case.result import Explanation
     from .features.questions import FeatureContributions
     from .noise.questions import NoiseAnswer
     from .reliability.ru_questions import RUScores

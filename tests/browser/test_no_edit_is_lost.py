@@ -35,9 +35,8 @@ def test_five_features_are_unticked_and_the_page_is_reloaded_at_once(open_app, c
 def test_a_row_typed_while_the_page_loads_and_a_case_typed_fast(open_app, cancer, slow_server):
     app = open_app(cancer.frame, "/case", model="forest")
     page = app.page
-    verdict = app.page.get_by_test_id("answer")
     page.get_by_label("Row", exact=True).fill("12")
-    expect(verdict).to_contain_text("Row 12 (")
+    expect(page.locator("#case-neighbours tbody td").first).to_have_text("12")
     page.locator("#case-form .form-control").first.focus()
     typed = ["10", "9", "8", "7", "6.5", "5", "4"]
     for value in typed:

@@ -48,6 +48,7 @@ def test_choose_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, w
     app.press("Suggest settings")
     suggested = page.locator("#tuning-advice .lead-in").inner_text().split()[5]
     app.press("Use these")
+    page.get_by_label("Row", exact=True).fill("0")
     expect(verdict).to_contain_text(f"The {suggested} nearest")
     page.get_by_role("radio", name="New data").click()
     app.press("Explore old and new together")

@@ -1,7 +1,6 @@
 """Answer `Analysis.explain`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Integral, Number
 from typing import Any, TypeVar
 
@@ -16,7 +15,7 @@ from ...parallel import Progress, no_progress
 from ...reading.cells import column_name, looks_like_number
 from ...reading.values import label
 from ...storage.state import AnalysisState
-from ...summary import Summarized, Summary, with_summary
+from ...summary import Summary, with_summary
 from ...tables.display import date_text
 from ...words import counted, listed
 from ..reliability.questions import check_new_cases
@@ -24,73 +23,13 @@ from ..shared.case import Case
 from ..shared.table_notes import table_notes
 from ..workspace import Workspace
 from . import text
+from .result import ExplainedCase, Explanation
 from .subject import Subject
 from .view import CaseView, Explaining
 
 _REASONS_IN_WORDS = 6
 _CASES_SHOWN = 30
 _Part = TypeVar("_Part")
-
-
-@dataclass(frozen=True)
-class ExplainedCase:
-    """One case's answers. A part that cannot be had is None or empty, and `answers` says why.
-
-    Attributes
-    ----------
-    prediction, probability, risk, refer, outside : as `score` gives them.
-    base, contributions : the mean output for the training rows, and what each column adds to it. They add up to the
-        probability or to the predicted number; for a model without probabilities, to its decision score.
-    changes : up to three, each a mapping from columns to their new values.
-    flips : the shares of the refits (`retraining`) and of the simulated errors (`measurement`) that change it.
-    neighbors : the nearest training rows. `rule` is the number of the rule that decides the case.
-    headline, answers : the page's headline, and its answer to each of its six questions.
-    """
-
-    prediction: Any
-    probability: float | None
-    risk: float | None
-    base: float | None
-    contributions: dict[str, float]
-    changes: list[dict[str, Any]]
-    flips: dict[str, float | None]
-    refer: bool
-    outside: bool
-    neighbors: list[int]
-    rule: int | None
-    headline: str
-    answers: dict[str, str]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The case's entry in the JSON of `surelens explain`."""
-        keys = ("prediction", "probability", "risk", "base", "contributions", "changes", "flips")
-        return {key: getattr(self, key) for key in keys}
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Explanation(Summarized):
-    """The explained `cases`, in the order in which they were given, as `Analysis.explain` returns them."""
-
-    cases: list[ExplainedCase]
-    notes: list[str]
-
-    def to_frame(self) -> pd.DataFrame:
-        """Tabulate the contributions, with a row for each case."""
-        return pd.DataFrame([case.contributions for case in self.cases])
-
-    def to_text(self) -> str:
-        """Each case's headline, and then its answers."""
-        lines = []
-        for case in self.cases:
-            lines += [case.headline, *(f"  {question} {answer}" for question, answer in case.answers.items()), ""]
-        return "\n".join([*lines, text.NOT_CAUSES])
-
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON of `surelens explain`."""
-        return {"cases": [case.to_dict() for case in self.cases], "notes": self.notes}
-
-    def __repr__(self) -> str:
-        return f"<Explanation: {self.headline}>"
 
 
 def explain_cases(
