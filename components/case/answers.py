@@ -22,7 +22,7 @@ from ..widgets.terms import explained
 from .drawings import dots, gauge, named_bars, number_line
 
 CHANGE_COLOURS = (MODELS[0], MODELS[3], MODELS[1])
-_REASONS = 7
+_REASONS = 8
 _CLASSES_LISTED = 3
 _MEASUREMENTS_LISTED = 3
 _STEPS_IN_LINES = 4
@@ -76,8 +76,8 @@ def _prediction(case: CaseView) -> list[Any]:
 
 
 def _name(name: str, value: str = "") -> html.Span:
-    """A bar's name with its value. Each is cut short if it must be."""
-    return html.Span([html.Span(name), html.B(value)], className="named", title=f"{name} {value}".strip())
+    """A bar's name with its value, which a tooltip repeats in case they are cut short."""
+    return html.Span([name, html.B(value) if value else None], className="name", title=f"{name} {value}".strip())
 
 
 def why(case: CaseView) -> list[Any]:

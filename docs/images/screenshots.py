@@ -82,11 +82,12 @@ def main() -> None:
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as workspace:
         app = explore(SAMPLES["breast_cancer"].path, workspace=workspace, port=0, browser=False)
-        app.report(Path(workspace) / "report.html")  # which waits for every page's results
+        app.report(Path(workspace) / "report.html", rows=True)  # which waits for every page's results
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 920})
         tabs = {"model": "", "case": "", "reliability": "", "noise": "", "subsets": "#runs", "rules": ""}
         for name, tab in tabs.items():
+            page.set_viewport_size({"width": 1366, "height": 776 if name == "case" else 920})
             page.goto(app.url.replace("/?", f"/{name}?") + tab)
             wait_until_drawn(page)
             page.screenshot(path=FOLDER / f"{name}.png")
