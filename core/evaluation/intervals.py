@@ -139,7 +139,9 @@ class Resampling:
     def _bounds(self, name: str, value: float, spread: Spread, outcomes: Outcomes) -> Bounds:
         """A score's interval, by the method that suits its kind."""
         if name in IDEALS:
-            arm = spread.quantile * spread.variance**0.5
+            # A number's errors may have a heavy tail, so there is room for one more of the most influential rows.
+            step = 0 if outcomes.classes else float(np.abs(spread.influences).max())
+            arm = spread.quantile * (spread.variance + step**2) ** 0.5
             return value - arm, value + arm
         if name == "brier_score":
             return self._brier_bounds(value, spread, outcomes)
