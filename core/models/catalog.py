@@ -25,6 +25,7 @@ from ..words import quoted
 from .cnn import ConvolutionalClassifier, check_installed
 from .logistic import Logistic
 from .nearest import NearestClassifier, NearestRegressor
+from .sizing import Sizing, boosting_settings
 
 
 def _on_standard_target(regressor: Any) -> Any:
@@ -41,6 +42,7 @@ class _Named:
     regressor: Callable[[], Any] | None
     quick_cells: int
     """Up to this many rows × features, a fit takes well under a second."""
+    sizing: Sizing | None = None
 
 
 _NAMED = {
@@ -58,7 +60,9 @@ _NAMED = {
     "knn": _Named("Nearest neighbours", NearestClassifier, NearestRegressor, 100_000),
     "tree": _Named("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000),
     "forest": _Named("Random forest", RandomForestClassifier, RandomForestRegressor, 10_000),
-    "boosting": _Named("Gradient boosting", HistGradientBoostingClassifier, HistGradientBoostingRegressor, 10_000),
+    "boosting": _Named(
+        "Gradient boosting", HistGradientBoostingClassifier, HistGradientBoostingRegressor, 30_000, boosting_settings
+    ),
     "mlp": _Named(
         "Neural network",
         lambda: MLPClassifier(max_iter=500),
@@ -69,8 +73,8 @@ _NAMED = {
     "cnn": _Named("Convolutional network", ConvolutionalClassifier, None, 0),
 }
 
-FORMAT_3_SETTINGS: dict[str, dict[str, Any]] = {"logistic": {"C": 1}}
-"""An analysis that was stored in format 3 or before keeps its model, and so these hyperparameters."""
+FORMAT_3_SETTINGS: dict[str, dict[str, Any]] = {"logistic": {"C": 1}, "boosting": {"max_iter": 100}}
+"""An analysis that was stored in format 3 or before keeps its model, and so these hyperparameters, at any size."""
 
 
 def named_models(task: Task, *, for_pictures: bool = False) -> dict[str, str]:
@@ -99,3 +103,8 @@ def named_estimator(name: str, task: Task) -> tuple[str, Any, int]:
     if name == "cnn":
         check_installed()
     return named.title, make(), named.quick_cells
+
+
+def named_sizing(name: str) -> Sizing | None:
+    """Return the function that suits a built-in model's hyperparameters to a training set, if it has one."""
+    return _NAMED[name].sizing

@@ -1,7 +1,8 @@
 """Fit a model on some rows of a table, and predict other rows or new values."""
 
 import copy
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from scipy.special import softmax
 
 from ..arrays import AnyArray, Floats, Rows
 from ..errors import InputError
+from ..parallel import one_thread
 from ..tables.cases import Cases
 from ..tables.encoder import Encoder
 from ..tables.schema import UNSEEN
@@ -26,8 +28,12 @@ from .model import Model
 from .outputs import are_codes, check_scores, codes_by_name, one_a_row
 from .predictor import Queries
 from .routing import FitPlan, plan_fit
+from .sizing import Shape
 from .stored import StoredModel
 from .svm import is_plain_svc, svc_predict
+
+_CELLS_FOR_THREADS = 1_000_000
+"""On a smaller table, the threads of boosting spend more time waiting for each other than they save."""
 
 
 class Learner:
@@ -119,13 +125,21 @@ class Learner:
             raise FitError(f"A model needs {need} to learn from.")
         inputs = self.inputs(train)
         with self._guarded(f"could not be trained on {counted(len(train), 'case')}", routed=self._plan.is_routed):
-            estimator = copy.deepcopy(self._plan.estimator)
+            estimator = self.unfitted(train)
             if self._needs_codes:
                 estimator = Recoded(estimator)
             estimator.fit(inputs, y if self._labels is None else self._labels[y], **self._fit_options(train))
         self._has_fitted = True
         is_bare = self.cases.weights is None and not model.encodes_itself and is_plain_svc(estimator)
         return estimator, inputs if is_bare else None
+
+    def unfitted(self, train: Rows) -> Any:
+        """Copy the estimator, with the hyperparameters that it has when it learns from these rows."""
+        estimator = copy.deepcopy(self._plan.estimator)
+        if self.model.sizing is None:
+            return estimator
+        shape = Shape(len(train), self.encoded.shape[1], len(self.cases.classes or ()))
+        return estimator.set_params(**self.model.sizing(shape))
 
     def restored(self, estimator: Any) -> "Fitted":
         """Wrap an estimator that was fitted elsewhere, such as in another process."""
@@ -153,17 +167,23 @@ class Learner:
             options["groups"] = self.cases.structure.groups[train]
         return options
 
-    def _guarded(self, failure: str, *, routed: bool = False) -> AbstractContextManager[None]:
+    @contextmanager
+    def _guarded(self, failure: str, *, routed: bool = False) -> Iterator[None]:
         """The context in which the model's own code runs."""
         # On a small subset scikit-learn's checks cost more than the fit. One fit has shown that they pass.
         checked = self._has_fitted and not self.model.encodes_itself
-        return guarded(
-            f"{self.model.title} {failure}",
-            assume_finite=checked,
-            skip_parameter_validation=checked,
-            transform_output=self.model.transform_output,
-            enable_metadata_routing=routed,
-        )
+        has_small_steps = self.model.sizing is not None and self.encoded.size < _CELLS_FOR_THREADS
+        with (
+            one_thread() if has_small_steps else nullcontext(),
+            guarded(
+                f"{self.model.title} {failure}",
+                assume_finite=checked,
+                skip_parameter_validation=checked,
+                transform_output=self.model.transform_output,
+                enable_metadata_routing=routed,
+            ),
+        ):
+            yield
 
     def inputs(self, queries: Any) -> Any:
         """The model's input for some rows of the table, or for feature values."""

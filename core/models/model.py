@@ -19,7 +19,7 @@ from .adapters import Adapter, adapter_for
 from .adapters.onnx import OnnxModel
 from .adapters.parts import frozen_part, library_of, parts_of
 from .adapters.routes import named_picks
-from .catalog import named_estimator
+from .catalog import named_estimator, named_sizing
 from .column import ColumnModel, ColumnOfAnswers
 from .column_reading import read_column
 from .feed import Feed
@@ -28,6 +28,7 @@ from .guard import FitError, guarded
 from .matching import columns_by_name, match_inputs
 from .outputs import class_notes, look_like_probabilities, one_a_row
 from .routing import needs_groups, plan_fit
+from .sizing import Sizing
 from .stored import StoredModel
 from .unfitted import feed_for, names_its_categories
 
@@ -48,6 +49,8 @@ class Model:
     encodes_itself: bool = False
     """Whether it gets the raw columns, and not the shared encoding."""
     quick_cells: int = 0
+    sizing: Sizing | None = None
+    """For a built-in model, the hyperparameters that depend on the training set's size."""
     columns: tuple[int, ...] | None = None
     """The positions of its inputs among the raw columns; None for the features."""
     feed: Feed = field(default_factory=Feed)
@@ -181,7 +184,9 @@ def resolve_model(model: Any, task: Task, seed: int) -> Model:
     if isinstance(model, str):
         title, estimator, quick_cells = named_estimator(model, task)
         estimator.set_params(**given.hyperparameters)
-        return Model(given.name or model, title, _seeded(estimator, seed), is_named=True, quick_cells=quick_cells)
+        sizing = None if given.hyperparameters else named_sizing(model)
+        seeded = _seeded(estimator, seed)
+        return Model(given.name or model, title, seeded, is_named=True, quick_cells=quick_cells, sizing=sizing)
     adapter = adapter_for(model)
     if isinstance(model, type) or not (adapter.is_fitted or _can_be_trained(model)):
         raise InputError(f"The model must be a name or a scikit-learn estimator such as SVC(), not {model!r}.")

@@ -144,11 +144,15 @@ def _with_guesses_pinned(choices: Choices, then: Table, cells: pd.DataFrame, not
 
 def _with_model_pinned(choices: Choices, table: Table) -> Choices:
     """Keep format 3's default classifier: the SVM up to 5,000 rows, and logistic regression above."""
+    from ..models.catalog import FORMAT_3_SETTINGS
+
     had_default = choices.model is None and not table.roles.of_models
     if had_default and table.task == "classification":
         choices = replace(choices, model="svm" if table.own_rows <= 5_000 else "logistic")
     in_use = [choices.model, *(choices.compared or [])]
-    return replace(choices, format_3_models=["logistic"] if "logistic" in in_use or choices.cutoffs else [])
+    # A threshold's key does not tell which model it belongs to.
+    kept = [name for name in FORMAT_3_SETTINGS if name in in_use or choices.cutoffs]
+    return replace(choices, format_3_models=kept)
 
 
 def _origin(record: Record, files: Files, setup: Setup, cells: pd.DataFrame | None, targets: list[str]) -> Record:

@@ -134,7 +134,8 @@ class ScoreScript:
             numbers=np.flatnonzero(is_numeric).tolist(), categories=np.flatnonzero(~is_numeric).tolist()
         )
         imports = {module: set(names) for module, names in _ENCODING_IMPORTS.items()}
-        estimator = self._model.estimator
+        learner = subset_learner(self._analysis, self._analysis.model_key, self._bench.subset.dropped())
+        estimator = learner.unfitted(self._cases.learnable(self._bench.subset.rows()))
         if isinstance(estimator, NearestClassifier | NearestRegressor):
             name = "KNeighborsRegressor" if self._cases.classes is None else "KNeighborsClassifier"
             imports["sklearn.neighbors"] = {name}
