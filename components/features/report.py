@@ -21,7 +21,6 @@ from . import contributions, fewest
 from .figures import contributions_figure, dependence_figure
 
 _BARS = 10
-_HEIGHT = 230
 _CHART_HEIGHT = 230
 
 
@@ -45,23 +44,26 @@ def _contributions(features: Features, discretion: Discretion) -> list[Any]:
     caption = " ".join([text.contributions_caption(found, _BARS), *found.notes])
     answer = text.contributions_answer(found, cases, features.model_title, of_selection=False)
     sentence, curve = _dependence(features, features.column(found), discretion)
-    answer = text.contributions_answer(found, cases, features.model_title, of_selection=False)
-    figure = captioned("contributions", _HEIGHT, bars, caption)
-    curve = _dependence(features, features.column(found), discretion)
-    if curve is None:
-        return [html.H3(contributions.TITLE), html.P(answer), figure]
-    beside = captioned("dependence", _HEIGHT, dependence_figure(curve, cases), text.dependence_caption(curve, cases))
-    both = f"{answer} {text.dependence_answer(curve, cases)}"
-    return [html.H3(contributions.TITLE), html.P(both), side_by_side(figure, beside)]
+    return [
+        html.H3(contributions.TITLE),
+        html.P(f"{answer} {sentence}".strip()),
+        side_by_side(captioned("contributions", _CHART_HEIGHT, bars, caption), curve),
+    ]
 
 
-def _dependence(features: Features, column: str, discretion: Discretion) -> Dependence | None:
-    """The partial dependence on a feature, if it is known and enough of it may be printed."""
+def _dependence(features: Features, column: str, discretion: Discretion) -> tuple[str, html.Figure | None]:
+    """The sentence on one column's partial dependence, and its chart, if they may be printed."""
     job = features.dependence(column)
     if not job.done or discretion.conceals(column):
-        return None
+        return "", None
     found = _printable(job.result, discretion)
-    return found if len(found.values) > 1 else None
+    if len(found.values) < 2:
+        return "", None
+    cases = features.analysis.cases
+    curve = captioned(
+        "dependence", _CHART_HEIGHT, dependence_figure(found, cases), text.dependence_caption(found, cases)
+    )
+    return text.dependence_answer(found, cases), curve
 
 
 def _printable(found: Dependence, discretion: Discretion) -> Dependence:
