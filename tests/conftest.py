@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from surelens.core import read_table
 from surelens.core.analysis.model.adoption import adopt_models, given_models
-from surelens.core.analysis.noise import curves
 from surelens.core.analysis.subsets import runs
 from surelens.core.analysis.workspace import Workspace
 from surelens.core.jobs.queue import Jobs
+from surelens.core.noise import experiment
 from surelens.core.processes import lower_priority
 from surelens.core.tables.choices import Choices
 from surelens.core.tables.opening import Opening, source_cells
@@ -102,7 +102,7 @@ def in_this_process(monkeypatch):
     """Jobs skip their subprocess, which takes seconds to start, and repeat little."""
     monkeypatch.setattr(Jobs, "_is_quick", lambda self, analysis, spec: True)
     monkeypatch.setattr(Workspace, "warm_up", lambda self: None)
-    monkeypatch.setattr(curves, "USUAL_DRAWS", 2)
+    monkeypatch.setattr(experiment, "MOST_DRAWS", 2)
     monkeypatch.setattr(runs, "USUAL_SPLITS", 3)
 
 

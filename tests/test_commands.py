@@ -83,7 +83,7 @@ def test_noise(as_json):
     assert found["tested_rows"] == pytest.approx(150 / 4, abs=1.5)
     assert [curve["model"] for curve in found["curves"]] == ["lda", "GaussianNB"]
     for curve in found["curves"]:
-        assert len(curve["ddr"]) == len(curve["train"]) == len(curve["test"]) == 21
+        assert len(curve["ddr"]) == len(curve["train"]) == len(curve["test"]) >= 8
         assert curve["auc"] == pytest.approx(np.trapezoid(curve["test"], curve["ddr"]))
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 from dash import html
 
 from ...core.analysis.noise.curves import Noise
+from ...core.analysis.noise.jobs import design_of
 from ...core.analysis.noise.text import (
     DDR_MEANING,
     baseline_words,
@@ -88,11 +89,11 @@ def show(view: View, training: bool) -> Drawn:
 def _preliminary(noise: Noise, training: bool) -> Drawn:
     """Draw what there is while the curves are being computed."""
     drawn: Drawn = {"noise-answer": waiting_words(noise.curves)}
-    rough = noise.rough_curves
+    rough = noise.curves.so_far
     if rough is None:
         return drawn
-    has_every_level = len(rough.curves[0].ddr) == noise.settings.levels  # a sketch is too coarse for a headline
-    if has_every_level and noise.curves.active:
+    is_whole = rough.curves[0].ddr[0] == design_of(noise.settings).ddr[0]
+    if is_whole and noise.curves.active:
         drawn["noise-answer"] = f"Preliminary: {_headline(noise, rough)}"
     drawn["noise-notes"] = parts.notes(["These curves are preliminary.", *rough.notes])
     drawn["noise-curves.figure"] = curves_figure(rough, training=training)

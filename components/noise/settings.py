@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ...core.analysis.noise.curves import Noise, change, usual_draws
+from ...core.analysis.noise.curves import Noise, change
 from ...core.models.metrics import Metric
 from ...core.noise.experiment import METRICS
 from ..widgets import controls, parts, pickers
@@ -30,10 +30,9 @@ def show(view: View) -> Drawn:
     metrics = {name: cases.with_class_names(Metric.for_cases(name, cases).title) for name in METRICS[cases.task]}
     on_labels = noise.settings.noise == "labels"
     form = Form(
-        noise.settings.but(draws=noise.kept.draws),
+        noise.settings,
         change,
         choices={"models": analysis.trainable_models, "metric": metrics},
-        placeholders={"draws": f"auto: {usual_draws(analysis)}"},
         disabled=["when"] if on_labels else [],
     )
     return {

@@ -341,8 +341,10 @@ class Analysis:
         rank : whether to find what the first model loses when one feature is pure noise, for the 30 most predictive
             features or for this many.
         estimate : whether to estimate how much of each column is signal already.
-        levels : the DDR levels, from 0 (pure noise) to 1 (as measured), or how many evenly spaced ones; 21 by default.
-        draws : how often each level is repeated, with a new 75:25 split and new noise; 10, or 3 on a very wide table.
+        levels : the DDR levels, from 0 (pure noise) to 1 (as measured), or how many evenly spaced ones. By default each
+            curve gets 8, and up to 21 where it bends.
+        draws : how often each level is repeated, with a new 75:25 split and new noise. By default 5, and up to 10
+            until the curve has settled; 3 on a very wide table.
         max_rows : a larger table is sampled; 2,000 by default, and None for all rows.
         metric : "f1" (the default) or "accuracy"; for regression "r2" (the default) or "nmse".
         noise : "gaussian" (the default), "uniform", "heteroscedastic", which grows with the value, or "labels", which

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,14 +20,26 @@ from .sampling import SHAPES, Constraint, add_label_noise, add_noise, draw_ratio
 
 METRICS = {"classification": ("f1", "accuracy"), "regression": ("r2", "nmse")}
 NOISES = (*SHAPES, "labels")
+MOST_DRAWS = 10
+_MOST_DRAWS_IF_WIDE = 3
+_MANY_CELLS = 400_000
+_MOST_LEVELS = 21
+
+
+class Point(NamedTuple):
+    """One draw at one level, for some of the models. All are given by their positions."""
+
+    draw: int
+    level: int
+    models: list[int]
 
 
 @dataclass(frozen=True)
 class Design:
     """The settings of a noise experiment. `Analysis.noise` explains each."""
 
-    levels: int | Sequence[float] = 21
-    draws: int = 10
+    levels: int | Sequence[float] | None = None
+    draws: int | None = None
     metric: str | None = None
     noise: str = "gaussian"
     when: str = "always"
@@ -36,11 +48,13 @@ class Design:
     max_rows: int | None = None
 
     def __post_init__(self) -> None:
-        count = self.levels if np.isscalar(self.levels) else np.size(self.levels)
-        check_range("levels", count, 2, 1001, whole=True)
+        if self.levels is not None:
+            count = self.levels if np.isscalar(self.levels) else np.size(self.levels)
+            check_range("levels", count, 2, 1001, whole=True)
         for level in self.ddr:
             check_range("Each of the levels", level, 0, 1)
-        check_range("draws", self.draws, 1, 1000, whole=True)
+        if self.draws is not None:
+            check_range("draws", self.draws, 1, 1000, whole=True)
         check_choice("noise", self.noise, NOISES)
         check_choice("time for the noise", self.when, ("always", "in-use"))
         check_choice("constraint", self.constraint, ("mean", "squares"))
@@ -53,9 +67,9 @@ class Design:
 
     @property
     def ddr(self) -> Floats:
-        """The DDR levels, in ascending order."""
-        if isinstance(self.levels, int | np.integer):
-            return np.linspace(0, 1, self.levels, dtype=np.float64).round(12)
+        """The DDR levels, in ascending order. If none are set, these are the ones that a curve may choose from."""
+        if self.levels is None or isinstance(self.levels, int | np.integer):
+            return np.linspace(0, 1, self.levels or _MOST_LEVELS, dtype=np.float64).round(12)
         return np.unique(np.asarray(self.levels, dtype=np.float64))
 
     def refits(self, model: Model) -> bool:
@@ -135,31 +149,38 @@ class Experiment:
         """Each model's distinct title, which says whether it is refitted."""
         return unique_names([model.words(refitted=self.design.refits(model)) for model in self.models], [])
 
+    @property
+    def most_draws(self) -> int:
+        """The draws that the user has set, or else their limit, which is lower where one draw takes a minute."""
+        return self.design.draws or (_MOST_DRAWS_IF_WIDE if self.cases.values.size > _MANY_CELLS else MOST_DRAWS)
+
     def split(self, draw: int) -> list[Rows]:
         """The training rows and the test rows of one draw."""
         if self.training_size:
             return np.split(self.cases.labelled, [self.training_size])
         rng = np.random.default_rng([self.seed, draw, 0])
-        return splitter_of(self.cases).parts(self.cases.labelled, (0.75, 0.25), rng, draw / self.design.draws)
+        return splitter_of(self.cases).parts(self.cases.labelled, (0.75, 0.25), rng, draw / self.most_draws)
 
-    def at_level(self, point: tuple[int, int]) -> Floats:
-        """The `scores` at one point of the curves, which is a draw and the position of a level."""
-        draw, position = point
-        level = float(self.design.ddr[position])
+    def at_level(self, point: Point) -> Floats:
+        """The `scores` at one point of the curves."""
+        level = float(self.design.ddr[point.level])
         noisy = self.design.noisy_features(self.cases)
         if self.design.noise == "labels":
-            return self.scores(draw, np.array([level]))
+            return self.scores(point.draw, np.array([level]), point.models)
         ratios = np.ones(len(self.cases.schema.names))
-        rng = np.random.default_rng([self.seed, draw, 1, position])
+        # Each level shares out its noise anew, so that the luck of that averages out along the curve.
+        rng = np.random.default_rng([self.seed, point.draw, 1, point.level])
         ratios[noisy] = draw_ratios(level, len(noisy), self.design.constraint, rng)
-        return self.scores(draw, ratios)
+        return self.scores(point.draw, ratios, point.models)
 
-    def scores(self, draw: int, ratios: Floats) -> Floats:
-        """Each model's score on its training rows and on the test rows."""
+    def scores(self, draw: int, ratios: Floats, models: Sequence[int]) -> Floats:
+        """The scores of the models at these positions, on their training rows and on the test rows."""
         train, test = self.split(draw)
         scores = []
         shared = None
-        for model, coded in zip(self.models, self._coded, strict=True):
+        for position in models:
+            model = self.models[position]
+            coded = self._coded[position]
             if coded is None:
                 shared = shared or self._noisy(draw, train, ratios, None)
                 noisy = shared

@@ -6,10 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..tables.stand_ins import stand_ins
 from ..words import listed
+from .effort import draws_needed, first_draws
 from .experiment import Experiment
 from .margins import margin_of_error
 
@@ -26,6 +28,7 @@ class Loss:
     """Half of its 95% interval; None with a single draw."""
     count: int = 1
     """Above 1, it is a group of correlated features that are replaced together."""
+    draws: int = 1
 
 
 def rank_features(
@@ -35,19 +38,35 @@ def rank_features(
     if experiment.design.noise == "labels":
         raise InputError("Noise on the labels cannot rank the features. Choose a noise on the features.")
     sets = [[feature] for feature in features] + stand_ins(experiment.cases, features)
-    points = [(draw, replaced) for draw in range(experiment.design.draws) for replaced in ([], *sets)]
-    scores = []
-    for score in map_in_order(partial(_score, experiment), points, workers):
-        scores.append(score)
-        progress(len(scores) / len(points))
-    by_draw = np.reshape(scores, (experiment.design.draws, -1))
-    drops = by_draw[:, :1] - by_draw[:, 1:]  # the first column is the score without noise
+    drops = _drops(experiment, sets, workers, progress)
     names = experiment.cases.schema.names
     losses = []
-    for replaced, drop in zip(sets, drops.T, strict=True):
+    for replaced, drop in zip(sets, drops, strict=True):
         name = listed((names[feature] for feature in replaced), limit=_NAMED)
-        losses.append(Loss(name, float(drop.mean()), margin_of_error(drop, experiment.cases), len(replaced)))
+        margin = margin_of_error(drop, experiment.cases)
+        losses.append(Loss(name, float(drop.mean()), margin, len(replaced), len(drop)))
     return sorted(losses, key=lambda one: -one.loss)
+
+
+def _drops(experiment: Experiment, sets: list[list[int]], workers: Workers, progress: Progress) -> list[Floats]:
+    """For each set of features, the loss in each of the draws that it needs."""
+    replaced = [[], *sets]  # the first gives the score without noise
+    scores = np.full((len(replaced), experiment.most_draws), np.nan)
+    counts = [first_draws(experiment)] * len(sets)
+    while True:
+        is_wanted = np.arange(experiment.most_draws) < np.array([max(counts), *counts])[:, None]
+        places = np.argwhere(is_wanted & np.isnan(scores)).tolist()
+        points = [(draw, replaced[row]) for row, draw in places]
+        computed = map_in_order(partial(_score, experiment), points, workers)
+        for (row, draw), score in zip(places, computed, strict=True):
+            scores[row, draw] = score
+            progress(float(np.isfinite(scores).mean()))
+        drops = [scores[0, :count] - own[:count] for own, count in zip(scores[1:], counts, strict=True)]
+        needed = [draws_needed(experiment, drop) for drop in drops]
+        if needed == counts:
+            progress(1)
+            return drops
+        counts = needed
 
 
 def _score(experiment: Experiment, point: tuple[int, list[int]]) -> float:
@@ -55,4 +74,4 @@ def _score(experiment: Experiment, point: tuple[int, list[int]]) -> float:
     draw, replaced = point
     ratios = np.ones(len(experiment.cases.schema.names))
     ratios[replaced] = 0
-    return float(experiment.scores(draw, ratios)[0, 1])
+    return float(experiment.scores(draw, ratios, [0])[0, 1])

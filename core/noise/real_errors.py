@@ -1,6 +1,6 @@
 """What the real errors of some measurements, given in their own units, would cost."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -69,9 +69,13 @@ def _signal_ratios(values: Floats, sizes: Floats) -> Floats:
 
 
 def cost_of_errors(
-    experiment: Experiment, errors: Mapping[Any, float], workers: Workers = 1, progress: Progress = no_progress
+    experiment: Experiment,
+    errors: Mapping[Any, float],
+    draws: Sequence[int],
+    workers: Workers = 1,
+    progress: Progress = no_progress,
 ) -> ErrorCosts:
-    """Score the models without the errors, with them, and with twice them.
+    """Score the models without the errors, with them, and with twice them, each in its own number of `draws`.
 
     Each error is a standard deviation, and comes on top of any error that the table already holds.
     """
@@ -81,22 +85,27 @@ def cost_of_errors(
     if design.noise == "labels":
         raise InputError("Measurement errors are noise on the features. Choose a noise other than wrong labels.")
     sizes = np.array([errors.get(name, 0.0) for name in names])
-    scores = []
-    points = [(draw, times) for draw in range(design.draws) for times in _TIMES]
-    for score in map_in_order(partial(_scores, replace(experiment, on_top=True), sizes), points, workers):
-        scores.append(score)
-        progress(len(scores) / len(points))
-    by_model = np.reshape(scores, (design.draws, len(_TIMES), -1)).transpose(2, 0, 1)
+    scores = np.full((len(draws), max(draws), len(_TIMES)), np.nan)
+    points = [
+        (draw, times, [model for model, count in enumerate(draws) if draw < count])
+        for draw in range(max(draws))
+        for times in _TIMES
+    ]
+    computed = map_in_order(partial(_scores, replace(experiment, on_top=True), sizes), points, workers)
+    for done, ((draw, times, models), score) in enumerate(zip(points, computed, strict=True), 1):
+        scores[models, draw, times] = score
+        progress(done / len(points))
     costs = []
-    for title, by_draw in zip(experiment.titles, by_model, strict=True):
+    for title, own, count in zip(experiment.titles, scores, draws, strict=True):
+        by_draw = own[:count]
         as_measured, with_errors, with_twice = by_draw.mean(axis=0).tolist()
         margin = margin_of_error(by_draw[:, 0] - by_draw[:, 1], experiment.cases)
         costs.append(ErrorCost(title, as_measured, with_errors, with_twice, margin))
     return ErrorCosts(errors, experiment.metric.name, experiment.metric.title, costs)
 
 
-def _scores(experiment: Experiment, sizes: Floats, point: tuple[int, int]) -> Floats:
-    """Each model's test score in one draw, with a multiple of the errors added."""
-    draw, times = point
+def _scores(experiment: Experiment, sizes: Floats, point: tuple[int, int, list[int]]) -> Floats:
+    """Some models' test scores in one draw, with a multiple of the errors added."""
+    draw, times, models = point
     values = experiment.cases.values[experiment.split(draw)[0]]
-    return experiment.scores(draw, _signal_ratios(values, times * sizes))[:, 1]
+    return experiment.scores(draw, _signal_ratios(values, times * sizes), models)[:, 1]

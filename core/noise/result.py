@@ -1,5 +1,6 @@
 """DDR curves and what can be read off them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -7,6 +8,20 @@ import numpy as np
 import pandas as pd
 
 from ..summary import Summarized
+
+LEAST_LEAD = 0.01
+_ALLOWED_LOSS = 0.1
+
+
+def place_of_drop(scores: Sequence[float], baseline: float) -> int | None:
+    """Find the least noisy of a curve's scores that has lost a tenth of the last one's lead over the baseline.
+
+    It is None if there is no lead, or no such loss.
+    """
+    lead = scores[-1] - baseline
+    if lead <= LEAST_LEAD:
+        return None
+    return max((place for place, score in enumerate(scores) if score < scores[-1] - _ALLOWED_LOSS * lead), default=None)
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +43,8 @@ class Curve:
     train: list[float]
     test: list[float]
     test_sd: list[float]
+    draws: int = 1
+    """The number of draws that each score is the mean of."""
 
     def noise_tolerated(self, floor: float) -> float:
         """The largest share of noise up to which the test score stays at or above `floor`."""
@@ -71,6 +88,7 @@ class NoiseResult(Summarized):
     """The baseline's score. It is the same at every level, so it is also its own area."""
     curves: list[Curve]
     draws: int
+    """The most that any curve has."""
     noise: str
     when: str
     notes: list[str]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from surelens.core import ddr_curve
+from surelens.core.analysis.noise.text import first_drop
 from surelens.core.errors import InputError
+from surelens.core.noise.effort import levels_needed
 from surelens.core.noise.estimate import estimate_ddr
 from surelens.core.noise.experiment import Design, Experiment
 from surelens.core.noise.ranking import rank_features
@@ -204,3 +207,55 @@ def test_a_real_error_costs_what_the_closed_form_says(when):
     [cost] = found.errors.models
     expected = [4 / (4 + e**2) if when == "always" else 1 - e**2 / 4 for e in (0, 1, 2)]
     assert [cost.as_measured, cost.with_errors, cost.with_twice] == pytest.approx(expected, abs=0.04)
+
+
+@pytest.fixture(scope="module")
+def weak():
+    X = np.random.default_rng(0).normal(size=(240, 4))
+    return X, (X[:, :2].sum(axis=1) + X[:, 3] > 0) * 1
+
+
+def test_an_open_curve_is_part_of_the_one_with_every_level(weak):
+    X, y = weak
+    [curve] = ddr_curve("lda", X[:, :3], y).curves
+    [dense] = ddr_curve("lda", X[:, :3], y, levels=21, draws=curve.draws).curves
+    assert 8 <= len(curve.ddr) < len(dense.ddr) == 21
+    assert curve.test == pytest.approx(np.interp(curve.ddr, dense.ddr, dense.test))
+    assert curve.auc == pytest.approx(dense.auc, abs=curve.auc_margin)
+
+
+def test_a_steady_area_takes_few_draws_and_a_shaky_one_many():
+    X = np.random.default_rng(0).normal(size=(10_000, 1))
+    steady = ddr_curve("linear", X, X[:, 0], rank=True, max_rows=None)
+    shaky = ddr_curve("linear", X[:40], X[:40, 0], rank=True)
+    assert (steady.draws, steady.losses[0].draws) == (5, 5)
+    assert (shaky.draws, shaky.losses[0].draws) == (10, 10)
+    assert ddr_curve("linear", X, X[:, 0], levels=2, draws=7).draws == 7
+    assert ddr_curve("linear", X, X[:, 0], levels=2, time=np.arange(len(X))).draws == 10
+    assert steady.curves[0].auc == pytest.approx(0.5, abs=0.02)
+    assert first_drop(steady)[0] in (pytest.approx(0.1), pytest.approx(0.15))  # R² is the DDR
+
+
+def test_levels_are_added_at_a_bend_and_not_on_a_straight_line():
+    ddr = Design().ddr
+    used = np.isin(ddr, [0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1])
+
+    def added(scores, baseline=1):
+        return ddr[levels_needed(ddr, used, np.tile(scores[used], (5, 1)), baseline) & ~used].tolist()
+
+    assert added(ddr) == []
+    assert added(np.minimum(ddr, 0.3)) == [0.2, 0.4]
+    assert added(0.4 + ddr / 2, baseline=0.3) == [0.85]  # where a tenth of the lead is lost
+
+
+def test_a_curve_and_its_real_errors_are_the_same_beside_any_other_model(weak):
+    together = ddr_curve(["tree", "lda"], *weak, errors={"0": 1})
+    alone = ddr_curve("lda", *weak).curves[0]
+    assert replace(together.curves[1], ties_best=True) == alone
+    clean = [curve.test[-1] for curve in together.curves]
+    assert [cost.as_measured for cost in together.errors.models] == pytest.approx(clean)
+
+
+def test_a_very_wide_table_gets_three_draws():
+    X = np.random.default_rng(0).normal(size=(2000, 201))
+    assert Experiment.prepare(["linear"], Cases.from_xy(X, X[:, 0]), Design(), 0).most_draws == 3

@@ -80,7 +80,7 @@ def test_a_real_error_is_typed_in_its_units_and_reaches_the_report_and_the_recip
     assert page.text("noise-cost").startswith("Type an error")
 
 
-@pytest.mark.parametrize(("points", "headline"), [(20, "Computing"), (30, "Preliminary: Linear discriminant scores")])
+@pytest.mark.parametrize(("points", "headline"), [(7, "Computing"), (8, "Preliminary: Linear discriminant scores")])
 def test_the_headline_comes_with_the_first_whole_curve(page, monkeypatch, points, headline):
     noise = Noise(page.workspace, page.analysis)
     experiment = Experiment.prepare(["lda"], page.analysis.cases, Design(), 0)

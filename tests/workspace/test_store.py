@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from surelens.core.analysis.data.library import open_sample
-from surelens.core.analysis.noise.curves import usual_draws
 from surelens.core.analysis.shared import selection
 from surelens.core.analysis.shared.rows import cell_texts, sorted_rows
 from surelens.core.analysis.shared.selection import kept_selection, selected
@@ -79,7 +78,6 @@ def test_rows_sort_by_value_and_show_as_written(analyse):
 def test_a_large_table_starts_with_fewer_repeats(workspace, analyse):
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 9, (5_000, 251), dtype=np.uint8))
     analyses = open_sample(workspace, "iris"), analyse(frame, target="250")
-    assert [usual_draws(one) for one in analyses] == [10, 3]
     assert [usual_splits(one) for one in analyses] == [50, 40]
 
 

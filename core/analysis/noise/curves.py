@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from ...errors import InputError, check_choice
 from ...jobs.job import Job
-from ...jobs.spec import JobContext
 from ...noise.experiment import METRICS
 from ...noise.real_errors import checked_errors
 from ...noise.result import ErrorCosts, NoiseResult
@@ -18,19 +17,8 @@ from ..shared.kept import Tick, Typed, change_settings, kept_settings, typed_val
 from ..shared.real_errors import NOISE_KEY, real_errors
 from ..shared.training import trained_on
 from ..workspace import Workspace
-from .jobs import CostErrors, EstimateOwnNoise, OwnNoise, RankFeatures, Ranking, SketchCurves, TraceCurves
+from .jobs import CostErrors, EstimateOwnNoise, OwnNoise, RankFeatures, Ranking, TraceCurves
 from .settings import NoiseSettings
-
-USUAL_DRAWS = 10
-_MANY_CELLS = 400_000
-_FEW_DRAWS = 3
-
-
-def usual_draws(analysis: AnalysisState) -> int:
-    """The default number of draws. It is lower on a very wide table, where one draw takes a minute."""
-    size = min(len(analysis.cells), NoiseSettings().max_rows or 0) * len(analysis.table.features)
-    return _FEW_DRAWS if size > _MANY_CELLS else USUAL_DRAWS
-
 
 _Scored = TypeVar("_Scored", NoiseResult, ErrorCosts)
 
@@ -62,7 +50,6 @@ class Noise:
             errors=(),
             metric=kept.metric if kept.metric in METRICS[cases.task] else METRICS[cases.task][0],
             features=[name for name in kept.features if name in cases.schema.names],
-            draws=kept.draws or usual_draws(analysis),
         )
         return resolved.without("when", "features") if resolved.noise == "labels" else resolved
 
@@ -70,16 +57,6 @@ class Noise:
     def curves(self) -> Job[NoiseResult]:
         """The job that computes the curves."""
         return self._workspace.jobs.ensure(self.analysis, TraceCurves(self.settings, self.trained_on))
-
-    @property
-    def rough_curves(self) -> NoiseResult | None:
-        """The best preliminary curves that there are while that job is running."""
-        so_far = self.curves.so_far
-        sketch = SketchCurves(self.settings.but(levels=6, draws=1), self.trained_on)
-        is_early = so_far is None or so_far.draws < 2
-        if is_early and sketch.is_quick(JobContext(self.analysis, self._workspace.store)):
-            return self._workspace.jobs.ensure(self.analysis, sketch).so_far
-        return so_far
 
     def ranking_of(self, count: int) -> Job[Ranking]:
         """The job that measures the first model's importances of the `count` most predictive features."""
@@ -96,7 +73,7 @@ class Noise:
         """The job that scores the models with the real errors, or None if none apply."""
         if not self.errors or self.settings.noise == "labels":
             return None
-        settings = self.settings.without("levels", "features", "constraint").but(errors=sorted(self.errors.items()))
+        settings = self.settings.but(errors=sorted(self.errors.items()))
         return self._workspace.jobs.ensure(self.analysis, CostErrors(settings, self.trained_on))
 
     @property

@@ -41,7 +41,7 @@ class TraceCurves(Spec[NoiseResult], frozen=True):
     """The job that computes the DDR curves."""
 
     title = "Training under noise"
-    version = 2
+    version = 3
     settings: NoiseSettings
     training: TrainedOn = "pool"
 
@@ -55,23 +55,11 @@ class TraceCurves(Spec[NoiseResult], frozen=True):
         return so_far()
 
 
-class SketchCurves(TraceCurves, frozen=True):
-    """The job that computes a few points to show while the worker for the full curves is starting."""
-
-    def run(self, context: JobContext) -> NoiseResult:
-        return super().run(JobContext(context.analysis, given_workers=1, store=context.store))
-
-    def is_quick(self, context: JobContext) -> bool:
-        analysis = context.analysis
-        size = min(len(analysis.cells), self.settings.max_rows or np.inf) * len(analysis.table.features)
-        return all(4 * size <= analysis.model(key).quick_cells for key in self.settings.models)
-
-
 class CostErrors(Spec[ErrorCosts], frozen=True):
     """The job that scores the models with the user's real errors."""
 
     title = "Scoring the models with these errors"
-    version = 2
+    version = 3
     settings: NoiseSettings
     training: TrainedOn = "pool"
 
@@ -81,7 +69,11 @@ class CostErrors(Spec[ErrorCosts], frozen=True):
 
     def run(self, context: JobContext) -> ErrorCosts:
         experiment = _experiment(context, self.settings, self.training)
-        return cost_of_errors(experiment, dict(self.settings.errors), context.workers, context.report)
+        draws = [experiment.most_draws] * len(experiment.models)
+        if self.settings.draws is None:  # the score without errors is then the one that the curve starts from
+            curves = TraceCurves(self.settings.without("errors"), self.training)
+            draws = [curve.draws for curve in context.result_of(curves).curves]
+        return cost_of_errors(experiment, dict(self.settings.errors), draws, context.workers, context.report)
 
 
 @dataclass(frozen=True)
@@ -98,7 +90,7 @@ class RankFeatures(Spec[Ranking], frozen=True):
     """The job that measures feature importance."""
 
     title = "Replacing one feature at a time"
-    version = 4
+    version = 5
     settings: NoiseSettings
     training: TrainedOn = "pool"
     most: int = RANKED_FEATURES

@@ -98,7 +98,6 @@ def _settings(noise: Noise, keywords: Mapping[str, Any], models: str | Iterable[
     settings = noise.settings.with_keywords(keywords)
     if models is not None:
         settings = settings.but(models=keys_of(noise.analysis, models))
-    settings = settings.but(draws=settings.draws or noise.settings.draws)
     design_of(settings)  # refuses settings that do not go together
     return settings
 

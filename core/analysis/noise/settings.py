@@ -46,11 +46,26 @@ class NoiseSettings(Settings, frozen=True):
         ),
     ] = "mean"
     levels: Annotated[
-        int | tuple[float, ...], About("Levels", "The number of points on each curve.", low=2, high=1001, flag="levels")
-    ] = 21
+        int | tuple[float, ...] | None,
+        About(
+            "Levels",
+            "The number of evenly spaced points on each curve. Otherwise they are placed where it bends.",
+            low=2,
+            high=1001,
+            empty="auto",
+            flag="levels",
+        ),
+    ] = None
     draws: Annotated[
         int | None,
-        About("Draws", "Repeats, each with a new split and new noise.", low=1, high=1000, empty="auto", flag="draws"),
+        About(
+            "Draws",
+            "Repeats, each with a new split and new noise. Otherwise they end once the curve has settled.",
+            low=1,
+            high=1000,
+            empty="auto",
+            flag="draws",
+        ),
     ] = None
     max_rows: Annotated[
         int | None,

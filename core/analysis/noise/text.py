@@ -3,14 +3,12 @@
 from collections.abc import Collection
 
 from ...models.metrics import format_score, is_share
-from ...noise.result import ErrorCosts, NoiseResult
+from ...noise.result import LEAST_LEAD, ErrorCosts, NoiseResult, place_of_drop
 from ...storage.state import AnalysisState
 from ...tables.display import AS_WRITTEN, Display
 from ...words import counted, listed, lower, number, percent
 from ..shared.score_words import threshold_caveat
 
-_ALLOWED_LOSS = 0.1
-_LEAST_LEAD = 0.01
 DDR_MEANING = "DDR, the deterministic–non-deterministic ratio, is the share of the variance that is still signal."
 ERRORS_METHOD = {
     "always": "The errors are added both in training and in use, on top of any that the table already has.",
@@ -25,12 +23,8 @@ def first_drop(result: NoiseResult) -> tuple[float, float] | None:
     It is None if the model has no lead, or never loses that much.
     """
     curve = result.curves[0]
-    clean = curve.test[-1]
-    lead = clean - result.baseline_auc
-    if lead <= _LEAST_LEAD:
-        return None
-    points = zip(reversed(curve.ddr), reversed(curve.test), strict=True)
-    return next(((1 - level, score) for level, score in points if score < clean - _ALLOWED_LOSS * lead), None)
+    place = place_of_drop(curve.test, result.baseline_auc)
+    return None if place is None else (1 - curve.ddr[place], curve.test[place])
 
 
 def marked_score(result: NoiseResult) -> float | None:
@@ -60,7 +54,7 @@ def _first_curve_words(result: NoiseResult, analysis: AnalysisState, features: C
     if before == after:
         before, after = (format_score(result.metric, score) for score in (clean, noisy))
     start = f"{curve.title} scores {before} ({result.metric_title}) on test rows without noise"
-    if clean - result.baseline_auc <= _LEAST_LEAD:
+    if clean - result.baseline_auc <= LEAST_LEAD:
         baseline = rounded_score(result.metric, result.baseline_auc)
         return f"{start}, which is no better than the baseline ({baseline}).{threshold_caveat(analysis)}"
     if result.metric == "r2" and clean <= 0:
@@ -120,7 +114,9 @@ def noise_rows(result: NoiseResult) -> str:
     rows = counted(result.tested_rows, "row")
     if result.draws == 1:
         return f"The scores come from one draw of the noise, and are tested on {rows}."
-    return f"Each score is the mean of {result.draws:,} draws of the noise, each tested on about {rows}."
+    fewest = min(curve.draws for curve in result.curves)
+    draws = f"{fewest:,}" if fewest == result.draws else f"{fewest:,} to {result.draws:,}"
+    return f"Each score is the mean of {draws} draws of the noise, each tested on about {rows}."
 
 
 def noise_ties(result: NoiseResult) -> str:
