@@ -28,6 +28,8 @@ TABLES = {
 CASES = 40
 DICE_CASES = 15
 FRESH_REFITS = 100
+FRESH_REFITS_IF_LONG = 40
+LONG = 10_000
 FRESH_DRAWS = 10_000
 
 
@@ -45,7 +47,8 @@ class Bench:
         self.model = assessor.confidence.model
         self.training = assessor.neighbor_search.training
         self.rng = np.random.default_rng(1)
-        self.samples = [self.rng.choice(self.training, len(self.training)) for _ in range(FRESH_REFITS)]
+        count = FRESH_REFITS if len(self.training) < LONG else FRESH_REFITS_IF_LONG
+        self.samples = [self.rng.choice(self.training, len(self.training)) for _ in range(count)]
         self.fresh = list(map(assessor.learner.fit, self.samples))
         self.values = self.cases.schema.to_values(self.new)
         self.own = self.model.predict(self.values)

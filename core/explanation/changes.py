@@ -1,6 +1,5 @@
 """Find a few small changes to a case that alter its prediction, are like real cases, and survive refitting."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -22,8 +21,6 @@ from .variants import CaseVariants
 
 MOST_CHANGES = 3
 MOST_COLUMNS = 10
-AGREEMENT = 0.95
-"""The share of the refits that must agree with a change, unless no change has that many."""
 _MOST_CANDIDATES = 240
 _SEEDS = 5
 _FURTHER_COLUMNS = 2
@@ -116,7 +113,8 @@ class ChangeFinder:
         if not len(points):
             return "outside"
         counts = space.agreement(points, refits, _count(refits) // 2 + 1)
-        needed = min(math.ceil(AGREEMENT * _count(refits)), int(counts.max()))
+        # Usually this is all of them. The search picks what these refits happen to allow, so fresh ones agree less.
+        needed = int(counts.max())
         if refits and needed <= _count(refits) / 2:
             return "unstable"
         holding = np.flatnonzero(counts >= needed)

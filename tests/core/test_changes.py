@@ -109,7 +109,7 @@ def test_the_count_of_agreeing_refits_is_true_and_the_changes_differ(shop):
     for changes in shop.found.values():
         for change in changes.found:
             assert change.agreeing == sum(one.predict(change.values[None])[0] == change.prediction for one in refits)
-            assert change.agreeing >= 29
+            assert change.agreeing == 30
         free = [change.columns.keys() - change.following for change in changes.found]
         assert len(free) <= 3
         assert not any(one <= other or other <= one for one, other in combinations(free, 2))
@@ -151,7 +151,7 @@ def test_a_number_moves_no_further_than_the_refits_need():
     ages = np.arange(100.0)[:, None]
     votes = sum(search.learner.restored(one).predict(ages) for one in refits.estimators)
     case = search.case(int(X.age.argmin()))
-    assert search.find(case, refits).found[0].columns == {"age": np.argmax(votes >= 29)}
+    assert search.find(case, refits).found[0].columns == {"age": np.argmax(votes == 30)}
     assert search.find(case).found[0].columns == {"age": case.predict(ages).argmax()}
 
 
