@@ -152,10 +152,14 @@ def test_every_question_has_one_answer(doors, tmp_path):
     blocks = pd.read_csv(io.StringIO(doors.printed("score", doors.path, "--scope", "--max-error", wide)))["block"]
     assert blocks.tolist() == analysis.scope(max_error=wide).decisions().tolist()
 
-    sections = analysis.report(tmp_path / "report.html")
+    sections = analysis.report(tmp_path / "report.html", intended_use="Triage")
     assert scope.headline in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Mean contribution of each column" in (tmp_path / "report.html").read_text(encoding="utf-8")
-    printed = doors.printed("report", "--out", tmp_path / "again.html")
+    printed = doors.printed("report", "--out", tmp_path / "again.html", "--intended-use", "Triage")
+    files = [(tmp_path / name).read_text(encoding="utf-8") for name in ("report.html", "again.html")]
+    signed, signed_again = (file.partition('<dl class="purpose">')[2].partition("</header>")[0] for file in files)
+    assert "Triage" in signed
+    assert signed == signed_again
     for name, result in {"model": scores, "noise": curves, "subsets": runs, "rules": rules}.items():
         assert result.headline in sections[name]
         assert result.headline in printed

@@ -16,6 +16,7 @@ from surelens.core.analysis.noise.curves import set_error
 from surelens.core.analysis.reliability.jobs import FindNeighbours
 from surelens.core.analysis.reliability.kept_risk import check_still_applies
 from surelens.core.analysis.reliability.settings import RUSettings
+from surelens.core.analysis.report.flow import row_flow
 from surelens.core.analysis.rules.sets import RuleSets
 from surelens.core.analysis.shared.training import subset_of
 from surelens.core.analysis.shared.warnings import Warnings
@@ -98,6 +99,8 @@ def test_decisions_change_no_cell_and_go_along_everywhere(tab, labels_tab, analy
     assert "1 row corrected, 1 row left out and 1 row newly labelled" in report.text("report-overview-body")
     assert page.text("decisions-effect").startswith("Against the original labels")
     assert page.text("decisions-effect") in report.text("report-data-body")
+    steps = {step.words: len(step.rows) for step in row_flow(page.workspace, imported).steps}
+    assert (steps["Labelled here, and only trained on"], sum(steps.values())) == (1, len(frame))
     assert "Against corrected labels" in tab(imported, "/model").text("model-scores")
     assert not report.problems
     take_back(page.workspace, imported)

@@ -127,7 +127,7 @@ class Characteristics:
         named = self._named(name, list(levels), sizes, rows, codes)
         if not named:
             return [Line("", [_TOO_FEW] * len(known))]
-        rest = np.count_nonzero(sizes) - len(named)
+        rest = int(np.count_nonzero(sizes)) - len(named)
         if len(named) == 2 and not rest:
             positive = analysis.cases.positive if name == analysis.table.target else None
             named = [named[-1] if positive is None or positive not in named else positive]
