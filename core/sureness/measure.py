@@ -166,6 +166,8 @@ def why_enough(result: SurenessResult, plan: Plan) -> str | None:
         return f"{start}, since none met the goal. {end}"
     if result.convergence_rate == 1 and (result.margin_of_error or 0) <= _SETTLED_MARGIN:
         return f"{start}, since Model Sureness had settled to within a point. {end}"
+    if result.convergence_rate == 1 and result.sufficiency is not None and result.sufficiency.is_settled:
+        return f"{start}, since further ones would hardly narrow the interval of the sufficient size. {end}"
     return None
 
 

@@ -37,6 +37,8 @@ class Sufficiency:
     """With `lower_gaps`, the 95% band. Both are empty if the runs are too few for one."""
     counterpart: float | None
     """At the sufficient size, the mean score in the goal's `counterpart`."""
+    is_settled: bool = False
+    """Whether, around the sufficient size, the luck of the runs adds less to the band than that of the table does."""
 
 
 def curve_metrics(goal: Goal, cases: Cases) -> list[Metric]:
@@ -54,7 +56,8 @@ def sufficiency_of(curves: Sequence[RunCurve], goal: Goal) -> Sufficiency:
 
     criteria = len(goal.criteria)
     wanted = goal.thresholds(whole[:, :criteria].swapaxes(1, 2)).swapaxes(1, 2)
-    gaps, margins = _mean_and_margin(scores[:, :, :criteria] - wanted[:, None])
+    by_run = scores[:, :, :criteria] - wanted[:, None]
+    gaps, margins = _mean_and_margin(by_run)
     worst = gaps.min(axis=1)
     size = _crossing(sizes, worst)
     lead = (whole[:, -1] - baseline[:, -1]).mean(axis=0)
@@ -82,7 +85,19 @@ def sufficiency_of(curves: Sequence[RunCurve], goal: Goal) -> Sufficiency:
     if size is not None and goal.counterpart is not None:
         counterpart = float(np.interp(np.log(size), np.log(sizes), scores[:, :, criteria, 0].mean(axis=0)))
     shown = sizes.round().astype(int).tolist()
-    return Sufficiency(verdict, size, low, high, shown, _listed(worst), _listed(lower), _listed(upper), counterpart)
+    is_settled = size is not None and _is_settled(by_run, int(np.searchsorted(shown, size)))
+    return Sufficiency(
+        verdict, size, low, high, shown, _listed(worst), _listed(lower), _listed(upper), counterpart, is_settled
+    )
+
+
+def _is_settled(values: Floats, place: int) -> bool:
+    """Whether the runs add less variance than the table does, at the size in this place and the one below."""
+    around = values[:, max(place - 1, 0) : place + 1]
+    if len(around) < 2:
+        return False
+    of_the_runs = _variance_of_the_runs(around).sum(axis=0)
+    return bool((of_the_runs <= _variance_of_the_table(around.mean(axis=0)).sum(axis=0)).all())
 
 
 def _mean_and_margin(values: Floats) -> tuple[Floats, Floats | None]:
@@ -94,9 +109,13 @@ def _mean_and_margin(values: Floats) -> tuple[Floats, Floats | None]:
     means = values.mean(axis=0)
     if runs < 2:
         return means[..., 0], None
-    of_the_draws = values[..., 0].var(axis=0, ddof=1) / runs
-    error = np.sqrt(_variance_of_the_table(means) + of_the_draws)
+    error = np.sqrt(_variance_of_the_table(means) + _variance_of_the_runs(values))
     return means[..., 0], stdtrit(min(runs, BLOCKS) - 1, 0.975) * error
+
+
+def _variance_of_the_runs(values: Floats) -> Floats:
+    """The variance of a mean over the runs that comes from drawing their splits and subsets."""
+    return np.asarray(values[..., 0].var(axis=0, ddof=1) / len(values))
 
 
 def _variance_of_the_table(means: Floats) -> Floats:

@@ -48,7 +48,7 @@ class MeasureSureness(Spec[SurenessResult], frozen=True):
     """The job that measures one model's sufficient size and Model Sureness, over rows or over features."""
 
     title = "Training on many subsets"
-    version = 2
+    version = 3
     model: str
     settings: SubsetSettings
     by_row: bool = False
@@ -90,7 +90,7 @@ class CompareModels(Spec[Comparison], frozen=True):
     """The job that measures other models on the same splits and orders. One that fails does not stop the rest."""
 
     title = "Measuring the other models"
-    version = 2
+    version = 3
     models: tuple[str, ...]
     settings: SubsetSettings
     by_row: bool = False
