@@ -91,7 +91,7 @@ def of_noise_curves(study: Study, runs: int) -> Tally:
         cases = study.draw(rng)
         options = {"group": cases.structure.groups, "time": cases.structure.times, "metric": study.metric}
         options = {name: values for name, values in options.items() if values is not None}
-        curve = ddr_curve(study.model, cases.values, cases.y, levels=3, random_state=run, jobs=1, **options).curves[0]
+        curve = ddr_curve(study.model, cases.values, cases.y, random_state=run, jobs=1, **options).curves[0]
         found.append({"area": Score(curve.auc, curve.auc - curve.auc_margin, curve.auc + curve.auc_margin)})
     return _against_their_mean("noise curve", found)
 
@@ -112,6 +112,7 @@ STUDIES = {
     "cross-validated, grouped": (of_cross_validation, Study("lda", group_size=5)),
     "cross-validated, numeric": (of_cross_validation, Study("linear", is_numeric=True)),
     "noise curve": (of_noise_curves, Study("lda")),
+    "noise curve, large": (of_noise_curves, Study("lda", rows=2_000, metric="accuracy")),
     "noise curve, rare": (of_noise_curves, Study("lda", offset=-2)),
     "noise curve, rare, accuracy": (of_noise_curves, Study("lda", offset=-2, metric="accuracy")),
     "noise curve, numeric": (of_noise_curves, Study("linear", is_numeric=True)),

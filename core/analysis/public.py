@@ -375,7 +375,7 @@ class Analysis:
             for each metric. Without either the goal is 0.95, or within 0.02 if even the whole training set misses that.
             Regression aims for within 0.02.
         splits, repeats : how many splits, and how many random orders within each. By default there are 50 splits, or
-            20 in a search over features. A large table gets fewer, and stops once the sureness has settled.
+            20 in a search over features. A large table gets fewer, and stops once the answer has settled.
         preset : by default each split is 60:20:20, into a training set, a validation set that ends the search, and a
             test set that judges its result. "paper" splits 70:30 at random, scales on all rows, has no test set, and
             keeps the goal of 0.95.

@@ -48,13 +48,6 @@ class JobContext:
         width = sum(len(levels or [0]) for levels in self.analysis.cases.schema.levels)
         return 1 if len(self.analysis.cells) * width <= 10_000 else -1
 
-    @property
-    def workers_for_a_few(self) -> Workers:
-        """The workers for a handful of fits, such as folds. Only a very large table gets more than one."""
-        if self.given_workers is not None:
-            return self.given_workers
-        return 1 if self.analysis.size <= 5_000_000 else -1
-
 
 class Spec(msgspec.Struct, Generic[Result], frozen=True):
     """One kind of job, whose fields are its parameters. With the class's name and `version`, they are its key."""

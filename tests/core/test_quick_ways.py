@@ -166,3 +166,15 @@ def test_ecod_on_codes_is_ecod_on_their_one_hot_columns(is_own):
     rows = slice(100 if is_own else None)
     expected = Ecod(plain[:100]).scores(plain[rows], is_own=is_own)
     np.testing.assert_allclose(Ecod(coded[:100], 3).scores(coded[rows], is_own=is_own), expected)
+
+
+def test_splits_stop_once_the_table_is_what_limits_the_sufficient_size():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3_000, 30))
+    y = X.sum(axis=1) + 5 * rng.normal(size=3_000) > 0
+    quick, plain = (measure_sureness("linear", X, y, within=0.02, splits=splits) for splits in (None, 50))
+    assert 20 <= len(quick.runs) < 50
+    assert quick.margin_of_error > 0.01
+    assert any("hardly narrow" in note for note in quick.notes)
+    assert quick.sufficient_size_low < plain.sufficient_size < quick.sufficient_size_high
+    assert quick.sureness == pytest.approx(plain.sureness, abs=quick.margin_of_error)

@@ -61,8 +61,9 @@ class AverageContributions(_OfCases[MeanContributions], frozen=True):
     def run(self, context: JobContext) -> MeanContributions:
         analysis = context.analysis
         rows = self._rows(analysis)
-        workers = context.workers_for_a_few if self.model in _QUICK_MODELS else context.workers
-        return mean_contributions(self._explainer(context), rows, analysis.choices.seed, workers, context.report)
+        return mean_contributions(
+            self._explainer(context), rows, analysis.choices.seed, context.workers, context.report
+        )
 
 
 class TraceDependence(_OfCases[Dependence], frozen=True):

@@ -98,7 +98,6 @@ class TrainModel(Spec[CalibratedModel], frozen=True):
             split = Split(rows, *halved(analysis.cases, split.stop))
         refit = refits(analysis, self.model, self.training)
         spare = spare if refit else None
-        workers = context.workers_for_a_few
         return train(
             learner,
             neighbor_search,
@@ -107,7 +106,7 @@ class TrainModel(Spec[CalibratedModel], frozen=True):
             spare=spare,
             saved=saved,
             progress=context.report,
-            workers=workers,
+            workers=context.workers,
         )
 
     def is_quick(self, context: JobContext) -> bool:

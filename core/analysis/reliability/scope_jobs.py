@@ -49,7 +49,7 @@ class FindScopes(Spec[CandidateScopes], frozen=True):
             None if learned_from_them else calibrated.predictions,
             self.max_blocks,
             context.report,
-            context.workers_for_a_few,
+            context.workers,
         )
         return replace(found, shaped_on_validation=on_validation)
 

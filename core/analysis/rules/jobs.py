@@ -123,7 +123,7 @@ class FindRules(Spec[FoundRules], frozen=True):
                 max_rules,
                 requested.min_size or 1,
                 lambda done: context.report(start + (1 - start) * done),
-                context.workers_for_a_few,
+                context.workers,
             )
             blocks = choice.of(requested.n_rules) if blocks is None else blocks
         curve = accuracy_curve(cases, used, training.unseen, choice.sets) if choice else []

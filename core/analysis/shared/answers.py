@@ -58,7 +58,7 @@ class Predict(_OfAnswers, frozen=True):
     version = 3
 
     def run(self, context: JobContext) -> Answers:
-        return judged_answers(context.analysis, self.model, context.workers_for_a_few, context.report)
+        return judged_answers(context.analysis, self.model, context.workers, context.report)
 
     def is_quick(self, context: JobContext) -> bool:
         if not _is_refitted_by_fold(context.analysis, self.model):
@@ -111,7 +111,7 @@ class PredictOutOfFold(_OfAnswers, frozen=True):
 
     def run(self, context: JobContext) -> Answers | None:
         analysis = context.analysis
-        return out_of_fold(analysis.model(self.model), analysis.cases, analysis.split, context.workers_for_a_few)
+        return out_of_fold(analysis.model(self.model), analysis.cases, analysis.split, context.workers)
 
 
 def answers_job(workspace: Workspace, analysis: AnalysisState, model: str) -> Job[Answers]:

@@ -53,7 +53,7 @@ class ScoreOtherSplit(Spec[SplitScore], frozen=True):
         model = analysis.model(self.model)
         seed = analysis.choices.seed
         if is_cross_validated(cases):
-            answers = cross_validate(model, cases, seed, context.workers_for_a_few, context.report)
+            answers = cross_validate(model, cases, seed, context.workers, context.report)
         else:
             split = splitter_of(cases).split(cases.labelled, seed)
             answers = answers_of(model, cases, split.pool, split.unseen)

@@ -10,11 +10,7 @@ from ...labels.growth_design import GrowthDesign
 from ...noise.real_errors import checked_errors
 from ...storage.state import AnalysisState
 from ..shared.real_errors import error_shape, real_errors
-from ..shared.training import fit_is_quick
 from ..workspace import Workspace
-
-_LIGHT_IN_POOLS = 10
-"""If a fit to this many times the training set is quick, starting processes would take longer than all the fits."""
 
 
 class MeasureGrowth(Spec[LearningCurve], frozen=True):
@@ -32,8 +28,7 @@ class MeasureGrowth(Spec[LearningCurve], frozen=True):
         model = analysis.model(self.model)
         seed = analysis.choices.seed
         design = GrowthDesign.prepare(model, analysis.cases, analysis.split, seed, dict(self.errors), self.shape)
-        is_light = fit_is_quick(analysis, self.model, _LIGHT_IN_POOLS * len(analysis.split.pool))
-        for share, so_far in trace_growth(design, context.workers_for_a_few if is_light else context.workers):
+        for share, so_far in trace_growth(design, context.workers):
             context.report(share, so_far)
         return so_far()
 
