@@ -1,7 +1,7 @@
 """The worker processes that run jobs. An idle one keeps its imports and its table for the next job."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 
 from ..idle_processes import IdleProcesses
@@ -31,7 +31,11 @@ class Worker(SideProcess):
 class WorkerPool:
     """Hands out worker processes, and keeps the idle ones for a while."""
 
-    def __init__(self) -> None:
+    def __init__(self, when_ready: Callable[[], None]) -> None:
+        """`when_ready` is called whenever a spare worker has finished its imports."""
+        self._when_ready = when_ready
+        self._importing: set[Worker] = set()
+        """The idle workers that are not ready yet."""
         self.idle = IdleProcesses[Worker]()
         self._lock = threading.RLock()
         self._busy: set[Worker] = set()
@@ -44,12 +48,32 @@ class WorkerPool:
             self._modules = modules
             self._start_spare()
 
-    def _start_spare(self) -> None:
+    def is_worth_waiting(self) -> bool:
+        """Start a spare if none is idle, and tell whether a job should wait for the first worker that is free.
+
+        A busy worker often ends its job before a new one has made its imports.
+        """
+        with self._lock:
+            self._start_spare(is_awaited=True)
+            return 0 < len(self.idle) <= len(self._importing)
+
+    def _start_spare(self, *, is_awaited: bool = False) -> None:
         if self._modules and not self.idle:
             spare = Worker()
-            lower_priority(spare.pid)
-            threading.Thread(target=_prepare, args=(spare, self._modules), daemon=True).start()
+            if not is_awaited:
+                lower_priority(spare.pid)
+            self._importing.add(spare)
             self.idle.keep(spare, SECONDS_IDLE)
+            threading.Thread(target=self._prepare, args=(spare, self._modules), daemon=True).start()
+
+    def _prepare(self, worker: Worker, modules: tuple[str, ...]) -> None:
+        try:
+            with suppress(ProcessDiedError):  # it was ended before it was needed
+                worker.call(import_modules, modules)
+        finally:
+            with self._lock:
+                self._importing.discard(worker)
+            self._when_ready()
 
     def _start_spare_beside(self, worker: Worker) -> None:
         with self._lock:
@@ -65,6 +89,7 @@ class WorkerPool:
             while (worker := self.idle.take()) and worker.models_key not in (None, models_key):
                 worker.end()
             worker = worker or Worker()
+            self._importing.discard(worker)
             self._busy.add(worker)
         timer = threading.Timer(_SECONDS_BEFORE_A_SPARE, self._start_spare_beside, [worker])
         timer.daemon = True
@@ -94,8 +119,3 @@ class WorkerPool:
             self._modules = ()
             for worker in iter(self.idle.take, None):
                 worker.end()
-
-
-def _prepare(worker: Worker, modules: tuple[str, ...]) -> None:
-    with suppress(ProcessDiedError):  # it was ended before it was needed
-        worker.call(import_modules, modules)

@@ -42,7 +42,7 @@ class Jobs(JobSource):
         self._processes: dict[str, Worker] = {}
         assert store.folder is not None, "a worker finds its analysis on disk"
         self._request = partial(worker.JobRequest, store.folder, scratch)
-        self._pool = WorkerPool()
+        self._pool = WorkerPool(self._resume)
         self._in_a_thread: dict[str, threading.Event] = {}
         self._finished = lru_cache(_RESULTS_IN_MEMORY)(self._ledger.result)
         self._readable: set[str] = set()
@@ -202,8 +202,14 @@ class Jobs(JobSource):
     def _is_quick(self, analysis: AnalysisState, spec: Spec[Any]) -> bool:
         return spec.is_quick(JobContext(analysis, self._store))
 
+    def _resume(self) -> None:
+        with self._lock:
+            self._start_waiting()
+
     def _start_waiting(self) -> None:
         while self._waiting and len(self._processes) < _PROCESSES_AT_ONCE:
+            if self._processes and self._pool.is_worth_waiting():
+                return
             job_id = next(iter(self._waiting))
             analysis_id, spec = self._waiting.pop(job_id)
             self._ledger.start(job_id)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import joblib
 import psutil
@@ -8,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from surelens.core import ddr_curve
 from surelens.core.analysis.data.library import latest, open_sample
+from surelens.core.analysis.model.robustness import CompareNoise
 from surelens.core.analysis.noise.jobs import TraceCurves
 from surelens.core.analysis.noise.settings import NoiseSettings
 from surelens.core.analysis.shared.training import training_set_fit
@@ -177,3 +179,22 @@ def test_a_users_model_that_fails_in_a_job_is_a_message(adopt, workspace, ended,
     job = ended(analysis, training_set_fit(workspace, analysis).spec)
     assert job.status == "failed"
     assert message in job.words
+
+
+def test_a_second_job_takes_the_first_worker_that_is_free(workspace, tmp_path, monkeypatch, wait_until):
+    gate = tmp_path / "gate"
+    source = f"import os, time\nwhile not os.path.exists({str(gate)!r}):\n    time.sleep(0.1)\n"
+    (tmp_path / "slow_to_import.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    analysis = open_sample(workspace, "iris")
+
+    def is_done(kind, draws):
+        return workspace.jobs.ensure(analysis, kind(NoiseSettings(models=("lda",), draws=draws, levels=2))).done
+
+    wait_until(lambda: is_done(TraceCurves, 1) and workspace.queue._pool.idle)
+    workspace.queue.warm_up("slow_to_import", unless=threading.Event())
+    wait_until(lambda: is_done(TraceCurves, 20) & is_done(CompareNoise, 2))  # the spare is still importing
+    workspace.jobs.ensure(analysis, ENDLESS)
+    assert not is_done(CompareNoise, 3)
+    gate.touch()
+    wait_until(lambda: is_done(CompareNoise, 3))
