@@ -190,6 +190,8 @@ class Experiment:
             fitted = learner.fit(train) if self.design.refits(model) else learner.answering(train)
             predicted = fitted.predict(noisy.labelled)
             scores.append([self.metric(noisy.y[rows], predicted[rows]) for rows in (train, test)])
+        if not np.isfinite(scores).all():
+            raise InputError("The errors are too large to compute a score. Give the target in larger units.")
         return np.array(scores)
 
     @cached_property

@@ -12,7 +12,7 @@ def test_curves_slider_and_export(open_app):
     page.get_by_label("Draws").fill("3")
     app.expect_answer("^Logistic regression .* falls to")
     curves = app.exported("The curves as CSV")
-    assert (len(curves), curves["test"].iloc[20]) == (42, 1)
+    assert curves.query("ddr == 1")["test"].tolist() == [1, 1]
     assert app.download("Save PNG", page.locator(".card", has=page.locator("#noise-curves"))).stat().st_size > 10_000
 
     app.tab("Real errors")

@@ -14,6 +14,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from surelens.core import ddr_curve
 from surelens.core.analysis.noise.text import first_drop
 from surelens.core.errors import InputError
+from surelens.core.noise.curve import trace_curves
 from surelens.core.noise.effort import levels_needed
 from surelens.core.noise.estimate import estimate_ddr
 from surelens.core.noise.experiment import Design, Experiment
@@ -259,3 +260,11 @@ def test_a_curve_and_its_real_errors_are_the_same_beside_any_other_model(weak):
 def test_a_very_wide_table_gets_three_draws():
     X = np.random.default_rng(0).normal(size=(2000, 201))
     assert Experiment.prepare(["linear"], Cases.from_xy(X, X[:, 0]), Design(), 0).most_draws == 3
+
+
+@pytest.mark.filterwarnings("ignore:.* encountered in:RuntimeWarning")
+def test_a_score_that_overflows_is_refused(weak):
+    X, _ = weak
+    experiment = Experiment.prepare(["knn"], Cases.from_xy(X, X[:, 0]), Design(), 0)
+    with pytest.raises(InputError, match="too large"):
+        list(trace_curves(replace(experiment, cases=experiment.cases.with_y(1e200 * X[:, 0]))))
