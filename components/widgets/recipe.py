@@ -112,7 +112,7 @@ class RecipeWriter:
             return "This answer rests on the split that the analysis keeps."
         if analysis.labels_key:
             return "This answer rests on your changes to the labels."
-        if analysis.kept_hyperparameters(analysis.model_key):
+        if analysis.kept_hyperparameters(analysis.model_key) is not None:
             return "This answer is about the model with the hyperparameters that the analysis was stored with."
         threshold = analysis.cutoff(analysis.model_key)
         if threshold is not None and threshold.by_fold:

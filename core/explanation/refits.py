@@ -24,6 +24,8 @@ _FEWEST_REFITS = 20
 """If fewer succeed, the rest would not stand for the bootstrap."""
 _MOST_ROWS = 50_000
 _FEWEST_ROWS = 2_000
+_MOST_SECONDS = 30
+"""The estimated cost of all refits of a built-in model."""
 _MOST_BYTES = 10_000_000
 """The size of one refit. A model that would be larger, such as a forest on a long table, gets fewer rows."""
 
@@ -163,10 +165,12 @@ def _refit(learner: Learner, sample: Rows) -> Any:
 
 
 def _affordable_rows(learner: Learner, rows: Rows, seed: int) -> int | None:
-    """Find how many rows a refit may have, from the size of a trial fit. It is None if it may have all."""
+    """Find how many rows a refit may have, from its cost and the size of a trial fit. It is None if it may have all."""
     if len(rows) <= _FEWEST_ROWS:
         return None
     limit = min(len(rows), _MOST_ROWS)
+    while limit > _FEWEST_ROWS and REFITS * learner.seconds(limit) > _MOST_SECONDS:
+        limit = max(int(round(0.9 * limit, -2)), _FEWEST_ROWS)
     trial = np.sort(stream("size of a refit", seed).choice(rows, limit))
     with one_thread():
         size = len(pickled(_refit(learner, trial)))

@@ -23,9 +23,10 @@ from ..hyperblocks.classifier import HyperblockClassifier
 from ..tables.kinds import Task
 from ..words import quoted
 from .cnn import ConvolutionalClassifier, check_installed
+from .cost import FitCost
 from .logistic import Logistic
 from .nearest import NearestClassifier, NearestRegressor
-from .sizing import Sizing, boosting_settings
+from .sizing import Sizing, boosting_settings, forest_settings, network_settings
 
 
 def _on_standard_target(regressor: Any) -> Any:
@@ -34,7 +35,7 @@ def _on_standard_target(regressor: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class _Named:
+class BuiltIn:
     """A built-in model's title, and how to make its classifier and its regressor."""
 
     title: str
@@ -42,38 +43,59 @@ class _Named:
     regressor: Callable[[], Any] | None
     quick_cells: int
     """Up to this many rows × features, a fit takes well under a second."""
+    cost: FitCost | None = None
+    """None for a model that is never slow, or whose cost has not been measured."""
     sizing: Sizing | None = None
 
 
 _NAMED = {
-    "svm": _Named("Support vector machine", SVC, lambda: _on_standard_target(SVR()), 30_000),
-    "linear-svm": _Named(
+    "svm": BuiltIn(
+        "Support vector machine", SVC, lambda: _on_standard_target(SVR()), 30_000, FitCost(0.4, 0.9, 1.6, 1.7, 0.02)
+    ),
+    "linear-svm": BuiltIn(
         "Linear SVM",
         lambda: SVC(kernel="linear"),
         lambda: _on_standard_target(LinearSVR(max_iter=5000)),
         30_000,
+        FitCost(0.3, 0.6, 0.03, 1.7, 0.02),
     ),
-    "lda": _Named("Linear discriminant", LinearDiscriminantAnalysis, None, 500_000),
+    "lda": BuiltIn("Linear discriminant", LinearDiscriminantAnalysis, None, 500_000),
     # On features that run from 0 to 1, scikit-learn's C=1 draws the probabilities far towards the base rate.
-    "logistic": _Named("Logistic regression", lambda: Logistic(C=10, max_iter=1000), None, 200_000),
-    "linear": _Named("Least squares", lambda: RidgeClassifier(alpha=1e-8), LinearRegression, 500_000),
-    "knn": _Named("Nearest neighbours", NearestClassifier, NearestRegressor, 100_000),
-    "tree": _Named("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000),
-    "forest": _Named("Random forest", RandomForestClassifier, RandomForestRegressor, 10_000),
-    "boosting": _Named(
-        "Gradient boosting", HistGradientBoostingClassifier, HistGradientBoostingRegressor, 30_000, boosting_settings
+    "logistic": BuiltIn(
+        "Logistic regression", lambda: Logistic(C=10, max_iter=1000), None, 200_000, FitCost(0.01, 0.3)
     ),
-    "mlp": _Named(
+    "linear": BuiltIn("Least squares", lambda: RidgeClassifier(alpha=1e-8), LinearRegression, 500_000),
+    "knn": BuiltIn("Nearest neighbours", NearestClassifier, NearestRegressor, 100_000),
+    "tree": BuiltIn("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000, FitCost(0.1, 0.12, 0.07)),
+    "forest": BuiltIn(
+        "Random forest",
+        RandomForestClassifier,
+        RandomForestRegressor,
+        10_000,
+        FitCost(0.7, 2.3, 1.1, least=0.06),
+        forest_settings,
+    ),
+    "boosting": BuiltIn(
+        "Gradient boosting",
+        HistGradientBoostingClassifier,
+        HistGradientBoostingRegressor,
+        30_000,
+        FitCost(0.1, 1.3, 0.13, least=0.15),
+        boosting_settings,
+    ),
+    "mlp": BuiltIn(
         "Neural network",
         lambda: MLPClassifier(max_iter=500),
         lambda: _on_standard_target(MLPRegressor(max_iter=500)),
         3_000,
+        FitCost(0.35, 0.6, 0.3, least=0.5),
+        network_settings,
     ),
-    "hyperblocks": _Named("Hyperblock rules", HyperblockClassifier, None, 5_000),
-    "cnn": _Named("Convolutional network", ConvolutionalClassifier, None, 0),
+    "hyperblocks": BuiltIn("Hyperblock rules", HyperblockClassifier, None, 5_000, FitCost(0.6, 1.5, least=0.08)),
+    "cnn": BuiltIn("Convolutional network", ConvolutionalClassifier, None, 0),
 }
 
-FORMAT_3_SETTINGS: dict[str, dict[str, Any]] = {"logistic": {"C": 1}, "boosting": {"max_iter": 100}}
+FORMAT_3_SETTINGS: dict[str, dict[str, Any]] = {"logistic": {"C": 1}, "boosting": {}, "forest": {}, "mlp": {}}
 """An analysis that was stored in format 3 or before keeps its model, and so these hyperparameters, at any size."""
 
 
@@ -90,8 +112,8 @@ def default_model(task: Task, rows: int) -> str:
     return "svm" if rows <= 5_000 else "linear"
 
 
-def named_estimator(name: str, task: Task) -> tuple[str, Any, int]:
-    """Return a built-in model's title, an unfitted estimator, and up to how many cells it is quick to fit."""
+def named_estimator(name: str, task: Task) -> tuple[BuiltIn, Any]:
+    """Return a built-in model's description, and an unfitted estimator."""
     check_choice("model", name, _NAMED)
     named = _NAMED[name]
     make = named.classifier if task == "classification" else named.regressor
@@ -102,9 +124,4 @@ def named_estimator(name: str, task: Task) -> tuple[str, Any, int]:
         )
     if name == "cnn":
         check_installed()
-    return named.title, make(), named.quick_cells
-
-
-def named_sizing(name: str) -> Sizing | None:
-    """Return the function that suits a built-in model's hyperparameters to a training set, if it has one."""
-    return _NAMED[name].sizing
+    return named, make()

@@ -50,8 +50,8 @@ class ModelSpec:
     file: ModelSource | None = None
     version: str = ""
     """The version of a model that an analysis has adopted, which changes with its predictions."""
-    hyperparameters: Mapping[str, Any] = field(default_factory=dict)
-    """A built-in model's hyperparameters, where they differ from the defaults."""
+    hyperparameters: Mapping[str, Any] | None = None
+    """Changes to a built-in model's hyperparameters. With any mapping, it is not sized to the training set."""
 
 
 def given_as(model: Any, name: str | None = None, **how: Any) -> ModelSpec:

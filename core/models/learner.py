@@ -30,7 +30,7 @@ from .predictor import Queries
 from .routing import FitPlan, plan_fit
 from .sizing import Shape
 from .stored import StoredModel
-from .svm import is_plain_svc, svc_predict
+from .svm import is_plain_svc, svc_decisions, svc_predict, write_out_gamma
 
 _CELLS_FOR_THREADS = 1_000_000
 """On a smaller table, the threads of boosting spend more time waiting for each other than they save."""
@@ -47,7 +47,7 @@ class Learner:
         self.cases = cases
         self.pool = pool
         self._has_fitted = False
-        self._full_fit: tuple[Any, Any] | None = None
+        self._full_fit: Any = None
         self._dropped = np.zeros(len(cases.schema.names), dtype=bool)
         # The user's own estimator may refer to classes by name, as `class_weight` does.
         self._labels = None if model.is_named else cases.labels
@@ -110,12 +110,13 @@ class Learner:
     def fit(self, train: Rows) -> "Fitted":
         """Train the model on some rows. The fit to the whole training set is cached, since most questions need it."""
         if not self._is_pool(train):
-            return Fitted(self, *self._fit(train))
-        self._full_fit = self._full_fit or self._fit(train)
-        return Fitted(self, *self._full_fit)
+            return Fitted(self, self._fit(train))
+        if self._full_fit is None:
+            self._full_fit = self._fit(train)
+        return Fitted(self, self._full_fit)
 
-    def _fit(self, train: Rows) -> tuple[Any, Any]:
-        """Train a copy of the estimator. Returns it, with its inputs if `svc_predict` will need them."""
+    def _fit(self, train: Rows) -> Any:
+        """Train a copy of the estimator."""
         model = self.model
         check_refittable(model)
         train = self.cases.learnable(train)
@@ -130,20 +131,28 @@ class Learner:
                 estimator = Recoded(estimator)
             estimator.fit(inputs, y if self._labels is None else self._labels[y], **self._fit_options(train))
         self._has_fitted = True
-        is_bare = self.cases.weights is None and not model.encodes_itself and is_plain_svc(estimator)
-        return estimator, inputs if is_bare else None
+        if self.cases.weights is None and not model.encodes_itself:
+            write_out_gamma(estimator, inputs)
+        return estimator
 
     def unfitted(self, train: Rows) -> Any:
         """Copy the estimator, with the hyperparameters that it has when it learns from these rows."""
         estimator = copy.deepcopy(self._plan.estimator)
         if self.model.sizing is None:
             return estimator
-        shape = Shape(len(train), self.encoded.shape[1], len(self.cases.classes or ()))
-        return estimator.set_params(**self.model.sizing(shape))
+        return estimator.set_params(**self.model.sizing(self._shape(len(train))))
+
+    def seconds(self, rows: int) -> float:
+        """Estimate the cost of a fit to this many rows. It is 0 unless the model is a built-in one that can be slow."""
+        return 0 if self.model.cost is None else self.model.cost.seconds(self._shape(rows))
+
+    def _shape(self, rows: int) -> Shape:
+        columns = int(np.count_nonzero(~self._dropped[self.encoder.features]))
+        return Shape(rows, columns, len(self.cases.classes or ()))
 
     def restored(self, estimator: Any) -> "Fitted":
         """Wrap an estimator that was fitted elsewhere, such as in another process."""
-        return Fitted(self, estimator, None)
+        return Fitted(self, estimator)
 
     @cached_property
     def _needs_codes(self) -> bool:
@@ -214,10 +223,12 @@ def check_refittable(model: Model) -> None:
 class Fitted:
     """A trained model as a `Predictor`. Its scores cover all the table's classes, whichever it was trained on."""
 
-    def __init__(self, learner: Learner, estimator: Any, training: Any) -> None:
+    def __init__(self, learner: Learner, estimator: Any) -> None:
         self._learner = learner
         self.estimator = estimator
-        self._training = training
+        self._is_plain_svc = (
+            learner.cases.weights is None and not learner.model.encodes_itself and is_plain_svc(estimator)
+        )
         self._adapter = adapter_for(estimator)
 
     def predict(self, queries: Queries) -> AnyArray:
@@ -229,8 +240,8 @@ class Fitted:
     def _predict_without_threshold(self, queries: Queries) -> AnyArray:
         """The model's own predictions, checked, as class codes or numbers."""
         inputs = self._learner.inputs(queries)
-        if self._training is not None:
-            return self._codes(svc_predict(self.estimator, self._training, inputs))
+        if self._is_plain_svc:
+            return self._codes(svc_predict(self.estimator, inputs))
         with self._learner._guarded("could not predict"):
             if self._predicts_probabilities:
                 values, codes = self._scores(inputs, len(queries))
@@ -287,6 +298,8 @@ class Fitted:
             values = as_columns(adapter.predict(inputs))
         elif self.gives_probabilities:
             values = np.asarray(adapter.probabilities(inputs), dtype=float)
+        elif self._is_plain_svc and self._learner.model.is_named:
+            values = svc_decisions(self.estimator, inputs)
         else:
             values = np.asarray(adapter.decisions(inputs), dtype=float)
         classes = adapter.classes

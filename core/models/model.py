@@ -19,9 +19,10 @@ from .adapters import Adapter, adapter_for
 from .adapters.onnx import OnnxModel
 from .adapters.parts import frozen_part, library_of, parts_of
 from .adapters.routes import named_picks
-from .catalog import named_estimator, named_sizing
+from .catalog import named_estimator
 from .column import ColumnModel, ColumnOfAnswers
 from .column_reading import read_column
+from .cost import FitCost
 from .feed import Feed
 from .given import Cutoff, ModelSpec, given_as, task_of
 from .guard import FitError, guarded
@@ -49,6 +50,7 @@ class Model:
     encodes_itself: bool = False
     """Whether it gets the raw columns, and not the shared encoding."""
     quick_cells: int = 0
+    cost: FitCost | None = None
     sizing: Sizing | None = None
     """For a built-in model, the hyperparameters that depend on the training set's size."""
     columns: tuple[int, ...] | None = None
@@ -182,11 +184,7 @@ def resolve_model(model: Any, task: Task, seed: int) -> Model:
     given = given_as(model)
     model = given.model
     if isinstance(model, str):
-        title, estimator, quick_cells = named_estimator(model, task)
-        estimator.set_params(**given.hyperparameters)
-        sizing = None if given.hyperparameters else named_sizing(model)
-        seeded = _seeded(estimator, seed)
-        return Model(given.name or model, title, seeded, is_named=True, quick_cells=quick_cells, sizing=sizing)
+        return _built_in(given, task, seed)
     adapter = adapter_for(model)
     if isinstance(model, type) or not (adapter.is_fitted or _can_be_trained(model)):
         raise InputError(f"The model must be a name or a scikit-learn estimator such as SVC(), not {model!r}.")
@@ -216,6 +214,15 @@ def resolve_model(model: Any, task: Task, seed: int) -> Model:
             "rows that are new to all of it."
         )
     return found
+
+
+def _built_in(given: ModelSpec, task: Task, seed: int) -> Model:
+    """Describe a built-in model. With given hyperparameters it is not sized, and its cost is not known."""
+    named, estimator = named_estimator(given.model, task)
+    estimator.set_params(**(given.hyperparameters or {}))
+    name = given.name or given.model
+    found = Model(name, named.title, _seeded(estimator, seed), is_named=True, quick_cells=named.quick_cells)
+    return replace(found, sizing=named.sizing, cost=named.cost) if given.hyperparameters is None else found
 
 
 def _can_be_trained(model: Any) -> bool:

@@ -4,10 +4,11 @@ They follow from its shape alone, so no row is held out, and no group is split.
 """
 
 from collections.abc import Callable
-from math import sqrt
+from math import ceil, sqrt
 from typing import Any, NamedTuple
 
 _MANY_CLASSES = 10
+_BATCH_ROWS = 200
 
 
 class Shape(NamedTuple):
@@ -45,3 +46,23 @@ def boosting_settings(shape: Shape) -> dict[str, Any]:
         "min_samples_leaf": _whole(shape.rows / 20, 1, 20 if shape.classes else 10),
         "max_features": max(0.3, round(10 / max(shape.columns, 10), 2)),
     }
+
+
+def forest_settings(shape: Shape) -> dict[str, Any]:
+    """Choose 50 trees, which do as well as 100 unless there are several classes to vote for."""
+    if shape.classes > 2:
+        return {}
+    if shape.classes == 2:
+        return {"n_estimators": 50, "min_samples_leaf": _whole(shape.rows / 100, 1, 2)}
+    return {"n_estimators": 50, "max_features": max(shape.columns // 2, min(shape.columns, 3))}
+
+
+def network_settings(shape: Shape) -> dict[str, Any]:
+    """Choose about 800 long steps, and a penalty that fades as the rows grow."""
+    batches = ceil(shape.rows / _BATCH_ROWS)
+    settings = {
+        "learning_rate_init": 0.01,
+        "max_iter": _whole(800 / batches, 30, 200),
+        "alpha": round(0.5 * min(_BATCH_ROWS / shape.rows, 1), 6),  # scikit-learn divides it by the rows of a batch
+    }
+    return settings if shape.classes else {f"regressor__{name}": value for name, value in settings.items()}

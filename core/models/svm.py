@@ -1,54 +1,87 @@
 """Predict with a fitted `SVC` from its public attributes. As matrix products this is several times faster."""
 
-from itertools import combinations
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC
 
-from ..arrays import AnyArray, Floats
+from ..arrays import AnyArray, Floats, Mask
 
 _CLOSE_CALL = 1e-8
-_KERNEL_CELLS = 4_000_000
+_KERNEL_CELLS = 500_000
+_FEWEST_AT_ONCE = 64
+
+
+def write_out_gamma(estimator: Any, training: Floats) -> None:
+    """Replace the rule for a fitted `SVC`'s `gamma` with the number that it gave, so that `svc_predict` can read it."""
+    if type(estimator) is not SVC:
+        return
+    if estimator.gamma == "auto":
+        estimator.gamma = 1 / training.shape[1]
+    elif estimator.gamma == "scale":
+        spread = training.var()
+        estimator.gamma = 1 / (training.shape[1] * spread) if spread else 1.0
 
 
 def is_plain_svc(estimator: Any) -> bool:
     """Tell whether `svc_predict` can stand in for an estimator's `predict`."""
-    return type(estimator) is SVC and estimator.kernel in ("rbf", "linear") and not estimator.break_ties
+    is_plain = type(estimator) is SVC and estimator.kernel in ("rbf", "linear") and not estimator.break_ties
+    return is_plain and not isinstance(estimator.gamma, str)
 
 
-def svc_predict(svc: Any, training: Floats, queries: Floats) -> AnyArray:
+def svc_predict(svc: Any, queries: Floats) -> AnyArray:
     """Predict as `svc.predict` does. That method is called for the rows where rounding could decide a vote."""
-    vectors = svc.support_vectors_
-    ends = np.cumsum([0, *svc.n_support_])
-    pairs = np.array(list(combinations(range(len(svc.classes_)), 2)))
-    weights = np.zeros((len(vectors), len(pairs)))
-    for pair, (first, second) in enumerate(pairs):
-        for own, row in ((first, second - 1), (second, first)):
-            weights[ends[own] : ends[own + 1], pair] = svc.dual_coef_[row, ends[own] : ends[own + 1]]
-    rows_at_once = max(1, _KERNEL_CELLS // len(vectors))
-    parts = (queries[start : start + rows_at_once] for start in range(0, len(queries), rows_at_once))
-    decisions = np.vstack([_kernel(svc, training, part) @ weights for part in parts]) + svc.intercept_
-    # With two classes scikit-learn turns the signs round.
-    first_wins = (decisions > 0) != (len(pairs) == 1)
-    ballots = np.eye(len(svc.classes_))
-    predicted = svc.classes_[(first_wins @ ballots[pairs[:, 0]] + ~first_wins @ ballots[pairs[:, 1]]).argmax(axis=1)]
-    unclear = ~(np.abs(decisions).min(axis=1) > _CLOSE_CALL * max(1, svc.C))
+    votes, _, unclear = _votes(svc, queries)
+    predicted = svc.classes_[votes.argmax(axis=1)]
     if unclear.any():
         predicted[unclear] = svc.predict(queries[unclear])
     return np.asarray(predicted)
 
 
-def _kernel(svc: Any, training: Floats, queries: Floats) -> Floats:
+def svc_decisions(svc: Any, queries: Floats) -> Floats:
+    """Compute `svc.decision_function`: for over two classes, each one's votes, with its margins to break ties."""
+    votes, margins, unclear = _votes(svc, queries)
+    decisions = margins[:, 1] if len(svc.classes_) == 2 else votes + margins / (3 * (np.abs(margins) + 1))
+    if unclear.any():
+        decisions[unclear] = svc.decision_function(queries[unclear])
+    return decisions
+
+
+def _votes(svc: Any, queries: Floats) -> tuple[Floats, Floats, Mask]:
+    """Each class's votes and summed margins against the others, and the rows that have a close call."""
+    first, second = np.triu_indices(len(svc.classes_), 1)
+    ballots = np.eye(len(svc.classes_))
+    swing = ballots[first] - ballots[second]
+    votes = np.empty((len(queries), len(ballots)))
+    margins = np.empty_like(votes)
+    is_clear = np.empty(len(queries), dtype=bool)
+    rows_at_once = max(_FEWEST_AT_ONCE, _KERNEL_CELLS // max(len(svc.support_vectors_), len(first)))
+    for start in range(0, len(queries), rows_at_once):
+        rows = slice(start, start + rows_at_once)
+        sums = _sums_by_class(svc, _kernel(svc, queries[rows]))
+        decisions = (sums[first, second - 1] + sums[second, first]).T + svc.intercept_
+        if len(first) == 1:
+            decisions = -decisions  # with two classes scikit-learn turns the signs round
+        votes[rows] = (decisions > 0) @ swing + np.arange(len(ballots))
+        margins[rows] = decisions @ swing
+        is_clear[rows] = np.abs(decisions).min(axis=1) > _CLOSE_CALL * max(1, svc.C)
+    return votes, margins, ~is_clear
+
+
+def _sums_by_class(svc: Any, kernel: Floats) -> Floats:
+    """What each class's support vectors add to its decisions. The axes are the class, its opponent and the query."""
+    ends = np.cumsum([0, *svc.n_support_])
+    return np.stack([svc.dual_coef_[:, start:end] @ kernel[:, start:end].T for start, end in pairwise(ends)])
+
+
+def _kernel(svc: Any, queries: Floats) -> Floats:
     """The kernel between the queries and the support vectors."""
     vectors = svc.support_vectors_
     products = queries @ vectors.T
     if svc.kernel == "linear":
         return np.asarray(products)
-    gamma = svc.gamma
-    spread = training.var()
-    if gamma == "scale":
-        gamma = 1 / (training.shape[1] * spread) if spread else 1
-    elif gamma == "auto":
-        gamma = 1 / training.shape[1]
-    return np.asarray(np.exp(gamma * (2 * products - (queries**2).sum(axis=1)[:, None] - (vectors**2).sum(axis=1))))
+    products *= 2 * svc.gamma
+    products -= svc.gamma * (queries**2).sum(axis=1)[:, None]
+    products -= svc.gamma * (vectors**2).sum(axis=1)
+    return np.asarray(np.exp(products, out=products))

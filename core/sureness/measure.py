@@ -15,6 +15,7 @@ from ..splits.structured import splitter_of
 from ..tables.cases import Cases
 from ..tables.stand_ins import stand_ins
 from ..words import counted
+from .budget import affordable_plan, budget_notes, has_budget, why_spent
 from .goal import Goal
 from .paths import can_update
 from .plan import Plan
@@ -52,12 +53,14 @@ def prepare_study(model: Any, cases: Cases, plan: Plan, seed: int, notes: Sequen
 def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, SurenessResult]]:
     """After each batch of runs, yield the share of the work done and the result so far."""
     started = perf_counter()
-    plan = study.plan
+    asked = study.plan
     [first] = study.setups(range(1))
+    is_limited = has_budget(asked, first)
+    plan = affordable_plan(asked, first) if is_limited else asked
+    study = replace(study, plan=plan)
     pool_size = first.pool_size
-    notes = _setup_notes(study, first)
+    first_notes = _setup_notes(study, first)
     about = _result_fields(study, first)
-    about["setup_notes"] = notes
     batches = _batches(study, first)
     runs: list[Run] = []
     failures: list[FitError] = []
@@ -66,18 +69,19 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         failures += [one for one in finished if isinstance(one, FitError)]
         if not runs and len(failures) >= min(plan.runs, _FAILURES_AT_FIRST):
             raise failures[0]
+        notes = [*first_notes, *budget_notes(asked, plan, runs)]
         if failures:
-            about["setup_notes"] = [
-                *notes,
-                f"Left out {counted(len(failures), 'run')} in which no subset could be scored. {failures[0]}",
-            ]
+            notes.append(f"Left out {counted(len(failures), 'run')} in which no subset could be scored. {failures[0]}")
         if not runs:
             continue
         if any(isinstance(one, Run) and one.test_curve for one in finished):
             curves = [run.test_curve for run in runs if run.test_curve]
             about["sufficiency"] = sufficiency_of(curves, study.goal)
-        result = SurenessResult(runs, perf_counter() - started, **about)
-        if not failures and _may_settle(study, pool_size) and (why := why_enough(result, plan)):
+        result = SurenessResult(runs, perf_counter() - started, setup_notes=notes, **about)
+        why = why_enough(result, plan) if not failures and _may_settle(study, pool_size) else None
+        if why is None and is_limited:
+            why = why_spent(plan, first, runs)
+        if why is not None:
             yield 1, replace(result, setup_notes=[*notes, why], stopped_early=True)
             return
         yield (len(runs) + len(failures)) / plan.runs, result

@@ -15,7 +15,7 @@ from surelens.core.models.catalog import named_models
 from surelens.core.models.learner import Learner
 from surelens.core.models.metrics import Metric, plain_metric
 from surelens.core.models.model import resolve_model
-from surelens.core.models.svm import svc_predict
+from surelens.core.models.svm import svc_decisions, svc_predict, write_out_gamma
 from surelens.core.splits.structured import splitter_of
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.encoder import Encoder
@@ -105,7 +105,9 @@ def test_the_quick_svm_prediction_is_scikit_learns(seed, classes, options):
     rng = np.random.default_rng(seed)
     X, queries = rng.integers(4, size=(2, 30, 3)) / 3
     svc = SVC(**options).fit(X, rng.permutation(np.arange(30) % classes))
-    assert svc_predict(svc, X, queries).tolist() == svc.predict(queries).tolist()
+    write_out_gamma(svc, X)
+    assert svc_predict(svc, queries).tolist() == svc.predict(queries).tolist()
+    assert svc_decisions(svc, queries) == pytest.approx(svc.decision_function(queries), abs=1e-9)
 
 
 def test_class_scores_stay_aligned_when_the_training_rows_lack_a_class(iris):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.neural_network import MLPClassifier
 
 from surelens.core.models.catalog import FORMAT_3_SETTINGS
 from surelens.core.models.given import given_as
@@ -37,7 +38,14 @@ def test_your_own_boosting_is_not_sized(cases):
     assert learner_of(own, cases).unfitted(cases.labelled).get_params() == own.get_params()
 
 
-@pytest.mark.parametrize(("name", "released"), [("boosting", HistGradientBoostingClassifier(random_state=0))])
+@pytest.mark.parametrize(
+    ("name", "released"),
+    [
+        ("boosting", HistGradientBoostingClassifier(random_state=0)),
+        ("forest", RandomForestClassifier(random_state=0)),
+        ("mlp", MLPClassifier(max_iter=500, random_state=0)),
+    ],
+)
 def test_a_stored_analysis_keeps_the_released_model(cases, name, released):
     kept = given_as(name, hyperparameters=FORMAT_3_SETTINGS[name])
     assert learner_of(kept, cases).unfitted(cases.labelled).get_params() == released.get_params()

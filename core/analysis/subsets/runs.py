@@ -96,10 +96,12 @@ class Runs:
     def _with_splits(self) -> SubsetSettings:
         """The runs' settings with a number of splits.
 
-        A small table never stops early, so its job is the same one as with that number of splits named.
+        A small table stops early only with a slow model. Otherwise its job is the one with that number of splits named.
         """
         kept = self.bench.settings
-        settles = kept.splits is None and len(self.analysis.cases.labelled) >= ROWS_WORTH_SETTLING
+        is_large = len(self.analysis.cases.labelled) >= ROWS_WORTH_SETTLING
+        is_always_slow = self.analysis.model(self.model_key).sizing is not None
+        settles = kept.splits is None and (is_large or is_always_slow)
         return kept.for_runs().but(splits=kept.splits or usual_splits(self.analysis), until_settled=settles)
 
     @property

@@ -1,0 +1,72 @@
+"""Keep the runs of a slow built-in model to about half a minute, where the user has not set their number."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .curve import curve_sizes
+from .plan import Plan
+from .run import Run
+from .search import RunSetup
+
+_SECONDS = 30
+_SECONDS_OF_SINGLE_STEPS = 1.5
+_FEWEST_SINGLE_STEPS = 10
+_FEWEST_RUNS = 4
+
+
+def has_budget(plan: Plan, first: RunSetup) -> bool:
+    """Whether these are the default runs of a model whose cost is known."""
+    is_default = plan.until_settled and plan.is_usual(first.pool_size) and plan.runs == plan.splits
+    return is_default and plan.over == "rows" and first.learner.model.cost is not None
+
+
+def affordable_plan(plan: Plan, first: RunSetup) -> Plan:
+    """Lengthen the steps once they get costly. Splits by time cannot stop early, so their number is cut here."""
+    sizes = plan.sizes(first.pool_size)
+    spent = np.cumsum(_seconds(first, sizes))
+    single_steps = max(int(np.searchsorted(spent, _SECONDS_OF_SINGLE_STEPS)), _FEWEST_SINGLE_STEPS)
+    if single_steps < len(sizes) and plan.direction == "grow" and not plan.is_guided and plan.max_steps is None:
+        plan = replace(plan, single_steps=single_steps)
+    if first.learner.cases.structure.times is None:
+        return plan
+    to_half = [size for size in plan.sizes(first.pool_size) if size <= first.pool_size / 2]
+    splits = max(int(_SECONDS / _seconds_of_run(first, to_half)), _FEWEST_RUNS)
+    return replace(plan, splits=min(splits, plan.splits))
+
+
+def budget_notes(asked: Plan, plan: Plan, runs: Sequence[Run]) -> list[str]:
+    """The notes on what `affordable_plan` has changed, as far as it touches these runs."""
+    notes = []
+    if plan.splits < asked.splits:
+        notes.append(f"This model is slow to train, so it got {plan.splits} splits. For more, set their number.")
+    if plan.single_steps is not None and any(len(run.curve) > plan.single_steps for run in runs):
+        notes.append(
+            f"This model is slow to train, so after {plan.single_steps} steps each subset was about 15% larger than "
+            "the last. That overstates the rows needed a little. For even steps, set the number of splits."
+        )
+    return notes
+
+
+def why_spent(plan: Plan, first: RunSetup, runs: Sequence[Run]) -> str | None:
+    """A note on why no more runs are made, or None if the budget allows more."""
+    if not _FEWEST_RUNS <= len(runs) < plan.runs or first.learner.cases.structure.times is not None:
+        return None
+    if sum(_seconds_of_run(first, [size for size, _ in run.curve]) for run in runs) < _SECONDS:
+        return None
+    return (
+        f"It stopped after {len(runs)} of {plan.splits} splits, since this model is slow to train. "
+        "For more, set the number of splits."
+    )
+
+
+def _seconds(first: RunSetup, sizes: Sequence[int]) -> list[float]:
+    """The estimated seconds of a fit at each size, which may count groups."""
+    rows_each = len(first.order) / first.pool_size
+    return [first.learner.seconds(round(size * rows_each)) for size in sizes]
+
+
+def _seconds_of_run(first: RunSetup, tried: Sequence[int]) -> float:
+    """The estimated seconds of a run that tries these sizes, with its whole training set and its learning curve."""
+    return sum(_seconds(first, [*tried, first.pool_size, *curve_sizes(first.pool_size, 2)]))
