@@ -125,6 +125,11 @@ class Explainer:
         return cls(assessor.learner, estimator, assessor.neighbor_search.training, seed)
 
     @property
+    def seconds_a_case(self) -> float:
+        """The estimated cost of explaining one case. It is 0 unless the model is a built-in one that can be slow."""
+        return self.learner.seconds_to_predict(max(_USUAL_HYBRIDS, 2 * len(self._players) * len(self.background)))
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What a reader must know: that no probability is explained, or that the values are rough."""
         notes = []

@@ -18,6 +18,7 @@ _MOST_CASES = 200
 _VARIED_CASES = 1_000
 _FEWEST_CASES = 20
 _MOST_CELLS = 100_000
+_MOST_SECONDS = 10
 _FIRST_CASES = 20
 _MOST_POINTS = 20
 _TRIMMED = 0.01
@@ -61,10 +62,13 @@ class Dependence:
     """Whether these are all the values that the training rows have."""
 
 
-def _sample(cases: Cases, rows: Rows, seed: int) -> Rows:
-    """Draw the rows to explain, in random order. A very wide table gets fewer."""
-    count = int(np.clip(_MOST_CELLS // len(cases.schema.names), _FEWEST_CASES, _MOST_CASES))
-    return _shuffled(cases, rows, seed)[:count]
+def _sample(explainer: Explainer, rows: Rows, seed: int) -> Rows:
+    """Draw the rows to explain, in random order. A very wide table gets fewer, and so does a slow built-in model."""
+    cases = explainer.learner.cases
+    count = min(_MOST_CELLS // len(cases.schema.names), _MOST_CASES)
+    if count * explainer.seconds_a_case > _MOST_SECONDS:
+        count = int(_MOST_SECONDS / explainer.seconds_a_case)
+    return _shuffled(cases, rows, seed)[: max(count, _FEWEST_CASES)]
 
 
 def _shuffled(cases: Cases, rows: Rows, seed: int) -> Rows:
@@ -96,7 +100,7 @@ def mean_contributions(
     `report` is told the share that is done and, after the first few cases, how to get a rough result.
     """
     cases = explainer.learner.cases
-    sample = _sample(cases, rows, seed)
+    sample = _sample(explainer, rows, seed)
     total = len(_counted(cases, rows))
     first, rest = np.split(sample, [_FIRST_CASES])
     early = explainer.of_rows(first, workers, lambda share: report(share * len(first) / len(sample), None))

@@ -23,7 +23,7 @@ from ..hyperblocks.classifier import HyperblockClassifier
 from ..tables.kinds import Task
 from ..words import quoted
 from .cnn import ConvolutionalClassifier, check_installed
-from .cost import FitCost
+from .cost import Cost, Timing
 from .logistic import Logistic
 from .nearest import NearestClassifier, NearestRegressor
 from .sizing import Sizing, boosting_settings, forest_settings, network_settings
@@ -43,36 +43,42 @@ class BuiltIn:
     regressor: Callable[[], Any] | None
     quick_cells: int
     """Up to this many rows × features, a fit takes well under a second."""
-    cost: FitCost | None = None
+    cost: Cost | None = None
     """None for a model that is never slow, or whose cost has not been measured."""
     sizing: Sizing | None = None
 
 
 _NAMED = {
     "svm": BuiltIn(
-        "Support vector machine", SVC, lambda: _on_standard_target(SVR()), 30_000, FitCost(0.4, 0.9, 1.6, 1.7, 0.02)
+        "Support vector machine",
+        SVC,
+        lambda: _on_standard_target(SVR()),
+        30_000,
+        Cost(Timing(0.35, 0.9, 1.4), Timing(5, 45, 10), power=1.7, least=0.02),
     ),
     "linear-svm": BuiltIn(
         "Linear SVM",
         lambda: SVC(kernel="linear"),
         lambda: _on_standard_target(LinearSVR(max_iter=5000)),
         30_000,
-        FitCost(0.3, 0.6, 0.03, 1.7, 0.02),
+        Cost(Timing(0.3, 0.6, 0.03), Timing(3, 45), power=1.7, least=0.02),
     ),
     "lda": BuiltIn("Linear discriminant", LinearDiscriminantAnalysis, None, 500_000),
     # On features that run from 0 to 1, scikit-learn's C=1 draws the probabilities far towards the base rate.
     "logistic": BuiltIn(
-        "Logistic regression", lambda: Logistic(C=10, max_iter=1000), None, 200_000, FitCost(0.01, 0.3)
+        "Logistic regression", lambda: Logistic(C=10, max_iter=1000), None, 200_000, Cost(Timing(0.01, 0.3))
     ),
     "linear": BuiltIn("Least squares", lambda: RidgeClassifier(alpha=1e-8), LinearRegression, 500_000),
     "knn": BuiltIn("Nearest neighbours", NearestClassifier, NearestRegressor, 100_000),
-    "tree": BuiltIn("Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000, FitCost(0.1, 0.12, 0.07)),
+    "tree": BuiltIn(
+        "Decision tree", DecisionTreeClassifier, DecisionTreeRegressor, 200_000, Cost(Timing(0.1, 0.12, 0.07))
+    ),
     "forest": BuiltIn(
         "Random forest",
         RandomForestClassifier,
         RandomForestRegressor,
         10_000,
-        FitCost(0.7, 2.3, 1.1, least=0.06),
+        Cost(Timing(0.7, 2.3, 1.1), Timing(5, 20, 12), least=0.06),
         forest_settings,
     ),
     "boosting": BuiltIn(
@@ -80,7 +86,7 @@ _NAMED = {
         HistGradientBoostingClassifier,
         HistGradientBoostingRegressor,
         30_000,
-        FitCost(0.1, 1.3, 0.13, least=0.15),
+        Cost(Timing(0.1, 1.3, 0.13), Timing(2, 50, 3), least=0.15),
         boosting_settings,
     ),
     "mlp": BuiltIn(
@@ -88,10 +94,12 @@ _NAMED = {
         lambda: MLPClassifier(max_iter=500),
         lambda: _on_standard_target(MLPRegressor(max_iter=500)),
         3_000,
-        FitCost(0.35, 0.6, 0.3, least=0.5),
+        Cost(Timing(0.35, 0.6, 0.3), least=0.5),
         network_settings,
     ),
-    "hyperblocks": BuiltIn("Hyperblock rules", HyperblockClassifier, None, 5_000, FitCost(0.6, 1.5, least=0.08)),
+    "hyperblocks": BuiltIn(
+        "Hyperblock rules", HyperblockClassifier, None, 5_000, Cost(Timing(0.6, 1.5), Timing(15, 60), least=0.08)
+    ),
     "cnn": BuiltIn("Convolutional network", ConvolutionalClassifier, None, 0),
 }
 

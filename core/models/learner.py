@@ -30,7 +30,7 @@ from .predictor import Queries
 from .routing import FitPlan, plan_fit
 from .sizing import Shape
 from .stored import StoredModel
-from .svm import is_plain_svc, svc_decisions, svc_predict, write_out_gamma
+from .svm import is_built_in_svr, is_plain_svc, svc_decisions, svc_predict, svr_predict, write_out_gamma
 
 _CELLS_FOR_THREADS = 1_000_000
 """On a smaller table, the threads of boosting spend more time waiting for each other than they save."""
@@ -146,6 +146,11 @@ class Learner:
         """Estimate the cost of a fit to this many rows. It is 0 unless the model is a built-in one that can be slow."""
         return 0 if self.model.cost is None else self.model.cost.seconds(self._shape(rows))
 
+    def seconds_to_predict(self, rows: int) -> float:
+        """Estimate the cost of predicting this many rows, after a fit to the training set. It may be 0 too."""
+        cost = self.model.cost
+        return 0 if cost is None else rows * cost.seconds_a_prediction(self._shape(len(self.pool)))
+
     def _shape(self, rows: int) -> Shape:
         columns = int(np.count_nonzero(~self._dropped[self.encoder.features]))
         return Shape(rows, columns, len(self.cases.classes or ()))
@@ -242,6 +247,8 @@ class Fitted:
         inputs = self._learner.inputs(queries)
         if self._is_plain_svc:
             return self._codes(svc_predict(self.estimator, inputs))
+        if self._learner.model.is_named and is_built_in_svr(self.estimator):
+            return svr_predict(self.estimator, inputs)
         with self._learner._guarded("could not predict"):
             if self._predicts_probabilities:
                 values, codes = self._scores(inputs, len(queries))

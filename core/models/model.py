@@ -22,7 +22,7 @@ from .adapters.routes import named_picks
 from .catalog import named_estimator
 from .column import ColumnModel, ColumnOfAnswers
 from .column_reading import read_column
-from .cost import FitCost
+from .cost import Cost
 from .feed import Feed
 from .given import Cutoff, ModelSpec, given_as, task_of
 from .guard import FitError, guarded
@@ -50,7 +50,7 @@ class Model:
     encodes_itself: bool = False
     """Whether it gets the raw columns, and not the shared encoding."""
     quick_cells: int = 0
-    cost: FitCost | None = None
+    cost: Cost | None = None
     sizing: Sizing | None = None
     """For a built-in model, the hyperparameters that depend on the training set's size."""
     columns: tuple[int, ...] | None = None

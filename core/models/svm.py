@@ -1,10 +1,11 @@
-"""Predict with a fitted `SVC` from its public attributes. As matrix products this is several times faster."""
+"""Predict with a fitted SVM from its public attributes. As matrix products this is several times faster."""
 
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from sklearn.svm import SVC
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.svm import SVC, SVR
 
 from ..arrays import AnyArray, Floats, Mask
 
@@ -14,14 +15,41 @@ _FEWEST_AT_ONCE = 64
 
 
 def write_out_gamma(estimator: Any, training: Floats) -> None:
-    """Replace the rule for a fitted `SVC`'s `gamma` with the number that it gave, so that `svc_predict` can read it."""
-    if type(estimator) is not SVC:
+    """Replace the rule for a fitted SVM's `gamma` with the number that it gave, so that this module can read it."""
+    svm = _inner(estimator)
+    if type(svm) not in (SVC, SVR):
         return
-    if estimator.gamma == "auto":
-        estimator.gamma = 1 / training.shape[1]
-    elif estimator.gamma == "scale":
+    if svm.gamma == "auto":
+        svm.gamma = 1 / training.shape[1]
+    elif svm.gamma == "scale":
         spread = training.var()
-        estimator.gamma = 1 / (training.shape[1] * spread) if spread else 1.0
+        svm.gamma = 1 / (training.shape[1] * spread) if spread else 1.0
+
+
+def _inner(estimator: Any) -> Any:
+    """The fitted regressor within one that standardises its target, or else the estimator itself."""
+    return estimator.regressor_ if type(estimator) is TransformedTargetRegressor else estimator
+
+
+def is_built_in_svr(estimator: Any) -> bool:
+    """Tell whether `svr_predict` can stand in for a built-in regressor's `predict`."""
+    svr = _inner(estimator)
+    return type(svr) is SVR and not isinstance(svr.gamma, str)
+
+
+def svr_predict(estimator: Any, queries: Floats) -> Floats:
+    """Predict as the built-in regressor `svm` does."""
+    svr = _inner(estimator)
+    standard = np.empty((len(queries), 1))
+    for rows in _parts(len(queries), len(svr.support_vectors_)):
+        standard[rows] = _kernel(svr, queries[rows]) @ svr.dual_coef_.T + svr.intercept_
+    return np.asarray(estimator.transformer_.inverse_transform(standard)[:, 0])
+
+
+def _parts(queries: int, width: int) -> list[slice]:
+    """Cut the queries into parts whose kernels fit into the processor's cache."""
+    at_once = max(_FEWEST_AT_ONCE, _KERNEL_CELLS // max(width, 1))
+    return [slice(start, start + at_once) for start in range(0, queries, at_once)]
 
 
 def is_plain_svc(estimator: Any) -> bool:
@@ -56,9 +84,7 @@ def _votes(svc: Any, queries: Floats) -> tuple[Floats, Floats, Mask]:
     votes = np.empty((len(queries), len(ballots)))
     margins = np.empty_like(votes)
     is_clear = np.empty(len(queries), dtype=bool)
-    rows_at_once = max(_FEWEST_AT_ONCE, _KERNEL_CELLS // max(len(svc.support_vectors_), len(first)))
-    for start in range(0, len(queries), rows_at_once):
-        rows = slice(start, start + rows_at_once)
+    for rows in _parts(len(queries), max(len(svc.support_vectors_), len(first))):
         sums = _sums_by_class(svc, _kernel(svc, queries[rows]))
         decisions = (sums[first, second - 1] + sums[second, first]).T + svc.intercept_
         if len(first) == 1:
@@ -75,13 +101,12 @@ def _sums_by_class(svc: Any, kernel: Floats) -> Floats:
     return np.stack([svc.dual_coef_[:, start:end] @ kernel[:, start:end].T for start, end in pairwise(ends)])
 
 
-def _kernel(svc: Any, queries: Floats) -> Floats:
+def _kernel(svm: Any, queries: Floats) -> Floats:
     """The kernel between the queries and the support vectors."""
-    vectors = svc.support_vectors_
-    products = queries @ vectors.T
-    if svc.kernel == "linear":
-        return np.asarray(products)
-    products *= 2 * svc.gamma
-    products -= svc.gamma * (queries**2).sum(axis=1)[:, None]
-    products -= svc.gamma * (vectors**2).sum(axis=1)
-    return np.asarray(np.exp(products, out=products))
+    vectors = svm.support_vectors_
+    if svm.kernel == "linear":
+        return np.asarray(queries @ vectors.T)
+    exponents = (2 * svm.gamma * queries) @ vectors.T
+    exponents -= svm.gamma * np.einsum("ij,ij->i", queries, queries)[:, None]
+    exponents -= svm.gamma * np.einsum("ij,ij->i", vectors, vectors)
+    return np.asarray(np.exp(exponents, out=exponents))

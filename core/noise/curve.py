@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..parallel import Workers, map_in_order
 from ..reading.cells import unique_names
-from .effort import draws_of_a_curve, first_draws, first_levels, levels_needed
+from .effort import affordable_draws, draws_of_a_curve, first_draws, first_levels, levels_needed
 from .experiment import Experiment, Point
 from .margins import class_share_error, margin_of_error, margin_with_shares
 from .result import Curve, NoiseResult
@@ -42,6 +42,7 @@ class _Tracing:
         self._ddr = experiment.design.ddr
         self.scores = np.full((len(experiment.models), experiment.most_draws, len(self._ddr), 2), np.nan)
         """By model, draw and level, the training score and the test score."""
+        self._limits = [affordable_draws(experiment, model) for model in experiment.models]
         y = experiment.cases.y
         baselines = []
         tested = []
@@ -53,7 +54,7 @@ class _Tracing:
 
     def next_points(self) -> list[Point]:
         """List the next round's points, draw by draw and from clean to noisy, so that a rough curve exists early."""
-        missing = np.array([self._missing(test) for test in self.scores[..., 1]])
+        missing = np.array(list(map(self._missing, self.scores[..., 1], self._limits)))
         return [
             Point(draw, level, np.flatnonzero(missing[:, draw, level]).tolist())
             for draw in range(self._experiment.most_draws)
@@ -61,7 +62,7 @@ class _Tracing:
             if missing[:, draw, level].any()
         ]
 
-    def _missing(self, test: Floats) -> Mask:
+    def _missing(self, test: Floats, limit: int) -> Mask:
         """Mark the draws and levels that one model needs next. It gets its levels first, and then more draws."""
         experiment = self._experiment
         is_known = ~np.isnan(test)
@@ -75,7 +76,7 @@ class _Tracing:
             levels = levels_needed(self._ddr, used, known, self._baseline)
             if (levels == used).all():
                 draws = draws_of_a_curve(experiment, self._ddr[used], known, self._baseline)
-        return np.asarray((np.arange(len(test)) < draws)[:, None] & levels & ~is_known)
+        return np.asarray((np.arange(len(test)) < min(draws, limit))[:, None] & levels & ~is_known)
 
     def result(self) -> NoiseResult:
         """Average the draws. While a round lasts, some levels have more draws than others."""
@@ -87,6 +88,11 @@ class _Tracing:
             self._curve(name, title, scores, own, best)
             for name, title, scores, own in zip(names, experiment.titles, self.scores, areas, strict=True)
         ]
+        cut_short = [
+            f"{curve.title} is slow to train, so it got only {limit} draws. For more, set their number."
+            for curve, limit in zip(curves, self._limits, strict=True)
+            if curve.draws == limit < experiment.most_draws
+        ]
         return NoiseResult(
             experiment.metric.name,
             experiment.metric.title,
@@ -95,7 +101,7 @@ class _Tracing:
             max(curve.draws for curve in curves),
             experiment.design.noise,
             experiment.design.when,
-            experiment.notes,
+            [*experiment.notes, *cut_short],
             tested_rows=self._tested_rows,
         )
 

@@ -78,11 +78,11 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
             curves = [run.test_curve for run in runs if run.test_curve]
             about["sufficiency"] = sufficiency_of(curves, study.goal)
         result = SurenessResult(runs, perf_counter() - started, setup_notes=notes, **about)
-        why = why_enough(result, plan) if not failures and _may_settle(study, pool_size) else None
-        if why is None and is_limited:
-            why = why_spent(plan, first, runs)
-        if why is not None:
+        if not failures and _may_settle(study, pool_size) and (why := why_enough(result, plan)):
             yield 1, replace(result, setup_notes=[*notes, why], stopped_early=True)
+            return
+        if is_limited and (why := why_spent(plan, first, runs)):
+            yield 1, replace(result, setup_notes=[*notes, why])
             return
         yield (len(runs) + len(failures)) / plan.runs, result
 

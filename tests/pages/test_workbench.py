@@ -218,6 +218,7 @@ def bench_with_forty_rows(analysis, metric=None):
         ("classification", "boosting", None, {"sample_weight": "w"}),
         ("regression", "boosting", None, {}),
         ("regression", "forest", None, {}),
+        ("regression", "mlp", None, {}),
         ("regression", "svm", None, {}),
         ("regression", "knn", None, {"ignore": ["w"]}),
     ],
