@@ -45,7 +45,7 @@ def speed() -> None:
     times = []
     for _ in range(2):
         start = time.perf_counter()
-        result = ddr_curve(["svm", "logistic", "tree"], X, y, jobs=2, random_state=0)
+        result = ddr_curve(["svm", "logistic", "tree"], X, y, levels=21, draws=10, jobs=2, random_state=0)
         times.append(time.perf_counter() - start)
     start = time.perf_counter()
     area = plain_loop(X, y)
