@@ -192,7 +192,7 @@ def test_version(capsys):
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_worker(command, tmp_path, wait_until):
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 100))
-    words = [sys.executable, "-m", "surelens.cli", *command, IRIS, "--jobs", "2"]
+    words = [sys.executable, "-m", "surelens.cli", *command, IRIS, "--jobs", "3"]
     with subprocess.Popen(words, cwd=tmp_path, stderr=theirs, process_group=0) as process:
         try:
             wait_until(lambda: len(psutil.Process(process.pid).children()) >= 2)
