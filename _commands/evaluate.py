@@ -8,7 +8,8 @@ from ..core.errors import InputError
 from .options import Add, json_option, model_option, seed_option
 
 if TYPE_CHECKING:
-    from ..core.evaluation.result import Evaluation, ModelResult
+    from ..core.evaluation.model_result import ModelResult
+    from ..core.evaluation.result import Evaluation
     from ..core.tables.display import Display
 
 PURPOSE = "score a model with intervals, and find where it fails"
@@ -52,7 +53,7 @@ def _bands(pairs: list[str]) -> dict[str, str]:
 
 def run(args: Namespace) -> None:
     """Evaluate the models, and print their scores, weak segments and subgroups."""
-    from ..core.analysis.model import text
+    from ..core.analysis.model.comparison_text import comparison_answer
     from ..core.analysis.model.questions import check_one_threshold
     from ..core.analysis.public import session_of
     from ..core.tables.export import renamed_notes, with_columns
@@ -72,7 +73,7 @@ def run(args: Namespace) -> None:
     lines += over_time_lines(evaluation.over_time, evaluation.cases.display)
     by_name = {model.model: model for model in evaluation.models}
     for pair in evaluation.comparisons:
-        lines.append(text.comparison_answer(evaluation, by_name[pair.first], by_name[pair.second]))
+        lines.append(comparison_answer(evaluation, by_name[pair.first], by_name[pair.second]))
     if args.out:
         cells = session_of(analysis).state.cells.iloc[evaluation.rows]
         answers = evaluation.to_frame()

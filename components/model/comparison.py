@@ -5,11 +5,12 @@ from typing import Any
 
 from dash import html
 
+from ...core.analysis.model.comparison_text import comparison_answer, comparison_caption
 from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.operations import select_disagreements, set_compared, set_robustness
 from ...core.analysis.model.robustness import Robustness
-from ...core.analysis.model.text import comparison_answer, comparison_caption
-from ...core.evaluation.result import Comparison, Evaluation, ModelResult
+from ...core.evaluation.model_result import ModelResult
+from ...core.evaluation.result import Comparison, Evaluation
 from ...core.words import counted
 from ..widgets import controls, parts
 from ..widgets.cards import Drawn, View, draws

@@ -7,8 +7,9 @@ import plotly.graph_objects as go
 
 from ...core.analysis.model.benefit_text import ACT_ON_ALL, ACT_ON_NONE
 from ...core.evaluation.curves import SCORE_EDGES, roc_points, score_distribution
+from ...core.evaluation.model_result import ModelResult
 from ...core.evaluation.net_benefit import Counts
-from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.result import Evaluation
 from ..widgets.charts import Figure, figure, plain
 from ..widgets.palette import ACCENT, CLASSES, MODELS, NEUTRAL, class_colour, translucent
 from .figures import dashed_line

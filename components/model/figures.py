@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from ...core.evaluation.cutoffs import Tradeoff
 from ...core.evaluation.intervals import Score
-from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.model_result import ModelResult
+from ...core.evaluation.result import Evaluation
 from ...core.evaluation.scores import IDEALS, LOSSES, TITLES
 from ..widgets.charts import Figure, figure, level_line, named_bars, plain
 from ..widgets.palette import ACCENT, MODELS, NEUTRAL, translucent

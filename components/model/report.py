@@ -7,15 +7,10 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from ...core.analysis.model.comparison_text import comparison_answer, comparison_caption
 from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.robustness import Robustness
-from ...core.analysis.model.text import (
-    comparison_answer,
-    comparison_caption,
-    model_answer,
-    segments_answer,
-    segments_method,
-)
+from ...core.analysis.model.text import model_answer, segments_answer, segments_method
 from ...core.analysis.workspace import Workspace
 from ...core.evaluation.segments import Segment
 from ...core.hyperblocks.blocks import Block, condition

@@ -8,7 +8,8 @@ from ...core.analysis.model import operations
 from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.text import CALIBRATION_CAPTION, RESIDUALS_CAPTION, calibration_answer, model_answer
 from ...core.analysis.workspace import Workspace
-from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.model_result import ModelResult
+from ...core.evaluation.result import Evaluation
 from ...core.models.model import is_bare
 from ...core.reading.values import label
 from ...core.storage.state import AnalysisState

@@ -17,7 +17,8 @@ from ...core.analysis.model.text import (
     whole_percent,
 )
 from ...core.analysis.shared.score_words import interval_words, rounded_words
-from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.model_result import ModelResult
+from ...core.evaluation.result import Evaluation
 from ...core.evaluation.scores import IDEALS, TITLES
 from ...core.storage.state import AnalysisState
 from ...core.words import listed

@@ -14,7 +14,7 @@ from ...core.analysis.model.subgroup_text import (
 )
 from ...core.analysis.shared.measure_words import MEASURE_TITLES, is_in_percent
 from ...core.evaluation.gaps import TREATMENT, Gap
-from ...core.evaluation.result import ModelResult
+from ...core.evaluation.model_result import ModelResult
 from ...core.evaluation.subgroups import Level
 from ...core.tables.display import Display
 from ..widgets import parts

@@ -6,18 +6,13 @@ from typing import Any
 from dash import html
 
 from ...core.analysis.model.benefit_text import count_rows
+from ...core.analysis.model.comparison_text import difference_words, is_clear
 from ...core.analysis.model.robustness import Robustness
-from ...core.analysis.model.text import (
-    corrected_scores,
-    difference_words,
-    is_clear,
-    score_rows,
-    segment_error,
-    whole_percent,
-)
+from ...core.analysis.model.text import corrected_scores, score_rows, segment_error, whole_percent
 from ...core.analysis.shared.score_words import interval_words, rounded_words
 from ...core.evaluation.intervals import Score
-from ...core.evaluation.result import Evaluation, ModelResult
+from ...core.evaluation.model_result import ModelResult
+from ...core.evaluation.result import Evaluation
 from ...core.evaluation.scores import IDEALS, TITLES
 from ...core.evaluation.segments import Segment
 from ...core.words import percent

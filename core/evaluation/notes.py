@@ -11,7 +11,8 @@ from ..words import counted, lower, percent
 from .probabilities import is_certain
 
 if TYPE_CHECKING:
-    from .result import Evaluation, ModelResult
+    from .model_result import ModelResult
+    from .result import Evaluation
 
 
 def evaluation_notes(evaluation: "Evaluation") -> list[str]:

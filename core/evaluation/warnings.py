@@ -12,7 +12,8 @@ from ..words import counted, listed, number, percent
 from .intervals import Score
 
 if TYPE_CHECKING:
-    from .result import Evaluation, ModelResult
+    from .model_result import ModelResult
+    from .result import Evaluation
 
 _FEWEST_MISSED = 5
 

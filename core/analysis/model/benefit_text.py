@@ -1,7 +1,8 @@
 """What a model is worth in use: its decision curve in a sentence, and its counts per 1,000 rows."""
 
+from ...evaluation.model_result import ModelResult
 from ...evaluation.net_benefit import Counts
-from ...evaluation.result import Evaluation, ModelResult
+from ...evaluation.result import Evaluation
 
 ACT_ON_ALL = "Act on all"
 ACT_ON_NONE = "Act on none"

@@ -2,7 +2,7 @@
 
 from ...evaluation.intervals import Score
 from ...evaluation.levels import CalibrationBin
-from ...evaluation.result import ModelResult
+from ...evaluation.model_result import ModelResult
 
 _WELL_CALIBRATED = 0.03
 _RELATIVE_SLACK = 0.25

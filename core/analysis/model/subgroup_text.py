@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ...evaluation.gaps import FALSE_ALARMS, Gap, compared_measures, in_performance, largest_real
 from ...evaluation.intervals import Score
-from ...evaluation.result import Evaluation, ModelResult
+from ...evaluation.model_result import ModelResult
+from ...evaluation.result import Evaluation
 from ...evaluation.subgroups import FEWEST_CASES, FEWEST_OF_A_CLASS, Level
 from ...tables.display import Display
 from ...words import listed

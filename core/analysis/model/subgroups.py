@@ -13,7 +13,8 @@ from ...arrays import Floats, Rows
 from ...errors import InputError, check_choice
 from ...evaluation.bands import banded, can_be_banded, limit_texts, limits_for
 from ...evaluation.levels import level_places
-from ...evaluation.result import Evaluation, ModelResult
+from ...evaluation.model_result import ModelResult
+from ...evaluation.result import Evaluation
 from ...memo import memoized
 from ...reading.cells import column_name
 from ...reading.frames import as_pandas
