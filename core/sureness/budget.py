@@ -44,7 +44,7 @@ def budget_notes(asked: Plan, plan: Plan, runs: Sequence[Run]) -> list[str]:
     if plan.single_steps is not None and any(len(run.curve) > plan.single_steps for run in runs):
         notes.append(
             f"This model is slow to train, so after {plan.single_steps} steps each subset was about 15% larger than "
-            "the last. That overstates the rows needed a little. For even steps, set the number of splits."
+            "the last. So runs stop later, and Model Sureness is too low. For even steps, set the number of splits."
         )
     return notes
 
