@@ -5,25 +5,25 @@
 FOLDER holds mnist_train.parquet and mnist_test.parquet. The baseline is scikit-learn's network without convolutions.
 """
 
-import sys
 import time
-from pathlib import Path
 
 import pandas as pd
+from data import find_table
+from sizes import arguments, sized
 from sklearn.neural_network import MLPClassifier
 
 from surelens.core import measure_sureness
 from surelens.core.models.cnn import ConvolutionalClassifier
 from surelens.core.tables.pictures import reduced
 
-EPOCHS = 5
-RUNS = 5
+EPOCHS = sized(5, 1)
+RUNS = sized(5, 1)
 STEP = 100
 
 
 def mnist(folder, part, *, small):
     """Load the pixels and labels of one part of MNIST, reduced if `small`."""
-    frame = pd.read_parquet(folder / f"mnist_{part}.parquet")
+    frame = pd.read_parquet(find_table(folder, f"mnist_{part}.parquet"))
     labels = frame.pop("label").to_numpy()
     pixels = frame.to_numpy(dtype="float32") / 255
     return reduced(pixels, 28) if small else pixels, labels
@@ -31,7 +31,7 @@ def mnist(folder, part, *, small):
 
 def table_7(folder):
     """Print the test accuracy of the CNN and of the baseline, on reduced and on full images."""
-    for small in (True, False):
+    for small in sized((True, False), [True]):
         train, test = (mnist(folder, part, small=small) for part in ("train", "test"))
         for model in (ConvolutionalClassifier(EPOCHS, 0), MLPClassifier(max_iter=EPOCHS, random_state=0)):
             start = time.perf_counter()
@@ -50,5 +50,6 @@ def table_8(folder):
 
 
 if __name__ == "__main__":
-    for table in sys.argv[2:] or "78":
-        {"7": table_7, "8": table_8}[table](Path(sys.argv[1]))
+    folder, *tables = arguments(tiny="FOLDER")
+    for table in tables or "78":
+        {"7": table_7, "8": table_8}[table](folder)

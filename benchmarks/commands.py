@@ -4,27 +4,28 @@
 """
 
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from sizes import sized
+from timing import median_seconds
 
 from surelens.core.tables.samples import SAMPLES
 
 SURELENS = str(Path(sys.executable).with_name("surelens"))
-TABLE = str(SAMPLES["breast_cancer"].path)
+TABLE = str(SAMPLES[sized("breast_cancer", "iris")].path)
 
 
 def seconds(words: list[str], repeats: int = 1, status: int = 0) -> float:
     """Return the median time of a command, which must exit with `status`."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        assert subprocess.run(words, capture_output=True).returncode == status
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+
+    def run() -> None:
+        ended = subprocess.run(words, capture_output=True, text=True)
+        assert ended.returncode == status, ended.stderr
+
+    return median_seconds(run, repeats)
 
 
 def main() -> None:

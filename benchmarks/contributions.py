@@ -7,15 +7,15 @@ FOLDER holds the files of `TABLES`, at any depth. Both explain the same model ag
 is shap's too, with 30 times its usual number of permutations, so that it owes nothing to the code that it judges.
 """
 
-import sys
 import time
 import tracemalloc
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import shap
+from data import find_table
+from sizes import arguments, sized
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -27,13 +27,16 @@ from surelens.core.analysis.public import session_of
 from surelens.core.analysis.shared.explainer import explainer_of
 from surelens.core.parallel import one_thread
 
-TABLES = {"adult.csv.gz": "income", "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn", "heart.csv": "AHD"}
-CASES = 10
-USUAL_EVALUATIONS = 500
-REFERENCE_EVALUATIONS = 15_000
+TABLES = sized(
+    {"adult.csv.gz": "income", "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn", "heart.csv": "AHD"},
+    {"adult.csv.gz": "income"},
+)
+CASES = sized(10, 2)
+USUAL_EVALUATIONS = sized(500, 20)
+REFERENCE_EVALUATIONS = sized(15_000, 40)
 
 
-def timed(work):
+def cpu_timed(work):
     """Return the result of some work, and its CPU time in milliseconds a case."""
     start = time.process_time()
     return work(), 1000 * (time.process_time() - start) / CASES
@@ -54,11 +57,11 @@ def pipeline():
 def wide():
     """Print the time and the memory for one case of a table with many columns, which all differ between rows."""
     rng = np.random.default_rng(0)
-    for columns in (784, 5_000):
+    for columns in sized((784, 5_000), [20]):
         X = pd.DataFrame(rng.normal(size=(300, columns))).add_prefix("x")
         analysis = Analysis(X.assign(y=X["x0"] > 0), "y", jobs=1)
         explainer = explainer_in(analysis)
-        _, milliseconds = timed(partial(explainer.of_rows, np.arange(CASES)))
+        _, milliseconds = cpu_timed(partial(explainer.of_rows, np.arange(CASES)))
         tracemalloc.start()
         explainer.of_rows(np.arange(1))
         print(f"{columns} columns: {milliseconds:.0f} ms, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
@@ -82,8 +85,8 @@ def compare(path, target, model):
         return peer(cases.values[rows], max_evals=evaluations, silent=True).values
 
     by_shap(rows[:1], USUAL_EVALUATIONS, 0)  # its compiling is not timed
-    ours, our_time = timed(lambda: explainer.of_rows(rows).values)
-    theirs, their_time = timed(lambda: by_shap(rows, USUAL_EVALUATIONS, 0))
+    ours, our_time = cpu_timed(lambda: explainer.of_rows(rows).values)
+    theirs, their_time = cpu_timed(lambda: by_shap(rows, USUAL_EVALUATIONS, 0))
     reference = by_shap(rows, REFERENCE_EVALUATIONS, 1)
     figures = []
     for name, values, milliseconds in (("Surelens", ours, our_time), ("shap", theirs, their_time)):
@@ -96,16 +99,18 @@ def compare(path, target, model):
 def compare_all(folder, *models):
     """Compare the two on every table."""
     for name, target in TABLES.items():
-        path = next(Path(folder).rglob(name))
-        for model in models or ("logistic", "boosting"):
+        path = find_table(folder, name)
+        for model in models or sized(("logistic", "boosting"), ["logistic"]):
             compare(path, target, model)
         explainer = explainer_in(Analysis(path, target, model=pipeline(), jobs=1))
-        print(f"{name[:12]} pipeline: {timed(partial(explainer.of_rows, np.arange(CASES)))[1]:.0f} ms", flush=True)
+        print(f"{name[:12]} pipeline: {cpu_timed(partial(explainer.of_rows, np.arange(CASES)))[1]:.0f} ms", flush=True)
 
 
 if __name__ == "__main__":
     with one_thread():
-        if sys.argv[1] == "wide":
+        given = arguments(tiny="FOLDER wide")
+        if "wide" in given:
+            given.remove("wide")
             wide()
-        else:
-            compare_all(*sys.argv[1:])
+        if given:
+            compare_all(*given)

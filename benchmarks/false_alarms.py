@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from intervals.worlds import WORLDS, World
+from sizes import arguments, sized
 
 from surelens.core.evaluation.gaps import compared_measures, gaps_between, in_performance
 from surelens.core.evaluation.scores import Outcomes
@@ -62,8 +63,8 @@ def main() -> None:
     """Print the rates of false alarms."""
     parser = argparse.ArgumentParser()
     parser.add_argument("--runs", type=int, default=200)
-    runs = parser.parse_args().runs
-    for size in (30, 60, 100, 200):
+    runs = parser.parse_args(arguments(tiny="--runs 1")).runs
+    for size in sized((30, 60, 100, 200), [30]):
         over, predictions, columns = random_shifts(size, 5 * runs)
         print(
             f"periods of {size}: PSI over 0.1 {over:.1%}, a shift {predictions:.1%}, a column {columns:.1%}", flush=True

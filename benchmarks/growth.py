@@ -1,90 +1,136 @@
 """Every command from start to exit, at two sizes of table: its time, its memory, and how both grow.
 
-.venv/bin/python benchmarks/growth.py [--against CHECKOUT] [--rows 10000 100000] [COMMAND ...]
+    .venv/bin/python benchmarks/growth.py [COMMAND ...] [--against CHECKOUT] [--rows 10000 100000]
+    .venv/bin/python benchmarks/growth.py --heavy --rows 10000
+    .venv/bin/python benchmarks/growth.py report --table FILE --target Churn --model boosting
 
 CHECKOUT is a folder with another release's source in its subfolder `surelens`, which then runs beside this one.
+`--heavy` runs the slowest pairs of a model and a target. The exit status is 1 if a command of this release failed.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
 import psutil
+from data import make_table
+from peers import start_command
+from sizes import arguments
 
-COMMANDS = {
-    "inspect": "inspect TABLE",
-    "evaluate": "evaluate TABLE",
-    "reliability": "reliability TABLE",
-    "score": "score TABLE TABLE",
-    "check": "check TABLE TABLE",
-    "noise": "noise TABLE",
-    "sureness": "sureness TABLE",
-    "labels": "labels TABLE",
-    "rules": "rules TABLE",
-    "compact": "rules TABLE --method compact",
-    "report": "report TABLE --out OUT.html",
+
+class Command(NamedTuple):
+    """A command line, and the number of classes in its generated table, which is 0 for a numeric target."""
+
+    line: str
+    classes: int = 2
+
+
+USUAL = {
+    "inspect": Command("inspect TABLE"),
+    "evaluate": Command("evaluate TABLE"),
+    "features": Command("features TABLE"),
+    "explain": Command("explain TABLE --row 0"),
+    "reliability": Command("reliability TABLE"),
+    "score": Command("score TABLE TABLE"),
+    "check": Command("check TABLE TABLE"),
+    "noise": Command("noise TABLE"),
+    "sureness": Command("sureness TABLE"),
+    "labels": Command("labels TABLE"),
+    "rules": Command("rules TABLE"),
+    "compact": Command("rules TABLE --method compact"),
+    "report": Command("report TABLE --out OUT"),
 }
-MAIN = "import sys; from surelens.cli import main; sys.exit(main(sys.argv[1:]))"
+HEAVY = {
+    "report-svm": Command("report TABLE --out OUT --model svm"),
+    "report-50-classes": Command("report TABLE --out OUT", classes=50),
+    "sureness-forest-numeric": Command("sureness TABLE --model forest", classes=0),
+    "evaluate-boosting-50-classes": Command("evaluate TABLE --model boosting", classes=50),
+}
+COMMANDS = USUAL | HEAVY
 
 
-def make_table(rows: int) -> pd.DataFrame:
-    """Generate ten numeric features, two categorical ones, and a class that a tenth of the rows contradict."""
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(rows, 10)).round(3)).add_prefix("x")
-    frame = frame.assign(site=rng.choice(list("ABCDE"), rows), kind=rng.choice(["new", "old", "mixed"], rows))
-    lean = frame["x0"] + frame["x1"] + frame["x2"] * frame["x3"] / 2 + (frame["site"] == "A")
-    return frame.assign(outcome=np.where(lean + rng.normal(size=rows) / 2 > 0, "yes", "no"))
+class Usage(NamedTuple):
+    """What a command took. Its memory is the peak over all its processes, and its status None if it was stopped."""
+
+    seconds: float
+    megabytes: float
+    status: int | None
+
+    def __str__(self) -> str:
+        if self.status is None:
+            return f"over {self.seconds:.0f} s".rjust(18)
+        if self.status:
+            return f"exit status {self.status}".rjust(18)
+        return f"{self.seconds:6.1f} s {self.megabytes:6.0f} MB"
 
 
-def run(words: list[str], source: str | None, patience: float) -> tuple[float, float] | None:
-    """Run a command, and return its seconds and its peak megabytes over all processes; None on failure or timeout."""
+def run(words: list[str], source: str | None, patience: float) -> Usage:
+    """Run a command until it ends, or for `patience` seconds."""
     start = time.perf_counter()
     peak = 0
-    environment = os.environ | ({"PYTHONPATH": source} if source else {})
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with psutil.Popen([sys.executable, "-P", "-c", MAIN, *words], env=environment, **quiet) as process:
-        while process.poll() is None:
+    with start_command(words, source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while (status := process.poll()) is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
             if time.perf_counter() - start > patience:
                 process.terminate()
-                return None
+                break
             time.sleep(0.03)
-    return None if process.returncode else (time.perf_counter() - start, peak / 2**20)
+        return Usage(time.perf_counter() - start, peak / 2**20, status)
 
 
-def line(small: tuple[float, float] | None, large: tuple[float, float] | None) -> str:
-    """Format the measurements at both sizes, and their ratios."""
-    each = [f"{one[0]:6.1f} s {one[1]:6.0f} MB" if one else f"{'no result':>18}" for one in (small, large)]
-    growth = f"{large[0] / small[0]:5.1f}× {large[1] / small[1]:4.1f}×" if small and large else ""
-    return "  ".join([*each, growth])
+def growth(found: list[Usage]) -> str:
+    """Format how the time and the memory grow from the first table to the last."""
+    small = found[0]
+    large = found[-1]
+    if len(found) < 2 or small.status != 0 or large.status != 0:
+        return ""
+    return f"{large.seconds / small.seconds:5.1f}× {large.megabytes / small.megabytes:4.1f}×"
 
 
-def main() -> None:
-    """Print a line for each command and release."""
+def generated(folder: str, rows: int, classes: int) -> str:
+    """Write a generated table, and return its path."""
+    path = f"{folder}/{rows}.csv"
+    make_table(rows, classes).to_csv(path, index=False)
+    return path
+
+
+def words_of(command: Command, table: str, folder: str) -> list[str]:
+    """Fill in a command's table and its output file."""
+    paths = {"TABLE": table, "OUT": f"{folder}/out.html"}
+    return [paths.get(word, word) for word in command.line.split()]
+
+
+def main() -> int:
+    """Print a line for each command and release, and return the exit status."""
     parser = argparse.ArgumentParser()
-    parser.add_argument("commands", nargs="*", default=list(COMMANDS))
+    parser.add_argument("commands", nargs="*")
+    parser.add_argument("--heavy", action="store_true")
     parser.add_argument("--against")
-    parser.add_argument("--rows", nargs=2, type=int, default=[10_000, 100_000])
+    parser.add_argument("--rows", nargs="+", type=int, default=[10_000, 100_000])
+    parser.add_argument("--table", help="a file to use instead of the generated tables")
+    parser.add_argument("--target")
+    parser.add_argument("--model")
     parser.add_argument("--patience", type=float, default=300, help="seconds")
-    args = parser.parse_args()
+    args = parser.parse_args(arguments(tiny="inspect --rows 100 200 --target outcome"))
+    options = [f"--{name}={value}" for name in ("target", "model") if (value := getattr(args, name))]
+    names = args.commands or (HEAVY if args.heavy else USUAL)
+    width = max(map(len, [*names, "  before"]))
+    has_failed = False
     with tempfile.TemporaryDirectory() as folder:
-        tables = [str(Path(folder) / f"{rows}.csv") for rows in args.rows]
-        for rows, table in zip(args.rows, tables, strict=True):
-            make_table(rows).to_csv(table, index=False)
-        for name in args.commands:
+        for name in names:
+            command = COMMANDS[name]
+            tables = [args.table] if args.table else [generated(folder, rows, command.classes) for rows in args.rows]
             for source in dict.fromkeys([None, args.against]):
-                words = COMMANDS[name].replace("OUT", f"{folder}/out").split()
-                found = [run([t if w == "TABLE" else w for w in words], source, args.patience) for t in tables]
-                print(f"{'  before' if source else name:12}", line(*found), flush=True)
+                found = [run(words_of(command, table, folder) + options, source, args.patience) for table in tables]
+                print(f"{'  before' if source else name:{width}}", *found, growth(found), sep="  ", flush=True)
+                has_failed |= not source and any(one.status for one in found)
+    return int(has_failed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,22 +1,22 @@
 """How often the review guarantees and the intervals of a verdict hold, against a known truth.
 
-    .venv/bin/python benchmarks/guarantees.py [RUNS]
+    .venv/bin/python benchmarks/guarantees.py [RUNS [POPULATION ...]]
 
 Each run draws a new table, and holds what Surelens states against 4,000 further cases whose true chances are known. The
 guarantees ask for three quarters of the model's own error and of its share of misses. For a number they ask for 90% of
 the mean error, which no review can give, since the errors do not depend on the features.
 """
 
-import sys
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from sizes import arguments, sized
 
 from surelens.core import Analysis
 
-NEW_ROWS = 4_000
+NEW_ROWS = sized(4_000, 200)
 OUTCOMES_A_CASE = 50
 
 
@@ -100,7 +100,7 @@ def one_run(world, seed):
     found = {}
     if world.errors:
         outcomes = truth + world.noise(rng, (OUTCOMES_A_CASE, NEW_ROWS))
-        error = mean_distances(world.noise(rng, 1_000_000), predicted - truth)
+        error = mean_distances(world.noise(rng, sized(1_000_000, 1_000)), predicted - truth)
         low, high = usual.intervals(assessed)
         found["90% interval"] = np.mean(((low <= outcomes) & (outcomes <= high))[:, inside])
     else:
@@ -118,8 +118,12 @@ def one_run(world, seed):
     return found
 
 
+def print_shares(trial, runs="50", *names):
+    """Repeat a trial in some populations, or in all, and print the mean of each of its figures."""
+    for name in names or WORLDS:
+        found = pd.DataFrame([trial(WORLDS[name], seed) for seed in range(int(runs))]).astype(float).mean()
+        print(f"{name:<14}", "; ".join(f"{what} {share:.0%}" for what, share in found.items()), flush=True)
+
+
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 50
-    for name, world in WORLDS.items():
-        held = pd.DataFrame([one_run(world, seed) for seed in range(runs)]).astype(float).mean()
-        print(f"{name:<14}", "; ".join(f"{what} {share:.0%}" for what, share in held.items()), flush=True)
+    print_shares(one_run, *arguments(tiny="1 small grouped timed number"))

@@ -5,13 +5,11 @@
 FOLDER holds the files of `TABLES`, at any depth. For the comparison, install `cleanlab`.
 """
 
-import importlib.util
-import sys
-import time
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
+from data import find_table
+from peers import is_installed
+from sizes import arguments, sized
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
@@ -19,6 +17,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from timing import timed
 
 from surelens.core import read_table
 from surelens.core.labels.mixture import predict_out_of_fold
@@ -27,14 +26,17 @@ from surelens.core.tables.cases import Cases
 from surelens.core.tables.encoder import Encoder
 from surelens.core.tables.samples import SAMPLES
 
-TABLES = {
-    "adult.csv.gz": "income",
-    "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn",
-    "titanic_train.csv": "Survived",
-    "wbc_original_683.csv.gz": "class",
-    "wdbc_kaggle_data.csv": "diagnosis",
-    "digits": "digit",
-}
+TABLES = sized(
+    {
+        "adult.csv.gz": "income",
+        "WA_Fn-UseC_-Telco-Customer-Churn.csv": "Churn",
+        "titanic_train.csv": "Survived",
+        "wbc_original_683.csv.gz": "class",
+        "wdbc_kaggle_data.csv": "diagnosis",
+        "digits": "digit",
+    },
+    {"adult.csv.gz": "income"},
+)
 SINGLE = {
     "logistic": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
     "boosting": HistGradientBoostingClassifier(random_state=0),
@@ -43,12 +45,12 @@ SINGLE = {
 }
 FLIPPED = 0.05
 MOST_ROWS = 6_000
-SEEDS = 3
+SEEDS = sized(3, 1)
 
 
 def table_in(folder, name, target):
     """Read a sample, or the file of that name anywhere below the folder."""
-    return read_table(SAMPLES[name].path if name in SAMPLES else next(folder.rglob(name)), target)
+    return read_table(SAMPLES[name].path if name in SAMPLES else find_table(folder, name), target)
 
 
 def ours(X, y, wrong, task):
@@ -76,6 +78,7 @@ def by_cleanlab(points, y, wrong):
 
 def suspects(folder):
     """Flip some labels of each table, and print how well each method finds them."""
+    has_cleanlab = is_installed("cleanlab")
     for name, target in TABLES.items():
         table = table_in(folder, name, target)
         runs = []
@@ -85,10 +88,9 @@ def suspects(folder):
             wrong = rng.random(len(rows)) < FLIPPED
             count = len(cases.classes)
             y = (cases.y[rows] + wrong * rng.integers(1, count, len(rows))) % count
-            start = time.perf_counter()
-            runs.append(ours(table.X.iloc[rows], y, wrong, "classification"))
-            seconds = time.perf_counter() - start
-            if importlib.util.find_spec("cleanlab"):
+            seconds, found = timed(ours, table.X.iloc[rows], y, wrong, "classification")
+            runs.append(found)
+            if has_cleanlab:
                 points = Encoder(cases.schema, cases.values[rows]).transform(cases.values[rows])
                 runs[-1] |= by_cleanlab(points, y, wrong)
         print(f"{name[:16]:<16} {pd.DataFrame(runs).mean().round(3).to_dict()}; {seconds:.0f} s", flush=True)
@@ -102,4 +104,4 @@ def suspects(folder):
 
 
 if __name__ == "__main__":
-    suspects(Path(sys.argv[1]))
+    suspects(*arguments(tiny="FOLDER"))

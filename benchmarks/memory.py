@@ -6,19 +6,18 @@ CHECKOUT is a folder with another release's source in its subfolder `surelens`, 
 """
 
 import argparse
-import os
 import re
-import shutil
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from first_answers import last_busy
-from growth import MAIN, make_table
-from playwright.sync_api import Page, expect, sync_playwright
+from chromium import last_busy, new_page, open_browser
+from data import make_table
+from peers import start_command
+from playwright.sync_api import Page, expect
+from sizes import arguments, sized
 
 
 def usage(server: psutil.Process) -> str:
@@ -32,7 +31,8 @@ def usage(server: psutil.Process) -> str:
 
 def visit_every_page(page: Page, workspace: str) -> None:
     """Open each page, and wait for its jobs."""
-    for link in page.locator("#navigation a").all():
+    links = page.locator("#navigation a").all()
+    for link in sized(links, links[:2]):
         link.click()
         last_busy(page, workspace)
 
@@ -54,14 +54,11 @@ def edit_columns(page: Page, edits: int) -> None:
 
 def measure(table: Path, source: str | None, edits: int, rest: float) -> None:
     """Serve a table, and print the memory at each stage."""
-    environment = os.environ | ({"PYTHONPATH": source} if source else {})
-    with tempfile.TemporaryDirectory() as workspace, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as workspace, open_browser() as browser:
         options = ["--target", "outcome", "--no-browser", "--port", "0", "--workspace", workspace]
-        command = [sys.executable, "-P", "-c", MAIN, str(table), *options]
-        server = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        server = start_command([str(table), *options], source, stdout=subprocess.PIPE, text=True)
         try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page = new_page(browser)
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
             page.get_by_test_id("answer").filter(has_text="rows").wait_for()
             stages = {
@@ -85,7 +82,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=10_000)
     parser.add_argument("--edits", type=int, default=200)
     parser.add_argument("--rest", type=float, default=45, help="seconds")
-    args = parser.parse_args()
+    args = parser.parse_args(arguments(tiny="--rows 100 --edits 2 --rest 0"))
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "table.csv"
         make_table(args.rows).to_csv(table, index=False)

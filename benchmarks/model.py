@@ -5,28 +5,27 @@
 The wait's baseline is scikit-learn's own fit and prediction. For the comparison, install `sliceline`.
 """
 
-import importlib.util
-import shutil
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Page, expect, sync_playwright
+from chromium import new_page, open_browser, served
+from data import table_file
+from peers import is_installed
+from playwright.sync_api import Page, expect
+from sizes import arguments, sized
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 
-from surelens.app import explore
 from surelens.core import evaluate, read_table
 from surelens.core.tables.cases import Cases
 
-ROWS = 6_000
-SEEDS = 10
+ROWS = sized(6_000, 600)
+SEEDS = sized(10, 1)
 POCKETS = {
     "a corner": lambda X: (X["a"] > 70) & (X["b"] < 30),
     "the middle": lambda X: X["a"].between(35, 65) & X["b"].between(40, 70),
@@ -52,18 +51,16 @@ def plain_fit(path: Path, target: str) -> float:
 def wait(page: Page, path: Path, target: str) -> None:
     """Print the time to the Model page's answer, and to its weak segments."""
     baseline = plain_fit(path, target)
-    with tempfile.TemporaryDirectory() as folder:
-        app = explore(path, target, workspace=folder, port=0, browser=False)
+    with served(path, target) as app:
         start = time.perf_counter()
         page.goto(app.url.replace("/?", "/model?"))
         expect(page.get_by_test_id("answer")).to_contain_text("baseline", timeout=120_000)
         answered = time.perf_counter()
         page.get_by_role("radio", name="Subgroups").click()
-        page.locator("#model-segments .lead-in").wait_for(timeout=120_000)
+        page.locator("#model-segments .lead-in").wait_for()
         seconds = answered - start
         print(f"{path.name}: the answer in {seconds:.1f} s, {seconds / baseline:.0f}× a plain fit ({baseline:.2f} s); ")
         print(f"  weak segments in {time.perf_counter() - answered:.1f} s more")
-        app.close()
 
 
 def ours(X: pd.DataFrame, wrong: np.ndarray) -> np.ndarray | None:
@@ -101,11 +98,10 @@ def pockets(finder) -> None:
 
 
 if __name__ == "__main__":
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        for given in sys.argv[1:]:
+    with open_browser() as browser:
+        for given in arguments(tiny="adult.csv.gz=income"):
             file, _, column = given.rpartition("=")
-            wait(browser.new_page(viewport={"width": 1366, "height": 768}), Path(file), column)
+            wait(new_page(browser), table_file(file), column)
     pockets(ours)
-    if importlib.util.find_spec("sliceline"):
+    if is_installed("sliceline"):
         pockets(sliceline)

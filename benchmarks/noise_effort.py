@@ -9,6 +9,7 @@ import argparse
 
 import pandas as pd
 from data import sample
+from sizes import arguments, sized
 
 from surelens.core import read_table
 from surelens.core.analysis.noise.text import first_drop
@@ -17,7 +18,7 @@ from surelens.core.noise.experiment import Design, Experiment
 from surelens.core.noise.result import NoiseResult
 from surelens.core.tables.cases import Cases
 
-REFERENCE_DRAWS = 40
+REFERENCE_DRAWS = sized(40, 2)
 
 
 def curves(model: str, cases: Cases, seed: int, **design: int) -> NoiseResult:
@@ -49,13 +50,13 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("table", nargs="*")
     parser.add_argument("--runs", type=int, default=10)
-    args = parser.parse_args()
+    args = parser.parse_args(arguments(tiny="--runs 1"))
     if args.table:
         table = read_table(*args.table)
         rows = table.y.dropna().sample(frac=1, random_state=0).index[:2_000]
         tables = {args.table[1]: (table.X.loc[rows], table.y.loc[rows])}
     else:
-        tables = {name: sample(name) for name in ("iris", "breast_cancer")}
+        tables = {name: sample(name) for name in sized(("iris", "breast_cancer"), ["iris"])}
     for name, (X, y) in tables.items():
         cases = Cases.from_xy(X, y)
         for model in ("linear" if cases.classes is None else "logistic", "tree"):
@@ -64,7 +65,7 @@ def main() -> None:
                 label: pd.DataFrame(
                     [compared(curves(model, cases, seed, **design), reference) for seed in range(args.runs)]
                 ).mean()
-                for label, design in {"open": {}, "21 × 10": {"levels": 21, "draws": 10}}.items()
+                for label, design in {"open": {}, "21 × 10": {"levels": 21, "draws": sized(10, 2)}}.items()
             }
             print(
                 f"{name}, {model}: tolerance {tolerance(reference):.0%}\n{pd.DataFrame(means).T.round(3)}", flush=True

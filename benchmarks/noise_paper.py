@@ -6,6 +6,7 @@
 from functools import partial
 
 import numpy as np
+from sizes import sized
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_classification, make_friedman1, make_regression
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -18,8 +19,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from surelens.core import ddr_curve
 
-ROWS = 1_000
-LEVELS = np.linspace(0.01, 1, 100).tolist()
+ROWS = sized(1_000, 60)
+LEVELS = np.linspace(0.01, 1, sized(100, 3)).tolist()
 TREE = {"max_depth": 3, "min_samples_leaf": 5}
 GENERATORS = {
     "a line": partial(make_regression, ROWS, n_features=1),

@@ -7,21 +7,21 @@ too, since they change less on a busy machine.
 """
 
 import argparse
-import shutil
 import statistics
-import tempfile
 import threading
 import time
 from typing import NamedTuple
 
+from chromium import new_page, open_browser, rest, served
 from dash import Dash, Input, Output, html
-from playwright.sync_api import Page, sync_playwright
+from data import table_file
+from playwright.sync_api import Page
+from sizes import arguments, sized
 from waitress.server import create_server
 
-from surelens.app import explore
 from surelens.core.tables.samples import SAMPLES
 
-CLICKS = 5
+CLICKS = sized(5, 1)
 WATCH = """selector => {
     const shown = () => document.querySelector(selector).textContent, before = shown();
     window.waited = new Promise(done => addEventListener('click', event => {
@@ -82,7 +82,7 @@ def click_times(page: Page, button: str, result: str) -> Times:
 def wait_until_idle(page: Page) -> None:
     """Wait until every card is drawn, and no job is under way."""
     page.wait_for_timeout(700)
-    page.wait_for_function(IDLE, polling=500, timeout=600_000)
+    page.wait_for_function(IDLE, polling=500)
 
 
 def echo(page: Page) -> Times:
@@ -106,10 +106,10 @@ def show(name: str, times: Times) -> None:
 def time_the_workbench(page: Page, url: str, target: str) -> None:
     """Print the time of a move that grows a small subset, and of one that shrinks the whole training set."""
     page.goto(url.replace("/?", "/subsets?"))
-    page.get_by_test_id("subset-score").wait_for(timeout=600_000)
+    page.get_by_test_id("subset-score").wait_for()
     page.locator("#sureness-answer-status button").evaluate_all(CANCEL)  # the runs would take the cores
     wait_until_idle(page)
-    page.wait_for_timeout(10_000)  # until the server has warmed up
+    rest(page, 10)  # until the server has warmed up
     for name, selector in RESULTS.items():
         show(f"{target}, growing, {name}", click_times(page, "Add a step", selector))
     page.get_by_text("More moves").click()
@@ -122,9 +122,9 @@ def time_the_workbench(page: Page, url: str, target: str) -> None:
 def time_a_case(page: Page, url: str, target: str) -> None:
     """Print the median time from choosing another row until each of its answers shows, once the refits are kept."""
     page.goto(url.replace("/?", "/case?"))
-    page.locator("#case-retraining .verdict").wait_for(timeout=600_000)
+    page.locator("#case-retraining .verdict").wait_for()
     page.get_by_label("Error of").fill("1")
-    page.wait_for_timeout(10_000)  # until the server has warmed up
+    rest(page, 10)  # until the server has warmed up
     wait_until_idle(page)
     times = []
     for place in range(CLICKS):
@@ -147,16 +147,14 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("tables", nargs="*", default=[f"{SAMPLES['diamonds'].path}:price"])
     parser.add_argument("--only", choices=timers)
-    args = parser.parse_args()
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    args = parser.parse_args(arguments(tiny="diamonds.csv.gz:price"))
+    with open_browser() as browser:
+        page = new_page(browser)
         show("An echo", echo(page))
         for path, _, target in (named.rpartition(":") for named in args.tables):
-            server = explore(path, target, workspace=folder, port=0, browser=False)
-            for name in [args.only] if args.only else timers:
-                timers[name](page, server.url, target)
-            server.close()
+            with served(table_file(path), target) as app:
+                for name in [args.only] if args.only else timers:
+                    timers[name](page, app.url, target)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from data import find_table
+from sizes import arguments, sized
 
 from surelens.core import calibrate_risk, read_table
 
@@ -40,12 +42,15 @@ TABLES = {
 MODELS = {"classification": ("logistic", "boosting", "knn"), "regression": ("linear", "boosting", "knn")}
 FIRST_SEED = 100
 """The risk's priors were chosen on these tables with the seeds below 20."""
+OLD_ROWS = sized(10_000, 100)
+NEW_ROWS = sized(25_000, 100)
+"""The rows that are repeated to make a large file of new cases."""
 
 
 def table_in(folder, name):
     """Read the file of that name anywhere below the folder."""
     missing = ["-200"] if name.startswith("Air") else []
-    return read_table(next(folder.rglob(name)), TABLES[name], missing=missing)
+    return read_table(find_table(folder, name), TABLES[name], missing=missing)
 
 
 def seeds_for(table):
@@ -65,10 +70,10 @@ def ranking(folder):
 
     Small tables get one split too, so that each seed is a trial on other rows.
     """
-    for name in TABLES:
+    for name in sized(TABLES, ["adult.csv.gz", "diamonds.csv.gz"]):
         table = table_in(folder, name)
-        seeds = seeds_for(table)
-        for model in MODELS[table.task]:
+        seeds = sized(seeds_for(table), 1)
+        for model in sized(MODELS[table.task], ["knn"]):
             runs = [calibrate_risk(model, table, random_state=FIRST_SEED + seed).held_out for seed in range(seeds)]
             areas = (
                 pd.DataFrame([run.auroc for run in runs])
@@ -106,9 +111,9 @@ def outside(folder):
             ["InternetService == 'Fiber optic'"],
         ),
     ]
-    for name, seen, others in shifts:
+    for name, seen, others in sized(shifts, shifts[:1]):
         frame = table_in(folder, name).frame
-        referral = calibrate_risk("boosting", read_table(frame.query(seen), TABLES[name]))
+        referral = calibrate_risk(sized("boosting", "linear"), read_table(frame.query(seen), TABLES[name]))
         own = referral.held_out
         print(f"{name[:16]}, trained on {seen}: outside {own.outside / own.cases:.1%}, error {own.error:.3g}")
         for other in others:
@@ -134,12 +139,12 @@ def streaming(folder):
     """Time `score` and `check` on large files, beside reading and writing the same file with pandas."""
     with tempfile.TemporaryDirectory() as scratch:
         old, new, out = (f"{scratch}/{name}.csv" for name in ("old", "new", "out"))
-        frame = pd.read_csv(next(folder.rglob("diamonds.csv.gz"))).sample(frac=1, random_state=0)
-        frame[:10_000].to_csv(old, index=False)
-        text = frame[10_000:35_000].to_csv(index=False, header=False)
-        for rows in (100_000, 1_000_000):
+        frame = pd.read_csv(find_table(folder, "diamonds.csv.gz")).sample(frac=1, random_state=0)
+        frame[:OLD_ROWS].to_csv(old, index=False)
+        text = frame[OLD_ROWS : OLD_ROWS + NEW_ROWS].to_csv(index=False, header=False)
+        for rows in sized((100_000, 1_000_000), [200]):
             with Path(new).open("w") as file:
-                file.writelines([",".join(frame.columns) + "\n", *[text] * (rows // 25_000)])
+                file.writelines([",".join(frame.columns) + "\n", *[text] * (rows // NEW_ROWS)])
             bare = measured([sys.executable, "-c", f"import pandas; pandas.read_csv({new!r}).to_csv({out!r})"])
             for words in (["score", old, new, "--out", out], ["check", old, new]):
                 seconds, memory = measured([sys.executable, "-m", "surelens.cli", *words])
@@ -149,5 +154,6 @@ def streaming(folder):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ("ranking", "outside", "streaming"):
-        {"ranking": ranking, "outside": outside, "streaming": streaming}[part](Path(sys.argv[1]))
+    folder, *parts = arguments(tiny="FOLDER")
+    for part in parts or ("ranking", "outside", "streaming"):
+        {"ranking": ranking, "outside": outside, "streaming": streaming}[part](folder)

@@ -8,16 +8,20 @@ FOLDER holds the files of `TABLES`, at any depth. The simulated populations are 
 
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from guarantees import NEW_ROWS, WORLDS, mean_distances
+from data import find_table
+from guarantees import NEW_ROWS, mean_distances, print_shares
+from sizes import sized
 
 from surelens.core import Analysis
 from surelens.core.risk.limits import RiskControl
 
-TABLES = {"adult.csv.gz": ("income", 5), "WA_Fn-UseC_-Telco-Customer-Churn.csv": ("Churn", 10)}
+TABLES = sized(
+    {"adult.csv.gz": ("income", 5), "WA_Fn-UseC_-Telco-Customer-Churn.csv": ("Churn", 10)},
+    {"adult.csv.gz": ("income", 1)},
+)
 """Each file's target and number of splits. The search's constants were chosen on the seeds 10 to 12."""
 
 
@@ -55,8 +59,8 @@ def one_split(path, target, model, seed):
 def coverage(folder):
     """Print the mean figures over several splits, and the ratio of the two coverages."""
     for name, (target, splits) in TABLES.items():
-        path = next(Path(folder).rglob(name))
-        for model in ("logistic", "boosting"):
+        path = find_table(folder, name)
+        for model in sized(("logistic", "boosting"), ["logistic"]):
             found = pd.DataFrame([row for seed in range(splits) for row in one_split(path, target, model, seed)])
             for guarantee, own in found.groupby("guarantee"):
                 means = own.mean(numeric_only=True)
@@ -73,7 +77,7 @@ def one_run(world, seed):
     new, _, truth = world.draw(rng, NEW_ROWS)
     predicted = analysis.score(new)["prediction"].to_numpy(dtype=float)
     if world.errors:
-        error = mean_distances(world.noise(rng, 1_000_000), predicted - truth)
+        error = mean_distances(world.noise(rng, sized(1_000_000, 1_000)), predicted - truth)
     else:
         error = np.where(predicted == 1, 1 - truth, truth)
     weights = new["weight"].to_numpy()
@@ -83,12 +87,11 @@ def one_run(world, seed):
     return {"held": held, "granted": inside.any(), "coverage": inside.mean()}
 
 
-def guarantee(runs="50", *names):
+def guarantee(*runs_and_names):
     """Print how often the guarantee was granted, and how often it held."""
-    for name in names or WORLDS:
-        found = pd.DataFrame([one_run(WORLDS[name], seed) for seed in range(int(runs))]).astype(float).mean()
-        print(f"{name:<14}", "; ".join(f"{what} {share:.0%}" for what, share in found.items()), flush=True)
+    print_shares(one_run, *runs_and_names)
 
 
 if __name__ == "__main__":
-    {"coverage": coverage, "guarantee": guarantee}[sys.argv[1]](*sys.argv[2:])
+    for part, *given in sized([sys.argv[1:]], [["coverage", "FOLDER"], ["guarantee", "1", "small", "number"]]):
+        {"coverage": coverage, "guarantee": guarantee}[part](*given)

@@ -10,6 +10,8 @@ import argparse
 from dataclasses import replace
 
 import numpy as np
+from data import table_file
+from sizes import arguments, sized
 
 from surelens.core import read_table
 from surelens.core.analysis.subsets.runs import USUAL_SPLITS
@@ -21,7 +23,7 @@ from surelens.core.sureness.run import Run
 from surelens.core.sureness.sufficient import sufficiency_of
 from surelens.core.tables.cases import Cases
 
-DRAWS = 200
+DRAWS = sized(200, 2)
 PLAN = Plan(within=0.02, splits=USUAL_SPLITS)
 
 
@@ -63,9 +65,9 @@ def main() -> None:
     parser.add_argument("tables", nargs="+")
     parser.add_argument("--models", nargs="+", default=["linear", "tree"])
     parser.add_argument("--splits", type=int, default=400)
-    args = parser.parse_args()
+    args = parser.parse_args(arguments(tiny="adult.csv.gz:income --models lda --splits 52"))
     for path, _, target in (argument.partition(":") for argument in args.tables):
-        table = read_table(path, target or None)
+        table = read_table(table_file(path), target or None)
         for model in args.models:
             compare(model, Cases.from_xy(table.X, table.y), args.splits)
 

@@ -7,10 +7,11 @@ never sees, in five splits. The figures are the mean accuracy over the first ten
 that come within 2 points of the whole training set's accuracy.
 """
 
-import sys
 from functools import cached_property
 
 import numpy as np
+from data import table_file
+from sizes import arguments, sized
 
 from surelens.core import read_table
 from surelens.core.arrays import Floats, Rows
@@ -23,10 +24,10 @@ from surelens.core.sureness.shapley import row_values
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.samples import SAMPLES
 
-SPLITS = 5
+SPLITS = sized(5, 1)
 STEP = 4
-FIRST_STEPS = 10
-LARGEST = 160
+FIRST_STEPS = sized(10, 2)
+LARGEST = sized(160, 16)
 MARGIN = 0.02
 MOST_ROWS = 1_500
 
@@ -84,9 +85,9 @@ def figures(strategy: type[Chooser], model: str, cases: Cases) -> str:
 def main() -> None:
     """Print a line for each table and model."""
     tables = {name: read_table(SAMPLES[name].path, SAMPLES[name].target) for name in ("breast_cancer", "penguins")}
-    for named in sys.argv[1:]:
+    for named in arguments(tiny="adult.csv.gz:income"):
         path, _, target = named.rpartition(":")
-        tables[path.rpartition("/")[2]] = read_table(path, target)
+        tables[path.rpartition("/")[2]] = read_table(table_file(path), target)
     print("table", "model", *STRATEGIES, sep=" | ")
     for name, table in tables.items():
         cases = Cases.from_xy(table.X, table.y, "classification")

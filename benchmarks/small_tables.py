@@ -5,20 +5,20 @@
 The baseline in the same run is one split, as a large table gets.
 """
 
-import sys
-
 import numpy as np
 import pandas as pd
+from data import table_file
+from sizes import arguments, sized
 
 from surelens.core import Analysis
 from surelens.core.splits import folds
 
-SEEDS = range(10)
+SEEDS = range(sized(10, 2))
 
 
 def over_seeds(file, target, model):
     """Describe how the accuracy and each case's chance of error vary over the seeds."""
-    analyses = [Analysis(file, target or None, model=model, random_state=seed) for seed in SEEDS]
+    analyses = [Analysis(table_file(file), target or None, model=model, random_state=seed) for seed in SEEDS]
     scores = [analysis.evaluate().models[0].metrics["accuracy"].value for analysis in analyses]
     risks = pd.concat([analysis.reliability().to_frame().set_index("row")["risk"] for analysis in analyses], axis=1)
     spread = risks.std(axis=1).dropna()
@@ -27,9 +27,9 @@ def over_seeds(file, target, model):
 
 if __name__ == "__main__":
     usual = folds.MOST_ROWS
-    for argument in sys.argv[1:]:
+    for argument in arguments(tiny="adult.csv.gz:income"):
         file, _, target = argument.partition(":")
-        for model in ("logistic", "svm"):
+        for model in sized(("logistic", "svm"), ["logistic"]):
             for how, most_rows in (("cross-validated", usual), ("one split", 0)):
                 folds.MOST_ROWS = most_rows
                 print(f"{file.rpartition('/')[2]}, {model}, {how}: {over_seeds(file, target, model)}", flush=True)

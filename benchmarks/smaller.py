@@ -5,13 +5,14 @@
 
 import numpy as np
 import pandas as pd
+from sizes import sized
 from sklearn.neighbors import KNeighborsClassifier
 
 from surelens.core import measure_sureness, read_table
 from surelens.core.tables.samples import SAMPLES
 
-SPLITS = 8
-NOISE_COLUMNS = 10
+SPLITS = sized(8, 1)
+NOISE_COLUMNS = sized(10, 2)
 
 
 def strategies():
@@ -23,7 +24,7 @@ def strategies():
             table.X,
             table.y,
             strategy=strategy,
-            threshold=0.95,
+            threshold=sized(0.95, 0.6),
             step=1,
             splits=SPLITS,
             random_state=0,
@@ -34,7 +35,7 @@ def strategies():
 def noise_columns():
     """Add columns of noise to each sample, and print how often the search for features keeps one."""
     names = [f"noise {number}" for number in range(NOISE_COLUMNS)]
-    for sample in SAMPLES.values():
+    for sample in sized(SAMPLES.values(), [SAMPLES["iris"]]):
         table = read_table(sample.path, sample.target)
         noise = pd.DataFrame(np.random.default_rng(0).normal(size=(len(table.X), NOISE_COLUMNS)), table.X.index, names)
         for model in ("linear" if table.task == "regression" else "logistic", "tree"):

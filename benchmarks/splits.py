@@ -3,25 +3,19 @@
 .venv/bin/python benchmarks/splits.py [pbc_visits.csv.gz]
 """
 
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from data import table_file
+from sizes import arguments, sized
+from timing import timed
 
 from surelens.core import RUScorer, ddr_curve, measure_sureness, read_table
 from surelens.core.tables.samples import SAMPLES
 
-ROWS = 100_000
-
-
-def timed(work):
-    """Return the seconds and the result of a call."""
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+ROWS = sized(100_000, 500)
 
 
 def long_table(features: int) -> pd.DataFrame:
@@ -31,7 +25,8 @@ def long_table(features: int) -> pd.DataFrame:
     values = rng.normal(size=(ROWS // 5, features))[who] + rng.normal(size=(ROWS, features)) / 3
     y = values[:, 0] + values[:, 1] + rng.normal(size=ROWS) > 0
     frame = pd.DataFrame(values.round(3)).add_prefix("x").assign(ward=rng.choice(list("ABCD"), ROWS), bill=y * 9.5, y=y)
-    frame.iloc[-5_000:] = frame.iloc[:5_000].to_numpy()
+    copies = ROWS // 20
+    frame.iloc[-copies:] = frame.iloc[:copies].to_numpy()
     return frame.assign(
         patient_id=[f"P{number}" for number in who], date=pd.Timestamp(2020, 1, 1) + pd.to_timedelta(who // 20, "D")
     )
@@ -40,9 +35,9 @@ def long_table(features: int) -> pd.DataFrame:
 def both_scores(path: Path, target: str) -> None:
     """Print two models' accuracy under a split by row and under one by patient."""
     table = read_table(path, target)
-    options = {"levels": [0, 1], "metric": "accuracy", "random_state": 0, "jobs": -1}
+    options = {"levels": [0, 1], "metric": "accuracy", "random_state": 0, "jobs": sized(-1, 1)}
     by_row, by_patient = (
-        ddr_curve(["boosting", "logistic"], table, split=split, **options) for split in ("random", None)
+        ddr_curve([sized("boosting", "tree"), "logistic"], table, split=split, **options) for split in ("random", None)
     )
     for one, other in zip(by_row.curves, by_patient.curves, strict=True):
         print(f"{path.name}, {one.model}: {one.test[-1]:.3f} by row, {other.test[-1]:.3f} by patient")
@@ -68,12 +63,12 @@ def with_groups() -> None:
     X = frame.filter(like="x")
     y = frame["y"]
     plain = timed(lambda: RUScorer().fit(X, y))[0]
-    for name, group in {"20,000 patients": frame["patient_id"], "4 wards": frame["ward"]}.items():
+    for name, group in {f"{ROWS // 5:,} patients": frame["patient_id"], "4 wards": frame["ward"]}.items():
         seconds = timed(lambda group=group: RUScorer().fit(X, y, group=group))[0]
         print(f"RU scores among {name}: {seconds:.1f} s, {seconds / plain:.1f}× those without groups")
 
     def runs(split):
-        return measure_sureness("knn", visits, split=split, threshold=1.0, splits=500, jobs=1)
+        return measure_sureness("knn", visits, split=split, threshold=1.0, splits=sized(500, 2), jobs=1)
 
     runs("random")  # compiles
     (plain, by_row) = timed(lambda: runs("random"))
@@ -85,8 +80,8 @@ def with_groups() -> None:
 
 if __name__ == "__main__":
     both_scores(SAMPLES["visits"].path, "relapse")
-    for given in sys.argv[1:]:
-        both_scores(Path(given), "died")
-    for features in (10, 50):
+    for given in arguments(tiny="pbc_visits.csv.gz"):
+        both_scores(table_file(given), "died")
+    for features in sized((10, 50), [10]):
         checks(features)
     with_groups()

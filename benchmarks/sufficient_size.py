@@ -5,10 +5,10 @@
 Each table is drawn from a known population. The truth comes from plain scikit-learn on fresh draws from it.
 """
 
-import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sizes import arguments, sized
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression
 
@@ -21,7 +21,9 @@ from surelens.core.sureness.plan import Plan
 from surelens.core.tables.cases import Cases
 
 FEATURES = 5
-FRESH_ROWS = 20_000
+SPLITS = sized(50, 3)
+DRAWS = sized(150, 2)
+FRESH_ROWS = sized(20_000, 500)
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ POPULATIONS = {
 }
 
 
-def true_size(population, pool_size, rng, draws=150):
+def true_size(population, pool_size, rng, draws=DRAWS):
     """Find the true sufficient size, by bisection on the mean score of models that are trained on fresh rows."""
     cases = population.table(rng)
     goal = population.goal(cases)
@@ -110,7 +112,7 @@ def true_size(population, pool_size, rng, draws=150):
     return high
 
 
-def size_coverage(population, tables, splits=50, draws=150):
+def size_coverage(population, tables, splits=SPLITS, draws=DRAWS):
     """The true size, the median estimate, and the share of intervals that hold the truth. No claim counts as a miss."""
     rng = np.random.default_rng(0)
     results = [population.measure(population.table(rng), splits) for _ in range(tables)]
@@ -148,7 +150,7 @@ def _holds(score, truth):
     return score.low is None or score.low <= truth <= score.high
 
 
-def margin_coverage(batches, splits=50):
+def margin_coverage(batches, splits=SPLITS):
     """Return how often Model Sureness's margin of error covers its mean over very many splits of one table."""
     population = Population()
     every = population.measure(population.table(np.random.default_rng(2)), batches * splits, max_steps=None)
@@ -156,7 +158,7 @@ def margin_coverage(batches, splits=50):
     return np.mean([abs(one.sureness - every.sureness) <= one.margin_of_error for one in parts])
 
 
-def claims_on_random_labels(metric, tables, splits=50):
+def claims_on_random_labels(metric, tables, splits=SPLITS):
     """Return the share of tables without signal for which a result is claimed."""
     population = Population(metric=metric, signal=0)
     rng = np.random.default_rng(3)
@@ -178,4 +180,4 @@ def main(tables=100):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, arguments(tiny="1")))

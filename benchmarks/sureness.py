@@ -10,30 +10,24 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from data import pooled_mnist, sample
+from data import find_table, pooled_mnist, sample
+from sizes import arguments, sized
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
+from timing import timed
 
 from surelens.core import measure_sureness
 
-RUNS = 2_000
+RUNS = sized(2_000, 4)
+JOBS = sized(2, 1)
 PLAIN = {"knn": lambda: KNeighborsClassifier(3), "lda": LinearDiscriminantAnalysis, "svm": SVC}
 STEPS = {"iris": 10, "breast_cancer": 20}
-
-
-def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
-    """Return the seconds and the result of a call."""
-    start = time.perf_counter()
-    result = work(*arguments, **options)
-    return time.perf_counter() - start, result
 
 
 def plain_run(model: str, X: Any, y: Any, order: Any, X_test: Any, y_test: Any, step: int) -> int | None:
@@ -57,7 +51,9 @@ def plain_loop(model: str, X: Any, y: Any, step: int) -> list[int | None]:
 def tables() -> None:
     """Print the figures of the published Tables 1, 2 and 4."""
     for title, name, model in (("1", "iris", "svm"), ("2", "iris", "lda"), ("4", "breast_cancer", "svm")):
-        result = measure_sureness(model, *sample(name), preset="paper", step=STEPS[name], splits=1000, random_state=0)
+        result = measure_sureness(
+            model, *sample(name), preset="paper", step=STEPS[name], splits=sized(1000, 4), random_state=0
+        )
         print(
             f"Table {title}, {name} {model}: {result.mean_size:.1f} ± {result.sd_size:.1f} cases "
             f"({result.min_size} to {result.max_size}), "
@@ -70,7 +66,7 @@ def speed() -> None:
     for model in PLAIN:
         for name, step in STEPS.items():
             X, y = sample(name)
-            options = {"preset": "paper", "step": step, "splits": RUNS, "jobs": 2, "random_state": 0}
+            options = {"preset": "paper", "step": step, "splits": RUNS, "jobs": JOBS, "random_state": 0}
             first, _ = timed(measure_sureness, model, X, y, **options)
             ours, result = timed(measure_sureness, model, X, y, **options)
             theirs, sizes = timed(plain_loop, model, X, y, step)
@@ -83,14 +79,14 @@ def speed() -> None:
 
 def cold() -> None:
     """Print the time in a new process: first with nothing compiled, then with the compiled code on disk."""
-    for model in ("knn", "lda"):
+    for model in sized(("knn", "lda"), ["lda"]):
         with tempfile.TemporaryDirectory() as cache:
             script = (
                 f"import sureness as s; print(round(s.timed(s.measure_sureness, {model!r}, *s.sample('iris'), "
                 f"preset='paper', step=10, splits={RUNS})[0], 1), end=' s  ')"
             )
             print(f"\n{model}, compiling and compiled: ", end="", flush=True)
-            for _ in range(2):
+            for _ in range(sized(2, 1)):
                 environment = os.environ | {"NUMBA_CACHE_DIR": cache}
                 subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, env=environment, check=True)
     print()
@@ -98,9 +94,10 @@ def cold() -> None:
 
 def guided() -> None:
     """Print the subset size and the test accuracy of each strategy on the digits."""
-    for model in ("knn", KNeighborsClassifier(1), "svm", "logistic"):
+    X, y = sample(sized("digits", "iris"))
+    for model in sized(("knn", KNeighborsClassifier(1), "svm", "logistic"), ["knn"]):
         for strategy in ("random", "margin", "k-center", "border"):
-            result = measure_sureness(model, *sample("digits"), strategy=strategy, splits=20, jobs=2, random_state=0)
+            result = measure_sureness(model, X, y, strategy=strategy, splits=sized(20, 1), jobs=JOBS, random_state=0)
             print(
                 f"digits {model} {strategy}: {result.mean_size:.0f} cases, held-out {result.mean_held_out_score:.3f}, "
                 f"convergence {result.convergence_rate:.2f}",
@@ -110,7 +107,7 @@ def guided() -> None:
 
 def mnist(folder: str) -> None:
     """Print the sureness of k-NN on MNIST, and the time of one run beside the plain loop."""
-    (X, y), test = (pooled_mnist(Path(folder) / f"mnist_{part}.parquet") for part in ("train", "test"))
+    (X, y), test = (pooled_mnist(find_table(folder, f"mnist_{part}.parquet")) for part in ("train", "test"))
     options = {"preset": "paper", "step": 100, "splits": 1, "test": test, "jobs": 1}
     first, _ = timed(measure_sureness, "knn", X, y, **options)
     ours, result = timed(measure_sureness, "knn", X, y, **options)
@@ -126,6 +123,6 @@ def mnist(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    for asked in sys.argv[1:] or ["tables", "speed", "cold", "guided"]:
+    for asked in arguments(tiny="tables speed cold guided mnist=FOLDER") or ["tables", "speed", "cold", "guided"]:
         name, *arguments = asked.split("=", 1)
         {part.__name__: part for part in (tables, speed, cold, guided, mnist)}[name](*arguments)

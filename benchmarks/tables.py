@@ -4,6 +4,7 @@
 """
 
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,9 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+
+from sizes import sized
+from timing import finish_job
 
 from surelens.app import explore
 from surelens.core.analysis.data.library import open_sample
@@ -40,9 +44,10 @@ before, start = peak(), time.perf_counter()
 (read_table if sys.argv[2] == "Surelens" else pyarrow.csv.read_csv)(sys.argv[1])
 print(f"{sys.argv[2]} {time.perf_counter() - start:.2f} s, {peak() - before:.0f} MB")
 """
-WRITE = "from views import make_table; make_table({}, {}).round(4).to_csv({!r}, index=False)"
-BROWSERS = 10
-ROUNDS = 5
+WRITE = "from data import gaussian_classes; gaussian_classes({}, {}).round(4).to_csv({!r}, index=False)"
+ROWS = sized(1_000_000, 1_000)
+BROWSERS = sized(10, 2)
+ROUNDS = sized(5, 1)
 
 
 def written(folder: Path, rows: int, features: int) -> Path:
@@ -55,7 +60,7 @@ def written(folder: Path, rows: int, features: int) -> Path:
 
 def reading(folder: Path) -> None:
     """Print the time and memory to read a long and a wide table, beside PyArrow."""
-    for shape in ((1_000_000, 10), (200, 5_000)):
+    for shape in sized([(ROWS, 10), (200, 5_000)], [(ROWS, 10)]):
         path = written(folder, *shape)
         found = [
             subprocess.check_output([sys.executable, "-c", READ, path, who], text=True)
@@ -69,15 +74,14 @@ def first_result(folder: Path) -> None:
     with closing(Workspace(folder / "jobs")) as workspace:
         analysis = open_sample(workspace, "breast_cancer")
         waits = []
-        for draws in range(10, 14):
+        for draws in sized(range(10, 14), (2, 3)):
             start = time.perf_counter()
             asked = TraceCurves(NoiseSettings(models=("svm",), draws=draws))
             job = workspace.jobs.ensure(analysis, asked)
             while not job.so_far:
                 time.sleep(0.01)
             waits.append(time.perf_counter() - start)
-            while workspace.jobs.ensure(analysis, asked).active:
-                time.sleep(0.2)
+            finish_job(workspace, analysis, asked)
             time.sleep(0.2)
     print(
         f"A first partial result: {waits[0]:.2f} s in a new process, {statistics.median(waits[1:]):.2f} s in a warm one"
@@ -110,7 +114,7 @@ def visit(base: str) -> list[float]:
 
 def under_load(folder: Path) -> None:
     """Print the server's response times for several browsers at once, while a job is running."""
-    server = explore(SAMPLES["digits"].path, workspace=folder / "workspace", port=0, browser=False)
+    server = explore(SAMPLES[sized("digits", "iris")].path, workspace=folder / "workspace", port=0, browser=False)
     session = session_of(server)
     workspace = session.workspace
     analysis = session.state
@@ -130,9 +134,10 @@ def under_load(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        small, large = (opening(Path(temporary), rows) for rows in (100_000, 1_000_000))
+        small, large = (opening(Path(temporary), rows) for rows in (ROWS // 10, ROWS))
         for what, unit, few, many in zip(("Time", "Memory"), ("s", "MB"), small, large, strict=True):
-            print(f"{what} to open 100,000 and 1,000,000 rows: {few:.1f} and {many:.1f} {unit}, {many / few:.1f}×")
+            growth = many / few if few else math.nan
+            print(f"{what} to open {ROWS // 10:,} and {ROWS:,} rows: {few:.1f} and {many:.1f} {unit}, {growth:.1f}×")
         reading(Path(temporary))
         first_result(Path(temporary))
         under_load(Path(temporary))

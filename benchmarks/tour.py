@@ -5,13 +5,12 @@
 The baseline goes through the same pages on the same sample without the tour.
 """
 
-import shutil
-import tempfile
 import time
 
-from playwright.sync_api import Page, expect, sync_playwright
+from chromium import new_page, open_browser, served
+from playwright.sync_api import Page, expect
+from sizes import sized
 
-from surelens.app import explore
 from surelens.core.tables.samples import SAMPLES
 
 ANSWERS = {
@@ -26,8 +25,7 @@ ANSWERS = {
 
 def waits(page: Page, *, touring: bool, reading: float) -> list[float]:
     """Return the wait for each page's answer, when `reading` seconds are spent at each stop."""
-    with tempfile.TemporaryDirectory() as folder:
-        app = explore(SAMPLES["breast_cancer"].path, workspace=folder, port=0, browser=False)
+    with served(SAMPLES["breast_cancer"].path) as app:
         times = []
         page.goto(app.url)
         page.get_by_text("Samples, and the tour").click()
@@ -37,20 +35,18 @@ def waits(page: Page, *, touring: bool, reading: float) -> list[float]:
                 page.get_by_role("button", name="Take the tour").click()
             else:
                 page.get_by_role("link", name="Next" if touring else title, exact=True).first.click()
-            expect(page.get_by_test_id("answer")).to_contain_text(answer, timeout=60_000)
+            expect(page.get_by_test_id("answer")).to_contain_text(answer, timeout=120_000)
             times.append(time.perf_counter() - start)
             page.wait_for_timeout(1000 * reading)
-        app.close()
         return times
 
 
 def main() -> None:
     """Print the waits without the tour, with it, and with it when nothing is read."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    with open_browser() as browser:
+        page = new_page(browser)
         baseline = None
-        for touring, reading in ((False, 8), (True, 8), (True, 0)):
+        for touring, reading in sized(((False, 8), (True, 8), (True, 0)), [(True, 0)]):
             times = waits(page, touring=touring, reading=reading)
             baseline = baseline or sum(times)
             listed = ", ".join(f"{title} {taken:.1f} s" for title, taken in zip(ANSWERS, times, strict=True))

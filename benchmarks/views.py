@@ -6,22 +6,21 @@ Both are brushed by the same real mouse events. A step's time runs, in the page,
 start of the frame after the one that drew it; `idle` is the same for an event that changes nothing.
 """
 
-import shutil
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from playwright.sync_api import Browser, Page, sync_playwright
-
-from surelens.app import explore
+from chromium import new_page, open_browser, rest, served
+from data import gaussian_classes
+from playwright.sync_api import Browser, Page
+from sizes import arguments, sized
 
 SHAPES = ["10000x10", "100000x10", "10000x121", "50000x200", "1000000x10"]
-BASELINE_SHAPE = "10000x10"
-STEPS = 12
+BASELINE_SHAPE = sized("10000x10", "200x10")
+STEPS = sized(12, 2)
 WATCH_NEXT_MOVE = """() => {
     window.step = new Promise(done => addEventListener('pointermove', event => {
         requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now() - event.timeStamp)));
@@ -38,14 +37,6 @@ FIRST_PAINT = """new MutationObserver(() => {
     if (document.querySelector('[data-testid=parcoords]:is([data-painted=draft], [data-painted=final])'))
         window.firstPaint ??= performance.now();
 }).observe(document, {subtree: true, attributeFilter: ['data-painted']})"""
-
-
-def make_table(rows: int, features: int) -> pd.DataFrame:
-    """Generate three overlapping Gaussian classes."""
-    rng = np.random.default_rng(0)
-    classes = rng.integers(3, size=rows)
-    values = rng.normal(size=(rows, features)) + rng.normal(size=(3, features))[classes]
-    return pd.DataFrame(values).add_prefix("x").assign(label=np.array(["a", "b", "c"])[classes])
 
 
 def step_times(page: Page, points: list[tuple[float, float]]) -> list[float]:
@@ -75,7 +66,7 @@ def rectangle_times(page: Page) -> list[float]:
     """In paired coordinates, stretch a rectangle from the top tenth of a plane until it holds nearly every row."""
     page.get_by_role("button", name="Clear", exact=True).click()
     page.get_by_role("button", name="Paired", exact=True).click()
-    page.wait_for_timeout(2_000)
+    rest(page, 2)
     box = page.locator("[data-plane*='×']").nth(1).bounding_box()
     assert box
     ys = box["y"] + box["height"] * np.linspace(0.1, 0.9, STEPS + 1)
@@ -94,9 +85,9 @@ def selected_count(page: Page) -> int:
 def release_times(page: Page) -> list[float]:
     """Return the milliseconds for a brush's last step and its release together, on each of some axes."""
     times = []
-    for axis in range(3, 8):
+    for axis in sized(range(3, 8), [3]):
         page.get_by_role("button", name="Clear", exact=True).click()
-        page.wait_for_timeout(2_000)
+        rest(page, 2)
         box = page.locator("[data-axis]").nth(axis).bounding_box()
         assert box
         x = box["x"] + box["width"] / 2
@@ -113,15 +104,14 @@ def release_times(page: Page) -> list[float]:
 
 def time_ours(browser: Browser, table: pd.DataFrame) -> dict[str, float]:
     """Return the Explore page's times, in milliseconds: its first paint, brushing in each mode, and an idle move."""
-    with tempfile.TemporaryDirectory() as folder:
-        server = explore(table, "label", workspace=folder, port=0, browser=False)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    with served(table, "label") as server:
+        page = new_page(browser)
         page.add_init_script(FIRST_PAINT)
         page.goto(server.url.replace("/?", "/explore?"))
         for ready in ("parcoords][data-painted=final", "heatmap][data-painted", "scatter][data-painted"):
-            page.wait_for_selector(f"[data-testid={ready}]", timeout=300_000)
+            page.wait_for_selector(f"[data-testid={ready}]")
         first_paint = page.evaluate("window.firstPaint")
-        page.wait_for_timeout(20_000)  # until the model is fitted, and the server has warmed up
+        rest(page, 20)  # until the model is fitted, and the server has warmed up
         idle = statistics.median(step_times(page, [(5, 5 + step) for step in range(STEPS)]))
         times = brush_times(page, "[data-axis]")
         assert selected_count(page) > len(table) / 2, "the brush did not take"
@@ -129,7 +119,6 @@ def time_ours(browser: Browser, table: pd.DataFrame) -> dict[str, float]:
         paired = rectangle_times(page)
         assert len(table) / 2 < selected_count(page) < len(table), "the rectangle did not take"
         page.close()
-        server.close()
     steps = {"median": statistics.median(times), "worst": max(times), "step and release": release}
     steps |= {"paired median": statistics.median(paired), "paired worst": max(paired)}
     return {"first paint": first_paint, **steps, "idle": idle}
@@ -143,10 +132,10 @@ def time_plotly(browser: Browser, table: pd.DataFrame) -> float:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "plotly.html"
         figure.write_html(path)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = new_page(browser)
         page.goto(path.as_uri())
-        page.wait_for_selector(".axis-brush .background", state="attached", timeout=300_000)
-        page.wait_for_timeout(8000)
+        page.wait_for_selector(".axis-brush .background", state="attached")
+        rest(page, 8)
         times = brush_times(page, ".axis-brush .background")
         page.wait_for_function("document.querySelector('.js-plotly-plot').data[0].dimensions[2].constraintrange")
         assert not page.locator(".no-webgl:visible").count(), "Plotly drew nothing"
@@ -156,14 +145,10 @@ def time_plotly(browser: Browser, table: pd.DataFrame) -> float:
 
 def main() -> None:
     """Print the times for each shape of table."""
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("google-chrome")
-        # Plotly needs WebGL, which without a GPU is Chromium's software renderer.
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", "--enable-unsafe-swiftshader"]
-        )
-        for shape in sys.argv[1:] or SHAPES:
-            table = make_table(*map(int, shape.split("x")))
+    # Plotly needs WebGL, which without a GPU is Chromium's software renderer.
+    with open_browser("--enable-unsafe-swiftshader") as browser:
+        for shape in arguments(tiny=BASELINE_SHAPE) or SHAPES:
+            table = gaussian_classes(*map(int, shape.split("x")))
             ours = time_ours(browser, table)
             print(f"{shape:>12}  " + "  ".join(f"{name} {ms:,.0f} ms" for name, ms in ours.items()), flush=True)
             if shape == BASELINE_SHAPE:

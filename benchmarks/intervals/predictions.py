@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from sizes import sized
 
 from surelens.core.evaluation.gaps import compared_measures, gaps_between
 from surelens.core.evaluation.intervals import Resampling, Score
@@ -12,6 +13,8 @@ from surelens.core.evaluation.subgroups import Scored
 
 from .tally import Tally
 from .worlds import Sample, World
+
+POPULATION = sized(1_000_000, 5_000)
 
 
 class Truth:
@@ -86,7 +89,7 @@ def subgroup_intervals(sample: Sample, truth: Truth, **options: bool) -> Iterato
         yield "ratios", gap.metric, gap.ratio, lower / higher
 
 
-def of_predictions(world: World, runs: int, population: int = 1_000_000) -> Tally:
+def of_predictions(world: World, runs: int, population: int = POPULATION) -> Tally:
     """Tally the coverage over many test sets from one population."""
     rng = np.random.default_rng(0)
     truth = Truth(world.population(rng, population))

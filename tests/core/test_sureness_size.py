@@ -1,6 +1,5 @@
-import importlib.util
+import importlib
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,14 +19,10 @@ from surelens.core.tables.cases import Cases
 from surelens.core.words import percent
 
 
-@pytest.fixture(scope="module")
-def simulation():
-    path = Path(__file__).parents[2] / "benchmarks" / "sufficient_size.py"
-    spec = importlib.util.spec_from_file_location("sufficient_size", path)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    yield module
-    del sys.modules[spec.name]
+@pytest.fixture
+def simulation(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    return importlib.import_module("sufficient_size")
 
 
 class Improving(RegressorMixin, BaseEstimator):
