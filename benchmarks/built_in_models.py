@@ -10,7 +10,9 @@ import time
 
 import numpy as np
 import pandas as pd
+from data import table_file
 from lightgbm import LGBMClassifier, LGBMRegressor
+from sizes import arguments, sized
 from sklearn import metrics
 from sklearn.datasets import make_classification
 
@@ -27,17 +29,19 @@ def opened(argument):
     file, _, target = argument.partition(":")
     if file == "fifty":
         X, y = make_classification(
-            10_000,
+            sized(10_000, 300),
             13,
             n_informative=10,
             n_redundant=0,
-            n_classes=50,
+            n_classes=sized(50, 3),
             n_clusters_per_class=1,
             class_sep=1.5,
             random_state=0,
         )
         file = pd.DataFrame(X).add_prefix("x").assign(y=[f"class {code}" for code in y])
         target = "y"
+    else:
+        file = table_file(file)
     state = session_of(Analysis(file, target or None)).state
     return state.cases, state.split
 
@@ -74,7 +78,7 @@ if __name__ == "__main__":
     parser.add_argument("tables", nargs="+")
     parser.add_argument("--models", nargs="+", default=["boosting", "forest", "mlp"])
     parser.add_argument("--rows", type=int, help="the most training rows")
-    asked = parser.parse_args()
+    asked = parser.parse_args(arguments(tiny="adult.csv.gz:income diamonds.csv.gz:price fifty --rows 100"))
     for argument in asked.tables:
         cases, split = opened(argument)
         train = np.sort(np.random.default_rng(0).permutation(split.pool)[: asked.rows])

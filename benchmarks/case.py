@@ -7,13 +7,13 @@ FOLDER holds the files of `TABLES`, at any depth. DiCE (`pip install dice-ml`) i
 
 import contextlib
 import io
-import sys
 import time
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from data import find_table
+from peers import is_installed
+from sizes import arguments, sized
 
 from surelens.core import Analysis, read_table
 from surelens.core.explanation.domain import Domain
@@ -25,12 +25,12 @@ TABLES = {
     "Heart": ("heart.csv", "AHD", {"RestBP": 10, "Chol": 25, "MaxHR": 10, "Oldpeak": 0.3}),
 }
 """Each table's file, its target, and the standard deviations of some made-up measurement errors."""
-CASES = 40
-DICE_CASES = 15
-FRESH_REFITS = 100
+CASES = sized(40, 3)
+DICE_CASES = sized(15, 2)
+FRESH_REFITS = sized(100, 20)
 FRESH_REFITS_IF_LONG = 40
 LONG = 10_000
-FRESH_DRAWS = 10_000
+FRESH_DRAWS = sized(10_000, 100)
 
 
 class Bench:
@@ -98,7 +98,7 @@ class Bench:
     def training_rows_gap(self):
         """Measure that gap for training rows, against the fresh refits that left each out."""
         rows = self.rng.choice(self.training, CASES, replace=False)
-        explained = self.analysis.explain(rows).cases
+        explained = self.analysis.explain(rows.tolist()).cases
         own = [self.cases.classes.index(case.prediction) for case in explained]
         left_out = np.array([~np.isin(rows, sample) for sample in self.samples])
         fresh = np.average(self.votes(rows) != own, axis=0, weights=left_out)
@@ -142,7 +142,7 @@ def measure(path, target, errors, model):
     changes = [case.changes for case in explained]
     flips = bench.judge_flips(explained, errors) | {"training rows gap": bench.training_rows_gap()}
     yield {"by": "Surelens", "CPU s": seconds} | bench.judge_changes(changes) | flips
-    if find_spec("dice_ml"):
+    if is_installed("dice_ml"):
         yield {"by": f"Surelens, {DICE_CASES} cases"} | bench.judge_changes(changes[:DICE_CASES])
         start = time.process_time()
         changes = list(bench.dice_changes())
@@ -154,11 +154,11 @@ def main(folder, *names):
     """Print the figures of each table and model."""
     for name in names or TABLES:
         file, target, errors = TABLES[name]
-        for model in ("logistic", "boosting"):
+        for model in sized(("logistic", "boosting"), ["logistic"]):
             with one_thread():
-                figures = pd.DataFrame(measure(next(Path(folder).rglob(file)), target, errors, model))
+                figures = pd.DataFrame(measure(find_table(folder, file), target, errors, model))
             print(f"{name}, {model}", figures.set_index("by").T.round(3).to_string(), "", sep="\n", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*arguments(tiny="FOLDER Adult"))

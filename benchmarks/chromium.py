@@ -1,4 +1,7 @@
-"""Serve the app, and drive it in Chromium without a GPU."""
+"""Serve the app, and drive it in Chromium without a GPU.
+
+Of Surelens this imports only `explore`, so that it can serve an earlier release too.
+"""
 
 import shutil
 import sqlite3
@@ -7,12 +10,12 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
 from sizes import sized
 
 from surelens.app import explore
-from surelens.core import Analysis
 
 PROGRAMS = (
     "chromium",
@@ -22,10 +25,17 @@ PROGRAMS = (
     "chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
-PATIENCE = 900_000
+PATIENCE = sized(900_000, 120_000)
 """In milliseconds."""
 CALM = sized(3, 0.5)
 """The seconds without a job after which the server counts as idle."""
+
+
+class Served(NamedTuple):
+    """A running app's address, and the folder of its workspace."""
+
+    url: str
+    folder: str
 
 
 @contextmanager
@@ -39,18 +49,18 @@ def open_browser(*flags: str) -> Iterator[Browser]:
 def new_page(browser: Browser) -> Page:
     """Open a page of a small laptop's size."""
     page = browser.new_page(viewport={"width": 1366, "height": 768})
-    page.set_default_timeout(sized(PATIENCE, 120_000))
+    page.set_default_timeout(PATIENCE)
     return page
 
 
 @contextmanager
-def served(table, target: str | None = None) -> Iterator[Analysis]:
+def served(table, target: str | None = None) -> Iterator[Served]:
     """Serve a table from a new workspace, and remove that afterwards."""
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(explore(table, target, workspace=folder, port=0, browser=False)) as app,
     ):
-        yield app
+        yield Served(app.url, folder)
 
 
 def rest(page: Page, seconds: float) -> None:
@@ -58,7 +68,7 @@ def rest(page: Page, seconds: float) -> None:
     page.wait_for_timeout(1000 * sized(seconds, min(seconds, 0.3)))
 
 
-def last_busy(page: Page, folder: str | Path) -> float:
+def last_busy(page: Page, folder: str) -> float:
     """Wait until no job has been queued or running for some seconds, and return when the last one was seen."""
     latest = time.perf_counter()
     with closing(sqlite3.connect(next(Path(folder).glob("*.sqlite")))) as database:

@@ -5,6 +5,7 @@
 The wait's baseline is scikit-learn's own fit and prediction. For the comparison, install `sliceline`.
 """
 
+import re
 import time
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def wait(page: Page, path: Path, target: str) -> None:
     with served(path, target) as app:
         start = time.perf_counter()
         page.goto(app.url.replace("/?", "/model?"))
-        expect(page.get_by_test_id("answer")).to_contain_text("baseline", timeout=120_000)
+        expect(page.get_by_test_id("answer")).to_contain_text(re.compile(r"\d"), timeout=120_000)
         answered = time.perf_counter()
         page.get_by_role("radio", name="Subgroups").click()
         page.locator("#model-segments .lead-in").wait_for()

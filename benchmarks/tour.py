@@ -14,12 +14,12 @@ from sizes import sized
 from surelens.core.tables.samples import SAMPLES
 
 ANSWERS = {
-    "Model": "baseline",
+    "Model": "has an AUC of",
     "Reliability": "to manual review",
-    "Noise": "stays above",
-    "Subsets": "are enough",
-    "Rules": "baseline",
-    "Report": "The report has",
+    "Noise": "variance is noise",
+    "Subsets": "random rows",
+    "Rules": "have an accuracy of",
+    "Report": "sections",
 }
 
 
