@@ -37,6 +37,13 @@ def test_a_reason_pushes_towards_the_decision_that_was_made():
     assert eager[REASONS].iloc[2].tolist() == ["b = 1", "c = -0.25", ""]
 
 
+def test_a_column_that_hardly_pushes_is_no_reason():
+    X, _ = plain_table()
+    y = 3 * X["a"] + 2 * X["b"] + 0.01 * X["c"]
+    scored = Analysis(X.assign(y=y), "y", model="linear").score(pd.DataFrame({"a": [1], "b": [1], "c": [1]}), reasons=3)
+    assert scored[REASONS].iloc[0].tolist() == ["a = 1", "b = 1", ""]
+
+
 def test_a_numbers_reasons_push_away_from_the_mean():
     X, y = plain_table()
     analysis = Analysis(X.assign(y=y), "y", model=LinearRegression().fit(X, y), as_fitted=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from ...core.analysis.case import text
+from ...core.analysis.case import change_text, text
 from ...core.analysis.case.subject import feature_title
 from ...core.analysis.case.verdict import Tone
 from ...core.analysis.case.view import CaseView
@@ -114,20 +114,21 @@ def rule(case: CaseView) -> list[Any]:
 def changes(case: CaseView, button: Callable[[int, Change], Any] = lambda place, change: None) -> list[Any]:
     """The suggested changes, each in its colour and with its `button`."""
     found = case.changes
-    shown: list[Any] = [html.P(text.changes_words(case.analysis, found))]
+    shown: list[Any] = [html.P(change_text.changes_words(case.analysis, found))]
     for place, change in enumerate(found.found):
-        words = html.Div([_steps(case, change), hint(text.agreement_words(case.analysis, found, change))])
+        words = html.Div([_steps(case, change), hint(change_text.change_notes(case.analysis, found, change))])
         shown.append(
             html.Div([words, button(place, change)], className="change", style={"borderColor": CHANGE_COLOURS[place]})
         )
+    notes = change_text.margin_words(case.subject, found)
     if locked := case.explaining.locked:
-        shown.append(hint(f"Locked: {listed(map(case.analysis.display.column, locked), limit=6)}."))
-    return shown
+        notes += f" Locked: {listed(map(case.analysis.display.column, locked), limit=6)}."
+    return [*shown, hint(notes.strip())] if notes else shown
 
 
 def _steps(case: CaseView, change: Change) -> html.Div:
     """List a change's old and new values. Those of many features run on, with the old values in a tooltip."""
-    steps = text.change_steps(case.subject, change)
+    steps = change_text.change_steps(case.subject, change)
     if len(steps) <= _STEPS_IN_LINES:
         return html.Div([html.P([f"{name}: {old} → ", html.B(new)]) for name, old, new in steps])
     return html.Div(

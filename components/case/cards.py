@@ -100,7 +100,7 @@ def show_retraining(view: View) -> Drawn:
     return {"case-retraining": or_why_not(answers.retraining, case)}
 
 
-@draws("case-measurement", "case-error", on=_ON, feature="case-measured.value")
+@draws("case-measurement", "case-error", "case-error-entry.hidden", on=_ON, feature="case-measured.value")
 def show_measurement(view: View, feature: str) -> Drawn:
     """Draw what the real errors do to the case, and the field for one measurement's error."""
     if not feature:
@@ -109,12 +109,13 @@ def show_measurement(view: View, feature: str) -> Drawn:
     typed = label(errors[feature]) if feature in errors else ""
     title = f"Error of {view.analysis.display.column(feature)}"
     field = controls.text(title, edit(set_error, feature=feature), typed, placeholder="none")
-    drawn: Drawn = {"case-error": parts.inline("±", field)}
+    only_predictions = view.analysis.model(view.analysis.model_key).only_predictions
+    drawn: Drawn = {"case-error": parts.inline("±", field), "case-error-entry.hidden": only_predictions}
     case = _decided(view)
     if case is None:
         return drawn | _not_yet(view, "case-measurement")
     shown = or_why_not(answers.measurement, case)
-    if not errors and not view.analysis.model(view.analysis.model_key).only_predictions:
+    if not errors and not only_predictions:
         shown.append(html.P(_GIVE_AN_ERROR, className="on-screen"))
     return drawn | {"case-measurement": shown}
 

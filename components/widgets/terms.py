@@ -1,10 +1,13 @@
 """Explain the glossary's terms where they stand, and link to the manual."""
 
+import re
 from typing import Any
 
 from dash import html
 
 from ...core.glossary import terms_in
+
+_RANGE = re.compile(r"(\d[\d.,]*–\d[\d.,]*)")
 
 
 def explained(text: Any) -> Any:
@@ -14,10 +17,16 @@ def explained(text: Any) -> Any:
     pieces: list[Any] = []
     position = 0
     for term, start, end in terms_in(text):
-        pieces += [text[position:start], html.Abbr(text[start:end], title=term.meaning, className="term")]
+        pieces += [*_unbroken(text[position:start]), html.Abbr(text[start:end], title=term.meaning, className="term")]
         position = end
     # One element, so that a flex or grid container does not set the pieces apart.
-    return html.Span([*pieces, text[position:]]) if pieces else text
+    return html.Span([*pieces, *_unbroken(text[position:])]) if pieces else text
+
+
+def _unbroken(text: str) -> list[Any]:
+    """Cut a text into pieces so that no line breaks at the dash of an interval."""
+    pieces = enumerate(_RANGE.split(text))
+    return [html.Span(piece, style={"whiteSpace": "nowrap"}) if at % 2 else piece for at, piece in pieces]
 
 
 def manual_link(section: str, about: str) -> html.A:

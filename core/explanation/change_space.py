@@ -111,6 +111,34 @@ class ChangeSpace:
             is_possible &= ~appears[:, place] | self.conflicts(without).any(axis=(1, 2))
         return points[is_possible]
 
+    def tied(self, point: Floats) -> Mask:
+        """Mark the changed values that a changed category rules out, as having a line rules out a backup of "no line".
+
+        Of columns that rule out each other's old values, the first one leads. A number only comes or goes in this way.
+        """
+        is_changed = self.changed(point)
+        is_category = ~self.domain.is_numeric[self.features]
+        may_follow = is_changed & (is_category | (np.isnan(point) != np.isnan(self.own)))
+        is_tied = np.zeros(len(point), dtype=bool)
+        for place in np.flatnonzero(is_changed & is_category):
+            if not is_tied[place]:
+                may_follow[place] = False
+                alone = np.where(np.arange(len(point)) == place, point, self.own)
+                is_tied |= may_follow & self.conflicts(alone[None])[0, place, :-1]
+        return is_tied
+
+    def spare(self, point: Floats, kept: Mask) -> Mask:
+        """Mark changed values, other than the `kept`, that can all go back with the model still meeting the goal."""
+        is_spare = np.zeros(len(point), dtype=bool)
+        while len(places := np.flatnonzero(self.changed(point) & ~kept & ~is_spare)) > 1:
+            steps = np.tile(np.where(is_spare, self.own, point), (len(places), 1))
+            steps[np.arange(len(places)), places] = self.own[places]
+            steps = self.meeting_goal(self.possible(steps))
+            if not len(steps):
+                break
+            is_spare = self.changed(point) & ~self.changed(steps[self.leads(steps).argmax()])
+        return is_spare
+
     def undone(self, points: Floats) -> Floats:
         """Take back each changed value that conflicts with an unchanged one, until none does."""
         points = points.copy()

@@ -42,9 +42,11 @@ class Change:
     columns: dict[str, Any]
     """The new value of each column that changes: a number, a category, or None for missing."""
     following: tuple[str, ...]
-    """Those of the columns that only follow from the others, as a total does from its parts."""
+    """Those of the columns that only follow from the others: a total, or a value that a new category rules out."""
     unneeded: tuple[str, ...]
     """Those that the prediction does not need, and that only keep the case like the training data."""
+    for_refits: tuple[str, ...]
+    """Those that the model itself does not need, and that only make more of the refits agree."""
     values: Floats
     """The whole changed case, as one row of `Cases.values`."""
     prediction: Any
@@ -124,11 +126,16 @@ class ChangeFinder:
         is_plain = np.asarray(~found.unneeded.any(axis=1))
         if is_plain.any():
             found = found.take(is_plain)
-        return self._described(space, found.take(_different(space, found.points, MOST_CHANGES)), bool(refits))
+        found = found.take(_different(space, found.points, MOST_CHANGES))
+        return _unrepeated(self._described(space, found, bool(refits)))
 
     def _described(self, space: ChangeSpace, found: Shrunk, has_refits: bool) -> list[Change]:
         """Put points into the table's own names and categories."""
         schema = self._cases.schema
+
+        def named(features: Rows) -> tuple[str, ...]:
+            return tuple(schema.names[feature] for feature in features.tolist())
+
         values = space.whole(found.points)
         predictions = space.case.predict(values).tolist()
         changes = []
@@ -137,11 +144,25 @@ class ChangeFinder:
                 schema.names[feature]: _cell(values[place, feature], schema.levels[feature])
                 for feature in np.flatnonzero(is_changed).tolist()
             }
-            following = tuple(schema.names[feature] for feature in space.following if is_changed[feature])
-            unneeded = tuple(schema.names[feature] for feature in space.features[found.unneeded[place]])
+            point = found.points[place]
+            is_tied = space.tied(point)
+            is_spare = space.spare(point, is_tied | found.unneeded[place]) if has_refits else np.zeros_like(is_tied)
+            following = named(np.append(space.features[is_tied], space.following[is_changed[space.following]]))
+            unneeded = named(space.features[found.unneeded[place] & ~is_tied])
+            for_refits = named(space.features[is_spare])
             agreeing = int(found.agreeing[place]) if has_refits else None
-            changes.append(Change(columns, following, unneeded, values[place], predictions[place], agreeing))
+            changes.append(
+                Change(columns, following, unneeded, for_refits, values[place], predictions[place], agreeing)
+            )
         return changes
+
+
+def _unrepeated(changes: list[Change]) -> list[Change]:
+    """Drop each change that rests on the same columns as an earlier one, and differs only in those for the refits."""
+    by_columns: dict[frozenset[str], Change] = {}
+    for change in changes:
+        by_columns.setdefault(frozenset(change.columns.keys() - {*change.following, *change.for_refits}), change)
+    return list(by_columns.values())
 
 
 def _count(refits: Refits | None) -> int:

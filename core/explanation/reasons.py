@@ -14,6 +14,9 @@ from ..tables.new_rows import NewRows, RowReader
 from ..tables.schema import UNSEEN
 from .contributions import Contributions, Explainer
 
+_NEGLIGIBLE = 0.02
+"""A column is no reason if it pushes by less than this share of the case's largest contribution."""
+
 
 @dataclass(frozen=True, eq=False)
 class Reasons:
@@ -50,7 +53,8 @@ def strongest_columns(found: Contributions, predicted: AnyArray, count: int) -> 
         direction = np.select([predicted < 0, predicted == found.explained], [0, 1], -1)
     pushes = np.nan_to_num(found.values * direction[:, None])
     ranked = np.argsort(-pushes, axis=1, kind="stable")[:, :count]
-    return [columns[push[columns] > 0] for columns, push in zip(ranked, pushes, strict=True)]
+    is_reason = pushes > _NEGLIGIBLE * np.abs(pushes).max(axis=1, keepdims=True)
+    return [columns[marks[columns]] for columns, marks in zip(ranked, is_reason, strict=True)]
 
 
 def _reason(reader: RowReader, rows: NewRows, row: int, column: int, name: str) -> str:

@@ -174,7 +174,11 @@ class Referral(Summarized):
     def referred(self, assessed: Assessed) -> Mask:
         """Mark the cases that go to manual review."""
         priority = self.policy.priority(assessed)
-        return np.isinf(priority) | (priority > self._limits[assessed.folds])
+        return np.isinf(priority) | (priority > self.limits_for(assessed))
+
+    def limits_for(self, assessed: Assessed) -> Floats:
+        """Give each case's review limit. A cross-validated row has its fold's."""
+        return self._limits[assessed.folds]
 
     def policy_reason(self, risk: float) -> str:
         """Say why the policy sends a case with this chance of error to manual review."""

@@ -8,10 +8,10 @@ def test_a_clicked_row_is_explained_changed_locked_and_printed(open_app, penguin
     page = app.page
     page.locator('#row-grid [row-index="4"] [col-id="row"]').click()
     app.press("Explain this case")
-    app.expect_answer(r"^Row 4, cross-validated: the model predicts female")
+    app.expect_answer(r"^Row 4: the model predicts female")
     changes = page.locator("#case-changes")
     expect(changes).to_contain_text("The model would predict male")
-    expect(page.locator("#case-retraining")).to_contain_text("of 11 refits")
+    expect(page.locator("#case-retraining")).to_contain_text("of the 11 refits")
     assert app.box(page.locator(".case-screen"))["height"] < 620
     app.expect_no_barriers()
 
@@ -32,9 +32,9 @@ def test_a_clicked_row_is_explained_changed_locked_and_printed(open_app, penguin
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
 
     page.locator("#case-neighbours tbody button").first.click()
-    app.expect_answer(r"^Row \d+, cross-validated")
+    app.expect_answer(r"^Row \d+:")
     row = page.get_by_label("Row", exact=True).input_value()
     app.go("Reliability")
-    expect(page.locator("#ru-verdict")).to_contain_text(f"Row {row},")
+    expect(page.locator("#ru-verdict")).to_contain_text(f"Row {row}:")
     page.get_by_role("link", name="Explain this case").click()
-    app.expect_answer(f"^Row {row},")
+    app.expect_answer(f"^Row {row}:")

@@ -28,7 +28,7 @@ def test_an_upload_and_one_selection_across_the_pages(open_app, penguins, write,
     app.expect_answer("cross-validated rows")
     app.expect_selected(heavy)
     page.get_by_label("Row", exact=True).fill("12")
-    expect(page.locator("#ru-verdict")).to_contain_text("Row 12, cross-validated")
+    expect(page.locator("#ru-verdict")).to_contain_text("Row 12: the model")
     app.drag(page.locator("#ru-map-0 .nsewdrag"), (0.02, 0.04))
     expect(page.locator("#ru-verdict")).to_contain_text("Row 12, changed")
 

@@ -6,9 +6,9 @@ def test_choose_a_case_see_every_map_score_a_file_and_tune(open_app, penguins, w
     app = open_app(penguins.frame, "/reliability", target="species", model="logistic")
     page = app.page
     verdict = app.page.locator("#ru-verdict")
-    expect(verdict).to_contain_text(", cross-validated")
+    expect(verdict).to_contain_text(": the model predicts")
     page.get_by_label("Row", exact=True).fill("0")
-    expect(verdict).to_contain_text("Row 0, cross-validated: the model predicts Adelie")
+    expect(verdict).to_contain_text("Row 0: the model predicts Adelie")
     expect(verdict).to_contain_text("cases agree: 10 are Adelie.")
 
     for place, layer in enumerate(["conformal", "entropy", "coverage"]):

@@ -93,7 +93,8 @@ def test_changed_cases_keep_the_tables_ties_formulas_and_rounding(shop):
             np.isnan(shop.frame.income[row]) for row, changes in found.items() for _ in changes.found
         ]
         for change in (change for changes in found.values() for change in changes.found):
-            assert set(change.following) == change.columns.keys() & {"fee", "total"}
+            tied = {"backup", "speed"} if {"line", "speed"} <= change.columns.keys() else set()
+            assert set(change.following) == change.columns.keys() & {"fee", "total", *tied}
 
 
 @pytest.mark.parametrize("locked", [["months", "age"], ["total"], ["backup", "months"]])
@@ -113,6 +114,20 @@ def test_the_count_of_agreeing_refits_is_true_and_the_changes_differ(shop):
         free = [change.columns.keys() - change.following for change in changes.found]
         assert len(free) <= 3
         assert not any(one <= other or other <= one for one, other in combinations(free, 2))
+
+
+def test_columns_that_only_the_refits_need_are_named_and_make_no_further_change(shop):
+    assert any(change.for_refits for changes in shop.found.values() for change in changes.found)
+    for row, changes in shop.found.items():
+        needed = [frozenset(one.columns.keys() - {*one.following, *one.for_refits}) for one in changes.found]
+        assert all(needed)
+        assert len(set(needed)) == len(needed)
+        for change in (change for change in changes.found if change.for_refits and not change.following):
+            without = shop.frame.iloc[[row]].assign(
+                **{name: change.columns[name] for name in change.columns.keys() - change.for_refits}
+            )
+            values = shop.learner.cases.schema.to_values(without.drop(columns="left"))
+            assert shop.cases[row].predict(values)[0] == change.prediction
 
 
 def test_the_quick_test_of_distribution_is_that_of_score(shop):

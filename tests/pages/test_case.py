@@ -50,7 +50,8 @@ def page(tab, analyse):
 
 def test_it_opens_on_a_row_with_every_answer_and_keeps_what_is_typed(tab, refused):
     page = tab("penguins", "/case", "lda")
-    assert page.headline.startswith(f"Row {page.field('Row')['value']}, cross-validated: the model predicts")
+    assert page.headline.startswith(f"Row {page.field('Row')['value']}: the model predicts")
+    assert "trained without this row" in page.text("case-says")
     assert all(page.text(f"case-{name}") for name in ANSWERS)
     assert "reasons, not causes" in page.text("case-why")
     page.fill("Row", "0")
@@ -92,7 +93,7 @@ def test_a_change_is_drawn_and_tried_and_leaves_locked_features_alone(page):
 
 
 def test_a_real_error_is_given_in_the_card_and_is_the_noise_pages(page, tab):
-    assert "No measurement has a real error yet" in page.text("case-measurement")
+    assert "No measurement error has been given" in page.text("case-measurement")
     page.fill("Error of income", "15")
     assert re.search(r"The decision changes in [1-5]\d% of 1,000", page.text("case-measurement"))
     assert "most worth measuring again is income" in page.text("case-measurement")
@@ -119,6 +120,34 @@ def test_the_evidence_never_contradicts_a_verdict_of_unlike_the_training_data(ta
         assert "verdict fine" not in json.dumps([page[f"case-{part}"] for part in ANSWERS])
 
 
+def test_a_ratio_that_is_left_when_its_part_changes_is_pointed_out_and_follows_a_suggested_change(tab, analyse):
+    table = loans().assign(debt=np.random.default_rng(1).integers(10_000, 40_000, 240))
+    table["ratio"] = (table["debt"] / table["income"]).round(1)
+    analysis = Analysis(table, "default", model="logistic")
+    case = {"income": 50, "age": 40, "home": "owned", "debt": 20_000}
+    stale, sound = analysis.explain([case | {"ratio": 600}, case | {"ratio": 400}]).cases
+    seen = "Has it seen such cases?"
+    assert stale.answers[seen].startswith("Its values do not fit together.")
+    assert "ratio is 600, but by the other values it would be about 400." in stale.answers[seen]
+    assert "typical" not in stale.answers[seen]
+    assert "typical" in sound.answers[seen]
+    assert re.search(r"With it, (ratio|debt) becomes \d", sound.answers["What would change it?"])
+
+    page = tab(analyse(table, target="default"), "/case", "logistic")
+    page.press("A typical case")
+    typical = {name: float(page.field(name)["value"]) for name in ("income", "debt", "ratio")}
+    assert typical["ratio"] == pytest.approx(typical["debt"] / typical["income"], abs=0.1)
+
+
+def test_the_words_name_an_unusual_threshold_and_the_limit_that_decides_on_review():
+    [case] = Analysis(loans(), "default", model="logistic", cutoff=0.2).explain(0).cases
+    assert "against a threshold of 20%" in case.headline
+    cases = Analysis(loans(), "default", model="logistic").explain(list(range(8))).cases
+    limits = [re.search(r"review starts above ([\d.]+)%", case.answers["What does the model say?"]) for case in cases]
+    assert any(limits)
+    assert all(100 * case.risk <= float(limit[1]) for case, limit in zip(cases, limits, strict=True) if limit)
+
+
 def test_a_wide_table_lists_the_most_predictive_features_and_finds_any_other(tab, analyse):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 60)).round(2)).add_prefix("gene ")
     page = tab(analyse(table.assign(y=table["gene 57"] > 0), target="y"), "/case", "lda")
@@ -138,7 +167,9 @@ def test_a_number_and_many_classes_can_aim_for_another_prediction(tab, analyse, 
     page.fill("Row", "70")
     before = chosen(page).verdict.predicted
     assert "90% prediction interval" in page.headline
-    assert "The prediction moves by more than 0.35 in none of 11 refits" in page.text("case-retraining")
+    assert "The prediction moves by more than 0.35 in none of the 11 refits that never saw this row" in page.text(
+        "case-retraining"
+    )
     page.set("case-wanted.value", "lower")
     page.press("Try it")
     assert chosen(page).verdict.predicted < before - 0.8
@@ -157,6 +188,7 @@ def test_a_column_of_predictions_still_has_neighbours_and_a_rule(tab, analyse):
     assert "the model has no prediction" in page.headline
     for part in ("why", "changes", "retraining", "measurement"):
         assert page.text(f"case-{part}") == "This needs the model itself, and a column holds only its predictions."
+    assert page["case-error-entry"]["hidden"]
     assert "The 10 nearest cases" in page.text("case-support")
     assert re.search(r"rule \d", page.text("case-rule"))
 
@@ -176,7 +208,7 @@ def test_a_label_queue_and_a_new_file_lead_to_the_page(page, tab):
     labels = tab(page.analysis, "/#labels")
     row = re.search(r"Explain row (\d+)", labels.text("suspect"))[1]
     labels.press(f"Explain row {row}")
-    assert (labels.path, labels.headline.partition(",")[0]) == ("/case", f"Row {row}")
+    assert (labels.path, labels.headline.partition(":")[0]) == ("/case", f"Row {row}")
 
     reliability = tab(page.analysis, "/reliability#many")
     reliability.upload(loans(3, seed=1))

@@ -101,7 +101,7 @@ def test_a_policy_is_kept_and_holds_on_the_page_in_the_report_and_in_the_command
 
 def test_a_number_gets_an_interval_and_a_guarantee_in_its_units(tab):
     page = tab("diamonds", "/reliability", "linear")
-    assert re.search(r"the model predicts [\d,.-]+ \(90% prediction interval ", page.text("ru-verdict"))
+    assert re.search(r"the model predicts [\d,.-]+ for .+ \(90% prediction interval ", page.text("ru-verdict"))
     page.set("ru-tab.value", "referral")
     page.fill("Or an error guarantee: highest mean error", "600")
     assert "The guarantee holds on the cross-validated" in page.text("ru-policy")

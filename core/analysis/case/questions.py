@@ -22,7 +22,7 @@ from ..reliability.questions import check_new_cases
 from ..shared.case import Case
 from ..shared.table_notes import table_notes
 from ..workspace import Workspace
-from . import text
+from . import change_text, text
 from .result import ExplainedCase, Explanation
 from .subject import Subject
 from .view import CaseView, Explaining
@@ -151,7 +151,7 @@ def _explained(view: CaseView, notes: list[str]) -> ExplainedCase:
     )
     notes += why.notes if why else ()
     if changes and changes.reason:
-        notes.append(f"{subject.title}: {text.changes_words(analysis, changes)}")
+        notes.append(f"{subject.title}: {change_text.changes_words(analysis, changes)}")
 
     labels = analysis.cases.labels
     prediction = verdict.predicted
@@ -182,15 +182,16 @@ def _why(subject: Subject, found: Contributions) -> list[str]:
         f"{one.name}{one.value and ' = '}{one.value}: {one.figure}"
         for one in text.reasons(subject, found, _REASONS_IN_WORDS)
     ]
-    return [text.why_words(subject.analysis, found), f"{'; '.join(parts)}." if parts else ""]
+    unit = "In percentage points, " if found.scale in ("probability", "decision") else ""
+    return [text.why_words(subject.analysis, found), f"{unit}{'; '.join(parts)}." if parts else ""]
 
 
 def _changes(subject: Subject, changes: Changes) -> list[str]:
-    words = [text.changes_words(subject.analysis, changes)]
+    words = [change_text.changes_words(subject.analysis, changes)]
     for place, change in enumerate(changes.found, 1):
-        steps = listed(f"{name} from {old} to {new}" for name, old, new in text.change_steps(subject, change))
-        words.append(f"({place}) {steps}. {text.agreement_words(subject.analysis, changes, change)}")
-    return words
+        steps = [f"{name} from {old} to {new}" for name, old, new in change_text.change_steps(subject, change)]
+        words.append(f"({place}) {listed(steps)}. {change_text.change_notes(subject.analysis, changes, change)}")
+    return [*words, change_text.margin_words(subject, changes)]
 
 
 def _new_values(analysis: AnalysisState, change: Change) -> dict[str, Any]:

@@ -17,6 +17,9 @@ from ..shared.case import Case
 from ..shared.row_words import row_words
 
 MISSING = "missing"
+_GROUPED_FROM = 10_000
+"""Smaller numbers, which may be years, are written without a thousands separator."""
+_GROUPED_BELOW = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,8 @@ def value_words(analysis: AnalysisState, feature: int, value: float) -> str:
         return display.value(name, levels[int(value)])
     if name in display.dates:
         return display.exact(name, value)
+    if _GROUPED_FROM <= abs(value) < _GROUPED_BELOW:
+        return f"{value:,.2f}".removesuffix(".00")
     return display.value(name, float(f"{value:.7g}") if value % 1 else value)
 
 

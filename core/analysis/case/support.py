@@ -5,6 +5,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from ...explanation.formulas import Formula, find_formulas
+from ...memo import memoized
 from ...parallel import one_thread
 from ...reading.values import label
 from ...reliability.evidence import Evidence, gather_evidence
@@ -22,6 +24,10 @@ _LIKELY = 0.5
 _TYPICAL_PERCENTILE = 0.85
 _LARGE_MAJORITY = 0.8
 _SPELLED_ALIKE = 0.75
+_FAR_FROM_A_FORMULA = 3
+"""As a multiple of the residual that 99% of the rows keep within."""
+_ROUNDING = 0.1
+"""A gap below this many of the column's standard deviations may come from typing fewer digits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +59,25 @@ def support_for(reliability: Reliability, subject: Subject, why_outside: str | N
     scores = {name: float(found[name]) for name in _RU_SCORES}
     has_gaps = bool(np.isnan(subject.values).any())
     are_mixed, tally = _tally(analysis, evidence, scores["p_uncertain"])
-    tally = f"With its missing values filled in, {tally}." if has_gaps else f"{capital(tally)}."
+    is_filled_in = np.isnan(subject.values[analysis.cases.schema.is_numeric]).any()
+    tally = f"With its missing values filled in, {tally}." if is_filled_in else f"{capital(tally)}."
 
     are_few = scores["p_outlier"] >= _LIKELY
     is_near = scores["p_outlier"] < _LIKELY / 2 and evidence.percentile < _TYPICAL_PERCENTILE
-    notes = _range_notes(reliability, evidence, subject, why_outside or "")
+    misfits = _misfit_notes(subject)
+    notes = [*_range_notes(reliability, evidence, subject, why_outside or ""), *misfits]
     if not is_near:
-        farther = f"It is farther from its neighbours than {int(100 * evidence.percentile)}% of the training cases."
+        share = f"{int(100 * evidence.percentile)}%" if evidence.percentile < 1 else "any"
+        farther = f"It is farther from its neighbours than {share} of the training cases."
         notes.append(f"{farther} {_differences(evidence, subject)}")
 
     if why_outside:
         notes.append("Its neighbours are no guide for such a case.")
         return Support(evidence, "danger", outside_words(why_outside), tally, notes, scores if are_few else {})
     tone: Tone = "caution"
-    if are_few:
+    if misfits:
+        answer = "Its values do not fit together."
+    elif are_few:
         answer = "Few training cases are like it" + (", and they are mixed." if are_mixed else ".")
     elif evidence.beyond or (has_gaps and why_outside is None):
         answer = "Similar cases exist, but not in every value."
@@ -75,7 +86,7 @@ def support_for(reliability: Reliability, subject: Subject, why_outside: str | N
     else:
         tone = "fine"
         answer = "Yes, and similar cases are consistent."
-    if is_near and why_outside is not None and not has_gaps and not evidence.beyond:
+    if is_near and why_outside is not None and not (has_gaps or evidence.beyond or misfits):
         notes.append("This case is typical: it is as close to the training data as most cases are.")
     return Support(evidence, tone, answer, tally, notes, scores)
 
@@ -89,6 +100,8 @@ def _tally(analysis: AnalysisState, evidence: Evidence, p_uncertain: float) -> t
     if analysis.cases.classes is None:
         span = analysis.display.span(analysis.table.target, targets.min(), targets.max())
         found = f"{analysis.target_title} is {span}"
+        if np.ptp(targets) and analysis.table.target not in analysis.display.dates:
+            found += f", with a standard deviation of {number(float(f'{targets.std():.2g}'))}"
         are_mixed = p_uncertain >= _LIKELY
         how = "disagree" if are_mixed else "vary no more than is usual"
     else:
@@ -149,4 +162,30 @@ def _range_notes(reliability: Reliability, evidence: Evidence, subject: Subject,
             place = int(schema.is_numeric[:feature].sum())
             span = analysis.display.span(name, encoder.least[place], encoder.most[place])
             found.append(f"{title} is {cell}, beyond the training range of {span}.")
+    return found[:_NOTES_LISTED]
+
+
+@memoized(2)
+def _formulas(analysis: AnalysisState) -> list[Formula]:
+    """The columns of the table that follow from others."""
+    with one_thread():
+        return find_formulas(analysis.cases.schema, analysis.cases.values)
+
+
+def _misfit_notes(subject: Subject) -> list[str]:
+    """Name the values of a typed or new case that its others rule out, as a total that was left when a part changed."""
+    if subject.row is not None:
+        return []
+    analysis = subject.analysis
+    values = subject.values[None].clip(-LARGEST, LARGEST)
+    found = []
+    for formula in _formulas(analysis):
+        feature = formula.feature
+        with np.errstate(over="ignore"):
+            [expected] = formula.solved(values)
+        is_far = abs(formula.residuals(values)[0]) > _FAR_FROM_A_FORMULA * formula.tolerance
+        if is_far and abs(expected - values[0, feature]) > _ROUNDING * np.nanstd(analysis.cases.values[:, feature]):
+            own = f"{feature_title(analysis, feature)} is {subject.value_words(feature)}"
+            about = analysis.display.rounded(analysis.cases.schema.names[feature], expected)
+            found.append(f"{own}, but by the other values it would be about {about}.")
     return found[:_NOTES_LISTED]

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...explanation.changes import MOST_COLUMNS, Change, Changes, NoChange
 from ...explanation.contributions import Contributions
 from ...explanation.measurement import MeasurementFlips
 from ...explanation.refits import RetrainingFlips
 from ...reading.values import label
 from ...storage.state import AnalysisState
 from ...words import counted, listed, number, span
-from .subject import Subject, feature_title, value_words
-from .verdict import NOT_TO_REVIEW, TO_REVIEW, Tone, Verdict
+from .subject import Subject
+from .verdict import NOT_TO_REVIEW, TO_REVIEW, USUAL_THRESHOLD, Tone, Verdict
 
 QUESTIONS = {
     "says": "What does the model say?",
@@ -20,22 +19,12 @@ QUESTIONS = {
     "changes": "What would change it?",
     "support": "Has it seen such cases?",
     "retraining": "Would other training data change it?",
-    "measurement": "Would a measurement error?",
+    "measurement": "Would a measurement error change it?",
 }
 NOT_CAUSES = "These are the model's reasons, not causes."
 _NOTICEABLE_GAP = 0.05
 _RARELY = 0.05
 _OFTEN = 0.2
-_ROLES = {"cross-validated": ", cross-validated", "trained on": ", in the training set"}
-_NO_CHANGE: dict[NoChange, str] = {
-    "already": "The model predicts that already.",
-    "all_locked": "Every feature is locked.",
-    "no_example": "The model predicts that for no training case.",
-    "locked": "No change was found that leaves the locked features alone.",
-    "too_large": f"No possible change of at most {MOST_COLUMNS} features was found.",
-    "outside": "Each change that was found is unlike the training data.",
-    "unstable": "No change was found that most refits agree with.",
-}
 
 
 @dataclass(frozen=True)
@@ -75,16 +64,23 @@ def threshold_words(threshold: float) -> str:
 
 def _prediction(subject: Subject, verdict: Verdict) -> str:
     analysis = subject.analysis
-    title = subject.title + _ROLES.get(verdict.role, "")
+    title = subject.title + (", in the training set" if verdict.role == "trained on" else "")
     if verdict.predicted is None:
         return f"{title}: the model has no prediction."
     words = outcome_words(analysis, verdict.predicted)
+    if not analysis.class_names:
+        words += f" for {analysis.target_title}"
     if verdict.interval is not None:
         words += f" (90% prediction interval {span(*verdict.interval)})"
-    if verdict.probability is not None:
-        words += f", with a probability of {probability_words(verdict)}"
-        if verdict.about is not None and verdict.about != verdict.predicted:
-            words += f" for {analysis.class_names[verdict.about]}"
+    if verdict.probability is not None and verdict.about is not None:
+        share = probability_words(verdict)
+        probability = f"a probability of {share}" if share[0].isdigit() else f"a probability {share}"
+        if verdict.about == verdict.predicted:
+            words += f", with {probability}"
+        else:
+            words += f", and gives {analysis.class_names[verdict.about]} {probability}"
+        if verdict.threshold is not None and verdict.threshold != USUAL_THRESHOLD:
+            words += f", against a threshold of {threshold_words(verdict.threshold)}"
     return f"{title}: the model predicts {words}."
 
 
@@ -116,7 +112,7 @@ def verdict_notes(subject: Subject, verdict: Verdict) -> list[str]:
     """Say which model gave the verdict, and why the chance of error is not what the probability implies."""
     notes = []
     if verdict.role == "cross-validated":
-        notes.append("As on the other pages, the model was trained without this row.")
+        notes.append("The model was trained without this row (cross-validated).")
     elif verdict.role == "trained on":
         notes.append("This row is in the training set, so the model is likelier to err on a new case like it.")
     elif verdict.role == "changed copy":
@@ -150,7 +146,7 @@ def reasons(subject: Subject, found: Contributions, count: int) -> list[Reason]:
             written = f"{100 * amount:+z.{0 if largest >= 0.1 else 1}f}"
         else:
             written = f"{amount:+z,.{max(0, 2 - int(np.floor(np.log10(largest))))}f}"
-        return written.replace("-", "−")
+        return written.replace("-", "−") if written.strip("+0.") else written.removeprefix("+")
 
     lines = []
     for place in shown:
@@ -177,14 +173,15 @@ def _changing(tolerance: float | None) -> str:
 
 def retraining_words(flips: RetrainingFlips) -> str:
     """Say in how many refits the prediction changes."""
-    return f"{_changing(flips.tolerance)} in {flips.changed or 'none'} of {counted(flips.refits, 'refit')}."
+    refits = counted(flips.refits, "refit")
+    if flips.out_of_bag:
+        refits = f"the {refits} that never saw this row"
+    return f"{_changing(flips.tolerance)} in {flips.changed or 'none'} of {refits}."
 
 
 def retraining_note(flips: RetrainingFlips, sampled_rows: int | None, verdict: Verdict) -> str:
     """Say what the refits are, and what limits their meaning."""
     words = ["Each refit was trained on a resample of the training rows."]
-    if flips.out_of_bag:
-        words.append("Only those without this row count.")
     if sampled_rows is not None:
         words.append(f"Each has only {sampled_rows:,} rows, so they vary more than the model would.")
     if flips.spread is not None:
@@ -207,37 +204,4 @@ def measurement_note(analysis: AnalysisState, flips: MeasurementFlips) -> str:
         words.append(f"The value most worth measuring again is {analysis.display.column(flips.worth_measuring)}.")
     if flips.missing:
         words.append(f"This case has no value for {listed(map(analysis.display.column, flips.missing), 'or', 3)}.")
-    return " ".join(words)
-
-
-def changes_words(analysis: AnalysisState, changes: Changes) -> str:
-    """Say what the changes bring about, or why there are none."""
-    goal = outcome_words(analysis, changes.goal.value)
-    if changes.goal.direction is not None:
-        goal += " or more" if changes.goal.direction == "higher" else " or less"
-    if changes.reason is not None:
-        return f"Nothing can be suggested for a prediction of {goal}. {_NO_CHANGE[changes.reason]}"
-    return f"The model would predict {goal} with {'this change' if len(changes.found) == 1 else 'any of these'}:"
-
-
-def change_steps(subject: Subject, change: Change) -> list[tuple[str, str, str]]:
-    """List each changed feature with its old and its new value."""
-    analysis = subject.analysis
-    features = map(analysis.cases.schema.names.index, change.columns)
-    return [
-        (feature_title(analysis, at), subject.value_words(at), value_words(analysis, at, change.values[at]))
-        for at in features
-    ]
-
-
-def agreement_words(analysis: AnalysisState, changes: Changes, change: Change) -> str:
-    """Say how many refits agree with a change, and which of its features are not the model's reasons."""
-    words = [f"It holds in {change.agreeing} of {changes.refits} refits."]
-    if change.agreeing is None:
-        words = ["It was not tested on refits."]
-    if change.following:
-        words.append(f"The others determine {listed(map(analysis.display.column, change.following))}.")
-    if change.unneeded:
-        names = listed(map(analysis.display.column, change.unneeded))
-        words.append(f"Changing {names} only keeps the case like the training data.")
     return " ".join(words)

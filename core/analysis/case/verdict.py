@@ -21,7 +21,7 @@ Tone = Literal["fine", "plain", "caution", "danger"]
 Role = Literal["new", "changed copy", "cross-validated", "trained on", "not trained on"]
 
 _LOW_RISK = 0.1
-_USUAL_THRESHOLD = 0.5
+USUAL_THRESHOLD = 0.5
 TO_REVIEW = "It goes to manual review."
 NOT_TO_REVIEW = "It does not go to manual review."
 
@@ -127,7 +127,10 @@ def _outcome(referral: Referral, assessed: Assessed, reason: str) -> tuple[Tone,
         return "fine", NOT_TO_REVIEW
     if referral.miss_cost != 1 or referral.max_missed is not None:
         return "plain", "It does not go to manual review, since other cases' errors cost more."
-    return "plain", "That is below the limit for manual review."
+    [limit] = referral.limits_for(assessed)
+    if referral.is_number or limit >= 1:
+        return "plain", "That is below the limit for manual review."
+    return "plain", f"Manual review starts above {100 * limit:.3g}%."
 
 
 def _role(referral: Referral, subject: Subject, assessed: Assessed) -> Role:
@@ -154,5 +157,5 @@ def _threshold(
     if cutoff is not None:
         return cutoff.value if row is None or cutoff.of_rows is None else float(cutoff.of_rows[row])
     # A model may decide by a rule of its own, which is not known.
-    is_usual = probabilities[int(predicted or 0)] >= _USUAL_THRESHOLD
-    return _USUAL_THRESHOLD if is_usual else None
+    is_usual = probabilities[int(predicted or 0)] >= USUAL_THRESHOLD
+    return USUAL_THRESHOLD if is_usual else None

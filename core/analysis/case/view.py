@@ -213,7 +213,7 @@ class CaseView:
         explaining = self.explaining
         found = measurement_flips(self._variants(decider), decider.training, explaining.errors, explaining.error_shape)
         if found is None:
-            raise InputError("No measurement has a real error yet.")
+            raise InputError("No measurement error has been given.")
         return found
 
     @cached_property

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...errors import InputError, check_choice, check_range
+from ...explanation.domain import Domain
 from ...reading.cells import looks_like_number, typed_number
 from ...reading.values import label
 from ...risk.predictions import further_columns
@@ -155,12 +156,19 @@ def try_change(
 
 @operation(redraws="case")
 def choose_typical(workspace: Workspace, analysis: AnalysisState) -> None:
-    """Make the case a typical one, with the training rows' medians and commonest categories."""
-    training = analysis.cases.values[Reliability(workspace, analysis).training.rows]
+    """Make the case a typical one, with the training rows' medians and commonest categories.
+
+    A total or a ratio follows from those, since the median of a product is not the product of the medians.
+    """
+    rows = Reliability(workspace, analysis).training.rows
+    training = analysis.cases.values[rows]
     values = medians(training)
     for feature in np.flatnonzero(~analysis.cases.schema.is_numeric):
         codes, counts = np.unique(training[:, feature], return_counts=True)
         values[feature] = codes[counts.argmax()]
+    domain = Domain(analysis.cases, rows)
+    for formula in domain.formulas:
+        [values[formula.feature]] = domain.rounded(formula.feature, formula.solved(values[None]))
     keep_case(workspace, analysis, Case(cells=_as_text(analysis, values), origin="A typical case"))
 
 
