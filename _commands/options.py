@@ -216,7 +216,7 @@ def seed_option(add: Add) -> None:
 
 def jobs_option(add: Add) -> None:
     """Add `--jobs`."""
-    add("--jobs", type=int, metavar="N", help="the number of processes (default: one per core, or 1 for a small table)")
+    add("--jobs", type=int, metavar="N", help="the number of processes (default: as many as save time, up to one per core)")
 
 
 def fitting_options(add: Add) -> None:

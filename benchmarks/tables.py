@@ -26,20 +26,22 @@ from surelens.core.analysis.public import session_of
 from surelens.core.analysis.workspace import Workspace
 from surelens.core.tables.samples import SAMPLES
 
+PEAK = """
+def peak():  # Linux's own figure, since that of `resource` starts at the parent's
+    return next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM")) / 1024
+"""
 OPEN = """
-import resource, sys, time
+import sys, time
 from pathlib import Path
 from surelens.core.analysis.data.library import Choices, Reading, Workspace, open_file
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 before, start = peak(), time.perf_counter()
 open_file(Workspace(sys.argv[2]), Path(sys.argv[1]), "table.csv", Reading(), Choices())
 print(time.perf_counter() - start, peak() - before)
 """
 READ = """
-import resource, sys, time
+import sys, time
 import pyarrow.csv
 from surelens.core import read_table
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 before, start = peak(), time.perf_counter()
 (read_table if sys.argv[2] == "Surelens" else pyarrow.csv.read_csv)(sys.argv[1])
 print(f"{sys.argv[2]} {time.perf_counter() - start:.2f} s, {peak() - before:.0f} MB")
@@ -51,7 +53,7 @@ ROUNDS = sized(5, 1)
 
 
 def written(folder: Path, rows: int, features: int) -> Path:
-    """Write a table from another process, since a child starts with its parent's peak of memory."""
+    """Write a table from another process, so that this one stays small."""
     path = folder / "table.csv"
     code = WRITE.format(rows, features, str(path))
     subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
@@ -63,7 +65,7 @@ def reading(folder: Path) -> None:
     for shape in sized([(ROWS, 10), (200, 5_000)], [(ROWS, 10)]):
         path = written(folder, *shape)
         found = [
-            subprocess.check_output([sys.executable, "-c", READ, path, who], text=True)
+            subprocess.check_output([sys.executable, "-c", PEAK + READ, path, who], text=True)
             for who in ("Surelens", "PyArrow")
         ]
         print(f"Reading {shape[0]:,} × {shape[1]:,}:", "; ".join(map(str.strip, found)))
@@ -90,7 +92,7 @@ def first_result(folder: Path) -> None:
 
 def opening(folder: Path, rows: int) -> list[float]:
     """Return the seconds and the added megabytes to open a table, in a process of its own."""
-    printed = subprocess.check_output([sys.executable, "-c", OPEN, written(folder, rows, 10), folder / "workspace"])
+    printed = subprocess.check_output([sys.executable, "-c", PEAK + OPEN, written(folder, rows, 10), folder / "workspace"])
     return list(map(float, printed.split()))
 
 

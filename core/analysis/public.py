@@ -60,7 +60,7 @@ class Analysis:
     raw : whether an unfitted estimator that is no pipeline gets the columns as they are, and not scaled and encoded.
     random_state : the seed of the split and of every method; by default 0, or that of a saved analysis.
     workspace : a folder to keep the analysis in, where the app finds it. By default it is in memory alone.
-    jobs : the number of processes for the many fits, or -1 for one a core. By default it suits the table's size.
+    jobs : the number of processes for the many fits. By default, and with -1, they are as many as save time.
     scheduler : the address of a Dask scheduler whose workers do those fits. Like `jobs`, it changes no result.
     progress : whether a terminal shows progress bars.
     **options : how to read and split the table, as for `read_table`: `test`, `group`, `time`, `kinds` and the others.

@@ -34,7 +34,7 @@ class Workspace:
     def __init__(
         self, folder: str | os.PathLike[str] | None = None, workers: Workers | None = None, *, in_memory: bool = False
     ) -> None:
-        """`workers` do the many fits; by default their number suits the table. `in_memory` writes nothing."""
+        """`workers` do the many fits; by default they are as many as save time. `in_memory` writes nothing."""
         self.scheduler = workers if isinstance(workers, str) else None
         check_scheduler(self.scheduler)
         self._workers = workers

@@ -42,11 +42,8 @@ class JobContext:
 
     @property
     def workers(self) -> Workers:
-        """The workers for many fits. A small table gets one, since starting processes takes seconds."""
-        if self.given_workers is not None:
-            return self.given_workers
-        width = sum(len(levels or [0]) for levels in self.analysis.cases.schema.levels)
-        return 1 if len(self.analysis.cells) * width <= 10_000 else -1
+        """The workers for many fits. Unless the user has said otherwise, they are as many as save time."""
+        return -1 if self.given_workers is None else self.given_workers
 
 
 class Spec(msgspec.Struct, Generic[Result], frozen=True):
