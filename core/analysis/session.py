@@ -44,7 +44,7 @@ class Session:
             calibrate_anew(*self.asking())
 
     def _usual_workers(self) -> int | None:
-        """Return 1 if the user's models cannot be sent to other processes; None leaves it to the table's size."""
+        """Return 1 if the user's models cannot be sent to other processes; None leaves it to the amount of work."""
         if not self._inputs.models or not self.workspace.in_memory:
             return None
 

@@ -31,7 +31,7 @@ from .performance import Performance
 from .policy import ReviewPolicy
 from .predictions import further_columns
 from .referral_notes import policy_notes, risk_notes
-from .scoring import FindReasons, probabilities, progress_within, workers_for_reasons
+from .scoring import FindReasons, probabilities, progress_within
 from .words import NO_GUARANTEE, outside_words, risk_words
 
 
@@ -238,17 +238,16 @@ class Referral(Summarized):
     ) -> Iterator[tuple[NewRows, Assessed, pd.DataFrame]]:
         """Yield each piece of the new rows with its assessment, and with its probabilities and `reasons`.
 
-        Without `workers`, the reasons of a long piece are found on every core.
+        Without `workers`, the reasons are found by as many processes as save time.
         """
         check_range("reasons", reasons, 0, math.inf, whole=True)
         done = 0.0
         for rows, assessed in self.assessed(source, scheduler=workers if isinstance(workers, str) else None):
             added = probabilities(self.assessor, assessed.predictions)
             if reasons:
-                usual = workers_for_reasons(len(added))
                 within = partial(progress_within, progress, done, source.done)
                 predicted = assessed.predictions.predicted
-                added = added.join(self.find_reasons(rows, predicted, int(reasons), workers or usual, within))
+                added = added.join(self.find_reasons(rows, predicted, int(reasons), workers or -1, within))
             yield rows, assessed, added
             done = source.done
             progress(done)
@@ -274,7 +273,7 @@ class Referral(Summarized):
         ----------
         risk_interval : add the 95% CI of a chance of error, as `risk_low` and `risk_high`.
         reasons : add this many of the values that push hardest towards each decision, as `reason_1` and so on.
-        jobs : the number of processes that find those; -1 for one a core, or None to suit the number of rows.
+        jobs : the number of processes that find those; -1 or None for as many as save time.
         scheduler : the address of a Dask scheduler, whose workers share the rows.
         progress : a function that is told the share of the rows that is done.
         """

@@ -13,8 +13,6 @@ from .predictions import Predictions
 
 FindReasons = Callable[[NewRows, AnyArray, int, Workers, Progress], pd.DataFrame]
 """Tabulates so many reasons for each of some rows, given their predictions."""
-_WORTH_PROCESSES = 1_000
-"""From this many rows in a piece, their reasons take longer than it does to start processes."""
 
 
 def probabilities(assessor: Assessor, predictions: Predictions) -> pd.DataFrame:
@@ -31,11 +29,6 @@ def probabilities(assessor: Assessor, predictions: Predictions) -> pd.DataFrame:
     classes = predictions.predicted if cases.positive is None else cases.positive
     chances = predictions.ranks[np.arange(len(found)), classes]
     return found.assign(probability=np.where(predictions.predicted < 0, np.nan, chances))
-
-
-def workers_for_reasons(rows: int) -> Workers:
-    """The default number of processes that find the reasons for so many rows."""
-    return -1 if rows >= _WORTH_PROCESSES else 1
 
 
 def progress_within(progress: Progress, start: float, end: float, share: float) -> None:
