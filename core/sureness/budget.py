@@ -12,7 +12,7 @@ from .search import RunSetup
 
 _SECONDS = 30
 _SECONDS_OF_SINGLE_STEPS = 4
-"""Longer steps add a bias, and fewer runs only widen the interval. So steps stay even for as long as four runs allow."""
+"""Longer steps add a bias, and fewer runs only widen the interval. So steps stay even while four runs allow it."""
 _FEWEST_SINGLE_STEPS = 10
 _FEWEST_RUNS = 4
 
@@ -45,7 +45,8 @@ def budget_notes(asked: Plan, plan: Plan, runs: Sequence[Run]) -> list[str]:
     if plan.single_steps is not None and any(len(run.curve) > plan.single_steps for run in runs):
         notes.append(
             f"This model is slow to train, so after {plan.single_steps} steps each subset was about 15% larger than "
-            "the last. So runs stop later, and Model Sureness can be several points too low. For even steps, set the number of splits."
+            "the last. So runs stop later, and Model Sureness can be several points too low. "
+            "For even steps, set the number of splits."
         )
     return notes
 
