@@ -17,7 +17,6 @@ from ...risk.drift import Drift
 from ...risk.neighbor_search import NeighborSearch
 from ...risk.policy import ReviewPolicy
 from ...risk.referral import Referral
-from ...risk.scoring import workers_for_reasons
 from ...risk.training import halved, train
 from ...settings import as_json
 from ...splits.folds import rows_fitted
@@ -210,6 +209,6 @@ class ExplainFile(Spec[FileReasons], frozen=True):
     def run(self, context: JobContext) -> FileReasons:
         predicted = context.result_of(self.scoring).assessed.predictions.predicted
         rows = side_rows(context, self.scoring.table)
-        workers = context.given_workers or workers_for_reasons(len(predicted))
+        workers = context.given_workers or -1
         find = reasons_of(context.analysis, self.scoring.assessor(context))
         return FileReasons(find(rows, predicted, self.count, workers, context.report))
