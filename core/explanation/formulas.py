@@ -19,6 +19,8 @@ _NEEDED = 1.1
 """An input is needed if the unexplained variance grows by this factor without it."""
 _RIDGE = 1e-7
 _USUAL = 0.99
+FAR_FROM_A_FORMULA = 3
+"""As a multiple of the residual that 99% of the rows keep within."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +61,14 @@ class Formula:
         return np.asarray(own - self.terms.of(values) @ self.weights - self.intercept)
 
     def are_broken(self, values: Floats, case: Floats) -> Mask:
-        """Mark the copies of a case that are further from the formula than is usual, and than the case is."""
-        limit = max(self.tolerance, abs(self.residuals(case[None])[0]) * (1 + _RIDGE))
-        return np.asarray(~(np.abs(self.residuals(values)) <= limit))
+        """Mark the copies of a case that are further from the formula than is usual, and than the case is.
+
+        A case that is far from it, as by a typing error, excuses only the copies that leave its terms alone.
+        """
+        [own] = self.residuals(case[None])
+        residuals = self.residuals(values)
+        limit = max(self.tolerance, min(abs(own) * (1 + _RIDGE), FAR_FROM_A_FORMULA * self.tolerance))
+        return np.asarray(~((np.abs(residuals) <= limit) | np.isclose(residuals, own, rtol=_RIDGE, atol=0)))
 
     def solved(self, values: Floats) -> Floats:
         """The column's value by the formula, for each case."""

@@ -130,6 +130,16 @@ def test_columns_that_only_the_refits_need_are_named_and_make_no_further_change(
             assert shop.cases[row].predict(values)[0] == change.prediction
 
 
+def test_a_case_far_from_its_formula_excuses_no_copy_that_changes_the_formulas_terms(shop):
+    cases = shop.learner.cases
+    names = cases.schema.names
+    [total] = [one for one in find_formulas(cases.schema, cases.values) if names[one.feature] == "total"]
+    copies = np.tile(cases.values[0], (3, 1))
+    copies[:, names.index("months")] *= [1000, 1000, 2]
+    copies[1, names.index("age")] += 1
+    assert total.are_broken(copies, copies[0]).tolist() == [False, False, True]
+
+
 def test_the_quick_test_of_distribution_is_that_of_score(shop):
     rng = np.random.default_rng(0)
     mixed = shop.frame.drop(columns="left").apply(lambda column: rng.permutation(column)[:200])

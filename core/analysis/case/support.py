@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from ...explanation.formulas import Formula, find_formulas
+from ...explanation.formulas import FAR_FROM_A_FORMULA, Formula, find_formulas
 from ...memo import memoized
 from ...parallel import one_thread
 from ...reading.values import label
@@ -24,8 +24,6 @@ _LIKELY = 0.5
 _TYPICAL_PERCENTILE = 0.85
 _LARGE_MAJORITY = 0.8
 _SPELLED_ALIKE = 0.75
-_FAR_FROM_A_FORMULA = 3
-"""As a multiple of the residual that 99% of the rows keep within."""
 _ROUNDING = 0.1
 """A gap below this many of the column's standard deviations may come from typing fewer digits."""
 
@@ -183,7 +181,7 @@ def _misfit_notes(subject: Subject) -> list[str]:
         feature = formula.feature
         with np.errstate(over="ignore"):
             [expected] = formula.solved(values)
-        is_far = abs(formula.residuals(values)[0]) > _FAR_FROM_A_FORMULA * formula.tolerance
+        is_far = abs(formula.residuals(values)[0]) > FAR_FROM_A_FORMULA * formula.tolerance
         if is_far and abs(expected - values[0, feature]) > _ROUNDING * np.nanstd(analysis.cases.values[:, feature]):
             own = f"{feature_title(analysis, feature)} is {subject.value_words(feature)}"
             about = analysis.display.rounded(analysis.cases.schema.names[feature], expected)
