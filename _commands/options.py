@@ -216,7 +216,12 @@ def seed_option(add: Add) -> None:
 
 def jobs_option(add: Add) -> None:
     """Add `--jobs`."""
-    add("--jobs", type=int, metavar="N", help="the number of processes (default: as many as save time, up to one per core)")
+    add(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="the number of processes (default: as many as save time, up to one per core)",
+    )
 
 
 def fitting_options(add: Add) -> None:

@@ -92,7 +92,9 @@ def first_result(folder: Path) -> None:
 
 def opening(folder: Path, rows: int) -> list[float]:
     """Return the seconds and the added megabytes to open a table, in a process of its own."""
-    printed = subprocess.check_output([sys.executable, "-c", PEAK + OPEN, written(folder, rows, 10), folder / "workspace"])
+    printed = subprocess.check_output(
+        [sys.executable, "-c", PEAK + OPEN, written(folder, rows, 10), folder / "workspace"]
+    )
     return list(map(float, printed.split()))
 
 

@@ -1,9 +1,11 @@
-"""Keep the runs of a slow built-in model to about half a minute, where the user has not set their number."""
+"""Keep the runs of a slow built-in model to about half a minute, where the user has not set their number.
+
+Only runs are cut, which widens the interval. Longer steps would be cheaper, but
+would make Model Sureness 2 to 7 points too low.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from .curve import curve_sizes
 from .plan import Plan
@@ -11,9 +13,6 @@ from .run import Run
 from .search import RunSetup
 
 _SECONDS = 30
-_SECONDS_OF_SINGLE_STEPS = 4
-"""Longer steps add a bias, and fewer runs only widen the interval. So steps stay even while four runs allow it."""
-_FEWEST_SINGLE_STEPS = 10
 _FEWEST_RUNS = 4
 
 
@@ -24,12 +23,7 @@ def has_budget(plan: Plan, first: RunSetup) -> bool:
 
 
 def affordable_plan(plan: Plan, first: RunSetup) -> Plan:
-    """Lengthen the steps once they get costly. Splits by time cannot stop early, so their number is cut here."""
-    sizes = plan.sizes(first.pool_size)
-    spent = np.cumsum(_seconds(first, sizes))
-    single_steps = max(int(np.searchsorted(spent, _SECONDS_OF_SINGLE_STEPS)), _FEWEST_SINGLE_STEPS)
-    if single_steps < len(sizes) and plan.direction == "grow" and not plan.is_guided and plan.max_steps is None:
-        plan = replace(plan, single_steps=single_steps)
+    """Cut the number of splits by time, since those cannot stop early."""
     if first.learner.cases.structure.times is None:
         return plan
     to_half = [size for size in plan.sizes(first.pool_size) if size <= first.pool_size / 2]
@@ -37,18 +31,11 @@ def affordable_plan(plan: Plan, first: RunSetup) -> Plan:
     return replace(plan, splits=min(splits, plan.splits))
 
 
-def budget_notes(asked: Plan, plan: Plan, runs: Sequence[Run]) -> list[str]:
-    """The notes on what `affordable_plan` has changed, as far as it touches these runs."""
-    notes = []
-    if plan.splits < asked.splits:
-        notes.append(f"This model is slow to train, so it got {plan.splits} splits. For more, set their number.")
-    if plan.single_steps is not None and any(len(run.curve) > plan.single_steps for run in runs):
-        notes.append(
-            f"This model is slow to train, so after {plan.single_steps} steps each subset was about 15% larger than "
-            "the last. So runs stop later, and Model Sureness can be several points too low. "
-            "For even steps, set the number of splits."
-        )
-    return notes
+def budget_notes(asked: Plan, plan: Plan) -> list[str]:
+    """The note on what `affordable_plan` has changed, if anything."""
+    if plan.splits == asked.splits:
+        return []
+    return [f"This model is slow to train, so it got {plan.splits} splits. For more, set their number."]
 
 
 def why_spent(plan: Plan, first: RunSetup, runs: Sequence[Run]) -> str | None:

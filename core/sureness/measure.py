@@ -59,7 +59,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
     plan = affordable_plan(asked, first) if is_limited else asked
     study = replace(study, plan=plan)
     pool_size = first.pool_size
-    first_notes = _setup_notes(study, first)
+    first_notes = [*_setup_notes(study, first), *budget_notes(asked, plan)]
     about = _result_fields(study, first)
     batches = _batches(study, first)
     runs: list[Run] = []
@@ -69,7 +69,7 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         failures += [one for one in finished if isinstance(one, FitError)]
         if not runs and len(failures) >= min(plan.runs, _FAILURES_AT_FIRST):
             raise failures[0]
-        notes = [*first_notes, *budget_notes(asked, plan, runs)]
+        notes = list(first_notes)
         if failures:
             notes.append(f"Left out {counted(len(failures), 'run')} in which no subset could be scored. {failures[0]}")
         if not runs:

@@ -10,7 +10,6 @@ from ..errors import InputError, check_choice, check_range
 
 STRATEGIES = ("random", "margin", "k-center", "border", "cover")
 _MAX_RUNS = 1_000_000
-_LONG_STEP = 1.15
 
 
 def default_step(pool_size: int) -> int:
@@ -42,8 +41,6 @@ class Plan:
     over: str = "rows"
     until_settled: bool = False
     """Whether the runs may stop before `splits`, once their mean has settled."""
-    single_steps: int | None = None
-    """After this many steps, each growing subset is about 15% larger than the last. `budget.py` sets it."""
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, ("default", "paper"))
@@ -91,11 +88,6 @@ class Plan:
     def sizes(self, pool_size: int) -> list[int]:
         """The sizes that a search tries, in turn, unless it stops before."""
         step = self.step_for(pool_size)
-        if self.single_steps is not None:
-            steps = list(range(1, self.single_steps + 1))
-            while steps[-1] * step < pool_size:
-                steps.append(max(round(steps[-1] * _LONG_STEP), steps[-1] + 1))
-            return [*(count * step for count in steps if count * step < pool_size), pool_size]
         if self.direction == "grow":
             return [*range(step, pool_size, step), pool_size][: self.max_steps]
         return list(range(pool_size, 0, -step))[: self.max_steps and self.max_steps + 1]

@@ -73,16 +73,13 @@ def sureness_of(model, cases, **settings):
     return result
 
 
-def test_a_slow_model_gets_the_first_runs_with_longer_steps_and_says_so(cases):
+def test_a_slow_model_gets_the_first_runs_and_says_so(cases):
     exact = sureness_of("tree", cases, until_settled=True)
     cut = sureness_of(costly("tree", cases), cases, until_settled=True)
     assert (len(exact.runs), len(cut.runs)) == (6, 4)
     assert not any("slow" in note for note in exact.notes)
-    assert "15% larger" in " ".join(cut.notes)
     assert "It stopped after 4 of 6 splits, since this model is slow to train." in " ".join(cut.notes)
-    for short, whole in zip(cut.runs, exact.runs, strict=False):
-        assert short.curve[:10] == whole.curve[:10]
-        assert short.size >= whole.size
+    assert [run.curve for run in cut.runs] == [run.curve for run in exact.runs[:4]]
 
 
 @pytest.mark.parametrize(
@@ -93,11 +90,6 @@ def test_your_own_settings_and_the_paper_stay_exact_for_a_slow_model(cases, sett
         [run.size for run in sureness_of(model, cases, **settings).runs] for model in ("tree", costly("tree", cases))
     ]
     assert sizes[0] == sizes[1]
-
-
-def test_longer_steps_end_at_the_whole_training_set():
-    steps = [*range(1, 11), 12, 14, 16, 18, 21, 24, 28, 32, 37, 43, 49, 56, 64, 74, 85, 98, 100]
-    assert Plan(single_steps=10).sizes(1_000) == [10 * count for count in steps]
 
 
 @pytest.mark.parametrize(("asked", "made"), [(None, 3), (4, 4)])

@@ -21,7 +21,6 @@ from .settings import SubsetSettings
 def plan_of(settings: SubsetSettings) -> Plan:
     """The method's plan for some settings. It refuses settings that do not go together."""
     given: dict[str, Any] = {**goal_arguments(settings.criteria), "ratios": list(settings.ratios) or None}
-    given["single_steps"] = None
     return Plan(**{part.name: getattr(settings, part.name) for part in fields(Plan) if part.name not in given}, **given)
 
 
