@@ -1,4 +1,4 @@
-"""How often random subgroups show a real gap, and rows without any drift show a shift.
+"""How often random subgroups show a real gap, rows without drift a shift, and a calibrated model a miscalibration.
 
 cd benchmarks && ../.venv/bin/python false_alarms.py [--runs N]
 """
@@ -9,8 +9,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from intervals.worlds import WORLDS, World
+from scipy.special import expit
 from sizes import arguments, sized
 
+from surelens.core import Analysis
+from surelens.core.analysis.model.text import is_miscalibrated
 from surelens.core.evaluation.gaps import compared_measures, gaps_between, in_performance
 from surelens.core.evaluation.scores import Outcomes
 from surelens.core.evaluation.subgroups import Scored
@@ -59,6 +62,17 @@ def random_shifts(size: int, runs: int) -> tuple[float, float, float]:
     return tuple(np.mean(found, axis=0))
 
 
+def false_miscalibration(size: int, centre: float, runs: int) -> float:
+    """The share of samples in which true probabilities, with log odds around `centre`, are said to be off."""
+    rng = np.random.default_rng(0)
+    alarms = 0
+    for _ in range(runs):
+        odds = rng.normal(centre, 1.5, size)
+        frame = pd.DataFrame({"x": odds, "p": expit(odds), "y": rng.binomial(1, expit(odds))})
+        alarms += is_miscalibrated(Analysis(frame, "y", predictions="p").evaluate().models[0])
+    return alarms / runs
+
+
 def main() -> None:
     """Print the rates of false alarms."""
     parser = argparse.ArgumentParser()
@@ -69,6 +83,9 @@ def main() -> None:
         print(
             f"periods of {size}: PSI over 0.1 {over:.1%}, a shift {predictions:.1%}, a column {columns:.1%}", flush=True
         )
+    for size, centre in ((300, -1), (1_400, -1), (1_400, -4)):
+        share = false_miscalibration(size, centre, runs)
+        print(f"{size} rows, log odds around {centre}: called miscalibrated in {share:.1%}", flush=True)
     for name in (
         "small",
         "small, four classes",

@@ -105,6 +105,11 @@ def _slider(judging: Judging, tradeoff: Tradeoff, threshold: float) -> list[Any]
     else:
         steps[current_step] = f"Threshold {threshold:.2f}. {errors_per_thousand(evaluation, evaluation.models[0])}"
         caption = f"The chart and the slider use all {rows:,} {evaluation.judged.words}."
+        if (kept := judging.analysis.cutoff(judging.key)) and kept.why:
+            caption += (
+                " The counts at the chosen threshold can lie off the curves, since each fold is scored at the "
+                "threshold that the other folds give."
+            )
     return [controls.slider("Drag the threshold", edit(set_cutoff, dragged=True), steps, current_step), hint(caption)]
 
 

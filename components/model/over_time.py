@@ -7,7 +7,7 @@ from dash import html
 from ...core.analysis.model.judging import Judging
 from ...core.analysis.model.over_time import Periods, select_period
 from ...core.errors import InputError
-from ..widgets.cards import Drawn, View, draws
+from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.controls import edit, link
 from ..widgets.discretion import Discretion
 from ..widgets.over_time import NO_PERIOD, over_time_body, over_time_part, period_choice
@@ -17,7 +17,7 @@ from .tabs import TAB
 
 def frame() -> list[Any]:
     """The empty card."""
-    body = html.Div(id="model-periods", className="stack tight")
+    body = html.Div(id="model-periods", className="stack tight awaited")
     tools = [html.Div(id="model-period")]
     return [card(show.status(), body, title="Over time", manual="subgroups.md#over-time", tools=tools)]
 
@@ -35,7 +35,7 @@ def show(view: View, tab: str) -> Drawn:
     if column is None:
         return drawn | {"model-periods": hint(NO_PERIOD)}
     if not view.follows(judging.job):
-        return drawn
+        return drawn | {"model-periods": hint(waiting_words(judging.job))}
     if periods.review.job is not None:  # the share out of distribution joins the table when it is known
         view.follows(periods.review.job)
 
@@ -50,7 +50,7 @@ def show(view: View, tab: str) -> Drawn:
 
 
 def over_time_section(judging: Judging, discretion: Discretion) -> list[Any]:
-    """The report's subsection, if the table has a column of periods."""
+    """The report's subsection, if the table has a column of periods: its heading, its answer, and the evidence."""
     periods = Periods(judging)
     if periods.column is None:
         return []

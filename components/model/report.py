@@ -1,4 +1,4 @@
-"""The report's section on how good the model is."""
+"""The report's sections on how good the model is, and for whom."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,7 +18,6 @@ from ...core.storage.state import AnalysisState
 from ..widgets.discretion import FEWEST_SUBJECTS, Discretion
 from ..widgets.parts import hint
 from ..widgets.sections import Section, row_table
-from ..widgets.terms import explained
 from .over_time import over_time_section
 from .scores_report import first_page_part, scores_part
 from .subgroup_report import largest_gap_sentence, subgroups_part
@@ -28,21 +27,21 @@ _WORST = 10
 
 
 def section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Section:
-    """Write the section. `rows` says whether it may list individual rows."""
-    discretion = Discretion(analysis, rows)
+    """Write the section on the scores. `rows` says whether it may list individual rows."""
     judging = Judging(workspace, analysis)
     evaluation = judging.alone()
     [result] = evaluation.models
-    body = [
-        *scores_part(judging, dots=rows),
-        *subgroups_part(judging, discretion),
-        *_weak_segments(judging, discretion),
-        *over_time_section(judging, discretion),
-        *_others(judging),
-        *(_worst_rows(judging) if rows else []),
-    ]
-    subgroups = [html.P(explained(largest_gap_sentence(judging, discretion)))]
-    return Section(model_answer(evaluation, result), body, front=first_page_part(judging), subgroups=subgroups)
+    body = [*scores_part(judging, dots=rows), *_others(judging), *(_worst_rows(judging) if rows else [])]
+    return Section(model_answer(evaluation, result), body, front=first_page_part(judging))
+
+
+def subgroups_section(workspace: Workspace, analysis: AnalysisState, rows: bool) -> Section:
+    """Write the section on subgroups, weak segments and periods."""
+    discretion = Discretion(analysis, rows)
+    judging = Judging(workspace, analysis)
+    periods = over_time_section(judging, discretion)
+    body = [*subgroups_part(judging, discretion), *_weak_segments(judging, discretion), *periods]
+    return Section(largest_gap_sentence(judging, discretion), body, over_time=periods[1:2])
 
 
 def _weak_segments(judging: Judging, discretion: Discretion) -> list[Any]:

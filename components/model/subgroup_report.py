@@ -32,13 +32,12 @@ def largest_gap_sentence(judging: Judging, discretion: Discretion) -> str:
 
 
 def subgroups_part(judging: Judging, discretion: Discretion) -> list[Any]:
-    """The subsection on subgroups: the largest gap, its chart, and a table for each column."""
+    """The evidence on subgroups: the chart of the largest gap, and a table for each column."""
     subgroups = Subgroups(judging)
     result = subgroups.result
     display = judging.analysis.display
     levels, gaps = _printable(subgroups, discretion)
-    heading = html.H3("Subgroups", id="report-subgroups") if any(levels.values()) else html.H3("Subgroups")
-    body: list[Any] = [heading, html.P(largest_gap_sentence(judging, discretion))]
+    body: list[Any] = []
     if (charted := charted_column(result, gaps)) is not None:
         chart = subgroups_figure(result, display, charted, levels[charted])
         body.append(captioned("subgroups", figure_height(levels[charted]), chart, _CAPTION))
@@ -51,7 +50,8 @@ def subgroups_part(judging: Judging, discretion: Discretion) -> list[Any]:
         body.append(subgroups_table(result, title, shown, own, partial(display.value, column)))
         if len(shown) < len(result.levels[column]):
             body.append(hint(f"Subgroups with fewer than {FEWEST_SUBJECTS} subjects are left out."))
-    return [*body, hint(subgroups_method(judging.alone(), result))]
+    method = hint(subgroups_method(judging.alone(), result))
+    return [*body, html.Div(method, id="report-levels") if any(levels.values()) else method]
 
 
 def _printable(subgroups: Subgroups, discretion: Discretion) -> tuple[dict[str, list[Level]], list[Gap]]:

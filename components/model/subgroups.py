@@ -10,7 +10,7 @@ from ...core.analysis.model.subgroups import Subgroups, select_level, set_bands,
 from ...core.evaluation.bands import can_be_banded
 from ...core.words import listed
 from ..widgets import controls, parts
-from ..widgets.cards import Drawn, View, draws
+from ..widgets.cards import Drawn, View, draws, waiting_words
 from ..widgets.charts import graph
 from ..widgets.controls import edit, link, press
 from ..widgets.parts import card, hint
@@ -21,7 +21,7 @@ from .tabs import TAB
 
 def frame() -> list[Any]:
     """The empty card."""
-    body = html.Div(id="model-levels", className="stack tight")
+    body = html.Div(id="model-levels", className="stack tight awaited")
     tools = [html.Div(id="model-by", className="tools")]
     return [card(show.status(), body, title="Subgroups", manual="subgroups.md#subgroups", tools=tools)]
 
@@ -38,7 +38,7 @@ def show(view: View, tab: str) -> Drawn:
     subgroups = Subgroups(judging)
     drawn: Drawn = {"model-by": _choice(subgroups)}
     if not view.follows(judging.job):
-        return drawn
+        return drawn | {"model-levels": hint(waiting_words(judging.job))}
     if subgroups.review.job is not None:  # the share in manual review joins the table when it is known
         view.follows(subgroups.review.job)
     result = subgroups.result

@@ -1,7 +1,7 @@
 """Put the report together from the features' sections."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -81,23 +81,23 @@ class Report:
     @cached_property
     def _drafts(self) -> dict[str, Section]:
         """Each section as its feature wrote it, before it is screened."""
-        found = {name: self._answer(name) for name in self._questions}
-        if "model" in found:
-            found["model"] = with_features(found["model"], self._workspace, self._analysis, rows=self._rows)
+        found = {name: self._answer(name, _FEATURES[name][0]) for name in self._questions}
+        if "model" in found and found["model"].body:
+            scores = with_features(found.pop("model"), self._workspace, self._analysis, rows=self._rows)
+            found = {"model": scores, "subgroups": self._answer("model", model.subgroups_section), **found}
         table = data.section(self._workspace, self._analysis, self._rows)
         return {
-            "doubts": self._answer("doubts"),
+            "doubts": self._answer("doubts", warnings_report.section),
             "data": with_labels(table, self._workspace, self._analysis, self._rows),
             **found,
         }
 
-    def _answer(self, question: str) -> Section:
-        """Write the section for a question, or one that says why there is no answer."""
+    def _answer(self, question: str, write: Callable[[Workspace, AnalysisState, bool], Section]) -> Section:
+        """Write a section once the jobs of a question are done, or one that says why there is no answer."""
         try:
             for job in ANSWERS[question](self._workspace, self._analysis).needs():
                 if not job.done:
                     return Section(waiting_words(job) if job.active else _NO_ANSWER + job.words)
-            write = warnings_report.section if question == "doubts" else _FEATURES[question][0]
             return write(self._workspace, self._analysis, self._rows)
         except InputError as error:
             return Section(f"{_NO_ANSWER}{error}")

@@ -9,7 +9,13 @@ from ...core.analysis.report.settings import FIELDS, ReportSettings
 from ..widgets.sections import Section
 from ..widgets.terms import explained
 
-_SIGNED = {"data": "Evaluated", "model": "Performance", "doubts": "Warnings", "reliability": "Manual review"}
+_SIGNED = {
+    "data": "Evaluated",
+    "model": "Performance",
+    "subgroups": "Subgroups",
+    "doubts": "Warnings",
+    "reliability": "Manual review",
+}
 _CONTENTS = _SIGNED | {"data": "Data", "noise": "Noise", "subsets": "Sample size", "rules": "Rules", "case": "One case"}
 _APPENDICES = {
     "guidelines": "A. What reviewers ask for",
@@ -38,8 +44,8 @@ def findings(sections: Mapping[str, Section], *more: html.Li) -> html.Ol:
             continue
         section = sections[name]
         entries.append(_entry(title, [html.P(explained(section.answer)), *section.front]))
-        if section.subgroups:
-            entries.append(_entry("Subgroups", section.subgroups))
+        if section.over_time:
+            entries.append(_entry("Over time", section.over_time))
     return html.Ol([*entries, *more], className="findings")
 
 

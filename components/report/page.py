@@ -121,6 +121,7 @@ def show_report(view: View, rows: bool) -> Drawn:
             f"report-{name}-body": hint("This section is left out. Tick it to bring it back.")
             for name in settings.skipped
         },
+        "report-subgroups-body": hint("This section is part of the report when the one on the model is."),
         "report-case-body": hint("The sheet of the Case page is about one row. To add it, include individual rows."),
         **{f"report-{name}-body": report.section(name) for name in report.sections},
     }

@@ -20,7 +20,9 @@ from .questions import QUESTIONS
 TITLES = {
     "doubts": "Are there warnings about these results?",
     "data": "The data",
-    **{name: question for name, question in QUESTIONS.items() if name != "case"},
+    "model": "How good is the model, and what does it use?",
+    "subgroups": "For whom, and when, is the model worse?",
+    **{name: question for name, question in QUESTIONS.items() if name not in ("model", "case")},
     "reliability": "Which predictions can be trusted?",
     "case": f"One case: {lower(QUESTIONS['case'])}",
 }
@@ -38,8 +40,8 @@ class Section:
     """What the answer is good for, for a reader who stops after the first screen."""
     front: list[Any] = field(default_factory=list)
     """What the first page shows below the answer."""
-    subgroups: list[Any] = field(default_factory=list)
-    """What the first page says of the groups for which the answer is different."""
+    over_time: list[Any] = field(default_factory=list)
+    """What the first page says of how the answer changes from period to period."""
 
 
 def captioned(name: str, height: int, drawn: Figure, caption: Any) -> html.Figure:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import comb, hypot, sqrt
 
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
-from .intervals import Score, wilson
+from .intervals import Score, widened_share
 from .scores import ERRORS, Outcomes
 from .subgroups import Level
 
@@ -20,7 +20,6 @@ FALSE_ALARMS = 0.01
 TREATMENT = ("selection_rate", "review_rate")
 """The measures of how a subgroup is treated. They differ with its base rate, even under a perfect model."""
 _USUAL_LEVEL = 0.05
-_Z = float(ndtri(1 - _USUAL_LEVEL / 2))
 
 Estimate = tuple[float, float, float]
 """A value, and the low and the high end of its interval."""
@@ -113,19 +112,16 @@ def _estimate(level: Level, name: str, alpha: float) -> Estimate:
     value = score.value
     freedom = level.effective_size - 1
     stretch = float(stdtrit(freedom, alpha / 2) / stdtrit(freedom, _USUAL_LEVEL / 2))
-
-    def widened(end: float, side: int) -> float:
-        if alpha == _USUAL_LEVEL or abs(end - value) < 1e-12:
-            return end
-        if name in ERRORS:
-            return float(value * (end / value) ** stretch)
-        if name == "mean_residual":
-            return value + (end - value) * stretch
-        # An end of Wilson's interval tells how many independent rows the share is worth.
-        count = _Z**2 * end * (1 - end) / (end - value) ** 2
-        return wilson(min(value, 1), count, _Z * stretch)[side] if count > 0 else end
-
-    return value, widened(score.low, 0), widened(score.high, 1)
+    ends = (score.low, score.high)
+    if alpha == _USUAL_LEVEL:
+        low, high = ends
+    elif name in ERRORS:
+        low, high = (float(value * (end / value) ** stretch) if value else end for end in ends)
+    elif name == "mean_residual":
+        low, high = (value + (end - value) * stretch for end in ends)
+    else:
+        low, high = widened_share(score, stretch)
+    return value, low, high
 
 
 def _difference(first: Estimate, second: Estimate) -> Estimate:

@@ -53,6 +53,22 @@ def wilson(share: float, count: float, z: float = _Z) -> Bounds:
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
 
 
+def widened_share(share: Score, stretch: float) -> Bounds:
+    """Widen a share's 95% interval to `stretch` times as many standard errors."""
+    if share.value is None or share.low is None or share.high is None:
+        return 0.0, 1.0
+    value = share.value
+
+    def widened(end: float, side: int) -> float:
+        if abs(end - value) < 1e-12:
+            return end
+        # An end of Wilson's interval tells how many independent rows the share is worth.
+        count = _Z**2 * end * (1 - end) / (end - value) ** 2
+        return wilson(min(value, 1), count, _Z * stretch)[side] if count > 0 else end
+
+    return widened(share.low, 0), widened(share.high, 1)
+
+
 class Resampling:
     """Computes scores and their intervals on some rows of a table. Models that share one can be compared."""
 

@@ -11,10 +11,10 @@ from ..arrays import Floats
 from ..checks.warning import DataWarning
 from ..models.metrics import confusion
 from .answers import ModelPredictions
+from .calibration import CalibrationBin, calibration
 from .cutoffs import Tradeoff
 from .gaps import Gap, compared_measures, gaps_between, in_performance, largest_real
 from .intervals import Score
-from .levels import CalibrationBin, calibration
 from .net_benefit import NetBenefit, decision_curve, useful_thresholds
 from .scores import TITLES, Outcomes
 from .segments import Segment, weak_segments

@@ -73,5 +73,5 @@ def test_upload_brush_and_every_page(firefox, tmp_path, penguins, in_this_proces
         says("#subset-words", "from the selection")
         go("Rules", "rules have an accuracy of")
         says("#rules-grid", "Chinstrap")
-        go("Report", "7 sections")
+        go("Report", "8 sections")
         assert find("body").get_attribute("data-fault") is None

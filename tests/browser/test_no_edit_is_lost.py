@@ -314,7 +314,7 @@ def test_typing_goes_on_while_the_file_is_read_again(open_app, slow_server):
 
 def test_a_note_for_an_analysis_that_was_deleted_stays_to_be_copied(open_app, iris, in_this_process):
     app = open_app(iris.frame, "/report", model="lda")
-    app.expect_answer("7 sections")
+    app.expect_answer("8 sections")
     session = app.handle._session
     session.workspace.store.delete(session.state.id)
     app.page.get_by_label("Your summary").fill("A long thought")

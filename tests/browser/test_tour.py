@@ -69,7 +69,7 @@ def test_the_tour_by_keyboard_from_the_start_page_to_a_report_that_opens_offline
     app.expect_no_barriers()
 
     key("link", "Next")
-    app.expect_answer("7 sections, your notes, and no individual rows")
+    app.expect_answer("8 sections, your notes, and no individual rows")
     app.expect_no_barriers()
     key("button", "Go to your summary")
     page.keyboard.type("Typed <b>just</b> now")

@@ -24,7 +24,8 @@ def test_large_numbers_are_grouped():
 
 def test_bands_of_a_narrow_column_tell_their_ends_apart():
     names = list(level_places(pd.Series([52.52 + step / 1e5 for step in range(100)])))
-    assert len({end for name in names for end in name.split(" to ")}) == 10
+    assert names[:2] == ["under 52.5202", "52.5202 to under 52.5204"]
+    assert len(names) == 5
 
 
 def test_no_number_is_written_in_a_programmers_notation():

@@ -19,7 +19,7 @@ QUESTIONS = {
     "/subsets": "sureness",
     "/rules": "rule_set",
 }
-COUNTS = {"/": "34[24]", "/explore": "34[24]", "/report": "7 sections"}  # two of the 344 penguins were not weighed
+COUNTS = {"/": "34[24]", "/explore": "34[24]", "/report": "8 sections"}  # two of the 344 penguins were not weighed
 
 
 def stored(workspace):

@@ -137,7 +137,8 @@ def test_cells_segments_levels_and_disagreements_select_their_rows(tab, own):
     assert chosen(page).tolist() == (apart + 1200).tolist()
     page.press("Also compare by noise tolerance and Model Sureness")
     assert re.search(r"Area under the DDR curve0\.\d\d.*Sureness.*are enough", page.text("model-compared"))
-    report = tab(page.analysis, "/report").text("report-model-body")
+    sections = tab(page.analysis, "/report")
+    report = sections.text("report-model-body") + sections.text("report-subgroups-body")
     for words in (condition, "Subgroups by region", "Your model “new”", "Area under the DDR curve"):
         assert words in report
 

@@ -5,7 +5,7 @@ def test_what_is_written_and_ticked_is_in_the_file_and_rows_only_when_asked_for(
     page.fill("Title", "For the board")
     page.fill("Intended use", "To sort flowers.")
     page.fill("Your summary, for the first page", "Fit for use.", before="")
-    assert page.text("report-answer").startswith("The report has 5 sections")
+    assert page.text("report-answer").startswith("The report has 6 sections")
     assert ["is left out" in page.text(f"report-{name}-body") for name in ("noise", "rules")] == [True, False]
     file = page.press("Download the report").decode()
     assert all(

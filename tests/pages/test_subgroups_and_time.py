@@ -72,7 +72,10 @@ def test_new_data_is_followed_and_the_report_names_no_small_subgroup_or_day(tab,
     assert "Tinyville" in tab(analysis, "/model#subgroups").text("model-levels")
 
     report = tab(page.analysis, "/report")
-    model = report.text("report-model-body")
+    model = report.text("report-subgroups-body")
+    first_page = report.text("report-overview-body")
+    assert "SubgroupsThe largest real gap" in first_page
+    assert "Over timePerformance" in first_page
     for words in ("The largest real gap between subgroups", "Subgroups by site", "Over time", "2024-02"):
         assert words in model
     assert "Tinyville" not in model

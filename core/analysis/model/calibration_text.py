@@ -1,26 +1,13 @@
 """Whether a model is calibrated, and in which way it is not."""
 
+from ...evaluation.calibration import bins_off
 from ...evaluation.intervals import Score
-from ...evaluation.levels import CalibrationBin
 from ...evaluation.model_result import ModelResult
 
-_WELL_CALIBRATED = 0.03
-_RELATIVE_SLACK = 0.25
-_TOO_SMALL_TO_SHOW = 0.001
 _NEGLIGIBLE = 0.1
 """How far the slope may be from 1, and the intercept from 0 in log odds or in RMSEs, without being worth a word."""
 _GOOD_SLOPES = (2 / 3, 1.5)
 _GOOD_INTERCEPTS = (-0.5, 0.5)
-
-
-def bins_off(result: ModelResult) -> list[CalibrationBin]:
-    """The bins that are off beyond chance, and by three points or a quarter of a small probability."""
-
-    def is_off(one: CalibrationBin) -> bool:
-        slack = min(max(_RELATIVE_SLACK * min(one.stated, 1 - one.stated), _TOO_SMALL_TO_SHOW), _WELL_CALIBRATED)
-        return not (one.observed.low or 0) - slack <= one.stated <= (one.observed.high or 1) + slack
-
-    return list(filter(is_off, result.calibration))
 
 
 def calibration_faults(result: ModelResult) -> list[str]:
@@ -55,6 +42,6 @@ def calibration_verdict(result: ModelResult) -> str:
     faults = calibration_faults(result)
     if faults:
         return f"are {' and '.join(faults)}"
-    if bins_off(result):
+    if bins_off(result.calibration):
         return "are miscalibrated"
     return "are well calibrated" if is_shown_calibrated(result) else "show no clear miscalibration"

@@ -18,6 +18,7 @@ from ..shared.measure_words import (
     gap_values,
     level_parts,
 )
+from ..shared.score_words import score_words
 
 
 def shown_measures(result: ModelResult) -> list[str]:
@@ -31,7 +32,8 @@ def gap_answer(result: ModelResult, display: Display, gaps: Sequence[Gap] | None
     gaps = result.gaps if gaps is None else gaps
     tested = in_performance(gaps)
     if (largest := largest_real(tested)) is not None:
-        return f"The largest real gap between subgroups is in {_gap_words(result, display, largest)}."
+        answer = f"The largest real gap between subgroups is in {_gap_words(result, display, largest)}."
+        return " ".join([answer, *_without_skill(result, display, tested)[:1]])
     if not tested:
         columns = listed(map(display.column, result.levels), limit=4)
         return f"By {columns}, no two subgroups have enough cases to be compared."
@@ -42,6 +44,19 @@ def gap_answer(result: ModelResult, display: Display, gaps: Sequence[Gap] | None
     if selection is None:
         return answer
     return f"{answer} The subgroups do differ in {_gap_words(result, display, selection)}."
+
+
+def _without_skill(result: ModelResult, display: Display, gaps: Sequence[Gap]) -> list[str]:
+    """A sentence on each subgroup whose AUC is really lower than another's, and not clearly above 0.5."""
+    sentences = []
+    for gap in gaps:
+        if gap.metric != "roc_auc" or not gap.real:
+            continue
+        [auc] = (level.metrics["roc_auc"] for level in result.levels[gap.column] if level.level == gap.lower)
+        if (auc.low or 0) <= 0.5:
+            where = f"{display.column(gap.column)} is {display.value(gap.column, gap.lower)}"
+            sentences.append(f"Where {where}, the model shows no skill: its AUC is {score_words('roc_auc', auc)}.")
+    return sentences
 
 
 def _gap_words(result: ModelResult, display: Display, gap: Gap) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...evaluation.calibration import bins_off
 from ...evaluation.intervals import Score
 from ...evaluation.model_result import ModelResult
 from ...evaluation.net_benefit import Counts
@@ -11,7 +12,7 @@ from ...evaluation.segments import Segment
 from ...words import counted, number, percent
 from ..shared.score_words import interval_words, rounded_like, rounded_words, score_words
 from .benefit_text import per_mille
-from .calibration_text import bins_off, calibration_faults, calibration_verdict
+from .calibration_text import calibration_faults, calibration_verdict
 
 _MEANINGS = {
     "accuracy": "Share of all rows that are predicted correctly",
@@ -103,8 +104,10 @@ def _rates_sentence(evaluation: Evaluation, result: ModelResult) -> str:
         return f"None of these rows is {positive}."
     start = f"Its sensitivity for {positive} is"
     if result.misses_target_sensitivity:
-        asked = percent(result.target_sensitivity or 0)
-        sentence = f"{start} {percent(recall.value)}, short of the {asked} that you asked for"
+        target = result.target_sensitivity or 0
+        rounding_hides_it = target - recall.value <= 0.005
+        reached = percent(recall.value) if rounding_hides_it else rounded_words("recall", recall)
+        sentence = f"{start} {reached}, short of the {percent(target)} that you asked for"
     else:
         sentence = f"{start} {'only ' if recall.value < 0.5 else ''}{rounded_words('recall', recall)}"
     if specificity.value is None:
@@ -213,7 +216,7 @@ def segments_method(result: ModelResult) -> str:
 
 def is_miscalibrated(result: ModelResult) -> bool:
     """Whether the model's probabilities are clearly off anywhere."""
-    return bool(result.calibration and (bins_off(result) or calibration_faults(result)))
+    return bool(result.calibration and (bins_off(result.calibration) or calibration_faults(result)))
 
 
 def calibration_answer(result: ModelResult) -> str:
@@ -221,7 +224,7 @@ def calibration_answer(result: ModelResult) -> str:
     if not result.calibration:
         return "The model gives no probabilities, so it has no calibration."
     verdict = f"The probabilities {calibration_verdict(result)}"
-    off = bins_off(result)
+    off = bins_off(result.calibration)
     if not off:
         return f"{verdict}."
     worst = max(off, key=lambda one: abs(one.stated - (one.observed.value or 0)))

@@ -31,7 +31,7 @@ PLACES = {
     "figure-residuals": "residuals",
     "threshold": "the model's decisions",
     "figure-decision": "decision curve",
-    "subgroups": "subgroups",
+    "levels": "subgroups",
     "segments": "weak segments",
     "figure-periods": "over time",
     "comparison": "other models",
@@ -97,7 +97,7 @@ CLINICAL = (
     ),
     Topic(
         "Fairness, and differences between groups or sites",
-        ("subgroups", "segments"),
+        ("levels", "segments"),
         "Which groups matter, and what is done about a gap",
     ),
     Topic(
@@ -133,7 +133,7 @@ BANKING = (
         ("figure-periods", "new-data", "noise"),
         "Stress scenarios; any test on later data that is not cited here",
     ),
-    Topic("Fair treatment", ("subgroups", "segments"), "The legal assessment"),
+    Topic("Fair treatment", ("levels", "segments"), "The legal assessment"),
     Topic(
         "Limits of use, and monitoring",
         ("reliability", "scope", "origin"),

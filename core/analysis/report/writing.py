@@ -35,7 +35,7 @@ def include(workspace: Workspace, analysis: AnalysisState, value: Tick) -> None:
 @operation(redraws="writing", any_revision=True)
 def write_note(workspace: Workspace, analysis: AnalysisState, section: str, before: str, value: str) -> Outcome:
     """Store the note on a section. If another tab changed it since the box held `before`, both texts are kept."""
-    check_choice("section", section, ("summary", "doubts", "data", "case", *QUESTIONS))
+    check_choice("section", section, ("summary", "doubts", "data", "subgroups", "case", *QUESTIONS))
     clashed = False
 
     def write(old: Any) -> Any:
