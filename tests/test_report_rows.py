@@ -186,7 +186,7 @@ def test_the_checklist_cites_only_what_this_report_has(frame):
     assert full["The outcome"][0] == "First page: outcome"
     assert "calibration plot" in full["Performance, with its uncertainty"][0]
     assert "Section 5: plain rules" in full["A sound design"][0]
-    assert page.select_one("#report-rules h2").text.startswith("4. ")
+    assert page.select_one("#report-rules h2").text.startswith("5. ")
 
     of_a_number = checklist(soup(Analysis(frame, "dose", model="linear"), QUESTIONS[1:]))
     assert "residuals" in of_a_number["Performance, with its uncertainty"][0]
