@@ -65,8 +65,7 @@ def _notes_on_model(result: "ModelResult", cases: Cases) -> Iterator[str]:
     if result.misses_target_sensitivity:
         yield (
             f"The threshold of {lower(model.title)} was chosen for a sensitivity of "
-            f"{percent(result.target_sensitivity or 0)}. On rows that had no part in that choice it reaches "
-            f"{percent(result.metrics['recall'].value or 0)}."
+            f"{percent(result.target_sensitivity or 0)}. It falls short on rows that had no part in that choice."
         )
     if model.cutoff is not None and model.cutoff.value == 0 and result.target_sensitivity:
         yield (
