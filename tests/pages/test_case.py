@@ -16,6 +16,7 @@ from surelens.core import Analysis
 from surelens.core.analysis.case.view import Explaining
 from surelens.core.analysis.data.library import open_file
 from surelens.core.analysis.model.judging import Judging
+from surelens.core.analysis.model.operations import cutoff_for_sensitivity
 from surelens.core.analysis.public import session_of
 from surelens.core.errors import InputError
 from surelens.core.reading.options import Reading
@@ -146,6 +147,16 @@ def test_the_words_name_an_unusual_threshold_and_the_limit_that_decides_on_revie
     limits = [re.search(r"review starts above ([\d.]+)%", case.answers["What does the model say?"]) for case in cases]
     assert any(limits)
     assert all(100 * case.risk <= float(limit[1]) for case, limit in zip(cases, limits, strict=True) if limit)
+
+
+def test_a_folds_own_threshold_is_not_passed_off_as_the_analysiss():
+    analysis = Analysis(loans(), "default", model="logistic")
+    cutoff_for_sensitivity(*session_of(analysis).asking(), "80")
+    headlines = [case.headline for case in analysis.explain(list(range(6))).cases]
+    [new] = analysis.explain(analysis.table.X.head(1)).cases
+    usual = re.search(r"against a threshold of [\d.]+%", new.headline)[0]
+    assert any("its fold's threshold" in headline for headline in headlines)
+    assert all("its fold's threshold" in headline or usual in headline for headline in headlines)
 
 
 def test_a_wide_table_lists_the_most_predictive_features_and_finds_any_other(tab, analyse):

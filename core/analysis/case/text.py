@@ -62,6 +62,12 @@ def threshold_words(threshold: float) -> str:
     return f"{100 * threshold:.3g}%"
 
 
+def _has_threshold_of_fold(subject: Subject, verdict: Verdict) -> bool:
+    """Whether a cross-validated row was decided at another threshold than the one for new cases."""
+    cutoff = subject.analysis.model(subject.analysis.model_key).cutoff
+    return cutoff is not None and verdict.threshold not in (None, cutoff.value)
+
+
 def _prediction(subject: Subject, verdict: Verdict) -> str:
     analysis = subject.analysis
     title = subject.title + (", in the training set" if verdict.role == "trained on" else "")
@@ -80,7 +86,8 @@ def _prediction(subject: Subject, verdict: Verdict) -> str:
         else:
             words += f", and gives {analysis.class_names[verdict.about]} {probability}"
         if verdict.threshold is not None and verdict.threshold != USUAL_THRESHOLD:
-            words += f", against a threshold of {threshold_words(verdict.threshold)}"
+            whose = "its fold's" if _has_threshold_of_fold(subject, verdict) else "a"
+            words += f", against {whose} threshold of {threshold_words(verdict.threshold)}"
     return f"{title}: the model predicts {words}."
 
 
@@ -113,6 +120,8 @@ def verdict_notes(subject: Subject, verdict: Verdict) -> list[str]:
     notes = []
     if verdict.role == "cross-validated":
         notes.append("The model was trained without this row (cross-validated).")
+        if _has_threshold_of_fold(subject, verdict):
+            notes.append("Its threshold was chosen without it too, and so differs from the one for new cases.")
     elif verdict.role == "trained on":
         notes.append("This row is in the training set, so the model is likelier to err on a new case like it.")
     elif verdict.role == "changed copy":
