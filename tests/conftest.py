@@ -25,6 +25,8 @@ settings.load_profile("seeded")
 # The tests already fill the cores, and threads that spin while they wait for each other make everything crawl.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 threadpool_limits(1)
+# For the same reason, work gets side processes only where a test asks for them.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 # As low as the jobs. Otherwise one test's browser leaves another test's job a tenth of a core.
 lower_priority(os.getpid())
 

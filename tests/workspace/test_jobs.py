@@ -64,11 +64,16 @@ def test_a_corrected_method_serves_no_old_result_and_a_new_setting_changes_no_ke
     assert workspace.jobs.peek(analysis, TraceCurves(WithOneMore(models=("lda",), draws=2, added_later=8))) is None
 
 
+@pytest.fixture
+def all_cores(monkeypatch):
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
+
+
 def side_processes(worker, wait_until):
     return wait_until(worker.children) if joblib.cpu_count() > 1 else []
 
 
-def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait_until):
+def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait_until, all_cores):
     analysis = open_sample(workspace, "digits")
     job = workspace.jobs.ensure(analysis, ENDLESS)
     wait_until(lambda: job.so_far)
@@ -82,7 +87,7 @@ def test_cancel_ends_the_whole_tree_and_keeps_the_partial_result(workspace, wait
     assert workspace.jobs.ensure(analysis, ENDLESS).active
 
 
-def test_a_killed_worker_takes_its_children_along(workspace, wait_until, ended):
+def test_a_killed_worker_takes_its_children_along(workspace, wait_until, ended, all_cores):
     analysis = open_sample(workspace, "digits")
     job = workspace.jobs.ensure(analysis, ENDLESS)
     wait_until(lambda: job.so_far)
