@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import psutil
@@ -64,8 +65,11 @@ class SharedWork(Generic[Item, Result]):
         own = self._take(1)
         try:
             for rank in range(1, min(processes, len(self._items))):
-                first = None if only_if_worth_it else self._take(1)
-                threading.Thread(target=self._attend, args=(rank, first), daemon=True).start()
+                if only_if_worth_it:
+                    attend = partial(self._attend_when_worth_it, rank)
+                else:
+                    attend = partial(self._attend, _idle.take() or SideProcess(_ONE_THREAD), self._take(1))
+                threading.Thread(target=attend, daemon=True).start()
             self._do_here(own)
             for position in range(len(self._items)):
                 while own := self._next_unless_done(position):
@@ -105,12 +109,12 @@ class SharedWork(Generic[Item, Result]):
             for process in self._busy:
                 process.end()
 
-    def _attend(self, rank: int, first: list[int] | None) -> None:
-        """Keep one side process at work, in a thread of its own. With a `first` item, it starts whatever is left."""
-        process = self._process_when_worth_it(rank) if first is None else _idle.take() or SideProcess(_ONE_THREAD)
-        if process is None:
-            return
-        batch = first or []
+    def _attend_when_worth_it(self, rank: int) -> None:
+        if process := self._process_when_worth_it(rank):
+            self._attend(process, [])
+
+    def _attend(self, process: SideProcess, batch: list[int]) -> None:
+        """Keep one side process at work, in a thread of its own. It starts with the items of `batch`, if any."""
         try:
             process.call(_load, self._sealed)
             size = 1
@@ -125,7 +129,7 @@ class SharedWork(Generic[Item, Result]):
         except ProcessDiedError:
             self._is_killed |= process in self._busy
         except (CallFailedError, pickle.PickleError, TypeError):
-            pass
+            pass  # its items are handed back
         finally:
             self._release(process, batch)
 
