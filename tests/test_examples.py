@@ -69,9 +69,11 @@ def test_commands(words, reader, in_this_process, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_a_file_and_a_heading(page):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        assert (linked := page.parent / (file or page.name)).exists()
+        linked = page.parent / (file or page.name)
+        assert linked.exists()
         if anchor:
-            assert re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", linked.read_text())
+            headings = re.findall(r"(?m)^#+ (.*)$", linked.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.processes

@@ -69,6 +69,7 @@ def test_a_note_on_reading_names_its_file(new, write, tmp_path, capsys, command)
 
 def test_memory_does_not_grow_with_the_file(run, new, write, tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "_ROWS_AT_ONCE", 1000)
+    monkeypatch.setattr(grid, "MOST_ROWS", 1000)  # up to that many are held, to find totals
     monkeypatch.setattr(delimited, "_BLOCK", 2**14)
     header, *lines = new.read_text().splitlines(keepends=True)
     peaks = []

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from sizes import sized
 
+from surelens.core.evaluation.calibration import calibration
 from surelens.core.evaluation.gaps import compared_measures, gaps_between
 from surelens.core.evaluation.intervals import Resampling, Score
-from surelens.core.evaluation.levels import calibration
 from surelens.core.evaluation.scores import Outcomes
 from surelens.core.evaluation.subgroups import Scored
 

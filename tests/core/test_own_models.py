@@ -80,7 +80,7 @@ def test_a_bare_estimator_says_that_it_is_rescaled_and_can_have_raw_columns():
     def r2(model, **options):
         return evaluate(model, X, y, **options).models[0].metrics["r2"].value
 
-    assert r2(Lasso()) < 0.05 and "ask for raw columns" in evaluate(Lasso(), X, y).notes[0]
+    assert r2(Lasso()) < 0.05 and "ask for raw columns" in " ".join(evaluate(Lasso(), X, y).notes)
     assert r2(Lasso(), raw=True) == r2(Lasso().fit(X[:50], y[:50])) > 0.9
     assert ddr_curve(Lasso(), X, y, raw=True, **QUICK).curves[0].test[-1] > 0.9
     assert measure_sureness(Lasso(), X, y, raw=True, splits=1, random_state=0).mean_held_out_score > 0.9
@@ -98,7 +98,7 @@ def test_a_fitted_model_gets_its_own_columns_in_its_own_form():
     with pytest.raises(InputError, match="fitted on 1 column that the table lacks: 'visits'"):
         evaluate(FrozenEstimator(by_name), X.drop(columns="visits"), y)
     on_dummies = LogisticRegression().fit(pd.get_dummies(X), y)
-    assert "A copy is refitted on this table's features" in evaluate(on_dummies, X, y).notes[0]
+    assert "A copy is refitted on this table's features" in " ".join(evaluate(on_dummies, X, y).notes)
 
 
 def test_a_frozen_model_meets_noise_in_use_as_it_is_and_says_when_it_is_copied():
