@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
+import pyarrow
+
 
 class _Remembers(Protocol):
     """An object that can hold cached results, such as an analysis."""
@@ -46,8 +48,11 @@ class memoized:
 
 
 def forget(owner: _Remembers) -> None:
-    """Drop an object's cached results.
+    """Drop an object's cached results, and give the memory that is free back to the system.
 
     They refer back to it, so it would otherwise wait, with all its arrays, for a full collection of garbage.
     """
     owner.memory.clear()
+    # Allocators keep what is freed, for each thread apart. The system's pool is also NumPy's and Python's.
+    pyarrow.default_memory_pool().release_unused()
+    pyarrow.system_memory_pool().release_unused()

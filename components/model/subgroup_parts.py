@@ -23,7 +23,7 @@ from ..widgets.measures import REAL_COLOUR, estimate_cell, whiskers
 from ..widgets.palette import ACCENT, NEUTRAL
 from ..widgets.terms import explained
 
-_PANEL_GAP = 0.04
+_PANEL_GAP = 0.06
 
 
 def subgroups_table(
