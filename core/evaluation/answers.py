@@ -103,28 +103,38 @@ def answers_by(predictor: Predictor, cases: Cases, rows: Rows) -> Answers:
     return answers
 
 
-def out_of_fold(model: Model, cases: Cases, split: Split, workers: Workers = 1) -> Answers | None:
-    """Predict the training rows by cross-validation. None if the search for weak segments has no use for them."""
-    if not wants_folds(model, cases, split):
-        return None
-    answers = None
-    pairs = splitter_of(cases).cross(split.pool, _FOLDS, np.random.default_rng(0), _FOLDED_ROWS)
-    for (_, test), fold in zip(pairs, map_in_order(partial(_fold, model, cases), pairs, workers), strict=True):
-        if fold is None:
-            continue
-        answers = answers or fold
-        answers.predicted[test] = fold.predicted[test]
-        if answers.ranks is not None and fold.ranks is not None:
-            answers.ranks[test] = fold.ranks[test]
-    return answers
+def folds_within(cases: Cases, rows: Rows) -> list[tuple[Rows, Rows]]:
+    """The pairs of training and test rows by which a model is cross-validated within its training rows."""
+    pairs = splitter_of(cases).cross(rows, _FOLDS, np.random.default_rng(0), _FOLDED_ROWS)
+    return [(np.sort(train), test) for train, test in pairs]
 
 
-def _fold(model: Model, cases: Cases, pair: tuple[Rows, Rows]) -> Answers | None:
+def out_of_fold(learner: Learner, rows: Rows, workers: Workers = 1) -> Answers | None:
+    """Predict some training rows by cross-validation. A fold whose fit fails is left out; None if all fail."""
+    without_threshold = Learner(replace(learner.model, cutoff=None), learner.cases, learner.pool)
+    pairs = folds_within(learner.cases, rows)
+    folds = list(filter(None, map_in_order(partial(_fold, without_threshold), pairs, workers)))
+    return joined_answers(folds) if folds else None
+
+
+def _fold(learner: Learner, pair: tuple[Rows, Rows]) -> Answers | None:
     """Train on the first rows of a pair and predict the second. None if the model cannot be fitted on them."""
+    train, test = pair
     try:
-        return answers_of(model, cases, np.sort(pair[0]), pair[1])
-    except FitError:  # these rows only add to the search for weak segments
+        return answers_by(learner.fit(train), learner.cases, test)
+    except FitError:
         return None
+
+
+def joined_answers(parts: list[Answers]) -> Answers:
+    """Merge the answers for different rows into the first of them."""
+    whole = parts[0]
+    for part in parts[1:]:
+        rows = part.answered
+        whole.predicted[rows] = part.predicted[rows]
+        if whole.ranks is not None and part.ranks is not None:
+            whole.ranks[rows] = part.ranks[rows]
+    return whole
 
 
 def wants_folds(model: Model, cases: Cases, split: Split) -> bool:

@@ -17,7 +17,7 @@ from ..models.model import Model
 from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..splits.folds import FOLDS, draw_folds, fold_pairs, repeats_for
 from ..tables.cases import Cases
-from .answers import Answers, answers_by
+from .answers import Answers, answers_by, joined_answers
 
 _MOST_UNANSWERED = 0.05
 _MAX_PROBABILITY = 0.99
@@ -33,7 +33,7 @@ def cross_validate(
     for fold in map_in_order(partial(_fold, replace(model, cutoff=None), cases), pairs, workers):
         folds.append(fold)
         progress(len(folds) / len(pairs))
-    repeats = [_joined(folds[start : start + FOLDS]) for start in range(0, len(folds), FOLDS)]
+    repeats = [joined_answers(folds[start : start + FOLDS]) for start in range(0, len(folds), FOLDS)]
     typical = repeats[_most_typical(repeats, cases)]
     return replace(typical, instability=_instability(typical, repeats))
 
@@ -57,18 +57,7 @@ def _fold(model: Model, cases: Cases, pair: tuple[Rows, Rows]) -> Answers:
                 allowed -= 1
                 if allowed < 0:
                     raise
-        return _joined(parts)
-
-
-def _joined(parts: list[Answers]) -> Answers:
-    """Merge the answers for different rows into the first of them."""
-    whole = parts[0]
-    for part in parts[1:]:
-        rows = part.answered
-        whole.predicted[rows] = part.predicted[rows]
-        if whole.ranks is not None and part.ranks is not None:
-            whole.ranks[rows] = part.ranks[rows]
-    return whole
+        return joined_answers(parts)
 
 
 def _most_typical(repeats: list[Answers], cases: Cases) -> int:

@@ -24,17 +24,21 @@ class Confidence:
     model: Predictor
     committee: Sequence[Predictor]
 
-    def answer(self, queries: Queries) -> tuple[AnyArray, Floats]:
-        """The predictions and their uncertainty: 1 − the predicted class's score, or the committee's spread.
+    def answer(self, queries: Queries) -> tuple[AnyArray, Floats, Floats | None]:
+        """The predictions, their uncertainty, and a classifier's `ranks`.
 
-        The uncertainty is NaN for a regressor that cannot be refitted.
+        The uncertainty is 1 − the predicted class's score, or the committee's spread. It is NaN for a regressor that
+        cannot be refitted.
         """
-        predicted = self.model.predict(queries)
+        model = self.model
+        predicted = model.predict(queries)
         if predicted.dtype.kind == "f":
             if not self.committee:
-                return predicted, np.full(len(predicted), np.nan)
-            return predicted, np.std([one.predict(queries) for one in self.committee], axis=0)
-        return predicted, 1 - self.model.class_scores(queries)[np.arange(len(predicted)), predicted]
+                return predicted, np.full(len(predicted), np.nan), None
+            return predicted, np.std([one.predict(queries) for one in self.committee], axis=0), None
+        ranks = model.ranks(queries)
+        scores = ranks if ranks is not None and model.gives_probabilities else model.class_scores(queries)
+        return predicted, 1 - scores[np.arange(len(predicted)), predicted], ranks
 
 
 def committee_for(learner: Learner, training: Rows) -> list[Fitted]:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,11 @@ _CELLS_FOR_THREADS = 1_000_000
 """On a smaller table, the threads of boosting spend more time waiting for each other than they save."""
 
 
+class _Fit(NamedTuple):
+    rows: Rows
+    estimator: Any
+
+
 class Learner:
     """Fits one model on rows of one table.
 
@@ -47,7 +52,8 @@ class Learner:
         self.cases = cases
         self.pool = pool
         self._has_fitted = False
-        self._full_fit: Any = None
+        self._kept_fits: dict[bool, _Fit] = {}
+        """By whether the rows are the whole training set."""
         self._dropped = np.zeros(len(cases.schema.names), dtype=bool)
         # The user's own estimator may refer to classes by name, as `class_weight` does.
         self._labels = None if model.is_named else cases.labels
@@ -108,12 +114,16 @@ class Learner:
         return len(train) == len(self.pool) and np.array_equal(train, self.pool)
 
     def fit(self, train: Rows) -> "Fitted":
-        """Train the model on some rows. The fit to the whole training set is cached, since most questions need it."""
-        if not self._is_pool(train):
-            return Fitted(self, self._fit(train))
-        if self._full_fit is None:
-            self._full_fit = self._fit(train)
-        return Fitted(self, self._full_fit)
+        """Train the model on some rows.
+
+        Two fits are kept: that to the whole training set, which most questions need, and the latest to a subset,
+        which a search scores again once it has stopped there.
+        """
+        is_pool = self._is_pool(train)
+        kept = self._kept_fits.get(is_pool)
+        if kept is None or not np.array_equal(kept.rows, train):
+            kept = self._kept_fits[is_pool] = _Fit(train.copy(), self._fit(train))
+        return Fitted(self, kept.estimator)
 
     def _fit(self, train: Rows) -> Any:
         """Train a copy of the estimator."""

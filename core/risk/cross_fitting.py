@@ -1,6 +1,5 @@
 """Fit the chance of error to cross-validated predictions. No row's estimate uses the errors of its own fold."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +7,8 @@ import numpy as np
 from ..arrays import Floats, Rows
 from ..errors import InputError
 from ..evaluation.answers import Answers
-from ..models.confidence import committee_for
-from ..models.guard import FitError
 from ..models.learner import Learner
-from ..parallel import Progress, no_progress
+from ..parallel import Progress, Workers, no_progress
 from ..reliability.calibration import Calibration
 from ..splits.folds import fold_pairs
 from ..words import counted
@@ -20,7 +17,7 @@ from .calibrated import AssessedRows, CalibratedModel, RiskFit, SavedRisk
 from .curve import RiskCurve, RiskFeatures
 from .errors import Errors
 from .neighbor_search import NeighborSearch
-from .predictions import Predictions
+from .out_of_fold import with_uncertainty
 from .training import final_model
 
 
@@ -30,6 +27,7 @@ def train_by_fold(
     folds: Rows,
     judged: Answers | SavedRisk,
     progress: Progress = no_progress,
+    workers: Workers = 1,
 ) -> CalibratedModel:
     """Fit the chance of error by cross-validation, or apply one that was saved.
 
@@ -44,7 +42,7 @@ def train_by_fold(
         instability = judged.fit.curve.instability
     else:
         rows = cases.labelled[judged.answered[cases.labelled]]
-        predictions = _out_of_fold_predictions(learner, judged, folds).take(rows)
+        predictions = with_uncertainty(learner, judged, fold_pairs(folds), workers).take(rows)
         instability = judged.instability
     if len(np.unique(folds[rows])) < 2:
         raise InputError(f"{learner.model.title} has a prediction for only {counted(len(rows), 'row')}.")
@@ -81,29 +79,6 @@ def train_by_fold(
         Calibration().scores(nearest.measures, all_neighbors.measures, classes)["weak_ru"].to_numpy(),
         len(cases.labelled) - len(rows),
     )
-
-
-def _out_of_fold_predictions(learner: Learner, answers: Answers, folds: Rows) -> Predictions:
-    """Give every row its cross-validated prediction, at the threshold that was chosen without its fold."""
-    predicted = answers.decided(learner.model.cutoff)
-    scores = answers.class_scores
-    if learner.cases.classes is None:
-        uncertainty = _spread_of_refits(learner, folds)
-    elif scores is None:
-        uncertainty = np.zeros(len(predicted))
-    else:
-        uncertainty = 1 - scores[np.arange(len(predicted)), predicted]
-    return Predictions(predicted, uncertainty, answers.ranks, np.full(len(predicted), "", dtype=object))
-
-
-def _spread_of_refits(learner: Learner, folds: Rows) -> Floats:
-    """Measure a regressor's uncertainty about each row, with a committee that was trained without its fold."""
-    spread = np.full(len(folds), np.nan)
-    for train, test in fold_pairs(folds):
-        with suppress(FitError):
-            if committee := committee_for(learner, train):
-                spread[test] = np.std([member.predict(test) for member in committee], axis=0)
-    return spread
 
 
 def _cross_fitted(

@@ -39,11 +39,10 @@ class Predictions:
     @classmethod
     def by(cls, model: Confidence, rows: Rows) -> "Predictions":
         """Ask a model for its predictions for these rows."""
-        predicted, uncertainty = model.answer(rows)
-        is_number = predicted.dtype.kind == "f"
-        lacking = np.isnan(predicted) if is_number else predicted < 0
+        predicted, uncertainty, ranks = model.answer(rows)
+        lacking = np.isnan(predicted) if predicted.dtype.kind == "f" else predicted < 0
         failures = np.where(lacking, _NO_ANSWER, "").astype(object)
-        return cls(predicted, uncertainty, None if is_number else model.model.ranks(rows), failures)
+        return cls(predicted, uncertainty, ranks, failures)
 
     @classmethod
     def failed(cls, cases: Cases, count: int, why: str) -> "Predictions":

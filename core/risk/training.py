@@ -2,17 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Mask, Rows
 from ..errors import InputError
-from ..models.confidence import Confidence, committee_for
-from ..models.learner import FitError, Fitted, Learner
+from ..models.confidence import committee_for
+from ..models.learner import Fitted, Learner
 from ..models.predictor import Predictor
-from ..parallel import Progress, Workers, map_in_order, no_progress
+from ..parallel import Progress, no_progress
 from ..reliability.calibration import Calibration
 from ..splits.splitter import Split
 from ..splits.structured import splitter_of
@@ -23,9 +22,9 @@ from .calibrated import AssessedRows, CalibratedModel, RiskFit, SavedRisk
 from .curve import RiskCurve
 from .errors import Errors
 from .neighbor_search import NearestRows, NeighborSearch
+from .out_of_fold import CrossValidate
 from .predictions import Predictions, confidence_of
 
-_FOLDS = 3
 _ENOUGH_TO_HALVE = {"classification": 3_000, "regression": 600}
 """The size from which a validation set is halved. With fewer rows, the training set is cross-validated."""
 _MOST_FITTING = 12_000
@@ -33,19 +32,19 @@ _TRAINING_SAMPLE = 5_000
 _LEVEL_SD_IF_EXCHANGEABLE = 0.15
 """The prior SD of the shift in log odds between the risk on the training set and on the validation set."""
 _LEVEL_SD_OTHERWISE = 1.0
-"""How far, in log odds, the risk on the validation set may well lie from that on the pool."""
+"""The same where they may differ in kind, as under a split by time."""
 
 
 def train(
     learner: Learner,
     neighbor_search: NeighborSearch,
     split: Split,
+    cross_validate: CrossValidate,
     *,
     refit: bool,
     spare: Rows | None = None,
     saved: SavedRisk | None = None,
     progress: Progress = no_progress,
-    workers: Workers = 1,
 ) -> CalibratedModel:
     """Train the model, fit its chance of error, and recalibrate that on the validation set.
 
@@ -66,7 +65,7 @@ def train(
     progress(0.2)
 
     if saved is None:
-        fitting, fitting_predictions = _fitting_rows(learner, split, predictions, refit, spare, workers)
+        fitting, fitting_predictions = _fitting_rows(learner, split, predictions, refit, spare, cross_validate)
     else:
         fitting = saved.fit.rows
         fitting_predictions = predictions.take(fitting)
@@ -155,7 +154,12 @@ def is_exchangeable(cases: Cases) -> bool:
 
 
 def _fitting_rows(
-    learner: Learner, split: Split, predictions: Predictions, refit: bool, spare: Rows | None, workers: Workers
+    learner: Learner,
+    split: Split,
+    predictions: Predictions,
+    refit: bool,
+    spare: Rows | None,
+    cross_validate: CrossValidate,
 ) -> tuple[Rows, Predictions]:
     """Choose the rows on which the chance of error is fitted, and predict them with a model not trained on them."""
     cases = learner.cases
@@ -167,7 +171,7 @@ def _fitting_rows(
         rows = split.pool[predictions.failures[split.pool] == ""]
     elif refit and is_small:
         with suppress(InputError):  # the validation set will do
-            return cross_validated(learner, split.pool, _MOST_FITTING, workers)
+            return cross_validate(split.pool)
     if len(rows) < len(split.stop) / 2:
         rows = halved(cases, split.stop)[0]
     rows = splitter_of(cases).sample(rows, _MOST_FITTING)
@@ -181,24 +185,3 @@ def halved(cases: Cases, rows: Rows) -> tuple[Rows, Rows]:
     if not len(second):
         first, second = np.array_split(rng.permutation(rows), 2)
     return np.sort(first), np.sort(second if len(second) else first)
-
-
-def cross_validated(learner: Learner, rows: Rows, limit: int, workers: Workers) -> tuple[Rows, Predictions]:
-    """Cross-validate the model within some rows, and return up to `limit` of them with their predictions.
-
-    A fold whose fit fails is left out. Raises `InputError` if all fail.
-    """
-    pairs = splitter_of(learner.cases).cross(rows, _FOLDS, np.random.default_rng(0), limit)
-    folded = list(filter(None, map_in_order(partial(_fold, learner), pairs, workers)))
-    if not folded:
-        raise InputError(f"{learner.model.title} cannot be cross-validated on {counted(len(rows), 'row')}. Add rows.")
-    return np.sort(np.concatenate([test for test, _ in folded])), Predictions.joined(folded)
-
-
-def _fold(learner: Learner, pair: tuple[Rows, Rows]) -> tuple[Rows, Predictions] | None:
-    rows = np.sort(pair[0])
-    test = pair[1]
-    try:
-        return test, Predictions.by(Confidence(learner.fit(rows), committee_for(learner, rows)), test)
-    except FitError:  # the other folds, or else the validation set, will do
-        return None

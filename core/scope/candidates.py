@@ -9,13 +9,11 @@ from ..arrays import Floats, Mask, Rows
 from ..hyperblocks.blocks import Block
 from ..hyperblocks.matcher import BlockMatcher
 from ..hyperblocks.simplify import round_bounds
-from ..models.learner import Learner
-from ..parallel import Progress, Workers, no_progress
+from ..parallel import Progress, no_progress
 from ..risk.curve import RiskCurve
 from ..risk.errors import Errors
 from ..risk.neighbor_search import NeighborSearch
 from ..risk.predictions import Predictions
-from ..risk.training import cross_validated
 from ..splits.structured import splitter_of
 from ..tables.cases import Cases
 from ..tables.new_rows import RowReader
@@ -60,24 +58,20 @@ def scope_matcher(cases: Cases, rows: Rows, wrong: Mask | None = None) -> BlockM
 
 
 def find_candidates(
-    learner: Learner,
+    cases: Cases,
     reader: RowReader,
     rows: Rows,
-    predictions: Predictions | None,
+    predictions: Predictions,
     max_blocks: int,
     progress: Progress = no_progress,
-    workers: Workers = 1,
 ) -> CandidateScopes:
     """Find scopes of every width from these rows alone, which are also each other's neighbours.
 
-    `predictions` has one for every row of the table. Without it, the model is cross-validated within the rows.
+    `predictions` has one for each of the rows, by a model that was not trained on it.
     """
-    cases = learner.cases
-    if predictions is None:
-        rows, predictions = cross_validated(learner, rows, _MAX_ROWS, workers)
-    else:
-        rows = splitter_of(cases).sample(rows, _MAX_ROWS)
-        predictions = predictions.take(rows)
+    is_sampled = np.isin(rows, splitter_of(cases).sample(rows, _MAX_ROWS))
+    rows = rows[is_sampled]
+    predictions = predictions.take(is_sampled)
     progress(0.3)
     search = NeighborSearch(reader, rows)
     features = search.risk_features(predictions, search.of_rows(rows))

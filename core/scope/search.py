@@ -4,6 +4,7 @@ For a `level`, a case is worth that level less its chance of error, and the boxe
 That is the Lagrangian form of covering the most cases at a given error, so rising levels give ever wider scopes.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -27,6 +28,8 @@ _MIN_BLOCK_SHARE = 0.01
 _MIN_BLOCK_SIZE = 5
 _LEAVES = 12
 _SEEDS_TRIED = 3
+_SEEDING_ROWS = 1_500
+"""A sample is enough for a seed, since its bounds are then fitted to all cases."""
 _MAX_FEATURES = 30
 
 
@@ -125,9 +128,12 @@ class _LevelSearch:
         """Propose blocks to start from: the best nodes of a tree that finds the worthwhile uncovered cases."""
         binned = self._binned
         free = ~self._union(blocks)
-        is_wanted = (self._worth[free] > 0).astype(np.intp)
+        stride = 1 + np.count_nonzero(free) // _SEEDING_ROWS
+        sample = np.flatnonzero(free)[::stride]
+        is_wanted = (self._worth[sample] > 0).astype(np.intp)
         if len(np.unique(is_wanted)) < 2:
             return []
-        regions = tree_regions(binned.codes[:, free], binned.sizes, binned.ordered, is_wanted, _LEAVES, self._min_size)
-        seeds = [binned.candidate(0, region) for region in regions]
-        return sorted(seeds, key=lambda seed: -self._worth[seed.matched & free].sum())[:_SEEDS_TRIED]
+        min_size = math.ceil(self._min_size / stride)
+        regions = tree_regions(binned.codes[:, sample], binned.sizes, binned.ordered, is_wanted, _LEAVES, min_size)
+        best = sorted(regions, key=lambda region: -self._worth[binned.matches(region) & free].sum())
+        return [binned.candidate(0, region) for region in best[:_SEEDS_TRIED]]

@@ -1,11 +1,13 @@
 """Jobs that train the model and fit its chance of error, and that assess a file of new cases."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 import numpy as np
 import pandas as pd
 
+from ...arrays import Rows
 from ...jobs.spec import JobContext, Spec
 from ...memo import memoized
 from ...models.learner import Learner
@@ -15,7 +17,9 @@ from ...risk.check import Tally
 from ...risk.cross_fitting import train_by_fold
 from ...risk.drift import Drift
 from ...risk.neighbor_search import NeighborSearch
+from ...risk.out_of_fold import predictions_within
 from ...risk.policy import ReviewPolicy
+from ...risk.predictions import Predictions
 from ...risk.referral import Referral
 from ...risk.training import halved, train
 from ...settings import as_json
@@ -23,7 +27,7 @@ from ...splits.folds import rows_fitted
 from ...splits.splitter import Split
 from ...storage.state import AnalysisState, digest
 from ...storage.store import Store
-from ..shared.answers import Predict, judged_for
+from ..shared.answers import Predict, answers_within, judged_for
 from ..shared.explainer import reasons_of
 from ..shared.side_tables import SideTable, row_reader, side_rows, side_source
 from ..shared.training import TrainedOn, answer_is_quick, fit_is_quick, training_rows
@@ -85,7 +89,7 @@ class TrainModel(Spec[CalibratedModel], frozen=True):
         learner = learner_for(analysis, self.model, self.training)
         if self.training == "all" and analysis.folds is not None:
             judged = saved or context.result_of(Predict(self.model))
-            return train_by_fold(learner, neighbor_search, analysis.folds, judged, context.report)
+            return train_by_fold(learner, neighbor_search, analysis.folds, judged, context.report, context.workers)
 
         split = analysis.split
         spare = None
@@ -101,12 +105,17 @@ class TrainModel(Spec[CalibratedModel], frozen=True):
             learner,
             neighbor_search,
             split,
+            partial(self.cross_validated, context),
             refit=refit,
             spare=spare,
             saved=saved,
             progress=context.report,
-            workers=context.workers,
         )
+
+    def cross_validated(self, context: JobContext, rows: Rows) -> tuple[Rows, Predictions]:
+        """Cross-validate the model within some rows, and return those that got a prediction, with their predictions."""
+        learner = learner_for(context.analysis, self.model, self.training)
+        return predictions_within(learner, rows, answers_within(context, self.model, learner, rows), context.workers)
 
     def is_quick(self, context: JobContext) -> bool:
         analysis = context.analysis

@@ -11,13 +11,14 @@ from ...scope.candidates import CandidateScopes, find_candidates
 from ...scope.rows import ScopeRows, new_to_a_fixed_model
 from ..shared.side_tables import row_reader
 from ..shared.training import TrainedOn, training_rows
-from .risk_jobs import TrainModel, learner_for, refits
+from .risk_jobs import TrainModel, refits
 
 
 class FindScopes(Spec[CandidateScopes], frozen=True):
     """The job that finds scopes of every width, or takes those that came with a saved analysis."""
 
     title = "Looking for the scope of use"
+    version = 2
     model: str
     training: TrainedOn
     saved: str
@@ -38,19 +39,16 @@ class FindScopes(Spec[CandidateScopes], frozen=True):
         analysis = context.analysis
         calibrated = context.result_of(self._model_spec)
         spare = None if calibrated.is_cross_validated else self._spare_rows(context, calibrated)
-        rows = ScopeRows.of(analysis.cases, calibrated, spare, analysis.choices.seed)
+        rows = ScopeRows.of(analysis.cases, calibrated, spare, analysis.choices.seed).shaping
         on_validation = spare is None and not calibrated.is_cross_validated
         is_refitted = refits(analysis, self.model, self.training)
         learned_from_them = is_refitted and not on_validation and self.training in ("pool", "all")
-        found = find_candidates(
-            learner_for(analysis, self.model, self.training),
-            row_reader(analysis),
-            rows.shaping,
-            None if learned_from_them else calibrated.predictions,
-            self.max_blocks,
-            context.report,
-            context.workers,
-        )
+        if learned_from_them:
+            rows, predictions = self._model_spec.cross_validated(context, rows)
+        else:
+            predictions = calibrated.predictions.take(rows)
+        reader = row_reader(analysis)
+        found = find_candidates(analysis.cases, reader, rows, predictions, self.max_blocks, context.report)
         return replace(found, shaped_on_validation=on_validation)
 
     def _spare_rows(self, context: JobContext, calibrated: CalibratedModel) -> Rows | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...arrays import Rows
@@ -14,6 +15,7 @@ from ...jobs.job import Job
 from ...jobs.spec import JobContext, Spec
 from ...memo import memoized
 from ...models.fingerprint import fingerprint
+from ...models.learner import Learner
 from ...parallel import Progress, Workers, no_progress
 from ...splits.folds import rows_fitted
 from ...splits.splitter import Split
@@ -104,14 +106,22 @@ def _final_answers(analysis: AnalysisState, key: str) -> Answers:
 
 
 class PredictOutOfFold(_OfAnswers, frozen=True):
-    """Computes cross-validated predictions for the training rows, in which weak segments are sought."""
+    """Cross-validates a model within the training set. Weak segments, the chance of error and the scope share it."""
 
-    title = "Looking for weak segments"
-    version = 2
+    title = "Cross-validating the model"
+    version = 3
 
     def run(self, context: JobContext) -> Answers | None:
         analysis = context.analysis
-        return out_of_fold(analysis.model(self.model), analysis.cases, analysis.split, context.workers)
+        return out_of_fold(analysis.learner(self.model), analysis.split.pool, context.workers)
+
+
+def answers_within(context: JobContext, key: str, learner: Learner, rows: Rows) -> Answers | None:
+    """Cross-validate a model within some rows, unless a job has done that already."""
+    if np.array_equal(rows, context.analysis.split.pool):
+        shared: Answers | None = context.result_of(PredictOutOfFold(key))
+        return shared
+    return out_of_fold(learner, rows, context.workers)
 
 
 def answers_job(workspace: Workspace, analysis: AnalysisState, model: str) -> Job[Answers]:
