@@ -1,8 +1,8 @@
 """One model's part of an evaluation. Each measure is computed when it is first asked for."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,11 @@ from .cutoffs import Tradeoff
 from .gaps import Gap, compared_measures, gaps_between, in_performance, largest_real
 from .intervals import Score
 from .net_benefit import NetBenefit, decision_curve, useful_thresholds
+from .scored_rows import ScoredRows
 from .scores import TITLES, Outcomes
 from .segments import Segment, weak_segments
 from .subgroups import Level, Scored
 from .warnings import model_warnings
-
-if TYPE_CHECKING:
-    from .result import Evaluation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +29,10 @@ class ModelResult:
 
     model: str
     predictions: ModelPredictions
-    _evaluation: "Evaluation"
+    _scored: ScoredRows
+    _by: dict[str, "pd.Series[Any]"]
+    _reviewed: Floats | None
+    """For every row of the table, whether this model's review policy sends it to review; NaN if unknown."""
 
     @property
     def title(self) -> str:
@@ -52,15 +53,15 @@ class ModelResult:
     @cached_property
     def outcomes(self) -> Outcomes:
         """The targets and the predictions of the scored rows."""
-        evaluation = self._evaluation
+        scored = self._scored
         answers = self.predictions.answers
-        ranks = None if answers.ranks is None else answers.ranks[evaluation.rows]
-        return evaluation._outcomes_of(self.predictions.predicted[evaluation.rows], ranks, answers.are_probabilities)
+        ranks = None if answers.ranks is None else answers.ranks[scored.rows]
+        return scored.outcomes_of(self.predictions.predicted[scored.rows], ranks, answers.are_probabilities)
 
     @cached_property
     def metrics(self) -> dict[str, Score]:
         """Each score with its 95% interval, by name. Those that no threshold moves come first."""
-        scores = self._evaluation.resampling.scores(self.outcomes)
+        scores = self._scored.resampling.scores(self.outcomes)
         return {name: scores[name] for name in TITLES if name in scores}
 
     @property
@@ -73,11 +74,11 @@ class ModelResult:
         has_both = self.outcomes.positive is not None and np.ptp(self.outcomes.truth) > 0
         return "balanced_accuracy" if has_both else "accuracy"
 
-    @property
+    @cached_property
     def corrected_metrics(self) -> dict[str, Score] | None:
         """The same predictions' scores against the corrected labels. None unless labels were changed."""
-        corrected = self._evaluation.corrected
-        return None if corrected is None else corrected.models[self._evaluation.models.index(self)].metrics
+        corrected = self._scored.corrected
+        return corrected and replace(self, _scored=corrected).metrics
 
     @property
     def ranks_backwards(self) -> bool:
@@ -106,28 +107,28 @@ class ModelResult:
     @cached_property
     def calibration(self) -> list[CalibrationBin]:
         """The bins of the calibration curve. Empty unless the model gives probabilities."""
-        evaluation = self._evaluation
+        scored = self._scored
         probabilities = self.outcomes.probabilities
         if probabilities is None:
             return []
         return calibration(
-            evaluation.cases,
-            evaluation.rows,
+            scored.cases,
+            scored.rows,
             self.outcomes,
             probabilities,
-            cross_validated=evaluation.is_cross_validated,
+            cross_validated=scored.is_cross_validated,
         )
 
     @cached_property
     def tradeoff(self) -> Tradeoff | None:
         """The scored rows' scores for the positive class. None without two classes, or without scores."""
-        evaluation = self._evaluation
-        positive = evaluation.positive_code
+        scored = self._scored
+        positive = scored.positive_code
         scores = None if positive is None else self.predictions.answers.class_scores
         if scores is None:
             return None
-        rows = evaluation.rows
-        return Tradeoff(scores[rows, positive], self.outcomes.truth == positive, evaluation.resampling.weights, rows)
+        rows = scored.rows
+        return Tradeoff(scores[rows, positive], self.outcomes.truth == positive, scored.resampling.weights, rows)
 
     @cached_property
     def threshold(self) -> float | None:
@@ -139,7 +140,7 @@ class ModelResult:
     @cached_property
     def warnings(self) -> list[DataWarning]:
         """The warnings that the model is no better than the baseline, or that it never predicts some class."""
-        return list(model_warnings(self._evaluation, self))
+        return list(model_warnings(self._scored, self))
 
     @cached_property
     def net_benefit(self) -> list[NetBenefit]:
@@ -151,37 +152,36 @@ class ModelResult:
         """The range of thresholds in which the net benefit is clearly above that of treating all and none, if any."""
         if self.tradeoff is None or not self.net_benefit:
             return None
-        return useful_thresholds(self.tradeoff, self._evaluation.resampling)
+        return useful_thresholds(self.tradeoff, self._scored.resampling)
 
     @cached_property
     def losses(self) -> Floats:
         """The loss of every row of the table. It is NaN unless the row was predicted without being trained on."""
-        cases = self._evaluation.cases
+        cases = self._scored.cases
         predictions = self.predictions
         losses = np.full(len(cases.y), np.nan)
         if predictions.out_of_fold is not None:
             rows = np.flatnonzero(predictions.out_of_fold.answered)
             folded = predictions.out_of_fold.decided(predictions.model.cutoff)[rows]
             losses[rows] = Outcomes(cases.y[rows], folded, None, self.outcomes.classes, None).losses
-        losses[self._evaluation.rows] = self.outcomes.losses
+        losses[self._scored.rows] = self.outcomes.losses
         return losses
 
     @cached_property
     def segments(self) -> list[Segment]:
         """The weak segments, on which the model is clearly worse. The strongest finding comes first."""
-        return weak_segments(self._evaluation.cases, np.flatnonzero(~np.isnan(self.losses)), self.losses)
+        return weak_segments(self._scored.cases, np.flatnonzero(~np.isnan(self.losses)), self.losses)
 
     def levels_of(self, column: "pd.Series[Any]") -> list[Level]:
         """Measure each subgroup of a column that has a value for every row of the table."""
-        evaluation = self._evaluation
-        reviewed = evaluation._reviewed if self is evaluation.models[0] else None
-        rows = evaluation.rows
-        return Scored(evaluation.cases, rows, self.outcomes, None if reviewed is None else reviewed[rows]).by(column)
+        rows = self._scored.rows
+        reviewed = None if self._reviewed is None else self._reviewed[rows]
+        return Scored(self._scored.cases, rows, self.outcomes, reviewed).by(column)
 
     @cached_property
     def levels(self) -> dict[str, list[Level]]:
         """The subgroups' scores for each column that was asked for."""
-        return {name: self.levels_of(column) for name, column in self._evaluation._by.items()}
+        return {name: self.levels_of(column) for name, column in self._by.items()}
 
     @cached_property
     def gaps(self) -> list[Gap]:

@@ -1,6 +1,6 @@
 """The result of `evaluate`. Each part is computed when it is first asked for."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import AnyArray, Floats, Rows
+from ..arrays import Floats, Rows
 from ..checks.thin_classes import thin_class_notes
 from ..errors import InputError
 from ..reading.cells import unique_names
@@ -21,7 +21,7 @@ from .intervals import Resampling, Score
 from .model_result import ModelResult
 from .notes import evaluation_notes
 from .periods import OverTime
-from .scores import IDEALS, Outcomes
+from .scored_rows import ScoredRows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,10 +66,17 @@ class Evaluation(Summarized):
         return rows
 
     @cached_property
+    def _scored(self) -> ScoredRows:
+        return ScoredRows(self.cases, self.judged, self.rows, self.positive_code)
+
+    @cached_property
     def models(self) -> list[ModelResult]:
         """A result for each model, with the analysis's own model first."""
         names = unique_names([entry.model.name for entry in self.predictions], [])
-        return [ModelResult(name, entry, self) for name, entry in zip(names, self.predictions, strict=True)]
+        return [
+            ModelResult(name, entry, self._scored, self._by, None if place else self._reviewed)
+            for place, (name, entry) in enumerate(zip(names, self.predictions, strict=True))
+        ]
 
     @property
     def positive(self) -> Any:
@@ -84,48 +91,23 @@ class Evaluation(Summarized):
     @cached_property
     def corrected(self) -> "Evaluation | None":
         """The same predictions against the corrected labels, without the rows that were left out."""
-        cases = self.cases
-        rows = cases.learnable(self.rows)
-        if cases.corrections is None or not len(rows) or (cases.weights is not None and not cases.weights[rows].any()):
-            return None
-        corrected = replace(cases, y=cases.y_corrected_in(cases.labelled), corrections=None)
-        return Evaluation(corrected, self.predictions, replace(self.judged, rows=rows), self.positive_code)
+        scored = self._scored.corrected
+        return scored and Evaluation(scored.cases, self.predictions, scored.judged, self.positive_code)
 
     @property
     def is_cross_validated(self) -> bool:
-        """Whether each scored row also trained the models that predict the others, which widens every interval."""
-        return self.judged.folds is not None and not self.judged.ignores_split
+        """Whether the predictions are cross-validated ones."""
+        return self._scored.is_cross_validated
 
-    @cached_property
+    @property
     def resampling(self) -> Resampling:
-        """What computes the scores and their intervals on the scored rows."""
-        return Resampling(self.cases, self.rows, cross_validated=self.is_cross_validated)
+        """What computes the scores and their intervals."""
+        return self._scored.resampling
 
-    def _outcomes_of(self, predicted: AnyArray, ranks: Floats | None, are_probabilities: bool = False) -> Outcomes:
-        classes = len(self.cases.classes or ())
-        return Outcomes(self.cases.y[self.rows], predicted, ranks, classes, self.positive_code, are_probabilities)
-
-    @cached_property
-    def baseline_outcomes(self) -> Outcomes:
-        """The baseline's predictions: always the mean, or the commonest class with the classes' shares."""
-        cases = self.cases
-        learned = self.judged.learned
-        count = len(self.rows)
-        weights = None if cases.weights is None or not cases.weights[learned].any() else cases.weights[learned]
-        if cases.classes is None:
-            return self._outcomes_of(np.full(count, np.average(cases.y[learned], weights=weights)), None)
-        sizes = np.bincount(cases.y[learned], weights, len(cases.classes))
-        shares = np.tile(sizes / sizes.sum(), (count, 1))
-        return self._outcomes_of(np.full(count, sizes.argmax()), shares, are_probabilities=True)
-
-    @cached_property
+    @property
     def baseline(self) -> dict[str, float | None]:
-        """The scores of the baseline, which has no calibration. For F1, see `Metric.no_skill`."""
-        scores = self.resampling.values(self.baseline_outcomes)
-        if "f1" in scores:
-            by_chance = scores["balanced_accuracy" if self.positive is None else "average_precision"]
-            scores["f1"] = by_chance if self.positive is not None else max(scores["f1"], by_chance)
-        return {name: None if np.isnan(value) or name in IDEALS else value for name, value in scores.items()}
+        """The scores of always predicting the mean, or the commonest class."""
+        return self._scored.baseline
 
     def compare(self, first: ModelResult, second: ModelResult) -> Comparison:
         """Compare two models: the first's scores minus the second's, and the rows on which they disagree."""

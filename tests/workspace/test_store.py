@@ -9,6 +9,7 @@ import pytest
 
 from surelens.core.analysis.data.library import open_sample
 from surelens.core.analysis.shared import selection
+from surelens.core.analysis.shared.answers import evaluation_of, judged_answers
 from surelens.core.analysis.shared.rows import cell_texts, sorted_rows
 from surelens.core.analysis.shared.selection import kept_selection, selected
 from surelens.core.analysis.shared.training import subset_of, training_set_fit
@@ -86,13 +87,15 @@ def test_an_earlier_state_is_freed_without_a_collection_of_garbage(workspace):
     analysis_id = analysis.id
     features = analysis.table.features
     analysis.warnings()
-    first = weakref.ref(analysis)
-    del analysis
+    evaluation = evaluation_of(analysis, analysis.model_key, judged_answers(analysis, analysis.model_key))
+    assert evaluation.models[0].metrics
+    earlier = [weakref.ref(analysis), weakref.ref(evaluation)]
+    del analysis, evaluation
     gc.disable()
     try:
         for name in features[:6]:
             workspace.store.change(analysis_id, ignore=[name])
             workspace.analysis(analysis_id).warnings()
-        assert first() is None
+        assert [reference() for reference in earlier] == [None, None]
     finally:
         gc.enable()
