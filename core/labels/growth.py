@@ -69,8 +69,7 @@ def measure_growth(design: GrowthDesign, workers: Workers = 1) -> LearningCurve:
 def trace_growth(design: GrowthDesign, workers: Workers = 1) -> Iterator[tuple[float, Callable[[], LearningCurve]]]:
     """Measure the curves draw by draw, yielding the share of the work done and a way to get the curves so far."""
     multiples = design.multiples
-    repeats = design.draws[-1].repeat + 1
-    losses = np.full((len(multiples), len(SHARES), repeats, len(design.tested)), np.nan)
+    losses = np.full((len(multiples), len(SHARES), design.repeats, len(design.tested)), np.nan)
     failures: dict[int, str] = {}
     points = [(number, multiple) for number in range(len(design.draws)) for multiple in multiples]
     computed = map_in_order(design.losses, points, workers)
@@ -158,4 +157,8 @@ def _notes(design: GrowthDesign) -> list[str]:
         notes.append(f"Every training set holds whole {structure.nouns}, so more rows means more {structure.nouns}.")
     if design.model.keeps_domain and design.errors:
         notes.append(domain_note(design.model))
+    if design.is_cut_short:
+        notes.append(
+            f"This model is slow to train, so the curves have only {design.repeats} repeats, and wider intervals."
+        )
     return notes

@@ -27,7 +27,10 @@ USUAL_ERROR = 0.5
 """The error of each measurement, in its standard deviations, unless the user has given real ones."""
 
 _MOST_REPEATS = 4
+_FEWEST_REPEATS = 2
 _REPEATS_OF_ONE_SPLIT = 6
+_FEWEST_REPEATS_OF_ONE_SPLIT = 3
+_SECONDS = 60
 _FEWEST_ROWS = 10
 _MOST_TESTED = 20_000
 
@@ -56,6 +59,8 @@ class GrowthDesign:
     are_real: bool
     shape: str
     seed: int
+    is_cut_short: bool = False
+    """Whether it has fewer repeats than usual, since the model is slow."""
 
     @classmethod
     def prepare(
@@ -78,10 +83,27 @@ class GrowthDesign:
                 order, ends = splitter.group_order(train, rng)
                 sizes = [int(ends[max(round(share * len(ends)), 1) - 1]) for share in SHARES]
                 draws.append(Draw(repeat, fold, order, sizes, test))
-        design = cls(model, cases, draws, real or _usual_errors(model, cases), bool(real), shape, seed)
+        design = cls(model, cases, draws, real or _usual_errors(model, cases), bool(real), shape, seed)._affordable()
         if cases.weights is not None and not cases.weights[design.tested].any():
             raise InputError("The weight of all validation and test rows is 0.")
         return design
+
+    def _affordable(self) -> "GrowthDesign":
+        """Cut the repeats of a slow built-in model to about a minute. That widens the intervals."""
+        if self.model.cost is None:
+            return self
+        first = [draw for draw in self.draws if draw.repeat == 0]
+        learner = Learner(self.model, self.cases, first[0].order)
+        seconds = len(self.multiples) * sum(learner.seconds(size) for draw in first for size in draw.sizes)
+        fewest = _FEWEST_REPEATS if self.is_cross_validated else _FEWEST_REPEATS_OF_ONE_SPLIT
+        repeats = max(int(_SECONDS / seconds), fewest)
+        draws = [draw for draw in self.draws if draw.repeat < repeats]
+        return replace(self, draws=draws, is_cut_short=len(draws) < len(self.draws))
+
+    @property
+    def repeats(self) -> int:
+        """How often each row is tested at each size and level."""
+        return self.draws[-1].repeat + 1
 
     @property
     def multiples(self) -> tuple[float, ...]:

@@ -16,7 +16,7 @@ _FIRST_LEVELS = (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
 _FEWEST_DRAWS = 5
 _FEWEST_DRAWS_IF_SLOW = 3
 _USUAL_LEVELS = 10
-_SECONDS_A_CURVE = 15
+_SECONDS_A_MODEL = 15
 _STANDARD_ERROR = 0.01
 _AREA_ERROR = 0.001
 """The most by which a straight line between two levels may change the area."""
@@ -29,14 +29,14 @@ def first_draws(experiment: Experiment) -> int:
     return experiment.most_draws
 
 
-def affordable_draws(experiment: Experiment, model: Model) -> int:
-    """The most draws that a model's curve gets. Only a slow built-in model gets fewer than the experiment has."""
+def affordable_draws(experiment: Experiment, model: Model, fits_a_draw: int = _USUAL_LEVELS) -> int:
+    """The most draws that a model gets. Only a slow built-in model gets fewer than the experiment has."""
     cases = experiment.cases
     if model.cost is None or experiment.design.draws is not None or cases.structure.times is not None:
         return experiment.most_draws
     train, _ = experiment.split(0)
-    seconds = _USUAL_LEVELS * Learner(model, cases, train).seconds(len(train))
-    return min(max(int(_SECONDS_A_CURVE / seconds), _FEWEST_DRAWS_IF_SLOW), experiment.most_draws)
+    seconds = fits_a_draw * Learner(model, cases, train).seconds(len(train))
+    return min(max(int(_SECONDS_A_MODEL / seconds), _FEWEST_DRAWS_IF_SLOW), experiment.most_draws)
 
 
 def draws_needed(experiment: Experiment, values: Floats) -> int:

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..parallel import Progress, Workers, map_in_order, no_progress
 from ..tables.stand_ins import stand_ins
 from ..words import listed
-from .effort import draws_needed, first_draws
+from .effort import affordable_draws, draws_needed, first_draws
 from .experiment import Experiment
 from .margins import margin_of_error
 
@@ -52,7 +52,8 @@ def _drops(experiment: Experiment, sets: list[list[int]], workers: Workers, prog
     """For each set of features, the loss in each of the draws that it needs."""
     replaced = [[], *sets]  # the first gives the score without noise
     scores = np.full((len(replaced), experiment.most_draws), np.nan)
-    counts = [first_draws(experiment)] * len(sets)
+    limit = affordable_draws(experiment, experiment.models[0], len(replaced))
+    counts = [min(first_draws(experiment), limit)] * len(sets)
     while True:
         is_wanted = np.arange(experiment.most_draws) < np.array([max(counts), *counts])[:, None]
         places = np.argwhere(is_wanted & np.isnan(scores)).tolist()
@@ -62,7 +63,7 @@ def _drops(experiment: Experiment, sets: list[list[int]], workers: Workers, prog
             scores[row, draw] = score
             progress(float(np.isfinite(scores).mean()))
         drops = [scores[0, :count] - own[:count] for own, count in zip(scores[1:], counts, strict=True)]
-        needed = [draws_needed(experiment, drop) for drop in drops]
+        needed = [min(draws_needed(experiment, drop), limit) for drop in drops]
         if needed == counts:
             progress(1)
             return drops

@@ -146,12 +146,18 @@ def test_logistic_regression_on_a_wide_table_reaches_the_same_optimum(classes):
     np.testing.assert_allclose(Logistic(max_iter=1000).fit(X, y, weights).predict_proba(X), exact, atol=0.01)
 
 
-def test_the_pool_is_fitted_once_and_any_other_rows_anew(iris):
+def test_the_fits_to_the_pool_and_to_the_latest_subset_are_kept(iris):
     cases = iris.cases()
     pool = np.arange(0, 150, 2)
     learner = Learner(model_for("tree", cases, 0), cases, pool)
-    assert learner.fit(pool).estimator is learner.fit(pool.copy()).estimator
-    assert learner.fit(pool + 1).estimator is not learner.fit(pool).estimator
+    whole = learner.fit(pool).estimator
+    rows = pool + 1
+    subset = learner.fit(rows).estimator
+    assert subset is not whole
+    assert learner.fit(pool.copy()).estimator is whole
+    assert learner.fit(rows.copy()).estimator is subset
+    rows[0] = 0
+    assert learner.fit(rows).estimator is not subset
     assert learner.keeping(np.array([0])).fit(pool).estimator.n_features_in_ == 1
 
 

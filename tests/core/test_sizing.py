@@ -10,6 +10,8 @@ from sklearn.neural_network import MLPClassifier
 
 from surelens.core.explanation.contributions import Explainer
 from surelens.core.explanation.overall import mean_contributions
+from surelens.core.labels.growth import measure_growth
+from surelens.core.labels.growth_design import GrowthDesign
 from surelens.core.models.catalog import FORMAT_3_SETTINGS
 from surelens.core.models.cost import Cost, Timing
 from surelens.core.models.given import given_as
@@ -19,6 +21,8 @@ from surelens.core.models.sizing import Shape, boosting_settings
 from surelens.core.models.svm import is_built_in_svr
 from surelens.core.noise.curve import trace_curves
 from surelens.core.noise.experiment import Design, Experiment
+from surelens.core.noise.ranking import rank_features
+from surelens.core.splits.structured import splitter_of
 from surelens.core.sureness.measure import prepare_study, trace_runs
 from surelens.core.sureness.plan import Plan
 from surelens.core.tables.cases import Cases
@@ -98,6 +102,21 @@ def test_a_slow_model_gets_fewer_draws_unless_they_are_set(cases, asked, made):
     *_, (_, result) = trace_curves(experiment)
     assert result().curves[0].draws == made
     assert any("only 3 draws" in note for note in result().notes) == (asked is None)
+
+
+@pytest.mark.parametrize(("asked", "made"), [(None, 3), (4, 4)])
+def test_a_slow_model_ranks_its_features_in_fewer_draws_unless_they_are_set(cases, asked, made):
+    experiment = Experiment.prepare([costly("lda", cases)], cases, Design(draws=asked), 0)
+    assert {loss.draws for loss in rank_features(experiment, [0, 1])} == {made}
+
+
+def test_a_slow_model_gets_the_first_repeats_of_the_learning_curves_and_says_so(cases):
+    split = splitter_of(cases).split(cases.labelled, 0)
+    whole = GrowthDesign.prepare(model_for("lda", cases, 0), cases, split, 0)
+    cut = GrowthDesign.prepare(costly("lda", cases), cases, split, 0)
+    assert (whole.repeats, cut.repeats) == (4, 2)
+    assert [draw.order.tolist() for draw in cut.draws] == [draw.order.tolist() for draw in whole.draws[:10]]
+    assert any("only 2 repeats" in note for note in measure_growth(cut).notes)
 
 
 def test_a_model_that_is_slow_to_predict_has_fewer_cases_explained(cases):

@@ -90,7 +90,7 @@ class RankFeatures(Spec[Ranking], frozen=True):
     """The job that measures feature importance."""
 
     title = "Replacing one feature at a time"
-    version = 5
+    version = 6
     settings: NoiseSettings
     training: TrainedOn = "pool"
     most: int = RANKED_FEATURES

@@ -17,7 +17,7 @@ class MeasureGrowth(Spec[LearningCurve], frozen=True):
     """The job that measures a model's error with ever more training rows, at several levels of measurement error."""
 
     title = "Drawing the learning curves"
-    version = 3
+    version = 4
     model: str
     errors: tuple[tuple[str, float], ...] = ()
     """The real errors. Without any, every measurement gets one in proportion to its spread."""
