@@ -5,21 +5,22 @@
     .venv/bin/python benchmarks/growth.py report --table FILE --target Churn --model boosting
 
 CHECKOUT is a folder with another release's source in its subfolder `surelens`, which then runs beside this one.
-`--heavy` runs the slowest pairs of a model and a target. The exit status is 1 if a command of this release failed.
+`--heavy` writes the report of every built-in model for each kind of target, and runs other slow work.
+The exit status is 1 if a command of this release failed.
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from typing import NamedTuple
 
-import psutil
 from data import make_table
 from peers import start_command
 from sizes import arguments
+from usage import Usage, watch
+
+from surelens.core.models.catalog import named_models
 
 
 class Command(NamedTuple):
@@ -44,43 +45,22 @@ USUAL = {
     "compact": Command("rules TABLE --method compact"),
     "report": Command("report TABLE --out OUT"),
 }
+TARGETS = {"2-classes": 2, "50-classes": 50, "numeric": 0}
 HEAVY = {
-    "report-svm": Command("report TABLE --out OUT --model svm"),
-    "report-50-classes": Command("report TABLE --out OUT", classes=50),
+    f"report-{model}-{target}": Command(f"report TABLE --out OUT --model {model}", classes)
+    for target, classes in TARGETS.items()
+    for model in named_models("classification" if classes else "regression")
+} | {
+    "labels-50-classes": Command("labels TABLE", classes=50),
     "sureness-forest-numeric": Command("sureness TABLE --model forest", classes=0),
     "evaluate-boosting-50-classes": Command("evaluate TABLE --model boosting", classes=50),
 }
 COMMANDS = USUAL | HEAVY
 
 
-class Usage(NamedTuple):
-    """What a command took. Its memory is the peak over all its processes, and its status None if it was stopped."""
-
-    seconds: float
-    megabytes: float
-    status: int | None
-
-    def __str__(self) -> str:
-        if self.status is None:
-            return f"over {self.seconds:.0f} s".rjust(18)
-        if self.status:
-            return f"exit status {self.status}".rjust(18)
-        return f"{self.seconds:6.1f} s {self.megabytes:6.0f} MB"
-
-
 def run(words: list[str], source: str | None, patience: float) -> Usage:
     """Run a command until it ends, or for `patience` seconds."""
-    start = time.perf_counter()
-    peak = 0
-    with start_command(words, source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while (status := process.poll()) is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-            if time.perf_counter() - start > patience:
-                process.terminate()
-                break
-            time.sleep(0.03)
-        return Usage(time.perf_counter() - start, peak / 2**20, status)
+    return watch(start_command(words, source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), patience)
 
 
 def growth(found: list[Usage]) -> str:

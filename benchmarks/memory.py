@@ -18,14 +18,12 @@ from data import make_table
 from peers import start_command
 from playwright.sync_api import Page, expect
 from sizes import arguments, sized
+from usage import resident_megabytes
 
 
 def usage(server: psutil.Process) -> str:
     """Describe the resident memory of the server and of all that it started."""
-    sizes = []
-    for process in (server, *server.children(recursive=True)):
-        with suppress(psutil.Error):
-            sizes.append(round(process.memory_info().rss / 2**20))
+    sizes = resident_megabytes(server)
     return f"{sum(sizes):5,} MB in {len(sizes)} processes {sizes}"
 
 

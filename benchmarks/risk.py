@@ -5,18 +5,18 @@
 FOLDER holds the files of `TABLES`, at any depth.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import psutil
 from data import find_table
 from sizes import arguments, sized
+from usage import watch
 
 from surelens.core import calibrate_risk, read_table
 
@@ -127,12 +127,10 @@ def outside(folder):
 
 
 def measured(words):
-    """Run a command, and return its seconds and its peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, used.ru_maxrss / 1024
+    """Run a command, and return its usage."""
+    usage = watch(psutil.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+    assert usage.status == 0
+    return usage
 
 
 def streaming(folder):
@@ -147,10 +145,9 @@ def streaming(folder):
                 file.writelines([",".join(frame.columns) + "\n", *[text] * (rows // NEW_ROWS)])
             bare = measured([sys.executable, "-c", f"import pandas; pandas.read_csv({new!r}).to_csv({out!r})"])
             for words in (["score", old, new, "--out", out], ["check", old, new]):
-                seconds, memory = measured([sys.executable, "-m", "surelens.cli", *words])
-                print(
-                    f"{words[0]}, {rows:,} rows: {seconds:.0f} s ({seconds / bare[0]:.0f}× the copy), {memory:.0f} MB"
-                )
+                seconds, memory, _ = measured([sys.executable, "-m", "surelens.cli", *words])
+                ratio = seconds / bare.seconds
+                print(f"{words[0]}, {rows:,} rows: {seconds:.0f} s ({ratio:.0f}× the copy), {memory:.0f} MB")
 
 
 if __name__ == "__main__":
