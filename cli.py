@@ -18,6 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise choke on "≤"
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # on a busy machine, spinning threads slow boosting tenfold
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to memory for each thread
     atexit.register(gc.freeze)  # or Python spends a third of a second on the garbage of a process that is ending
     run, args = parse(sys.argv[1:] if argv is None else argv)
     try:

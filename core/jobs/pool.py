@@ -31,14 +31,15 @@ class Worker(SideProcess):
 class WorkerPool:
     """Hands out worker processes, and keeps the idle ones for a while."""
 
-    def __init__(self, when_ready: Callable[[], None]) -> None:
-        """`when_ready` is called whenever a spare worker has finished its imports."""
-        self._when_ready = when_ready
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        """`on_change` is called whenever `is_worth_waiting` should be asked again."""
+        self._on_change = on_change
         self._importing: set[Worker] = set()
         """The idle workers that are not ready yet."""
         self.idle = IdleProcesses[Worker]()
         self._lock = threading.RLock()
-        self._busy: set[Worker] = set()
+        self._busy: dict[Worker, bool] = {}
+        """The workers that have a job, and whether it has turned out to be a long one."""
         self._modules: tuple[str, ...] = ()
         """What a spare worker imports. There are no spares until this is set."""
 
@@ -49,13 +50,14 @@ class WorkerPool:
             self._start_spare()
 
     def is_worth_waiting(self) -> bool:
-        """Start a spare if none is idle, and tell whether a job should wait for the first worker that is free.
+        """Tell whether a job should wait for the first worker that is free, and start a spare if that may take long.
 
-        A busy worker often ends its job before a new one has made its imports.
+        A short job ends before a new worker has made its imports, and would be slowed by them.
         """
         with self._lock:
-            self._start_spare(is_awaited=True)
-            return 0 < len(self.idle) <= len(self._importing)
+            if any(self._busy.values()):
+                self._start_spare(is_awaited=True)
+            return bool(self._modules) and len(self.idle) <= len(self._importing)
 
     def _start_spare(self, *, is_awaited: bool = False) -> None:
         if self._modules and not self.idle:
@@ -73,12 +75,16 @@ class WorkerPool:
         finally:
             with self._lock:
                 self._importing.discard(worker)
-            self._when_ready()
+            self._on_change()
 
     def _start_spare_beside(self, worker: Worker) -> None:
         with self._lock:
-            if worker in self._busy:
-                self._start_spare()
+            if worker not in self._busy:
+                return
+            self._busy[worker] = True
+        self._on_change()  # a job that waits gets a spare at the usual priority
+        with self._lock:
+            self._start_spare()
 
     def take(self, models_key: Hashable) -> Worker:
         """Return an idle or new worker for some user models.
@@ -90,7 +96,7 @@ class WorkerPool:
                 worker.end()
             worker = worker or Worker()
             self._importing.discard(worker)
-            self._busy.add(worker)
+            self._busy[worker] = False
         timer = threading.Timer(_SECONDS_BEFORE_A_SPARE, self._start_spare_beside, [worker])
         timer.daemon = True
         timer.start()
@@ -99,7 +105,7 @@ class WorkerPool:
     def give_back(self, worker: Worker) -> None:
         """Keep a worker for the next job, unless it is too large. The others then wait less long."""
         with self._lock:
-            self._busy.discard(worker)
+            self._busy.pop(worker, None)
             if worker.resident_bytes > _MOST_IDLE_BYTES:
                 worker.end()
                 return
@@ -110,7 +116,7 @@ class WorkerPool:
     def discard(self, worker: Worker) -> None:
         """End a worker whose job was cancelled or has broken it."""
         with self._lock:
-            self._busy.discard(worker)
+            self._busy.pop(worker, None)
         worker.end()
 
     def close(self) -> None:
