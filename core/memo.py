@@ -48,11 +48,15 @@ class memoized:
 
 
 def forget(owner: _Remembers) -> None:
-    """Drop an object's cached results, and give the memory that is free back to the system.
+    """Drop an object's cached results, and release their memory.
 
     They refer back to it, so it would otherwise wait, with all its arrays, for a full collection of garbage.
     """
     owner.memory.clear()
-    # Allocators keep what is freed, for each thread apart. The system's pool is also NumPy's and Python's.
+    release_free_memory()
+
+
+def release_free_memory() -> None:
+    """Give the memory that is free back to the system. Allocators would keep it, for each thread apart."""
     pyarrow.default_memory_pool().release_unused()
-    pyarrow.system_memory_pool().release_unused()
+    pyarrow.system_memory_pool().release_unused()  # this is also NumPy's and Python's

@@ -31,7 +31,7 @@ ASK_AS_A_PAGE_DOES = """
 import threading
 from surelens.components.server import Server
 from surelens.core.analysis.data import library
-from surelens.core.analysis.shared.training import training_set_fit
+from surelens.core.analysis.shared.training_set_fit import training_set_fit
 wait = Server.wait
 
 def ask_and_wait(server):

@@ -6,7 +6,7 @@ import { el, fill, notify, setProperty } from "./dom.js";
 import { announce, events, queue } from "./edits.js";
 import { jobCard, POLL_MS } from "./jobs.js";
 
-const LOOKS_BEFORE_ASKING = 8;
+const LOOKS_BEFORE_ASKING = 16;
 
 /**
  * The last signal on each topic, on this page.

@@ -3,7 +3,7 @@
 /** @import { Job } from "./types.js" */
 import { button, el } from "./dom.js";
 
-export const POLL_MS = 400;
+export const POLL_MS = 200;
 
 /**
  * Create the card. Its `show` fills it with a job's present state.

@@ -45,7 +45,8 @@ def subgroups_table(
 
 def subgroups_figure(result: ModelResult, display: Display, column: str, levels: Sequence[Level]) -> Figure:
     """Plot a column's subgroups in a panel for each measure of performance. The two sides of a real gap stand out."""
-    measures = [name for name in shown_measures(result) if name not in TREATMENT]
+    of_performance = [name for name in shown_measures(result) if name not in TREATMENT]
+    measures = [name for name in of_performance if any(level.judges(name) for level in levels)] or of_performance
     real = {gap.metric: (gap.higher, gap.lower) for gap in result.gaps if gap.real and gap.column == column}
     traces = []
     layout: dict[str, Any] = {"shapes": []}

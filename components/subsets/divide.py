@@ -9,7 +9,7 @@ from dash import dcc, html
 from ...core.analysis.shared.axes import view_axes
 from ...core.analysis.shared.projections import lda_job
 from ...core.analysis.shared.score_words import score_words
-from ...core.analysis.shared.training import training_set_fit
+from ...core.analysis.shared.training_set_fit import training_set_fit
 from ...core.analysis.subsets.divide import Divided, OverlapScores, divided, kept_scores, overlap_scores
 from ...core.analysis.subsets.operations import keep_divided, select_divided
 from ...core.arrays import Floats

@@ -8,7 +8,7 @@ from dash import html
 from ...core.analysis.edits import name_of
 from ...core.analysis.shared.row_words import ROWS_COUNT_FROM_ZERO, row_words
 from ...core.analysis.shared.split_words import group_name
-from ...core.analysis.shared.training import ValidationScore
+from ...core.analysis.shared.training_set_fit import ValidationScore
 from ...core.analysis.subsets import operations
 from ...core.analysis.subsets.bench_text import gain_words
 from ...core.analysis.subsets.jobs import PROPOSALS_SHOWN

@@ -29,7 +29,8 @@ class Session:
             check_jobs(jobs)
         self._inputs = inputs
         self._workers = scheduler or jobs
-        self._jobs_given = jobs
+        self.processes = jobs
+        """The number of processes for work that is no job; None leaves it to the amount of work."""
         self.progress_bar: ProgressBar = progress_bar if progress else no_progress_bar
         self._open_in(Workspace(folder, self._workers, in_memory=folder is None))
 
@@ -37,25 +38,11 @@ class Session:
         self._id, self.model_keys = self._inputs.open_in(workspace)
         self.workspace = workspace
         stored = None if workspace.in_memory else workspace.queue
-        self.jobs = InlineJobs(workspace.store, self._workers or self._usual_workers(), self.progress_bar, stored)
+        self.jobs = InlineJobs(workspace.store, self._workers, self.progress_bar, stored)
         if self._inputs.recalibrate and self._inputs.is_saved:
             from .calibration import calibrate_anew
 
             calibrate_anew(*self.asking())
-
-    def _usual_workers(self) -> int | None:
-        """Return 1 if the user's models cannot be sent to other processes; None leaves it to the amount of work."""
-        if not self._inputs.models or not self.workspace.in_memory:
-            return None
-
-        from .model.adoption import can_be_sent
-
-        return None if can_be_sent(self._inputs.models) else 1
-
-    @property
-    def processes(self) -> int | None:
-        """The number of processes for work that is no job; None leaves it to the amount of work."""
-        return self._jobs_given or self._usual_workers()
 
     def keep_in(self, folder: str | os.PathLike[str] | None) -> None:
         """Move from memory to a workspace; by default the user's own. It returns to the work done there before."""

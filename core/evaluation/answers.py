@@ -88,9 +88,8 @@ def answers_of(
     rows = np.arange(len(cases.y)) if rows is None else rows
     if model.is_stored:
         model = replace(model, as_it_is=replace(model.as_it_is, cutoff=None))
-    if shared is None or model.cutoff is not None:
-        shared = Learner(model if model.is_column else replace(model, cutoff=None), cases, pool)
-    return answers_by(shared.answering(pool), cases, rows)
+    learner = Learner(model, cases, pool) if shared is None or model.is_stored else shared
+    return answers_by(learner.without_threshold().answering(pool), cases, rows)
 
 
 def answers_by(predictor: Predictor, cases: Cases, rows: Rows) -> Answers:
@@ -111,9 +110,8 @@ def folds_within(cases: Cases, rows: Rows) -> list[tuple[Rows, Rows]]:
 
 def out_of_fold(learner: Learner, rows: Rows, workers: Workers = 1) -> Answers | None:
     """Predict some training rows by cross-validation. A fold whose fit fails is left out; None if all fail."""
-    without_threshold = Learner(replace(learner.model, cutoff=None), learner.cases, learner.pool)
     pairs = folds_within(learner.cases, rows)
-    folds = list(filter(None, map_in_order(partial(_fold, without_threshold), pairs, workers)))
+    folds = list(filter(None, map_in_order(partial(_fold, learner.without_threshold()), pairs, workers)))
     return joined_answers(folds) if folds else None
 
 

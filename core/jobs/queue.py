@@ -200,7 +200,8 @@ class Jobs(JobSource):
             return quick
 
     def _is_quick(self, analysis: AnalysisState, spec: Spec[Any]) -> bool:
-        return spec.is_quick(JobContext(analysis, self._store))
+        kept = partial(worker.kept_result, self._ledger, analysis)
+        return spec.is_quick(JobContext(analysis, self._store, kept_result=kept))
 
     def _resume(self) -> None:
         with self._lock:

@@ -34,6 +34,7 @@ class JobContext:
     also: Callable[["Spec[Any]"], object] = lambda spec: None
     """Runs a quick job at once, and records it as a job of its own."""
     kept_result: Callable[["Spec[Any]"], Any] = lambda spec: None
+    """Returns another job's result, or None unless that job is done."""
 
     def result_of(self, spec: "Spec[Result]") -> Result:
         """Return another job's result, and compute it here unless that job is done."""

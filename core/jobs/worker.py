@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..memo import release_free_memory
 from ..parallel import Workers
 from ..processes import lower_priority
 from ..storage.state import AnalysisState
@@ -53,9 +54,9 @@ def perform(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any], workers: W
             reported = time.monotonic()
 
     also = partial(_also, ledger, analysis)
-    kept_result = partial(_kept_result, ledger, analysis)
+    kept = partial(kept_result, ledger, analysis)
     try:
-        work = JobContext(analysis, ledger.store, report, workers, also=also, kept_result=kept_result)
+        work = JobContext(analysis, ledger.store, report, workers, also=also, kept_result=kept)
         ledger.keep(analysis, spec, spec.run(work))
     except InputError as error:
         ledger.finish(job_id, "failed", failure_words(error))
@@ -76,7 +77,7 @@ def _also(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any]) -> None:
         ledger.enter(analysis, spec, "failed", message=str(error))
 
 
-def _kept_result(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any]) -> Any:
+def kept_result(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any]) -> Any:
     """Return the stored result of a finished job, or None."""
     job_id = ledger.id_of(analysis, spec)
     known = ledger.states([job_id]).get(job_id)
@@ -114,3 +115,4 @@ def take(request: JobRequest) -> None:
         return
     lower_priority(os.getpid())  # only now, so that other programs do not hold up its start
     perform(ledger, analysis, spec, request.workers)
+    release_free_memory()

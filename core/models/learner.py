@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -52,7 +53,7 @@ class Learner:
         self.cases = cases
         self.pool = pool
         self._has_fitted = False
-        self._kept_fits: dict[bool, _Fit] = {}
+        self._kept_fits: dict[bool, _Fit | None] = {True: None, False: None}
         """By whether the rows are the whole training set."""
         self._dropped = np.zeros(len(cases.schema.names), dtype=bool)
         # The user's own estimator may refer to classes by name, as `class_weight` does.
@@ -96,6 +97,14 @@ class Learner:
             other.encoder = self.encoder
         return other
 
+    def without_threshold(self) -> "Learner":
+        """Make a learner whose model decides by itself. It shares this one's fits, which no threshold changes."""
+        if self.model.cutoff is None:
+            return self
+        other = copy.copy(self)
+        other.model = replace(self.model, cutoff=None)
+        return other
+
     def answering(self, train: Rows) -> "Fitted | ColumnModel | StoredModel":
         """The user's model as fitted or, if there is no such model, one that is trained on these rows."""
         if isinstance(self.model.as_it_is, ColumnModel | StoredModel):
@@ -120,10 +129,16 @@ class Learner:
         which a search scores again once it has stopped there.
         """
         is_pool = self._is_pool(train)
-        kept = self._kept_fits.get(is_pool)
-        if kept is None or not np.array_equal(kept.rows, train):
-            kept = self._kept_fits[is_pool] = _Fit(train.copy(), self._fit(train))
-        return Fitted(self, kept.estimator)
+        estimator = self._kept_estimator(train, is_pool)
+        if estimator is None:
+            self._kept_fits[is_pool] = None  # first, since a forest can be large
+            estimator = self._fit(train)
+            self._kept_fits[is_pool] = _Fit(train.copy(), estimator)
+        return Fitted(self, estimator)
+
+    def _kept_estimator(self, train: Rows, is_pool: bool) -> Any:
+        kept = self._kept_fits[is_pool]
+        return kept.estimator if kept and np.array_equal(kept.rows, train) else None
 
     def _fit(self, train: Rows) -> Any:
         """Train a copy of the estimator."""

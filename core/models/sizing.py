@@ -50,6 +50,9 @@ def boosting_settings(shape: Shape) -> dict[str, Any]:
 
 def forest_settings(shape: Shape) -> dict[str, Any]:
     """Choose 50 trees, which do as well as 100 unless there are several classes to vote for."""
+    if shape.classes > _MANY_CLASSES:
+        # Every node holds a share for each class, so leaves of two rows save hundreds of megabytes.
+        return {"min_samples_leaf": _whole(shape.rows / shape.classes / 20, 1, 2)}
     if shape.classes > 2:
         return {}
     if shape.classes == 2:

@@ -15,7 +15,7 @@ import pytest
 from surelens.cli import main
 from surelens.core import numba_cache, read_table
 from surelens.core.analysis.data import library
-from surelens.core.analysis.shared.training import training_set_fit
+from surelens.core.analysis.shared.training_set_fit import training_set_fit
 from surelens.core.analysis.workspace import Workspace
 from surelens.core.errors import InputError
 from surelens.core.parallel import map_in_order

@@ -12,7 +12,7 @@ from surelens.core.analysis.data.library import latest, open_sample
 from surelens.core.analysis.model.robustness import CompareNoise
 from surelens.core.analysis.noise.jobs import TraceCurves
 from surelens.core.analysis.noise.settings import NoiseSettings
-from surelens.core.analysis.shared.training import training_set_fit
+from surelens.core.analysis.shared.training_set_fit import training_set_fit
 from surelens.core.analysis.workspace import Workspace
 from surelens.core.jobs import pool
 from surelens.core.settings import as_json
@@ -132,6 +132,19 @@ def test_new_settings_replace_a_job_and_further_jobs_queue(workspace):
     ]
     workspace.queue.cancel(jobs[1].id)
     assert workspace.queue.states([jobs[3].id])[jobs[3].id].status == "running"
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_second_worker_starts_only_beside_a_long_job(workspace, wait_until, monkeypatch, is_long):
+    monkeypatch.setattr(pool, "_SECONDS_BEFORE_A_SPARE", 0.1 if is_long else 600)
+    workspace.queue.warm_up("json", unless=threading.Event())
+    first, second = (workspace.jobs.ensure(open_sample(workspace, key), ENDLESS) for key in ("iris", "penguins"))
+    wait_until(lambda: first.so_far)
+    if not is_long:
+        assert workspace.queue.states([second.id])[second.id].status == "queued"
+        assert not workspace.queue._pool.idle
+        workspace.queue.cancel(first.id)
+    assert wait_until(lambda: second.so_far).curves
 
 
 def test_a_killed_server_leaves_no_worker_and_an_interrupted_job(tmp_path, wait_until):

@@ -18,7 +18,8 @@ from surelens.core.analysis.rules.sets import RuleSets
 from surelens.core.analysis.shared import selection
 from surelens.core.analysis.shared.selection import kept_selection
 from surelens.core.analysis.shared.side_tables import add_side_table, side_cells, side_table
-from surelens.core.analysis.shared.training import subset_of, training_set_fit
+from surelens.core.analysis.shared.training import subset_of
+from surelens.core.analysis.shared.training_set_fit import training_set_fit
 from surelens.core.analysis.workspace import Workspace
 from surelens.core.errors import InputError
 from surelens.core.jobs.spec import JobContext

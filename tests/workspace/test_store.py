@@ -12,7 +12,8 @@ from surelens.core.analysis.shared import selection
 from surelens.core.analysis.shared.answers import evaluation_of, judged_answers
 from surelens.core.analysis.shared.rows import cell_texts, sorted_rows
 from surelens.core.analysis.shared.selection import kept_selection, selected
-from surelens.core.analysis.shared.training import subset_of, training_set_fit
+from surelens.core.analysis.shared.training import subset_of
+from surelens.core.analysis.shared.training_set_fit import training_set_fit
 from surelens.core.analysis.subsets.runs import usual_splits
 from surelens.core.analysis.workspace import Workspace
 from surelens.core.errors import InputError

@@ -3,12 +3,10 @@
 import os
 import pickle
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import cloudpickle
 
 from ...errors import InputError
 from ...models.files import is_model_file, load_model_file
@@ -174,15 +172,6 @@ def _outdated(analysis: AnalysisState, keys: list[str]) -> dict[str, KeptCutoff]
     """All the thresholds, with those of the models at `keys` marked as chosen for an earlier model."""
     theirs = set(map(analysis.cutoff_key, keys))
     return {key: replace(kept, basis="") if key in theirs else kept for key, kept in analysis.choices.cutoffs.items()}
-
-
-def can_be_sent(models: Iterable[ModelSpec]) -> bool:
-    """Whether some models can be pickled for another process."""
-    try:
-        cloudpickle.dumps([given.model for given in models])
-    except (TypeError, pickle.PicklingError):
-        return False
-    return True
 
 
 def set_up_models(

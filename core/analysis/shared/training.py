@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from ...arrays import AnyArray, Rows
+from ...arrays import Rows
 from ...errors import InputError
-from ...jobs.job import Job
-from ...jobs.spec import JobContext, Spec
-from ...models.metrics import confusion, plain_metric
+from ...jobs.spec import JobContext
 from ...storage.state import AnalysisState
 from ..edits import operation
 from ..workspace import Workspace
@@ -88,47 +84,3 @@ def fit_is_quick(analysis: AnalysisState, model: str, rows: int) -> bool:
     if analysis.model(model).estimator is None:  # it is refused at once
         return True
     return rows * len(analysis.table.features) <= analysis.model(model).quick_cells and analysis.size <= 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class ValidationScore:
-    """How a model fares on the validation set. Every score for classes follows from the confusion matrix."""
-
-    validation_score: float
-    confusion: list[list[int]] | None
-
-
-def validation_score(analysis: AnalysisState, predicted: AnyArray) -> ValidationScore:
-    """Score the predictions for the validation set."""
-    cases = analysis.cases
-    truth = cases.y[analysis.split.stop]
-    counts = None if cases.classes is None else confusion(truth, predicted, len(cases.classes)).tolist()
-    return ValidationScore(plain_metric(cases)(truth, predicted), counts)
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingSetFit(ValidationScore):
-    """The validation score and the predictions of a model that was fitted to the whole training set."""
-
-    predicted: AnyArray
-    """The prediction for every row."""
-
-
-class FitTrainingSet(Spec[TrainingSetFit], frozen=True):
-    """Fits a model to the whole training set, and predicts every row."""
-
-    title = "Training the model"
-    model: str
-
-    def run(self, context: JobContext) -> TrainingSetFit:
-        analysis = context.analysis
-        predicted = analysis.learner(self.model).fit(analysis.split.pool).predict(np.arange(len(analysis.cells)))
-        return TrainingSetFit(**vars(validation_score(analysis, predicted[analysis.split.stop])), predicted=predicted)
-
-    def is_quick(self, context: JobContext) -> bool:
-        return fit_is_quick(context.analysis, self.model, len(context.analysis.split.pool))
-
-
-def training_set_fit(workspace: Workspace, analysis: AnalysisState) -> Job[TrainingSetFit]:
-    """Start or find the job that fits the analysis's model to the whole training set."""
-    return workspace.jobs.ensure(analysis, FitTrainingSet(analysis.model_key))

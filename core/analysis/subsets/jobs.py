@@ -21,7 +21,8 @@ from ...sureness.goal import Goal
 from ...sureness.whole_groups import by_group, chooser_of
 from ..shared.history import Standing, Subset, members_of
 from ..shared.steps import pack_rows
-from ..shared.training import ValidationScore, fit_is_quick, validation_score
+from ..shared.training import fit_is_quick
+from ..shared.training_set_fit import ValidationScore, validation_score
 from .chance import AgainstChance, against_chance, draws_for, fits_are_quick
 from .cost import Cost, shrinking_cost
 from .criteria import goal_arguments

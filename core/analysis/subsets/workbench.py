@@ -15,7 +15,8 @@ from ...sureness.plan import Plan
 from ..shared.history import SubsetMove
 from ..shared.kept import kept_settings
 from ..shared.steps import unpack_rows
-from ..shared.training import TrainingSetFit, ValidationScore, subset_of, training_set_fit
+from ..shared.training import subset_of
+from ..shared.training_set_fit import TrainingSetFit, ValidationScore, training_set_fit
 from ..workspace import Workspace
 from .chance import AgainstChance
 from .cost import Cost
