@@ -78,7 +78,7 @@ class ModelResult:
     def corrected_metrics(self) -> dict[str, Score] | None:
         """The same predictions' scores against the corrected labels. None unless labels were changed."""
         corrected = self._scored.corrected
-        return corrected and replace(self, _scored=corrected).metrics
+        return None if corrected is None else replace(self, _scored=corrected).metrics
 
     @property
     def ranks_backwards(self) -> bool:

@@ -92,7 +92,7 @@ class Evaluation(Summarized):
     def corrected(self) -> "Evaluation | None":
         """The same predictions against the corrected labels, without the rows that were left out."""
         scored = self._scored.corrected
-        return scored and Evaluation(scored.cases, self.predictions, scored.judged, self.positive_code)
+        return None if scored is None else Evaluation(scored.cases, self.predictions, scored.judged, self.positive_code)
 
     @property
     def is_cross_validated(self) -> bool:
