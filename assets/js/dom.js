@@ -206,3 +206,16 @@ export async function copyText(text) {
     return false;
   }
 }
+
+/**
+ * Act at once or, while the pointer is held down in an element, after its release. A drag measures its place in the
+ * element that it began on, so that must not be replaced or moved meanwhile.
+ * @param {Element} element
+ * @param {AbortSignal} signal
+ * @param {() => void} action
+ */
+export function outsideDrags(element, signal, action) {
+  if (!element.matches(":active")) return action();
+  const afterTheClick = () => setTimeout(() => signal.aborted || action());
+  addEventListener("pointerup", afterTheClick, { once: true, signal });
+}

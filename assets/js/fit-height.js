@@ -1,5 +1,7 @@
 /** Let a view's plot take the height that the style sheet leaves for it. */
 
+import { outsideDrags } from "./dom.js";
+
 const LEAST_HEIGHT = 150;
 const SETTLE_MS = 100;
 
@@ -15,7 +17,8 @@ export function fitHeight(root, signal, changed) {
   let waiting = 0;
   const observer = new ResizeObserver(() => {
     clearTimeout(waiting);
-    if (root.clientHeight && room() !== root.dataset.height) waiting = setTimeout(changed, SETTLE_MS);
+    if (!root.clientHeight || room() === root.dataset.height) return;
+    waiting = setTimeout(() => outsideDrags(root, signal, changed), SETTLE_MS);
   });
   observer.observe(root);
   signal.addEventListener("abort", () => {

@@ -52,8 +52,12 @@ class App:
         self.page.get_by_role("radio", name=title, exact=True).check()
 
     def box(self, locator):
-        locator.evaluate("element => element.scrollIntoView({block: 'center', inline: 'nearest'})")
-        return locator.bounding_box()
+        """An element's place, once it is in view. A chart may replace its axes at any time, and is then asked again."""
+        for _ in range(5):
+            locator.evaluate("element => element.scrollIntoView({block: 'center', inline: 'nearest'})")
+            if box := locator.bounding_box():
+                return box
+        raise AssertionError(f"{locator} has no place on the page.")
 
     def drag(self, locator, *points):
         """Through points given as shares of an element's width and height."""

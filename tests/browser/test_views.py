@@ -42,6 +42,22 @@ def test_two_brushes_give_the_same_rows_in_count_grid_file_and_query(app, ramp):
     assert ramp.query(app.page.get_by_label("Query", exact=True).input_value()).a.tolist() == wanted.a.tolist()
 
 
+def test_a_brush_is_right_even_if_the_chart_is_due_to_be_laid_out_anew_meanwhile(app):
+    page = app.page
+    track = app.axis("a")
+    box = app.box(track)
+    held = track.element_handle()
+    middle = box["x"] + box["width"] / 2
+    page.mouse.move(middle, box["y"] + 0.195 * box["height"])
+    page.mouse.down()
+    page.mouse.move(middle, box["y"] + 0.4 * box["height"])
+    page.evaluate("document.documentElement.dataset.bsTheme = 'dark'")
+    page.mouse.move(middle, box["y"] + 0.705 * box["height"], steps=3)
+    page.mouse.up()
+    app.expect_selected(51)
+    page.wait_for_function("track => !track.isConnected", arg=held)
+
+
 def test_a_brush_moves_stretches_gets_company_and_goes(app):
     app.brush("a", 0.195, 0.405)
     assert app.exported().a.tolist() == list(range(60, 81))

@@ -10,7 +10,7 @@
 /** @import { Session } from "../session.js" */
 import { pointer } from "../../vendor/d3.js";
 import { plain, token } from "../colours.js";
-import { button, el, fill, notify, oncePerFrame } from "../dom.js";
+import { button, el, fill, notify, oncePerFrame, outsideDrags } from "../dom.js";
 import { thousands } from "../format.js";
 import { legend } from "../legend.js";
 import { brushedRows, rowsOf, unpackRows } from "../selection.js";
@@ -112,6 +112,8 @@ export function parcoords(root, session, signal) {
     if (focused) nameOf(focused)?.focus({ preventScroll: true });
     repaintAll();
   }
+
+  const arrangeOutsideDrags = () => outsideDrags(stage, signal, arrange);
 
   /** Say below the chart how to read it. */
   function explain() {
@@ -313,7 +315,7 @@ export function parcoords(root, session, signal) {
   session.on(["colouring"], signal, repaintAll);
   session.on(["arrangement"], signal, arrange);
   session.on(["layers"], signal, () => refocus().catch(notify));
-  watchAppearance(scroller, signal, arrange);
+  watchAppearance(scroller, signal, arrangeOutsideDrags);
   want(brushedKeys());
   arrange();
   return {
@@ -322,7 +324,7 @@ export function parcoords(root, session, signal) {
       config = next;
       editor.configure(next.bands ?? []);
       const ofBands = next.axes ? [] : (next.bands ?? []).flatMap((band) => Object.keys(band.brushes));
-      if (want(ofBands) || otherAxes) arrange();
+      if (want(ofBands) || otherAxes) arrangeOutsideDrags();
       else updateHandles = layout.buildHandles(handles, editor);
       explain();
       refocus().catch(notify);
