@@ -14,7 +14,7 @@ TABLE = make_table(sized(3_000, 100))
 X = TABLE.drop(columns="outcome")
 y = TABLE["outcome"]
 WORK = {
-    "noise": lambda **where: ddr_curve("svm", X, y, draws=sized(3, 1), random_state=0, **where),
+    "noise": lambda **where: ddr_curve("svm", X, y, levels=sized(21, 3), draws=sized(10, 1), random_state=0, **where),
     "sureness": lambda **where: measure_sureness(
         "svm", X, y, within=0.02, splits=sized(30, 2), random_state=0, **where
     ),

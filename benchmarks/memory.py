@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/memory.py [--against CHECKOUT] [--rows 10000] [--edits 200] [--rest 45]
 
-CHECKOUT is a folder with another release's source in its subfolder `surelens`, which is then measured too.
+CHECKOUT is a folder with another release's source in its subfolder `surelens`, whose pages are then visited too.
 """
 
 import argparse
@@ -58,11 +58,11 @@ def measure(table: Path, source: str | None, edits: int, rest: float) -> None:
         try:
             page = new_page(browser)
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
-            page.get_by_test_id("answer").filter(has_text="rows").wait_for()
-            stages = {
-                "every page": lambda: visit_every_page(page, workspace),
-                f"{edits} edits": lambda: edit_columns(page, edits),
-            }
+            page.locator("#navigation a").first.wait_for()
+            last_busy(page, workspace)
+            stages = {"every page": lambda: visit_every_page(page, workspace)}
+            if source is None:
+                stages[f"{edits} edits"] = lambda: edit_columns(page, edits)
             for name, act in stages.items():
                 act()
                 print(f"  After {name:12} {usage(server)}", flush=True)
