@@ -38,12 +38,16 @@ def budget_notes(asked: Plan, plan: Plan) -> list[str]:
     return [f"This model is slow to train, so it got {plan.splits} splits. For more, set their number."]
 
 
-def why_spent(plan: Plan, first: RunSetup, runs: Sequence[Run]) -> str | None:
-    """A note on why no more runs are made, or None if the budget allows more."""
-    if not _FEWEST_RUNS <= len(runs) < plan.runs or first.learner.cases.structure.times is not None:
-        return None
-    if sum(_seconds_of_run(first, [size for size, _ in run.curve]) for run in runs) < _SECONDS:
-        return None
+def share_spent(first: RunSetup, runs: Sequence[Run]) -> float:
+    """How far these runs have come towards the end that the budget sets, which is at 1. Splits by time have none."""
+    if first.learner.cases.structure.times is not None:
+        return 0
+    seconds = sum(_seconds_of_run(first, [size for size, _ in run.curve]) for run in runs)
+    return min(seconds / _SECONDS, len(runs) / _FEWEST_RUNS)
+
+
+def spent_note(plan: Plan, runs: Sequence[Run]) -> str:
+    """The note on why no more runs are made."""
     return (
         f"It stopped after {len(runs)} of {plan.splits} splits, since this model is slow to train. "
         "For more, set the number of splits."

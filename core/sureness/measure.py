@@ -15,7 +15,7 @@ from ..splits.structured import splitter_of
 from ..tables.cases import Cases
 from ..tables.stand_ins import stand_ins
 from ..words import counted
-from .budget import affordable_plan, budget_notes, has_budget, why_spent
+from .budget import affordable_plan, budget_notes, has_budget, share_spent, spent_note
 from .goal import Goal
 from .paths import can_update
 from .plan import Plan
@@ -81,10 +81,11 @@ def trace_runs(study: Study, workers: Workers = 1) -> Iterator[tuple[float, Sure
         if not failures and _may_settle(study, pool_size) and (why := why_enough(result, plan)):
             yield 1, replace(result, setup_notes=[*notes, why], stopped_early=True)
             return
-        if is_limited and (why := why_spent(plan, first, runs)):
-            yield 1, replace(result, setup_notes=[*notes, why])
+        spent = share_spent(first, runs) if is_limited else 0
+        if spent >= 1 and len(runs) < plan.runs:
+            yield 1, replace(result, setup_notes=[*notes, spent_note(plan, runs)])
             return
-        yield (len(runs) + len(failures)) / plan.runs, result
+        yield min(max(spent, (len(runs) + len(failures)) / plan.runs), 1), result
 
 
 def _setup_notes(study: Study, first: RunSetup) -> list[str]:

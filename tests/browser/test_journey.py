@@ -78,6 +78,9 @@ def test_a_regression_sample_works_on_every_page(open_app):
 
 def test_a_job_can_be_cancelled_and_run_again(open_app):
     app = open_app(SAMPLES["digits"].path, "/noise", model="mlp")
+    progress = app.box(app.page.locator(".job-panel .job").first)
+    last_link = app.box(app.page.locator("#navigation a").last)
+    assert progress["x"] >= last_link["x"] + last_link["width"]
     app.press("Cancel")
     app.expect_answer("No answer yet")
     app.press("Run again")

@@ -86,6 +86,11 @@ def test_a_slow_model_gets_the_first_runs_and_says_so(cases):
     assert [run.curve for run in cut.runs] == [run.curve for run in exact.runs[:4]]
 
 
+def test_the_progress_of_a_slow_model_counts_the_runs_that_it_will_get(cases):
+    study = prepare_study(costly("tree", cases), cases, Plan(splits=50, threshold=0.93, until_settled=True), 0)
+    assert [share for share, _ in trace_runs(study)] == [0.25, 0.5, 0.75, 1]
+
+
 @pytest.mark.parametrize(
     "settings", [{}, {"preset": "paper", "until_settled": True}, {"step": 20, "until_settled": True}]
 )
