@@ -28,7 +28,7 @@ def _layout(analysis: AnalysisState) -> list[Any]:
     }
     pickers = [html.Div(id=name, className="tools") for name in ("noise-kinds", "noise-source")]
     return [
-        parts.page_head(PAGE.question, name="noise", aside=html.Div(pickers, className="pickers")),
+        parts.page_head(PAGE.question, name="noise", aside=html.Div(pickers, className="pickers"), refined=True),
         curves.show.status(),
         settings.show.status(),
         parts.tabbed("noise-tab", tabs),

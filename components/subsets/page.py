@@ -35,8 +35,9 @@ def _layout(analysis: AnalysisState) -> list[Any]:
     if analysis.cases.classes is not None:
         tabs["divide"] = ("Overlap", [divide.frame(analysis)])
     tabs["next"] = ("More data", [growth.frame()])
+    model = html.Div(id="subset-model", className="tools")
     first_screen = [
-        parts.page_head(PAGE.question, name="sureness", aside=html.Div(id="subset-model", className="tools")),
+        parts.page_head(PAGE.question, name="sureness", aside=model, refined=True),
         *(card.status() for card in (settings.show, measure.show)),
         parts.tabbed("subset-tab", tabs, beside=settings.goal_frame(analysis)),
         html.Div(

@@ -16,10 +16,20 @@ def attributes(**named: str | None) -> dict[str, Any]:
 
 
 def page_head(
-    question: str, answer: str = "Computing…", *, name: str = "page", aside: Any = None, marked: bool = True
+    question: str,
+    answer: str = "Computing…",
+    *,
+    name: str = "page",
+    aside: Any = None,
+    marked: bool = True,
+    refined: bool = False,
 ) -> html.Div:
-    """The page's question, and its answer in one sentence, whose id is `<name>-answer`. `mark.py` draws the mark."""
-    sentence = html.P(answer, id=f"{name}-answer", className="answer", **attributes(data_testid="answer"))
+    """The page's question, and its answer in one sentence, whose id is `<name>-answer`. `mark.py` draws the mark.
+
+    An answer that is `refined` while the user works keeps room for two lines, so that nothing below it moves.
+    """
+    kind = "answer refined" if refined else "answer"
+    sentence = html.P(answer, id=f"{name}-answer", className=kind, **attributes(data_testid="answer"))
     asking = html.Div([html.H1(question), html.Span(id="warning-mark") if marked else None], className="asking")
     return html.Div([html.Div([asking, sentence]), aside], className="page-head")
 

@@ -85,7 +85,6 @@ def test_brush_add_remove_undo_reload_and_export(open_app, iris):
     expect(size).to_have_text("6")
     app.press("Empty")
     expect(page.locator("#subset-words")).to_contain_text("needs cases of two classes")
-    app.settle()  # the chart may still move, and the brush is aimed by its place
     app.brush(petals, -0.02, 1.02)
     app.expect_selected(150)
     app.press("Add selected")

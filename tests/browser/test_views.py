@@ -58,6 +58,44 @@ def test_a_brush_is_right_even_if_the_chart_is_due_to_be_laid_out_anew_meanwhile
     page.wait_for_function("track => !track.isConnected", arg=held)
 
 
+def test_an_axis_that_is_laid_out_anew_takes_a_brush_before_it_is_painted(app):
+    app.view("parcoords")
+    app.page.evaluate(
+        """async () => {
+            const track = () => document.querySelector('[data-axis][data-name="a"]');
+            const old = track();
+            document.documentElement.dataset.bsTheme = "dark";
+            await null; // the chart's observer runs here, and no frame is painted
+            if (track() === old) throw Error("The axes were not laid out anew.");
+            const { x, y, height } = track().getBoundingClientRect();
+            for (const [type, place] of [["mousedown", 0.195], ["mousemove", 0.705], ["mouseup", 0.705]]) {
+                const where = { clientX: x, clientY: Math.round(y + place * height), bubbles: true, view: window };
+                track().dispatchEvent(new MouseEvent(type, where));
+            }
+        }"""
+    )
+    app.expect_selected(51)
+
+
+@pytest.mark.parametrize("path", ["/subsets#hand", "/noise"])
+def test_nothing_moves_when_an_answer_that_is_refined_takes_a_second_line(open_app, ramp, path):
+    app = open_app(ramp, path, target="y")
+    expect(app.page.locator(".tabbed")).to_be_visible()
+    [short, long] = app.page.get_by_test_id("answer").evaluate(
+        """answer => {
+            const copy = answer.cloneNode();
+            answer.replaceWith(copy);
+            const found = [1, 2].map(lines => {
+                copy.innerText = Array(lines).fill("A line of the answer.").join("\\n");
+                return document.querySelector(".tabbed").getBoundingClientRect().top;
+            });
+            copy.replaceWith(answer);
+            return found;
+        }"""
+    )
+    assert short == pytest.approx(long, abs=0.1)
+
+
 def test_a_brush_moves_stretches_gets_company_and_goes(app):
     app.brush("a", 0.195, 0.405)
     assert app.exported().a.tolist() == list(range(60, 81))

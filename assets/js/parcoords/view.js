@@ -108,6 +108,7 @@ export function parcoords(root, session, signal) {
     widen.textContent = drawn < all ? `Show all ${thousands(all)} axes` : `Show the ${few} most predictive`;
     explain();
     updateAxes = layout.buildAxes(axes);
+    updateAxes(scroller.scrollLeft); // a press may come before the next frame
     updateHandles = layout.buildHandles(handles, editor);
     if (focused) nameOf(focused)?.focus({ preventScroll: true });
     repaintAll();
