@@ -93,7 +93,7 @@ class Card {
         this.told = true;
         setProperty(`${this.about.name}-again.data`, ++serial);
       }
-      if (now?.active) Object.assign(job, { words: now.words, progress: now.progress });
+      if (now?.active) Object.assign(job, { status: now.status, words: now.words, progress: now.progress });
     }
     this.show();
   }

@@ -23,8 +23,9 @@ export function jobCard(cancel, retry = () => {}) {
     /** @param {Job} job */
     show(job) {
       if (words.textContent !== job.words) words.textContent = job.words;
-      if (job.progress === null) bar.removeAttribute("value");
-      else bar.value = job.progress;
+      if (job.progress) bar.value = job.progress;
+      else bar.removeAttribute("value");
+      element.classList.toggle("queued", job.status === "queued");
       element.classList.toggle("stopped", !job.active);
       bar.hidden = stop.hidden = !job.active;
       again.hidden = job.active;

@@ -222,6 +222,7 @@ export interface Input {
 
 export interface Job {
   id: string;
+  status?: string;
   active: boolean;
   words: string;
   details?: string;

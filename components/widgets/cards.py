@@ -58,7 +58,8 @@ class View:
 
 def job_facts(job: JobState) -> dict[str, Any]:
     """Describe a job's state for the browser."""
-    return {name: getattr(job, name) for name in ("id", "active", "words", "details", "progress", "updates")}
+    names = ("id", "status", "active", "words", "details", "progress", "updates")
+    return {name: getattr(job, name) for name in names}
 
 
 def waiting_words(job: JobState) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,8 @@ class JobState:
     message: str
     updates: int
     """The number of partial results so far."""
+    ahead: str | None = field(default=None, kw_only=True)
+    """If it is queued, the title of a job that it waits for."""
 
     @property
     def active(self) -> bool:
@@ -55,9 +57,9 @@ class JobState:
     def words(self) -> str:
         """The status in one line, for the user who is waiting."""
         if self.status == "running":
-            return f"{self.title}…" if self.progress is None else f"{self.title}… {self.progress:.0%}"
+            return f"{self.title}… {self.progress:.0%}" if self.progress else f"{self.title}…"
         if self.status == "queued":
-            return f"{self.title}: waiting for other work to finish…"
+            return f"Waiting for “{self.ahead}”…" if self.ahead else f"{self.title}…"
         return self.message.partition("\n")[0] or f"{self.title}: {self.status}."
 
     @property

@@ -143,10 +143,16 @@ class Jobs(JobSource):
         own = {*self._waiting, *self._processes, *self._in_a_thread}
         if any(state.active and key not in own for key, state in found.items()) and self._interrupt_orphans():
             found = self._ledger.states(ids)
-        return {
-            key: replace(state, status="interrupted") if state.active and key in self._unrecorded else state
-            for key, state in found.items()
-        }
+        return {key: self._as_known_here(state) for key, state in found.items()}
+
+    def _as_known_here(self, state: JobState) -> JobState:
+        """Add to a recorded state what only this server knows."""
+        if state.active and state.id in self._unrecorded:
+            return replace(state, status="interrupted")
+        if state.id in self._waiting:
+            running = self._ledger.states(list(self._processes)).values()
+            return replace(state, ahead=next((other.title for other in running), None))
+        return state
 
     def cancel(self, job_id: str, status: str = "cancelled") -> None:
         """End a queued or running job, and give it this status."""
