@@ -83,6 +83,8 @@ def show(view: View) -> Drawn:
     if runs.job is None or (result := runs.job.so_far) is None:
         return {"sureness-answer": waiting_words(job)}
     headline = runs_answer(runs, result)
+    if result.is_preview:
+        return {"sureness-answer": f"Preliminary: {headline}", "sureness-curve.figure": curve_figure(result)}
     rows = [[explained(name), html.B(value), html.Small(why)] for name, value, why in sureness_table(result)]
     return {
         "sureness-answer": headline if done else f"After {counted(len(result.runs), 'run')}: {headline}",

@@ -35,6 +35,7 @@ class JobContext:
     """Runs a quick job at once, and records it as a job of its own."""
     kept_result: Callable[["Spec[Any]"], Any] = lambda spec: None
     """Returns another job's result, or None unless that job is done."""
+    shows_partial_results: bool = False
 
     def result_of(self, spec: "Spec[Result]") -> Result:
         """Return another job's result, and compute it here unless that job is done."""

@@ -93,6 +93,8 @@ class SurenessResult(Summarized):
     """For each criterion that is relative to the whole training set, its margin."""
     counterpart_title: str | None = None
     """The title of the score that stands beside a goal on recall or precision."""
+    is_preview: bool = False
+    """Whether no search has ended yet, so that only the sufficient size and its curve mean anything."""
 
     @property
     def verdict(self) -> str:

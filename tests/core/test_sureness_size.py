@@ -14,6 +14,9 @@ from surelens.core.analysis.subsets.text import size_words, sureness_facts, sure
 from surelens.core.models.metrics import Metric
 from surelens.core.splits.splitter import Split
 from surelens.core.sureness.goal import Goal
+from surelens.core.sureness.measure import prepare_study, trace_runs
+from surelens.core.sureness.plan import Plan
+from surelens.core.sureness.preview import preview_of
 from surelens.core.sureness.stored import from_stored, to_stored
 from surelens.core.tables.cases import Cases
 from surelens.core.words import percent
@@ -123,3 +126,20 @@ def test_the_intervals_cover_a_known_truth(simulation, name):
     score, difference, falsely_confirmed = simulation.workbench_coverage(population, tables=60)
     assert min(score, difference) >= 0.9
     assert falsely_confirmed <= 0.05
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"direction": "shrink", "max_steps": 2}, {"strategy": "k-center", "repeats": 2}, {"ratios": [0.7]}],
+    ids=str,
+)
+def test_the_preview_has_the_first_runs_learning_curve_after_one_step(cancer, settings):
+    plan = Plan(within=0.02, splits=2, step=100, **settings)
+    study = prepare_study("logistic", Cases.from_xy(cancer.X, cancer.y), plan, seed=0)
+    _, first = next(trace_runs(study))
+    preview = from_stored(json.loads(json.dumps(to_stored(preview_of(study)))))
+    assert preview.is_preview
+    assert not first.is_preview
+    assert preview.sufficient_size is not None
+    assert preview.sufficiency == first.sufficiency
+    assert preview.fits == 1

@@ -7,10 +7,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from surelens.core import measure_sureness
 from surelens.core.analysis.shared.selection import selected
 from surelens.core.analysis.shared.steps import rows_selection
+from surelens.core.analysis.subsets import run_jobs
 from surelens.core.analysis.subsets.divide import divided
 from surelens.core.analysis.subsets.runs import Runs
 from surelens.core.analysis.subsets.text import settling_words, size_words
 from surelens.core.analysis.subsets.workbench import Workbench
+from surelens.core.errors import InputError
 from surelens.core.estimates import share_words
 from surelens.core.evaluation.intervals import wilson
 from surelens.core.words import percent
@@ -321,3 +323,14 @@ def test_the_worst_case_is_the_accuracy_on_the_validation_rows_where_the_classes
     assert f"on the {len(overlap)} in the overlap" in shown
     assert f"training rows{oracle(split.pool, split.stop)}{oracle(split.pool, overlap)}" in shown
     assert f"are kept{oracle(kept, split.stop)}{oracle(kept, overlap)}" in shown
+
+
+def test_the_sufficient_size_is_shown_before_any_search_has_ended(tab, monkeypatch):
+    def broken(study, workers):
+        raise InputError("No search ends.")
+
+    monkeypatch.setattr(run_jobs, "trace_runs", broken)
+    page = tab("iris", "/subsets#runs", "logistic")
+    assert re.match(r"Preliminary: With logistic regression, about \d+ random rows", page.headline)
+    assert page["sureness-curve"]["figure"]["data"]
+    assert "Model Sureness" not in page.text("sureness-tiles")

@@ -11,6 +11,7 @@ from ...jobs.spec import JobContext, Spec
 from ...storage.state import AnalysisState
 from ...sureness.measure import prepare_study, trace_runs
 from ...sureness.plan import Plan
+from ...sureness.preview import preview_of
 from ...sureness.result import SurenessResult
 from ...sureness.stored import from_stored, to_stored
 from ...sureness.study import Study
@@ -59,6 +60,8 @@ class MeasureSureness(Spec[SurenessResult], frozen=True):
 
     def run(self, context: JobContext) -> SurenessResult:
         study = study_of(context, self.model, self.settings, self.by_row)
+        if context.shows_partial_results and (preview := preview_of(study)):
+            context.report(0, lambda: preview)
         for share, result in trace_runs(study, context.workers):
             context.report(share, lambda: result)  # noqa: B023 (called at once, if at all)
         return result
