@@ -22,8 +22,8 @@ from ...core.reading.values import ID_NAME, label
 from ...core.storage.state import AnalysisState
 from ...core.suppressing import suppress_warnings
 from ...core.tables.groups import group_codes, names_subjects, repeating_ids
-from ...core.tables.interpret import holds_codes, missing_codes_of
 from ...core.tables.table import MODELLED_KINDS
+from ...core.tables.typed_table import holds_codes, missing_codes_of
 
 FEWEST_SUBJECTS = 5
 """What fewer subjects than this have in common comes close to naming them."""

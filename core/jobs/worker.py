@@ -56,7 +56,9 @@ def perform(ledger: Ledger, analysis: AnalysisState, spec: Spec[Any], workers: W
     also = partial(_also, ledger, analysis)
     kept = partial(kept_result, ledger, analysis)
     try:
-        work = JobContext(analysis, ledger.store, report, workers, also=also, kept_result=kept, shows_partial_results=True)
+        work = JobContext(
+            analysis, ledger.store, report, workers, also=also, kept_result=kept, shows_partial_results=True
+        )
         ledger.keep(analysis, spec, spec.run(work))
     except InputError as error:
         ledger.finish(job_id, "failed", failure_words(error))

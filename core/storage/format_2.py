@@ -17,8 +17,8 @@ from ..arrays import AnyArray
 from ..errors import InputError
 from ..splits.splitter import REGRESSION_STRATA, StratifiedSplitter
 from ..splits.structured import splitter_of
-from ..tables.interpret import typed_table
 from ..tables.table import Table
+from ..tables.typed_table import typed_table
 from .files import Files
 from .format_3_keys import SEEDS_TRIED, goal_key, split_asked, split_name
 from .records import Record

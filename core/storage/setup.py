@@ -9,10 +9,10 @@ import pandas as pd
 
 from ..reading.options import dump_notes, load_notes
 from ..tables.choices import Choices
-from ..tables.interpret import typed_table
 from ..tables.roles import Roles
 from ..tables.split_rule import AT_RANDOM, SplitRule
 from ..tables.table import Table, value_rules
+from ..tables.typed_table import typed_table
 from .cells import SOURCE, StoredCells
 
 MODEL_CHOICES = ("model", "positive", "raw", "cutoffs", "compared", "column_names", "value_names")

@@ -1,29 +1,29 @@
-"""Make a table of cells: guess or take each column's kind, the target and the split, and type the values."""
+"""Make a table of cells: guess or take each column's kind, the target and the split."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
 from ..errors import InputError, check_choice
 from ..reading.cells import column_name
 from ..reading.frames import with_replaced
 from ..reading.options import Offer
-from ..reading.values import code_spellings, label, plain_numbers, spelled_alike, to_levels, to_numbers, twin_spellings
+from ..reading.values import code_spellings, label, plain_numbers, to_numbers, twin_spellings
 from ..words import counted, quoted
 from .content_notes import content_notes
 from .groups import names_subjects, repeating_ids
 from .kinds import KINDS, TASKS, Kind, Task, guess_kind, guess_target, guess_task, may_be_an_id
-from .new_rows import as_numbers, check_columns, level_codes_like
+from .read_like import read_like
 from .roles import NO_ROLES, Roles
-from .scales import check_order, in_order, own_order
+from .scales import check_order, own_order
 from .settle_split import settled_rule
-from .split_rule import AT_RANDOM, SplitRule, TestFile
-from .table import MODELLED_KINDS, Column, Table, value_rules, written_cells
+from .split_rule import SplitRule, TestFile
+from .table import MODELLED_KINDS, Table, written_cells
 from .times import to_quantity, unit_of
+from .typed_table import plain_columns, typed, typed_table, with_orders, without_codes
 
 
 def build_table(
@@ -56,12 +56,12 @@ def build_table(
     notes = list(reading_notes)
     codes = [label(code) for code in ([missing] if isinstance(missing, str) else missing)]
     written = cells
-    cells = _without(cells, codes, own_codes)
+    cells = without_codes(cells, codes, own_codes)
     spelled = [name for name in names if name in as_written and _spells_numbers(cells[name])]
     ordered = [name for name, levels in given_order.items() if levels]
     chosen = dict[str, Kind](dict.fromkeys([*spelled, *ordered], "categorical")) | kinds
     own = cells.iloc[: rule.test.start] if rule.test else cells
-    plain = _plain_columns(cells, [name for name in names if chosen.get(name, "numeric") == "numeric"])
+    plain = plain_columns(cells, [name for name in names if chosen.get(name, "numeric") == "numeric"])
     kinds = _settled_kinds(own, chosen, plain, target, notes)
     guessed = [name for name in plain if name not in (*chosen, target) and kinds[name] == "numeric"]
     as_levels = [name for name, kind in chosen.items() if kind == "categorical" and _spells_numbers(own[name])]
@@ -195,10 +195,6 @@ def _code_offers(numbers: Mapping[str, "pd.Series[Any]"]) -> Iterator[Offer]:
         yield Offer(f"In {name!r}, {lost}.", "Keep its cells as written", {"as_written": [name]})
 
 
-def _plain_columns(cells: pd.DataFrame, names: Iterable[str]) -> dict[str, Floats]:
-    return {name: values for name in names if (values := plain_numbers(cells[name])) is not None}
-
-
 def _by_column(given: Mapping[str, Any] | None) -> dict[str, list[str]]:
     return {
         column_name(name): [label(value) for value in (values if pd.api.types.is_list_like(values) else [values])]
@@ -226,16 +222,7 @@ def _ordered(table: Table, cells: pd.DataFrame, given: Mapping[str, list[str]], 
                     )
                 )
     order |= {name: levels for name, levels in given.items() if table.kinds[name] == "categorical"}
-    return replace(table, frame=_with_orders(table.frame, order), _order=order)
-
-
-def _with_orders(frame: pd.DataFrame, order: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    changed = {
-        name: in_order(frame[name], levels) if levels else frame[name].cat.as_unordered()
-        for name, levels in order.items()
-        if frame[name].dtype == "category"
-    }
-    return with_replaced(frame, changed)
+    return replace(table, frame=with_orders(table.frame, order), _order=order)
 
 
 def _as_numbers_notes(name: str, cells: "pd.Series[Any]") -> list[str]:
@@ -262,123 +249,6 @@ def _time_offers(cells: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
 
 def _check_test_rows(table: Table, cells: pd.DataFrame, test: TestFile) -> None:
     read_like(table, cells.iloc[test.start :].drop(columns=list(test.lacks)), test.name, with_target=True)
-
-
-def typed_table(
-    cells: pd.DataFrame,
-    *,
-    target: str,
-    task: Task,
-    kinds: Mapping[str, Kind],
-    ignore: Collection[str],
-    missing: Collection[str],
-    merge: Collection[str],
-    notes: Collection[str],
-    rule: SplitRule = AT_RANDOM,
-    roles: Roles = NO_ROLES,
-    missing_in: dict[str, list[str]] | None = None,
-    order: dict[str, list[str]] | None = None,
-    plain: Mapping[str, Floats] | None = None,
-    spelled: Collection[str] = (),
-    target_is_guessed: bool = False,
-) -> Table:
-    """The table once nothing is left to guess.
-
-    `plain` has the columns of plain numbers, if those are known. Categories in `spelled` stay text: 1.10 is not 1.1.
-    """
-    cells = _without(cells, missing, missing_in or {})
-    if plain is None:
-        plain = _plain_columns(cells, [name for name, kind in kinds.items() if kind == "numeric"])
-    typed_columns: dict[str, Any] = {}
-    for name, kind in kinds.items():
-        if kind == "numeric" and name in plain:
-            typed_columns[name] = plain[name]
-        elif name in merge:
-            typed_columns[name] = typed(_merged(cells[name]), kind)
-        else:
-            typed_columns[name] = typed(cells[name], kind)
-    typed_columns |= {name: cells[name].astype("category") for name in spelled if kinds[name] == "categorical"}
-    if task == "classification":  # so that a class has the same code in the table, the models and the views
-        levels = sorted(typed_columns[target].cat.categories)
-        typed_columns[target] = typed_columns[target].cat.set_categories(levels, ordered=False)
-    frame = _with_orders(pd.DataFrame(typed_columns, cells.index, copy=False), order or {})
-    gaps = frame.isna().sum().tolist()
-    unused = {target, *ignore, *rule.no_features, *roles.columns}
-    columns = tuple(
-        Column(name, kind, count, kind in MODELLED_KINDS and name not in unused)
-        for (name, kind), count in zip(kinds.items(), gaps, strict=True)
-    )
-    table = Table(frame, columns, target, task, tuple(notes), rule, tuple(missing), tuple(merge), roles, cells)
-    return replace(
-        table,
-        _missing_in=missing_in or {},
-        _order=order or {},
-        _spelled=tuple(spelled),
-        target_is_guessed=target_is_guessed,
-    )
-
-
-def missing_codes_of(table: Table, column: str) -> list[str]:
-    """The codes that count as missing in a column."""
-    rules = value_rules(table)
-    return [*rules.missing, *rules.missing_in.get(column, ())]
-
-
-def holds_codes(column: "pd.Series[Any]", codes: list[str]) -> "pd.Series[bool]":
-    """Mark the cells that hold one of the codes. Codes match as text and as numbers, so -200 matches -200.0."""
-    return column.astype("str").isin(codes) | to_numbers(column).isin(as_numbers(codes))
-
-
-def _without(cells: pd.DataFrame, everywhere: Collection[str], by_column: Mapping[str, list[str]]) -> pd.DataFrame:
-    """Blank the cells that hold a missing code."""
-    masked = {}
-    for name in cells.columns if everywhere else cells.columns.intersection(list(by_column)):
-        column = cells[name]
-        codes = [*everywhere, *by_column.get(name, ())]
-        masked[name] = column.mask(holds_codes(column, codes))
-    return with_replaced(cells, masked)
-
-
-def _merged(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Replace each label by the commonest of the spellings that are almost alike."""
-    text = column.astype("str")
-    spellings = pd.Index(text.value_counts().index, dtype="str")
-    chosen = dict(zip(spelled_alike(spellings)[::-1], spellings[::-1], strict=True))
-    return text.map(dict(zip(spellings, spelled_alike(spellings).map(chosen), strict=True))).astype("str")
-
-
-def typed(cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
-    """A column's values under a kind. Ids, dates and text stay as they were written."""
-    if kind == "numeric":
-        return to_quantity(cells)
-    return to_levels(cells) if kind == "categorical" else cells.astype("str")
-
-
-def read_like(table: Table, cells: pd.DataFrame, name: str, *, with_target: bool = False) -> pd.DataFrame:
-    """Type a second table's cells as the first one's. Columns are matched by name, in any order."""
-    wanted = [c for c in table.columns if c.feature or (with_target and c.name == table.target)]
-    check_columns([column.name for column in wanted], cells.columns, name)
-    rules = value_rules(table)
-    cells = _without(cells, rules.missing, rules.missing_in)
-    frame = pd.DataFrame({column.name: _typed_like(table, cells[column.name], column.kind) for column in wanted})
-    for column in wanted:
-        if len(odd := np.flatnonzero(frame[column.name].isna() & cells[column.name].notna())):
-            raise InputError(
-                f"{column.name!r} holds numbers, but in {name} it has {quoted(cells[column.name].iloc[odd].unique())}, "
-                f"first in its case {odd[0] + 1:,} from the top. "
-                "Write a number there, or leave the cell empty."
-            )
-    return frame
-
-
-def _typed_like(table: Table, cells: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
-    """Type cells as the table's column. Each label is matched by itself, so that an odd one changes no other."""
-    if kind != "categorical":
-        return typed(cells, kind)
-    levels = table.frame[cells.name].cat.categories.tolist()
-    codes = level_codes_like(cells, levels, merged=cells.name in value_rules(table).merged)
-    known = pd.Series(levels, dtype=object).reindex(codes).set_axis(cells.index)
-    return known.fillna(cells.astype(object)).rename(str(cells.name))
 
 
 def _settle_task(cells: "pd.Series[Any]", kind: Kind, task: Task | None, notes: list[str]) -> Task:

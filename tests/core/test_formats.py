@@ -13,8 +13,8 @@ from surelens.core import read_table
 from surelens.core.errors import InputError
 from surelens.core.reading import limits
 from surelens.core.reading.options import Offer
-from surelens.core.tables.interpret import read_like
 from surelens.core.tables.opening import source_cells
+from surelens.core.tables.read_like import read_like
 
 
 def offered(table):

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from surelens.core import read_table
 from surelens.core.errors import InputError
 from surelens.core.reading import delimited, limits
-from surelens.core.tables.interpret import read_like
 from surelens.core.tables.new_rows import RowReader
 from surelens.core.tables.new_sources import NewSource
+from surelens.core.tables.read_like import read_like
 
 NAN = np.nan
 TRAINING = "weight,dose,smoker,ward,y\n" + "".join(

@@ -18,9 +18,9 @@ from surelens.core.reading.values import plain_numbers
 from surelens.core.reliability.ecod import Ecod
 from surelens.core.sureness import bare_svm, search
 from surelens.core.tables.encoder import CodeEncoder, Encoder
-from surelens.core.tables.interpret import typed
 from surelens.core.tables.kinds import guess_kind
 from surelens.core.tables.schema import Schema
+from surelens.core.tables.typed_table import typed
 
 CELLS = [None, "1", "0", "007", "0.50", "-01", "1e3", "inf", "nan", "12345678901234567", "a", "2020-01-01", "9:30"]
 

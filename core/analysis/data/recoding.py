@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...memo import memoized
 from ...storage.state import AnalysisState
-from ...tables.interpret import holds_codes
+from ...tables.typed_table import holds_codes
 from ...words import counted, listed, quoted
 
 

@@ -10,7 +10,7 @@ from ...memo import memoized
 from ...reading.frames import with_replaced
 from ...storage.state import AnalysisState
 from ...tables.display import AS_WRITTEN
-from ...tables.interpret import holds_codes, missing_codes_of
+from ...tables.typed_table import holds_codes, missing_codes_of
 
 SortKeys = tuple[tuple[str, bool], ...]
 """Column keys, or "row" for the position, each with whether it ascends."""
