@@ -22,7 +22,7 @@ export function jobCard(cancel, retry = () => {}) {
     element,
     /** @param {Job} job */
     show(job) {
-      if (words.textContent !== job.words) words.textContent = job.words;
+      if (words.textContent !== job.words) words.title = words.textContent = job.words;
       if (job.progress) bar.value = job.progress;
       else bar.removeAttribute("value");
       element.classList.toggle("queued", job.status === "queued");

@@ -7,7 +7,7 @@ from dash import html
 from ...core.analysis.features.view import Features, try_features
 from ...core.analysis.subsets import feature_text as text
 from ...core.analysis.subsets.operations import change
-from ...core.analysis.subsets.text import runs_answer
+from ...core.analysis.subsets.text import preliminary, runs_answer
 from ...core.storage.state import AnalysisState
 from ...core.sureness.result import SurenessResult
 from ...core.words import counted
@@ -55,7 +55,7 @@ def show(view: View) -> Drawn:
         return drawn
     answer = runs_answer(runs, result)
     if not is_done:
-        answer = f"After {counted(len(result.runs), 'run')}: {answer}"
+        answer = preliminary(answer, result)
     drawn["features-words"] = explained(answer)
     findings = _findings(result, view.analysis) if has_findings(result) else []
     drawn["features-found"] = [*findings, parts.notes(result.notes)]

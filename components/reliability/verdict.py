@@ -36,7 +36,7 @@ def show(view: View, tab: str) -> Drawn:
     verdict = verdict_on(analysis, reliability.referral, subject) if is_trained else None
     support = support_for(reliability, subject, None if verdict is None else verdict.why_outside)
     if verdict is None:
-        words = [html.P(f"{subject.title}. {reliability.policy_job.words} {support.tally}")]
+        words = [html.P(f"{subject.title}. {support.tally} {reliability.policy_job.words}")]
     else:
         words = [
             html.P(explained(verdict.words), className=f"verdict {verdict.tone}"),

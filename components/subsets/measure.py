@@ -7,14 +7,14 @@ from scipy.special import pdtrc
 
 from ...core.analysis.shared.row_words import ROWS_COUNT_FROM_ZERO, row_words
 from ...core.analysis.subsets.runs import Runs
-from ...core.analysis.subsets.text import runs_answer, settling_words, sureness_facts, sureness_table
+from ...core.analysis.subsets.text import preliminary, runs_answer, settling_words, sureness_facts, sureness_table
 from ...core.analysis.workspace import Workspace
 from ...core.storage.state import AnalysisState
 from ...core.sureness.result import SurenessResult
-from ...core.words import capital, counted
+from ...core.words import capital
 from ..widgets import parts, pickers
 from ..widgets.cards import Drawn, View, draws, waiting_words
-from ..widgets.charts import graph
+from ..widgets.charts import blank, graph
 from ..widgets.legends import target_of
 from ..widgets.parts import card, columns, hint
 from ..widgets.terms import explained
@@ -83,17 +83,19 @@ def show(view: View) -> Drawn:
     if runs.job is None or (result := runs.job.so_far) is None:
         return {"sureness-answer": waiting_words(job)}
     headline = runs_answer(runs, result)
+    drawn: Drawn = {
+        "sureness-answer": headline if done else preliminary(headline, result),
+        "sureness-curve.figure": curve_figure(result),
+    }
     if result.is_preview:
-        return {"sureness-answer": f"Preliminary: {headline}", "sureness-curve.figure": curve_figure(result)}
+        return drawn | {"sureness-runs.figure": blank("No run has ended yet.")}
     rows = [[explained(name), html.B(value), html.Small(why)] for name, value, why in sureness_table(result)]
-    return {
-        "sureness-answer": headline if done else f"After {counted(len(result.runs), 'run')}: {headline}",
+    return drawn | {
         "sureness-tiles": parts.tiles(sureness_facts(result)),
         "sureness-table": parts.table([], rows, "wrapping"),
         "sureness-notes": parts.notes(result.notes),
         "sureness-tipping": _tipping(view.analysis, result),
         "sureness-settling": settling_words(result),
-        "sureness-curve.figure": curve_figure(result),
         "sureness-runs.figure": runs_figure(result),
         "sureness-sizes.figure": sizes_figure(result),
         "sureness-mean.figure": running_mean_figure(result),

@@ -59,7 +59,7 @@ class JobState:
         if self.status == "running":
             return f"{self.title}… {self.progress:.0%}" if self.progress else f"{self.title}…"
         if self.status == "queued":
-            return f"Waiting for “{self.ahead}”…" if self.ahead else f"{self.title}…"
+            return f"Queued behind “{self.ahead}”…" if self.ahead else f"{self.title}…"
         return self.message.partition("\n")[0] or f"{self.title}: {self.status}."
 
     @property

@@ -81,6 +81,13 @@ def test_a_job_can_be_cancelled_and_run_again(open_app):
     progress = app.box(app.page.locator(".job-panel .job").first)
     last_link = app.box(app.page.locator("#navigation a").last)
     assert progress["x"] >= last_link["x"] + last_link["width"]
+    overflow = app.page.locator(".job-panel .job").first.evaluate(
+        """job => {
+            job.querySelector("[role=status]").textContent = "A job with a very long title. ".repeat(9);
+            return [job.scrollWidth - job.clientWidth, job.scrollHeight - job.clientHeight];
+        }"""
+    )
+    assert overflow == [0, 0]
     app.press("Cancel")
     app.expect_answer("No answer yet")
     app.press("Run again")

@@ -10,7 +10,7 @@ from sklearn.metrics import recall_score
 
 from surelens.core import measure_sureness
 from surelens.core.analysis.subsets.confirmation import confirm
-from surelens.core.analysis.subsets.text import size_words, sureness_facts, sureness_table
+from surelens.core.analysis.subsets.text import interval_words, size_words, sureness_facts, sureness_table
 from surelens.core.models.metrics import Metric
 from surelens.core.splits.splitter import Split
 from surelens.core.sureness.goal import Goal
@@ -143,3 +143,17 @@ def test_the_preview_has_the_first_runs_learning_curve_after_one_step(cancer, se
     assert preview.sufficient_size is not None
     assert preview.sufficiency == first.sufficiency
     assert preview.fits == 1
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (40, 123, "95% CI 40–120"),
+        (None, 123, "95% CI 120 or fewer"),
+        (40, None, "95% CI 40 or more"),
+        (None, None, "too uncertain for an interval"),
+    ],
+)
+def test_an_interval_names_only_the_ends_that_were_found(cancer, low, high, words):
+    result = measure_sureness("lda", cancer.X, cancer.y, within=0.02, splits=3)
+    assert interval_words(replace(result, sufficiency=replace(result.sufficiency, low=low, high=high))) == words

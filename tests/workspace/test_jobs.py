@@ -130,7 +130,7 @@ def test_new_settings_replace_a_job_and_further_jobs_queue(workspace):
         "running",
         "queued",
     ]
-    assert workspace.jobs.peek(shape, ENDLESS).words == f"Waiting for “{ENDLESS.title}”…"
+    assert workspace.jobs.peek(shape, ENDLESS).words == f"Queued behind “{ENDLESS.title}”…"
     workspace.queue.cancel(jobs[1].id)
     assert workspace.queue.states([jobs[3].id])[jobs[3].id].status == "running"
 

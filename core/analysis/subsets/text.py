@@ -46,12 +46,13 @@ def interval_words(result: SurenessResult) -> str:
     whole = found.sizes[-1]
     if found.high == smallest:
         return "the smallest size that was tried"
-    if found.low is not None and found.high is None:
-        return f"95% CI {size_words(found.low, whole)} or more"
-    low = f"{smallest:,} or fewer" if found.low is None else size_words(found.low, whole)
-    high = f"over {whole:,}" if found.high is None else size_words(found.high, whole)
-    between = " to " if found.low is None or found.high is None else "–"
-    return f"95% CI {low}{between}{high}"
+    if found.high is None:
+        return (
+            "too uncertain for an interval" if found.low is None else f"95% CI {size_words(found.low, whole)} or more"
+        )
+    if found.low is None:
+        return f"95% CI {size_words(found.high, whole)} or fewer"
+    return f"95% CI {size_words(found.low, whole)}–{size_words(found.high, whole)}"
 
 
 def sureness_answer(result: SurenessResult) -> str:
@@ -142,6 +143,12 @@ def runs_answer(runs: Runs, result: SurenessResult) -> str:
     if runs.by_row:
         return f"Split row by row, as the published protocol does: {answer}"
     return answer
+
+
+def preliminary(answer: str, result: SurenessResult) -> str:
+    """Mark an answer as one from runs that have not all ended."""
+    after = "" if result.is_preview else f", after {counted(len(result.runs), 'run')}"
+    return f"Preliminary{after}: {answer}"
 
 
 def size_fact(result: SurenessResult) -> Fact:
