@@ -36,6 +36,7 @@ class JobContext:
     kept_result: Callable[["Spec[Any]"], Any] = lambda spec: None
     """Returns another job's result, or None unless that job is done."""
     shows_partial_results: bool = False
+    """Whether it is worth some work to give an early result."""
 
     def result_of(self, spec: "Spec[Result]") -> Result:
         """Return another job's result, and compute it here unless that job is done."""

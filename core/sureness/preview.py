@@ -5,7 +5,7 @@ It needs only the first run's learning curve, which costs about two fits. That r
 
 from dataclasses import replace
 
-from ..models.learner import FitError
+from ..errors import InputError
 from .measure import trace_runs
 from .result import SurenessResult
 from .study import Study
@@ -28,6 +28,6 @@ def preview_of(study: Study) -> SurenessResult | None:
     )
     try:
         [(_, result)] = trace_runs(replace(study, plan=whole_at_once))
-    except FitError:  # the other runs may succeed
+    except InputError:  # the runs themselves may succeed, and otherwise say why not
         return None
     return replace(result, is_preview=True)

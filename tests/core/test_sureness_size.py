@@ -157,3 +157,12 @@ def test_the_preview_has_the_first_runs_learning_curve_after_one_step(cancer, se
 def test_an_interval_names_only_the_ends_that_were_found(cancer, low, high, words):
     result = measure_sureness("lda", cancer.X, cancer.y, within=0.02, splits=3)
     assert interval_words(replace(result, sufficiency=replace(result.sufficiency, low=low, high=high))) == words
+
+
+def test_a_preview_that_fails_is_left_out():
+    class Refusing(Improving):
+        def fit(self, X, y):
+            raise ValueError("not today")
+
+    x = np.linspace(-1, 1, 100)
+    assert preview_of(prepare_study(Refusing(), Cases.from_xy(x[:, None], x), Plan(), seed=0)) is None

@@ -46,13 +46,15 @@ def interval_words(result: SurenessResult) -> str:
     whole = found.sizes[-1]
     if found.high == smallest:
         return "the smallest size that was tried"
-    if found.high is None:
-        return (
-            "too uncertain for an interval" if found.low is None else f"95% CI {size_words(found.low, whole)} or more"
-        )
-    if found.low is None:
-        return f"95% CI {size_words(found.high, whole)} or fewer"
-    return f"95% CI {size_words(found.low, whole)}–{size_words(found.high, whole)}"
+    low = found.low and size_words(found.low, whole)
+    high = found.high and size_words(found.high, whole)
+    if low and high:
+        return f"95% CI {low}–{high}"
+    if low:
+        return f"95% CI {low} or more"
+    if high:
+        return f"95% CI {high} or fewer"
+    return "too uncertain for an interval"
 
 
 def sureness_answer(result: SurenessResult) -> str:
