@@ -142,7 +142,7 @@ def test_a_case_far_from_its_formula_excuses_no_copy_that_changes_the_formulas_t
 
 def test_the_quick_test_of_distribution_is_that_of_score(shop):
     rng = np.random.default_rng(0)
-    mixed = shop.frame.drop(columns="left").apply(lambda column: rng.permutation(column)[:200])
+    mixed = shop.frame.drop(columns="left").apply(lambda column: rng.permutation(column.to_numpy(copy=True))[:200])
     mixed.loc[:5, "age"] = 300
     outside = shop.assessor.is_outside(shop.learner.cases.schema.to_values(mixed))
     assert 6 < outside.sum() < 200

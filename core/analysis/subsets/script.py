@@ -26,7 +26,8 @@ _START = """\
 {imports}
 
 X = pd.read_csv("X.csv", skip_blank_lines=False{text_options})
-rows = pd.read_csv("y.csv")
+# Some versions of pandas misread last digits, on which the ties between a tree's splits can turn.
+rows = pd.read_csv("y.csv", converters={{"target": {target_type}, "weight": float}})
 y = rows["target"].to_numpy()
 subset = (rows["part"] == "subset").to_numpy()
 validation = (rows["part"] == "validation set").to_numpy()
@@ -117,7 +118,8 @@ class ScoreScript:
         lines += ["import numpy as np", "import pandas as pd", "from sklearn import metrics"]
         lines += [f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(imports.items())]
         text_options = ', keep_default_na=False, na_values=""' if is_own else ""
-        start = _START.format(imports="\n".join(lines), text_options=text_options)
+        target_type = "float" if self._cases.classes is None else "int"
+        start = _START.format(imports="\n".join(lines), text_options=text_options, target_type=target_type)
         return "\n".join([start + making, *self._fitting(), *self._scoring(), ""])
 
     def _own_model(self) -> tuple[dict[str, set[str]], str]:
