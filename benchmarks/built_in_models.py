@@ -18,9 +18,9 @@ from sklearn.datasets import make_classification
 
 from surelens.core import Analysis
 from surelens.core.analysis.public import session_of
+from surelens.core.models.describe import model_for
 from surelens.core.models.given import given_as
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import model_for
 from surelens.core.parallel import one_thread
 
 

@@ -25,9 +25,9 @@ from surelens.core.analysis.case.verdict import verdict_on
 from surelens.core.analysis.reliability.scores import Reliability
 from surelens.core.analysis.shared.case import Case
 from surelens.core.analysis.workspace import Workspace
+from surelens.core.models.describe import model_for
 from surelens.core.models.learner import Learner
 from surelens.core.models.metrics import Metric
-from surelens.core.models.model import model_for
 from surelens.core.reliability.calibration import Calibration
 from surelens.core.reliability.evaluation import evaluate
 from surelens.core.reliability.evidence import gather_evidence

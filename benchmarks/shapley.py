@@ -15,8 +15,8 @@ from sizes import arguments, sized
 
 from surelens.core import read_table
 from surelens.core.arrays import Floats, Rows
+from surelens.core.models.describe import resolve_model
 from surelens.core.models.learner import Fitted, Learner
-from surelens.core.models.model import resolve_model
 from surelens.core.splits.structured import splitter_of
 from surelens.core.sureness.choosers import Chooser, ChosenRows
 from surelens.core.sureness.cover import CoverChooser

@@ -11,7 +11,7 @@ from surelens.core.evaluation.answers import Answers, answers_of
 from surelens.core.evaluation.cross_validation import cross_validate
 from surelens.core.evaluation.intervals import Score
 from surelens.core.evaluation.scores import Outcomes
-from surelens.core.models.model import model_for
+from surelens.core.models.describe import model_for
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.structure import SplitKeys
 

@@ -10,7 +10,7 @@ from surelens.core.evaluation.intervals import Score
 from surelens.core.labels.growth import LearningCurve, measure_growth
 from surelens.core.labels.growth_design import GrowthDesign
 from surelens.core.labels.worth import worth_in_rows
-from surelens.core.models.model import model_for
+from surelens.core.models.describe import model_for
 from surelens.core.splits.structured import splitter_of
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.structure import SplitKeys

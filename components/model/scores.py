@@ -10,7 +10,7 @@ from ...core.analysis.model.text import CALIBRATION_CAPTION, RESIDUALS_CAPTION, 
 from ...core.analysis.workspace import Workspace
 from ...core.evaluation.model_result import ModelResult
 from ...core.evaluation.result import Evaluation
-from ...core.models.model import is_bare
+from ...core.models.describe import is_bare
 from ...core.reading.values import label
 from ...core.storage.state import AnalysisState
 from ..widgets import controls, parts, pickers

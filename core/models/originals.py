@@ -10,9 +10,10 @@ from ..tables.table import MODELLED_KINDS, Table
 from ..tables.user_frames import UserFrames, with_test_rows
 from .adapters import adapter_for
 from .adapters.routes import named_picks
+from .describe import resolve_model, used_columns
 from .given import ModelSpec
 from .matching import columns_by_name, columns_by_position
-from .model import Model, resolve_model, used_columns
+from .model import Model
 from .unfitted import asks_for, selects_plain_words
 from .written import as_written
 

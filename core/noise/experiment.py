@@ -9,9 +9,10 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from ..errors import InputError, check_choice, check_range
+from ..models.describe import model_for
 from ..models.learner import Learner, check_refittable
 from ..models.metrics import Metric
-from ..models.model import Model, model_for
+from ..models.model import Model
 from ..reading.cells import column_name, unique_names
 from ..splits.structured import splitter_of
 from ..tables.cases import Cases

@@ -14,9 +14,9 @@ import cloudpickle
 import numpy as np
 
 from ..errors import InputError
+from ..models.describe import library_version
 from ..models.fingerprint import fingerprint
 from ..models.learner import Learner
-from ..models.model import library_version
 from ..splits.structured import splitter_of
 from .state import AnalysisState, digest
 

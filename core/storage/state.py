@@ -237,7 +237,7 @@ class AnalysisState:
     def models(self) -> dict[str, str]:
         """The titles of the models on offer, by key."""
         from ..models.catalog import named_models
-        from ..models.model import title_of
+        from ..models.describe import title_of
 
         titles = unique_names(list(map(title_of, self.given_models.values())), [])
         return dict(zip(self.given_models, titles, strict=True)) | named_models(
@@ -338,7 +338,7 @@ class AnalysisState:
 
     @memoized(16)
     def _described(self, key: str) -> Model:
-        from ..models.model import model_for
+        from ..models.describe import model_for
 
         return model_for(self.estimator(key), self.cases, self.choices.seed)
 

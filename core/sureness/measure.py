@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..models.describe import model_for
 from ..models.learner import FitError, check_refittable
-from ..models.model import model_for
 from ..parallel import Workers, map_in_order
 from ..splits.structured import splitter_of
 from ..tables.cases import Cases

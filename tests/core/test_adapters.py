@@ -19,8 +19,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from surelens.core import Analysis, evaluate
 from surelens.core.errors import InputError
+from surelens.core.models.describe import library_version, used_columns
 from surelens.core.models.given import given_as
-from surelens.core.models.model import library_version, used_columns
 
 from ..zoo import COLUMNS, NUMBERS, TEST, TRAIN, ZOO, encoded
 

@@ -18,8 +18,8 @@ from surelens.core.explanation.formulas import find_formulas
 from surelens.core.explanation.refits import fit_refits
 from surelens.core.explanation.variants import CaseVariants
 from surelens.core.hyperblocks.blocks import Block
+from surelens.core.models.describe import model_for
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import model_for
 from surelens.core.tables.cases import Cases
 
 

@@ -5,8 +5,8 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from surelens.core import measure_sureness, read_table
+from surelens.core.models.describe import resolve_model
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import resolve_model
 from surelens.core.sureness.divide import Division, find_cuts
 from surelens.core.sureness.whole_groups import chooser
 from surelens.core.tables.cases import Cases

@@ -16,8 +16,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from surelens.core import Analysis
 from surelens.core.errors import InputError
 from surelens.core.explanation.contributions import Explainer
+from surelens.core.models.describe import model_for
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import model_for
 from surelens.core.tables.cases import Cases
 
 TRAINING = np.arange(300)

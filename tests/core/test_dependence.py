@@ -11,7 +11,7 @@ from surelens.core.evaluation.intervals import Resampling, wilson
 from surelens.core.evaluation.result import Evaluation
 from surelens.core.evaluation.scores import Outcomes
 from surelens.core.evaluation.segments import weak_segments
-from surelens.core.models.model import model_for
+from surelens.core.models.describe import model_for
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.structure import SplitKeys
 

@@ -11,8 +11,8 @@ from surelens.cli import main
 from surelens.core import review_labels
 from surelens.core.errors import InputError
 from surelens.core.labels.mixture import likeliest_weights
+from surelens.core.models.describe import model_for
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import model_for
 from surelens.core.sureness.paths import PrefixPredictor
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.corrections import Corrections

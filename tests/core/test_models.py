@@ -12,9 +12,9 @@ from sklearn.svm import SVC
 
 from surelens.core.errors import InputError
 from surelens.core.models.catalog import named_models
+from surelens.core.models.describe import resolve_model
 from surelens.core.models.learner import Learner
 from surelens.core.models.metrics import Metric, plain_metric
-from surelens.core.models.model import resolve_model
 from surelens.core.models.svm import svc_decisions, svc_predict, write_out_gamma
 from surelens.core.splits.structured import splitter_of
 from surelens.core.tables.cases import Cases

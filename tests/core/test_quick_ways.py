@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 from surelens.core import measure_sureness
 from surelens.core.models import candidate_search, neighbors
+from surelens.core.models.describe import model_for
 from surelens.core.models.learner import Learner
 from surelens.core.models.leave_group_out import LeaveGroupOutIndex
 from surelens.core.models.logistic import Logistic
-from surelens.core.models.model import model_for
 from surelens.core.reading.values import plain_numbers
 from surelens.core.reliability.ecod import Ecod
 from surelens.core.sureness import bare_svm, search

@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from surelens.core import Analysis
 from surelens.core.analysis.public import session_of
 from surelens.core.analysis.subsets.values import GRADES, grades
+from surelens.core.models.describe import resolve_model
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import resolve_model
 from surelens.core.sureness.shapley import NEIGHBOURS, row_values
 from surelens.core.tables.cases import Cases
 

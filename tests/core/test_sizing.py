@@ -14,9 +14,9 @@ from surelens.core.labels.growth import measure_growth
 from surelens.core.labels.growth_design import GrowthDesign
 from surelens.core.models.catalog import FORMAT_3_SETTINGS
 from surelens.core.models.cost import Cost, Timing
+from surelens.core.models.describe import model_for
 from surelens.core.models.given import given_as
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import model_for
 from surelens.core.models.sizing import Shape, boosting_settings
 from surelens.core.models.svm import is_built_in_svr
 from surelens.core.noise.curve import trace_curves

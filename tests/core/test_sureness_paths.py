@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+from surelens.core.models.describe import resolve_model
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import resolve_model
 from surelens.core.sureness.measure import prepare_study, trace_runs
 from surelens.core.sureness.paths import can_update
 from surelens.core.sureness.plan import Plan

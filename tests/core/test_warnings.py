@@ -10,7 +10,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine, make_
 from surelens.core import read_table
 from surelens.core.evaluation.answers import Answers, Judged, ModelPredictions
 from surelens.core.evaluation.result import Evaluation
-from surelens.core.models.model import model_for
+from surelens.core.models.describe import model_for
 from surelens.core.tables.samples import SAMPLES
 
 ROWS = 600

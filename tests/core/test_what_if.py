@@ -17,9 +17,9 @@ from surelens.core.explanation import refits as refits_module
 from surelens.core.explanation.measurement import measurement_flips
 from surelens.core.explanation.refits import bootstrap_samples, fit_refits, retraining_flips
 from surelens.core.explanation.variants import CaseVariants
+from surelens.core.models.describe import model_for
 from surelens.core.models.given import Cutoff
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import model_for
 from surelens.core.tables.cases import Cases
 from surelens.core.tables.corrections import Corrections
 from surelens.core.tables.new_rows import RowReader

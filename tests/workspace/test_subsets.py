@@ -11,8 +11,8 @@ from surelens.core.analysis.subsets import operations as subset_edits
 from surelens.core.analysis.subsets.cost import shrinking_cost
 from surelens.core.analysis.subsets.workbench import Workbench
 from surelens.core.errors import InputError
+from surelens.core.models.describe import resolve_model
 from surelens.core.models.learner import Learner
-from surelens.core.models.model import resolve_model
 from surelens.core.parallel import no_progress
 from surelens.core.splits.structured import splitter_of
 from surelens.core.sureness.goal import Goal

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ...errors import InputError, check_choice
 from ...models.column import ColumnOfAnswers
+from ...models.describe import model_for
 from ...models.given import ModelSpec
-from ...models.model import model_for
 from ...storage.state import COLUMN, AnalysisState
 from ...tables.kinds import Kind, Task
 from ...tables.missing_codes import typed_codes

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ...models.describe import library_version, title_of, used_columns
 from ...models.files import is_model_file, load_model_file
 from ...models.given import Cutoff, ModelSource, ModelSpec, as_given_list, given_as, positive_code, task_of
 from ...models.keys import OWN
-from ...models.model import library_version, title_of, used_columns
 from ...models.originals import with_inputs
 from ...reading.values import label
 from ...storage.model_records import ModelRecord

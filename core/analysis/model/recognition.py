@@ -7,9 +7,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...evaluation.answers import Answers
+from ...models.describe import title_of
 from ...models.fingerprint import differing
 from ...models.given import ModelSpec
-from ...models.model import title_of
 from ...models.originals import with_inputs
 from ...models.stored import StoredModel
 from ...storage.state import AnalysisState
